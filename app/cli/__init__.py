@@ -1,0 +1,1 @@
+"""The command line. Only the board and the demo import Textual."""

@@ -1,0 +1,1 @@
+"""A small made-up project with scripted agents."""

@@ -1,0 +1,1 @@
+"""Premise, admission and standing conclusions: gather facts, then decide in a pure function."""

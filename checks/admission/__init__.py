@@ -1,0 +1,1 @@
+"""Is another task about to edit my files?"""

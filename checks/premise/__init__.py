@@ -1,0 +1,1 @@
+"""Has the code moved under this task?"""

@@ -1,0 +1,1 @@
+"""Which files does a text name, and which of them does a plan mean to edit?"""

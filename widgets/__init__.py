@@ -1,0 +1,1 @@
+"""Lanes, cards, panels and modals: they take values, post messages and do no I/O."""

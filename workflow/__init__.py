@@ -1,0 +1,1 @@
+"""Pick, claim, launch, approve and land; agents, tmux, worktrees and watching."""
