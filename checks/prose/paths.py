@@ -1,0 +1,63 @@
+"""The files that a text names, found against the repository's real file list."""
+
+import re
+from dataclasses import dataclass
+
+from .index import FileIndex
+from .resolve import Match, Standing, resolve_word
+from .scan import scan, words
+
+__all__ = ["FileIndex", "NamedFile", "named_files", "names_paths"]
+
+_LONGEST_LINE = 240
+_CREATES = re.compile(r"(?i)\b(?:creat(?:e|es|ing)|new|add|scaffold|write|introduce)\b[^.;]{0,40}$")
+_IS_NEW = re.compile(r"(?i)[`*\s|:(\[—–-]{1,8}(?:new|create)\b")
+_NO_FILES = FileIndex(())
+
+
+@dataclass(frozen=True, slots=True)
+class NamedFile:
+    path: str
+    exists: bool
+    line_number: int
+    line: str
+    likelihood: float = 0.0
+    via: str | None = None  # Set on a file that the text does not name: the named file that history changes it with.
+
+
+def named_files(text: str, index: FileIndex) -> tuple[NamedFile, ...]:
+    """Each distinct file, at its first naming."""
+    found: dict[str, NamedFile] = {}
+    line_number, counted = 1, 0
+    for match in scan(text, index):
+        if match.path in found or match.standing is Standing.AMBIGUOUS:
+            continue
+        if match.standing is Standing.UNPLACED and not _created(text, match):
+            continue
+        line_number += text.count("\n", counted, match.start)
+        counted = match.start
+        found[match.path] = NamedFile(match.path, match.standing is Standing.EXISTS, line_number, excerpt(text, match))
+    return tuple(found.values())
+
+
+def names_paths(text: str) -> bool:
+    """Whether anything in the text looks like a file's path, whatever the repository holds."""
+    return any(resolve_word(word, _NO_FILES, quoted=False) for _, word in words(text))
+
+
+def excerpt(text: str, match: Match) -> str:
+    """The line that holds a match, cut down to the part around it."""
+    low, high = max(match.start - _LONGEST_LINE, 0), match.start + _LONGEST_LINE + 1
+    start = max(text.rfind("\n", low, match.start) + 1, low)
+    end = text.find("\n", match.start, high)
+    line = text[start : high if end < 0 else end]
+    if len(line) <= _LONGEST_LINE:
+        return line.strip()
+    cut = max(min(match.start - start - _LONGEST_LINE // 3, len(line) - _LONGEST_LINE + 2), 0)
+    rest = line[cut + _LONGEST_LINE - 2 :]
+    return ("…" if cut else "") + line[cut : cut + _LONGEST_LINE - 2].strip() + ("…" if rest.strip() else "")
+
+
+def _created(text: str, match: Match) -> bool:
+    before = text[max(match.start - 60, 0) : match.start].rpartition("\n")[2]
+    return bool(_CREATES.search(before) or _IS_NEW.match(text, match.end))
