@@ -62,8 +62,19 @@ def resolve_word(word: str, index: FileIndex, quoted: bool) -> tuple[Match, ...]
             continue
         for typed in _alternatives(composed(piece[0])):
             found = _resolve_trimmed(typed, index, quoted)
-            matches += (m._replace(start=piece.start(), end=piece.end()) for m in found if not is_own(m.path))
+            matches += (_located(match, piece) for match in found if not is_own(match.path))
     return tuple(matches)
+
+
+def _located(match: Match, piece: re.Match[str]) -> Match:
+    """Leaves a full stop, or words written without a space, outside the match, where they can still be read."""
+    typed = piece[0]
+    name = match.path.rpartition("/")[2]
+    at = -1 if "{" in typed or match.globbed else typed.rfind(name)
+    start, end = 0, len(typed.rstrip(".?")) if at < 0 else at + len(name)
+    if at > 0 and not typed.isascii() and match.path.isascii():
+        start = max((place + 1 for place, letter in enumerate(typed[:at]) if not letter.isascii()), default=0)
+    return match._replace(start=piece.start() + start, end=piece.start() + end)
 
 
 def looks_like_file(name: str, index: FileIndex | None = None) -> bool:

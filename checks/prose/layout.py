@@ -1,0 +1,142 @@
+"""Where each line of a Markdown plan stands: its form, its headings, and the line that introduces it."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+# Only the start of a line decides its form, and a bound keeps a huge line cheap.
+_HEAD = 300
+_WRAPPED_AT = 55
+
+_FENCE = re.compile(r"[\s>]*+(?:[-*] |\d+\. )?(`{3,}+|~{3,}+)\s*+([\w+-]*+)[^`]*$")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+")
+_ITEM = re.compile(r"[\s>]*+(?:[-*+•]|\d{1,3}[a-z]?[.)]|[a-z]\))\s++(?:\[[ xX]\]\s*+)?")
+_BOLD_LINE = re.compile(r"\*\*[^*]++\*\*:?\s*$")
+_RULE = re.compile(r"(?:={3,}+|-{3,}+)\s*$")
+_FIELD = re.compile(r"[\w -]{1,40}:(?:\s|$)")
+_DANGLING = re.compile(r"(?:,|\b(?:[Ss]ee|in|to|of|from|and|or|the|like|not|touch|[Rr]un))\s*$")
+_DIFF = re.compile(r"(?:diff --git |--- a/|\+\+\+ |\*\*\* (?:Update|Add|Delete) File: )")
+
+
+class Form(StrEnum):
+    HEADER = "header"
+    HEADING = "heading"
+    ITEM = "item"
+    ROW = "row"
+    CODE = "code"
+    DIFF = "diff"
+    PROSE = "prose"
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    start: int
+    text: str
+    form: Form
+    block: int  # Where the words of its item or paragraph begin, which is on an earlier line if it was wrapped.
+    headings: tuple[str, ...]  # Outermost first; the line itself is not among them.
+    lead: str = ""  # The parent item, the line ending in a colon above the list or code, or the table's header row.
+    language: str = ""
+    nested: bool = False
+
+
+def lay_out(text: str) -> list[Line]:
+    rows = text.split("\n")
+    header = _header_length(rows)
+    reader = _Reader()
+    lines: list[Line] = []
+    start = 0
+    for number, row in enumerate(rows):
+        if number < header:
+            lines.append(Line(start, row, Form.HEADER, start, ()))
+        else:
+            underline = rows[number + 1][:_HEAD] if number + 1 < len(rows) else ""
+            lines.append(reader.read(start, row, underline))
+        start += len(row) + 1
+    return lines
+
+
+def _header_length(rows: list[str]) -> int:
+    if rows[0].strip("\ufeff \r") != "---" or len(rows) < 2 or not _FIELD.match(rows[1]):
+        return 0
+    return next((number + 1 for number, row in enumerate(rows[:200]) if number and row.strip() == "---"), 0)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._levels: list[int] = []
+        self._headings: tuple[str, ...] = ()
+        self._items: list[tuple[int, str]] = []
+        self._lead = ""
+        self._fence = ""
+        self._language = ""
+        self._previous: Line | None = None
+        self._last_words = ""
+
+    def read(self, start: int, row: str, underline: str) -> Line:
+        head = row[:_HEAD].rstrip()
+        fence = _FENCE.match(head)
+        if self._fence or fence:
+            if fence and not self._fence:
+                self._fence, self._language = fence[1], fence[2].lower()
+            elif fence and fence[1].startswith(self._fence) and not fence[2]:
+                self._fence = self._lead = ""
+            self._previous = None
+            form = Form.DIFF if _DIFF.match(head.lstrip()) else Form.CODE
+            return Line(start, row, form, start, self._headings, self._last_words, self._language)
+        if not head:
+            self._previous = None
+            return Line(start, row, Form.PROSE, start, self._headings)
+        self._previous = self._read_words(start, row, head, underline)
+        self._last_words = head
+        return self._previous
+
+    def _read_words(self, start: int, row: str, head: str, underline: str) -> Line:
+        previous = self._previous
+        indent = len(head) - len(head.lstrip())
+        if _DIFF.match(head):
+            return Line(start, row, Form.DIFF, start, self._headings)
+        if heading := _HEADING.match(head):
+            return self._open_section(start, row, len(heading[1]), heading.end())
+        if item := _ITEM.match(head):
+            while self._items and self._items[-1][0] >= indent:
+                self._items.pop()
+            lead = self._items[-1][1] if self._items else self._lead
+            nested = bool(self._items)
+            self._items.append((indent, head[item.end() :]))
+            return Line(start, row, Form.ITEM, start + item.end(), self._headings, lead, nested=nested)
+        if head[indent] == "|" or (" | " in head and previous and previous.form is Form.ROW):
+            lead = previous.lead if previous and previous.form is Form.ROW else head
+            return Line(start, row, Form.ROW, start, self._headings, lead)
+        if previous is None and (_RULE.match(underline) or _BOLD_LINE.match(head)):
+            return self._open_section(start, row, 7 if head[0] == "*" else 2, 0)
+        if previous and previous.form in (Form.ITEM, Form.PROSE) and _runs_on(previous, indent):
+            if previous.form is Form.PROSE:
+                self._lead = head if head.rstrip("*").endswith((":", "：")) else ""
+            return Line(
+                start, row, previous.form, previous.block, self._headings, previous.lead, nested=previous.nested
+            )
+        # Lines straight under "Do not touch:" belong to it even without bullets.
+        introduces = head.rstrip("*").endswith((":", "："))
+        lead = self._lead if previous and previous.form is Form.PROSE and not introduces else ""
+        self._lead = head if introduces else lead
+        if not indent:
+            self._items.clear()
+        return Line(start, row, Form.PROSE, start + indent, self._headings, lead)
+
+    def _open_section(self, start: int, row: str, level: int, marks: int) -> Line:
+        while self._levels and self._levels[-1] >= level:
+            self._levels.pop()
+        above = self._headings[: len(self._levels)]
+        self._levels.append(level)
+        self._headings = (*above, row[marks:_HEAD].strip())
+        self._items.clear()
+        self._lead = ""
+        return Line(start, row, Form.HEADING, start + marks, above)
+
+
+def _runs_on(previous: Line, indent: int) -> bool:
+    """A short line ended on purpose; a long one was wrapped."""
+    if previous.form is Form.ITEM:
+        return indent > 0
+    return len(previous.text) >= _WRAPPED_AT or bool(_DANGLING.search(previous.text))

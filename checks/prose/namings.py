@@ -1,0 +1,163 @@
+"""A plan's namings of files, with short names settled from what the rest of the plan says."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .cues import REACH, Role, read_cues
+from .index import FileIndex
+from .layout import Form, Line
+from .resolve import Match, Standing, is_own
+from .scan import scan
+
+# Enough for any real plan; beyond them, more namings cost time and add no evidence.
+_MOST_FOR_A_FILE = 40
+_MOST_READ = 5_000
+
+_FOLDER_LINE = re.compile(r"([\s│├└─|`*+#-]*+)((?:[\w.@-]++/)++)[`*:]*+(?:\s|$)")
+_INDENT = re.compile(r"[\s│├└─|`*+-]*+")
+_FOLDER_WORD = re.compile(r"(?<![\w./-])((?:[\w.-]++/)++)(?![\w*{<])")
+_CREATES = re.compile(r"(?i)\b(?:creat\w+|new|add|write|scaffold|introduce|rename|move|split|extract)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Naming:
+    match: Match
+    line_number: int
+    role: Role
+    cues: tuple[str, ...]
+
+
+def find_namings(text: str, lines: list[Line], index: FileIndex) -> dict[str, list[Naming]]:
+    """Each file's namings, in the order of the text."""
+    starts = [line.start for line in lines]
+    matches = _settled(scan(text, index), text, lines, starts, index)
+    masked = _masked(text, matches)
+    found: dict[str, list[Naming]] = {}
+    read: dict[tuple[int, int], tuple[Role, list[str]]] = {}
+    for match in matches:
+        if match.standing is Standing.AMBIGUOUS or len(found.get(match.path, ())) >= _MOST_FOR_A_FILE:
+            continue
+        number = bisect_right(starts, match.start) - 1
+        span = (match.start, match.end)
+        if span not in read and len(read) < _MOST_READ:
+            read[span] = read_cues(lines[number], *_surroundings(masked, lines, number, match))
+        role, cues = read.get(span, (Role.UNSAID, []))
+        found.setdefault(match.path, []).append(Naming(match, number + 1, role, tuple(cues)))
+    return {path: namings for path, namings in found.items() if _is_file(namings, lines, index)}
+
+
+def _is_file(namings: list[Naming], lines: list[Line], index: FileIndex) -> bool:
+    """A path with no folder to vouch for it counts only where the plan creates it, or roots it in the repository."""
+    if any(naming.match.standing is not Standing.UNPLACED for naming in namings):
+        return True
+    top, slash, _ = namings[0].match.path.partition("/")
+    if slash and index.is_folder(top):
+        return True
+    for naming in namings:
+        line = lines[naming.line_number - 1]
+        column = naming.match.start - line.start
+        words = " ".join((*line.headings[-1:], line.lead, line.text[max(column - 80, 0) : column + 80]))
+        placed = {"listed_among_files", "labelled_as_file", "in_diff_header"}.intersection(naming.cues)
+        listed = naming.role is Role.UNSAID and ("listed" in naming.cues or "in_tree" in naming.cues)
+        if (slash and placed) or ((naming.role is Role.EDIT or listed) and _CREATES.search(words)):
+            return True
+    return False
+
+
+def _settled(matches: list[Match], text: str, lines: list[Line], starts: list[int], index: FileIndex) -> list[Match]:
+    folders = dict(_tree_folders(lines))
+    placed: list[Match] = []
+    for match in matches:
+        number = bisect_right(starts, match.start) - 1
+        typed = text[match.start : match.end].strip("*")
+        if number in folders and _INDENT.fullmatch(text, starts[number], match.start) and not match.globbed:
+            match = _under(folders[number], typed, match, index, may_be_new=True)
+        elif match.standing in (Standing.AMBIGUOUS, Standing.UNPLACED) and match.partial:
+            nearby = _FOLDER_WORD.findall(text[max(lines[number].block, match.start - REACH) : match.end + 40])
+            if nearby:
+                match = _under(nearby[-1], match.path, match, index, may_be_new=match.standing is Standing.UNPLACED)
+        placed.append(match)
+    by_name: dict[str, dict[str, Standing]] = {}
+    for match in placed:
+        if not match.partial or match.standing in (Standing.EXISTS, Standing.NEW):
+            by_name.setdefault(match.path.rpartition("/")[2], {})[match.path] = match.standing
+    return [_as_named_in_full(match, by_name) for match in placed if not is_own(match.path)]
+
+
+def _under(folder: str, name: str, match: Match, index: FileIndex, may_be_new: bool) -> Match:
+    folder = folder.removeprefix("./").rstrip("/")
+    # A tree's first line is often the checkout's own name.
+    options = [index.folder(folder) or folder, folder.partition("/")[2]]
+    for option in options:
+        if exact := index.exact(f"{option}/{name}".lstrip("/")):
+            return match._replace(path=exact, standing=Standing.EXISTS, partial=False)
+    if not may_be_new or not match.path.endswith(name) or name.startswith(folder + "/"):
+        return match
+    known = next((option for option in options if index.is_folder(option)), None)
+    if known is None and match.standing is Standing.EXISTS:
+        return match
+    standing = Standing.NEW if known else Standing.UNPLACED
+    return match._replace(path=f"{known or folder}/{name}", standing=standing, partial=False)
+
+
+def _as_named_in_full(match: Match, by_name: dict[str, dict[str, Standing]]) -> Match:
+    """`view.py` means `src/cart/view.py` if that is the only one that the plan spells out."""
+    if match.standing not in (Standing.AMBIGUOUS, Standing.UNPLACED):
+        return match
+    named = by_name.get(match.path.rpartition("/")[2], {})
+    full = [path for path in named if path.endswith("/" + match.path)] if len(named) < 50 else []
+    return match._replace(path=full[0], standing=named[full[0]], partial=True) if len(full) == 1 else match
+
+
+def _tree_folders(lines: list[Line]) -> Iterator[tuple[int, str]]:
+    """For each line indented under a folder's line, as in a file tree, that folder."""
+    stack: list[tuple[int, str]] = []
+    for number, line in enumerate(lines):
+        if not stack and "/" not in line.text:
+            continue
+        head = line.text[:REACH]
+        indent = _INDENT.match(head)
+        depth = indent.end() if indent else 0
+        if depth == len(head) and "│" in head:
+            continue
+        while stack and (stack[-1][0] >= depth or depth == len(head)):
+            stack.pop()
+        if folder := _FOLDER_LINE.match(head):
+            stack.append((depth, ((stack[-1][1] if stack else "") + folder[2])[:REACH]))
+        elif stack:
+            yield number, stack[-1][1]
+
+
+def _masked(text: str, matches: list[Match]) -> str:
+    """The text with each path as `§` and padding, so that offsets hold and no file name reads as a word."""
+    pieces: list[str] = []
+    done = 0
+    for match in matches:
+        if match.start >= done:
+            pieces += (text[done : match.start].replace("§", " "), "§".ljust(match.end - match.start, "\0"))
+        elif match.end > done:
+            pieces.append("\0" * (match.end - done))
+        done = max(done, match.end)
+    return "".join(pieces) + text[done:]
+
+
+def _surroundings(masked: str, lines: list[Line], number: int, match: Match) -> tuple[str, str]:
+    line = lines[number]
+    last = number
+    while last + 1 < len(lines) and last < number + 2 and lines[last + 1].block == line.block:
+        last += 1
+    start = max(line.block, match.start - 3 * REACH)
+    before = masked[start : match.start].replace("\0", "")
+    after = masked[match.end : min(lines[last].start + len(lines[last].text), match.end + REACH)].replace("\0", "")
+    if line.form is not Form.CODE:
+        # A cut may fall inside a code span, which would turn code and words inside out.
+        on_this_line = masked[max(line.start, start) : match.start].count("`")
+        if start > line.block and (before.count("`") - on_this_line) % 2:
+            before = "`" + before
+        if before.endswith("[") or before.endswith("[`"):
+            after = re.sub(r"^(`?)\]\([^)]*+\)", r"\1", after)
+        elif before.endswith("]("):
+            before, after = before[: max(before.rfind("["), 0)], after.partition(")")[2]
+    return before, after

@@ -1,0 +1,164 @@
+"""The words by which writers say what they will do with a file. All patterns are for lower-case text.
+
+`§` stands for a path and `¤` for any other piece of code.
+"""
+
+import re
+
+
+def _any(words: str) -> str:
+    """Alternatives separated by white space; `_` is a space inside one."""
+    return "(?:" + "|".join(word.replace("_", " ") for word in words.split()) + ")"
+
+
+_CHANGE = _any(
+    """touch(?:ed|ing)? modif(?:y|ied|ying|ications?) chang(?:e|es|ed|ing) edit(?:s|ed|ing)? updat(?:e|es|ed|ing)
+    alter(?:ed|ing)? rewrit(?:e|ten|ing) patch(?:ed|ing)? refactor(?:ed|ing)? delet(?:e|ed|ing) remov(?:e|ed|ing)
+    add(?:ed|ing)? creat(?:e|ed|ing) renam(?:e|ed|ing) mov(?:e|ed|ing) affect(?:ed|ing)? regenerated? extend(?:ed)?"""
+)
+_EDIT = _any(
+    """add adjust adapt amend append bump change clean convert correct create declare define delete deprecate document
+    drop edit expose extend extract fix generate implement insert introduce make merge migrate modify move patch port
+    put refactor regenerate register remove rename replace rework revise rewrite set simplify split strip swap switch
+    teach thread touch tweak update upgrade wire wrap write new
+    adding creating deleting editing extending fixing modifying removing replacing updating changing
+    adds creates modifies updates modified created deleted updated changed added removed edits changes rm mv"""
+)
+_RUN = _any(r"re-?run(?:ning)? run(?:s|ning)? execut(?:e|ing) invok(?:e|es|ing) launch test_with")
+_PROGRAM = _any(
+    r"""bash sh zsh python[\d.]* pytest node npx npm yarn pnpm deno bun jest vitest mocha ruby rspec bundle perl php
+    phpunit go cargo zig mix dotnet mvn gradle java swift shellcheck ruff mypy eslint tsc grep rg cat diff head tail wc
+    ls source uv tox docker curl"""
+)
+_LOOK = _any(
+    """see read look consult refer review inspect study examine compare check verify confirm follow mirror mimic reuse
+    references? reference_only background cf understand skim"""
+)
+_NOT = r"(?:\b(?:not|never|no|nor|without|avoid|cannot)|n't)"
+_LEAD_IN = _any(
+    r"""then also first next finally now just please and but so only optionally we i i'll we'll i'm we're will shall
+    should must to going need let's step_\w+ todo manually simply"""
+)
+_JOINT = r"(?:[\s,/+&(\[\]]|§|\b(?:and|or|nor|the|a|an|both|its|our|files?|existing|scripts?|tests?|module|suite)\b)*+"
+
+FILLER = re.compile(rf"(?:[^\w§¤]|\d+[a-z]?\b|{_LEAD_IN}\b(?!'))*+")
+SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bcf)(?<!\bсм)(?<!\bvgl)[.!?](?=\s)|[;。；|]")
+CLAUSE_START = re.compile(
+    rf"(?:[,:—–]|\b(?:and|then|but)\b)\s+(?=(?:{_LEAD_IN} ){{0,3}}"
+    rf"(?:{_EDIT}(?<!s)(?<!ed)(?<!new)|{_RUN}|{_LOOK}|do not|don't|leave|keep)\b)|，"
+)
+
+# How a clause opens.
+OPENS_EDIT = re.compile(rf"(?!make sure){_EDIT}\b")
+OPENS_BORROWING = re.compile(r"(?:reuse|mirror|mimic|follow)\b.*§.*\b(?:in|into|to) (?:the )?$")
+OPENS_RUN = re.compile(rf"{_RUN}\b")
+OPENS_CITE = re.compile(rf"(?:{_LOOK}|make sure|(?:for )?(?:context|details|examples?|reference)|related)\b")
+OPENS_RULED_OUT = re.compile(
+    rf"(?:(?:do|does|should|must|there is|there's|there are) ?)?(?:wo|do)?{_NOT} "
+    rf"(?:(?:need|be|to|any|code|going|further|other|directly) ){{0,3}}{_CHANGE}\b"
+    r"|out[ -]of[ -]scope|not in scope|non-goals?|unchanged|untouched|read[ -]only|nothing (?:to do|changes)|skip:"
+)
+OPENS_STATEMENT = re.compile(
+    _any(
+        """the this that these those it its they there a an all both each every any some if when since because while
+        as today currently existing note after before once no in on at for from with by"""
+    )
+    + r"\b"
+)
+
+# What stands straight before the path, or before the list that it is in.
+BEFORE_RULED_OUT = re.compile(
+    rf"(?:{_NOT} (?:(?:need|be|to|any|code|going|further|other|directly) ){{0,3}}{_CHANGE}"
+    r"(?: (?:is|are|needed|required|necessary|anything)){0,2}(?: (?:to|in|of|for|on))?:?"
+    r"|(?:rather than|instead of)(?: \w+ing)?(?: (?:in|to))?|(?:,|\bbut|\band) not(?: (?:in|to))?"
+    rf"|\b(?:except|excluding|apart from|other than|stay out of|hands off)|out of scope:?){_JOINT}$"
+)
+BEFORE_RUN = re.compile(rf"(?:\b{_RUN}|\b{_PROGRAM}(?: -[\w-]++){{1,3}}|\b(?:pytest|bash|rspec)):?{_JOINT}$")
+BEFORE_CITE = re.compile(
+    r"\b(?:"
+    + _any(
+        r"""see(?:_also)? cf\.? e\.g\.,? per like unlike as(?:_(?:in|with|does|for))? (?:similar(?:ly)?|analogous)_to
+        (?:based|model+ed|depends?|rel(?:y|ies))_(?:on|after) according_to mirror(?:s|ing)? mimic(?:s|king)?
+        follow(?:s|ing)? match(?:es|ing) way (?:consistent|compared?|line)_with inspired_by refer_to look(?:ed)?_at
+        (?:defined|described|documented|explained|shown|specified|declared|used|done|found|seen|provided)_(?:in|by|at)
+        (?:covered|called|imported|tested|exercised)_(?:by|from|in) lines_of references?:? consult
+        (?:patterns?|precedent|conventions?|approach|style|idiom|examples?|one)(?:_(?:in|from|of|at)|:)
+        (?:re)?using reuses? already_\w+_in"""
+    )
+    + rf"){_JOINT}$"
+)
+BEFORE_EDIT = re.compile(rf"\b{_EDIT}(?: files?)?:?{_JOINT}$")
+BEFORE_LABEL = re.compile(rf"^(?:files?|paths?|targets?|location|where)(?:\(s\))?(?: \w+){{0,2}} ?:{_JOINT}$")
+BEFORE_PLACE = re.compile(rf"\b(?:in|into|to|inside|through|throughout|within|at){_JOINT}$")
+BEFORE_SOURCE = re.compile(rf"\b(?:from|via|by|with|against){_JOINT}$")
+BORROWS = re.compile(r"\b(?:copy|port|import|reuse|use|uses|using|borrow|take|call|calls|load|read)\b[^§]*$")
+ONLY_PATHS = re.compile(rf"{_JOINT}$")
+NEGATION = re.compile(rf"{_NOT}\b")
+EDIT_WORD = re.compile(rf"\b{_EDIT}\b")
+EXISTING = re.compile(r"\b(?:already|existing|currently|today|same|still)\b")
+
+# What follows the path, or the list that it is in.
+_REST_OF_LIST = r"(?:[\s,/)\]]|§|\b(?:and|or|itself)\b)*+[\s:(\[|#—–=>→←-]*+"
+_IS = r"(?:(?:is|are|was|stays?|remains?|will|must|should|can|be|stay|remain|left|also|all|both|deliberately) ){0,4}"
+AFTER_RULED_OUT = re.compile(
+    _REST_OF_LIST
+    + _IS
+    + rf"(?:un(?:changed|touched|affected|modified)|as[ -](?:it )?is|as they are|alone|intact|out of scope|fine|none\b"
+    rf"|(?:(?:needs?|requires?) )?no (?:\w+ )?(?:changes?|edits?|modifications?|updates?)\b|read[ -]only|nothing to"
+    rf"|(?:do|does|wo|is|are)? ?{_NOT} (?:(?:need|be|to|any|require) ){{0,3}}{_CHANGE}\b(?! [¤\w]+ing)"
+    r"|(?:\w+ ){0,3}(?:a|the) (?:later|follow-up|separate|future) (?:task|change|pr|step)|deferred)"
+)
+AFTER_CITE = re.compile(
+    _REST_OF_LIST + r"(?:as (?:a|an|the) (?:model|template|reference|guide|example|pattern)"
+    r"|for (?:reference|background|context|details|examples?)|reference(?: only)?\s*(?:$|[|)])|already\b)"
+)
+AFTER_RUN = re.compile(
+    _REST_OF_LIST
+    + _IS
+    + r"(?:(?:still|continues? to|keeps?) )?(?:(?:pass(?:es|ing)?|compiles?)\b(?! [¤\w]+ (?:to|through|into))"
+    r"(?! (?:the|a|an|it)\b)|green|run(?: only)?\s*(?:$|[|)]))"
+)
+AFTER_EDIT = re.compile(
+    _REST_OF_LIST
+    + rf"(?:\d+\W*)?(?:{_EDIT}\b(?<!adds)(?<!creates)|gets?\b|gains?\b|needs?\b|should\b|must\b|will\b|becomes?\b)"
+)
+AFTER_STATEMENT = re.compile(r"(?:[\s)]|'s)*+(?:is|are|was|has|have|currently|does|only|\w+[^s\W]s)\b")
+AFTER_NOTE = re.compile(r"\s*+(?:\([^)]*+\)\s*+)?[:—–|-]")
+
+COMMAND = re.compile(rf"\s*+(?:\$ )?(?:\w+=\S*+ )*+(?:{_PROGRAM}\b|\./)")
+EDITING_COMMAND = re.compile(r"\s*+(?:\$ )?(?:(?:git )?(?:rm|mv)|git add|touch|sed -i|chmod|cat >+)[\s§]")
+COMMENT = re.compile(r"\s*+(?:#|//|--|/\*|<!--|;)\s*+(?:(?:file|in|new file):? )?$")
+
+# What a heading, or the line above a list, says of the files under it. The first that fits wins.
+TOPICS = {
+    "ruled_out": re.compile(
+        rf"out[ -]of[ -]scope|non-?goals?|not in scope|unchanged|untouched|{_NOT} (?:\w+ ){{0,2}}{_CHANGE}\b"
+        r"|follow-?ups?\b|future work|deferred|rejected|alternatives|\bleave\b"
+    ),
+    "reference": re.compile(
+        r"\breferences?\b(?! (?:to|page))|related|see also|\bread(?:ing)?\b|\breused?\b|prior art|precedents?"
+        r"|(?:patterns?|conventions?) to|resources|^\W*useful"
+    ),
+    "files": re.compile(r"\bfiles\b|^\W*(?:changes|changing|edits|modify|create|deliverables?|scope)\W*$|touchpoints"),
+    "checks": re.compile(r"verif(?:y|ication)|validation\W*$|acceptance|how to test|^\W*run\b|\bmanual|\bchecks?\W*$"),
+    "context": re.compile(
+        r"context|background|current (?:state|behavio)|findings|problem|root cause|motivation|\bwhy\b|existing"
+        r"|investigation|analysis|assumptions|\bfacts\b|overview|summary"
+    ),
+    "notes": re.compile(r"\brisks?\b|\bnotes?\b|decisions?|dependenc|questions|considerations|edge cases"),
+    "tests": re.compile(r"\btest(?:s|ing)?\b"),
+    "steps": re.compile(r"^\W*\d|\bsteps?\b|implementation|\bchanges?\b|approach|\bphase\b|\bfix\b"),
+}
+
+# Other languages order their words differently, so these count anywhere in the clause.
+FOREIGN_RULED_OUT = re.compile(
+    r"\b(?:no|não|non|sin|sem|senza|sans|ne pas) (?:se )?(?:toca|toqu|tocc|touch[e]r|modifi[cqe][aeur](?!ti|d)|cambi|alter[ae]\b"
+    r"|alterar|mexer|changer)|\b(?:inchangée?s?|unverändert|sin cambios|inalterado|invariato|без изменений)"
+    r"|\bnicht (?:\w+ )?(?:anfassen|ändern|verändern|bearbeiten)|\bне (?:трога|меня|изменя|редактир)"
+    r"|不要?(?:修改|改动|更改|动)|无需(?:修改|改动)|保持不变|(?:変更|修正|編集)(?:しない|不要)|触らない|(?:수정|변경)하지|건드리지"
+)
+FOREIGN_LOOK = re.compile(
+    r"\b(?:ver|véase|veja|voir|vedi|siehe|vgl|consult(?:e|ar|er|a)|leer|lire|lesen|ejecut(?:a|ar)|executar|exécuter"
+    r"|lancer|eseguire?|ausführen|s'inspirant|siguiendo|seguindo|см|смотри(?:те)?|запусти(?:ть|те)?|по образцу)\b"
+    r"|参考|参见|参照|运行|执行|実行|참고|참조|실행"
+)
