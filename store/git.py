@@ -1,0 +1,170 @@
+"""The one way that git is run: with a time limit, no prompts, no optional locks and literal paths."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .errors import Refused
+from .processes import finish
+
+_QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "GIT_MERGE_AUTOEDIT": "no"}
+# A porcelain diff refreshes the index, and so locks it, whatever GIT_OPTIONAL_LOCKS says.
+_SETTINGS = ("-c", "core.quotePath=false", "-c", "diff.autoRefreshIndex=false", "-c", "log.showSignature=false")
+PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
+
+
+class GitError(Refused):
+    pass
+
+
+def literal(path: str) -> str:
+    """A pathspec for exactly this path. GIT_LITERAL_PATHSPECS would reach the user's hooks too."""
+    return f":(literal){path}"
+
+
+def network_timeout() -> float:
+    return _seconds("AITBOARD_NETWORK_TIMEOUT", 15)
+
+
+def _seconds(variable: str, default: float) -> float:
+    try:
+        return float(os.environ.get(variable) or default)
+    except ValueError:
+        raise Refused(f"{variable} must be a number of seconds") from None
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    code: int
+    data: bytes
+    errors: str
+
+    @property
+    def text(self) -> str:
+        return os.fsdecode(self.data).removesuffix("\n")
+
+    @property
+    def cause(self) -> str:
+        lines = [line.strip() for line in (self.errors or self.text).split("\n")]
+        useful = [re.sub(r"^(fatal|error): ", "", line) for line in lines if line and not line.startswith("hint:")]
+        return "; ".join(useful[:3])[:400] or f"exit code {self.code}"
+
+
+@cache
+def _command_class() -> Any:
+    try:
+        from git.cmd import Git as Command
+    except ImportError:
+        raise GitError("git was not found: install it, or put it on PATH") from None
+    return Command
+
+
+@dataclass(frozen=True, slots=True)
+class Git:
+    folder: Path
+
+    def attempt(
+        self, *words: str, data: bytes | None = None, timeout: float = 0, env: Mapping[str, str] | None = None
+    ) -> Result:
+        """Run git and return whatever it said. Only a failure to run, or to finish in time, raises."""
+        timeout = timeout or _seconds("AITBOARD_GIT_TIMEOUT", 60)
+        # With -C, because GitPython falls back to the current folder when it cannot enter its own.
+        handle = _command_class()("/").execute(
+            ["git", "-C", str(self.folder), *_SETTINGS, *words],
+            as_process=True,
+            istream=subprocess.DEVNULL if data is None else subprocess.PIPE,
+            env={**_QUIET, **(env or {})},
+            start_new_session=True,  # With no terminal, a password prompt fails instead of hanging the board.
+        )
+        try:
+            output, errors = finish(handle.proc, data, timeout)
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git {words[0]} did not finish in {timeout:g} s") from None
+        return Result(handle.proc.returncode, output, errors.decode(errors="replace"))
+
+    def run(
+        self, *words: str, data: bytes | None = None, timeout: float = 0, env: Mapping[str, str] | None = None
+    ) -> Result:
+        result = self.attempt(*words, data=data, timeout=timeout, env=env)
+        if result.code:
+            raise GitError(f"git {words[0]} failed: {result.cause}")
+        return result
+
+    def text(self, *words: str) -> str:
+        return self.run(*words).text
+
+    def fields(self, *words: str) -> list[str]:
+        """The output of a command that was given -z."""
+        return os.fsdecode(self.run(*words).data).split("\0")[:-1]
+
+    def succeeds(self, *words: str) -> bool:
+        return self.attempt(*words).code == 0
+
+    def commit_id(self, name: str) -> str | None:
+        result = self.attempt("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
+        if result.code > 1:
+            raise GitError(f"git rev-parse failed: {result.cause}")
+        return result.text if result.code == 0 else None
+
+    def branch(self) -> str:
+        """The branch that is checked out; empty when HEAD is detached."""
+        return self.attempt("symbolic-ref", "--quiet", "HEAD").text.removeprefix("refs/heads/")
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.succeeds("merge-base", "--is-ancestor", older, newer)
+
+    def has_origin(self) -> bool:
+        return self.succeeds("config", "--get", "remote.origin.url")
+
+    def origin_tip(self, branch: str) -> str | None:
+        """The commit that `branch` has on origin, fetched. No ref moves, so no other fetch can fail on a lock."""
+        ref = f"refs/heads/{branch}"
+        listing = self.run("ls-remote", "origin", ref, timeout=network_timeout()).text
+        commit = next((line.split()[0] for line in listing.split("\n") if line.endswith(f"\t{ref}")), None)
+        if commit and not self.commit_id(commit):
+            quietly = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
+            self.run("fetch", *quietly, "--refmap=", "origin", ref, timeout=4 * network_timeout())
+        return commit
+
+    def unfinished_operation(self) -> str:
+        """`rebase`, `merge` and so on, while one is under way in this working tree."""
+        folder = Path(self.text("rev-parse", "--absolute-git-dir"))
+        marks = {
+            "rebase-merge": "rebase",
+            "rebase-apply": "rebase",
+            "MERGE_HEAD": "merge",
+            "CHERRY_PICK_HEAD": "cherry-pick",
+            "REVERT_HEAD": "revert",
+        }
+        return next((name for mark, name in marks.items() if (folder / mark).exists()), "")
+
+    def object_ids(self, names: list[str]) -> dict[str, str | None]:
+        """What each `commit:path` names, or None, from one process."""
+        wanted = [name for name in dict.fromkeys(names) if "\n" not in name and not name.endswith("\r")]
+        found: dict[str, str | None] = {}
+        if wanted:
+            data = os.fsencode("\n".join(wanted) + "\n")
+            lines = self.run("cat-file", "--batch-check=%(objectname)", "--buffer", data=data).text.split("\n")
+            found = {name: None if " " in line else line for name, line in zip(wanted, lines, strict=True)}
+        for name in names:
+            if name not in found:
+                found[name] = self.attempt("rev-parse", "--quiet", "--verify", name).text or None
+        return found
+
+    def blobs(self, ids: list[str]) -> list[bytes]:
+        data = self.run("cat-file", "--batch", data="".join(f"{id}\n" for id in ids).encode()).data if ids else b""
+        contents: list[bytes] = []
+        position = 0
+        for id in ids:
+            start = data.index(b"\n", position) + 1
+            size = data[position:start].split()[-1]
+            if not size.isdigit():
+                raise GitError(f"git has no object {id}")
+            contents.append(data[start : start + int(size)])
+            position = start + int(size) + 1
+        return contents

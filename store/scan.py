@@ -1,0 +1,38 @@
+"""Which task and plan files there are, and a stamp that tells when one has changed."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+# None for a file changed so lately that a second change could leave the same times.
+Stamp = tuple[int, int, int, int] | None
+_SETTLED_NS = 100_000_000
+_COARSE_SETTLED_NS = 2_000_000_000
+
+
+def stamp_of(status: os.stat_result, now_ns: int) -> Stamp:
+    coarse = status.st_ctime_ns % 1_000_000_000 == 0
+    if abs(now_ns - status.st_ctime_ns) < (_COARSE_SETTLED_NS if coarse else _SETTLED_NS):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def markdown_files(root: Path, folder: str, subfolders: str = "") -> Iterator[tuple[str, Stamp]]:
+    """The Markdown files in `folder`, and in its subfolders whose names match the pattern."""
+    now = time.time_ns()
+    try:
+        entries = list(os.scandir(root / folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    for entry in entries:
+        name = entry.name
+        if name[-3:].lower() == ".md":
+            if name[0] != "." and name.lower() != "readme.md":
+                try:
+                    yield f"{folder}/{name}", stamp_of(entry.stat(follow_symlinks=False), now)
+                except FileNotFoundError:
+                    continue
+        elif subfolders and re.fullmatch(subfolders, name) and entry.is_dir(follow_symlinks=False):
+            yield from markdown_files(root, f"{folder}/{name}")

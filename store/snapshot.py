@@ -1,0 +1,98 @@
+"""The project at one moment. Everything that is shown or checked comes from one of these."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from .backlog import Backlog, BacklogReader
+from .conclusions import Conclusions, read_conclusions
+from .errors import Refused, explain
+from .ids import id_order
+from .locks import Locks, LockStore
+from .plans import Plan, PlanFile, find_plans, read_plan_file
+from .profiles import Profile, read_profile
+from .project import Project
+from .runs import Run, Runs
+from .settings import Settings, read_settings
+from .task import Status
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    project: Project
+    backlog: Backlog
+    settings: Settings
+    profile: Profile
+    profile_problem: str = ""
+    complete: bool = False  # False in the board's first frame, which does not wait for git.
+    head: str | None = None
+    branch: str = ""
+    locks: Locks = field(default_factory=Locks)
+    plans: Mapping[str, PlanFile] = field(default_factory=dict[str, PlanFile])
+    runs: Mapping[str, Run] = field(default_factory=dict[str, Run])
+    conclusions: Conclusions = field(default_factory=Conclusions)
+
+    @cached_property
+    def in_flight(self) -> tuple[str, ...]:
+        implementing = (id for id, task in self.backlog.tasks.items() if task.status is Status.IMPLEMENTING)
+        return tuple(sorted({*implementing, *self.locks.held}, key=id_order))
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        """What is wrong with the settings."""
+        return (*self.settings.problems, *filter(None, [self.profile_problem]))
+
+    def sound_profile(self) -> Profile:
+        """The profile, for a step that must not run on defaults."""
+        self.settings.require_sound()
+        if self.profile_problem:
+            raise Refused(self.profile_problem)
+        return self.profile
+
+    def plan(self, task: str) -> Plan | None:
+        file = self.plans.get(task)
+        return read_plan_file(self.project, file.path) if file else None
+
+
+class SnapshotReader:
+    def __init__(self, project: Project, profile: str | None = None) -> None:
+        self.project = project
+        self.locks = LockStore(project)
+        self._profile = profile
+        self._backlog = BacklogReader(project)
+        self._mutex = threading.Lock()
+
+    def glance(self, budget: float | None = None) -> Snapshot:
+        """Tasks and settings alone, with no git."""
+        with self._mutex:
+            backlog = self._backlog.read(budget)
+        settings = read_settings(self.project)
+        name = self._profile or settings.profile or "default"
+        try:
+            return Snapshot(self.project, backlog, settings, read_profile(self.project, name))
+        except (Refused, OSError) as error:
+            return Snapshot(self.project, backlog, settings, Profile(name), explain(error))
+
+    def read(self, locks: Locks | None = None, budget: float | None = None) -> Snapshot:
+        """Everything, with these locks or else the last known ones."""
+        snapshot = replace(
+            self.glance(budget),
+            complete=True,
+            head=self.project.git.commit_id("HEAD"),
+            branch=self.project.git.branch(),
+            locks=locks or self.locks.read(ask_origin=False),
+            plans=find_plans(self.project),
+            runs=Runs(self.project).all(),
+            conclusions=read_conclusions(self.project),
+        )
+        if not snapshot.backlog.unread:
+            self.keep()
+        return snapshot
+
+    def read_with_origin(self) -> Snapshot:
+        return self.read(self.locks.read(ask_origin=True))
+
+    def keep(self) -> None:
+        with self._mutex:
+            self._backlog.save()

@@ -1,0 +1,108 @@
+"""Changing task files, and committing exactly those files."""
+
+import os
+import time
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from . import frontmatter
+from .clock import stamp
+from .errors import FormatError, Refused
+from .files import decode, read_bytes, write_bytes
+from .frontmatter import Changes
+from .git import Git, GitError, Result, literal
+from .nodes import Node
+from .project import Project
+from .task import Task, parse_task
+
+# Moving a card is no change to the task.
+_LAYOUT_KEYS = {"boardcol", "boardidx"}
+Decide = Callable[[Task, Node], Changes]
+
+
+def update(project: Project, path: str, changes: Changes | Decide, body: str | None = None) -> Changes:
+    """Apply `changes` to the file as it is now, and return the changes that would take them back."""
+    file = project.root / path
+    with project.writing():
+        try:
+            # An editor or an agent does not take our lock, so look again just before writing.
+            for _ in range(5):
+                data = read_bytes(file)
+                text, encoding = decode(data)
+                task, fields = parse_task(path, text), frontmatter.split(text).parse()
+                wanted = dict(changes(task, fields) if callable(changes) else changes)
+                new = frontmatter.edit(text, wanted, body)
+                if new == text:
+                    return {}
+                if (body is not None or wanted.keys() - _LAYOUT_KEYS) and task.updated_at is not None:
+                    wanted.setdefault("updated_at", stamp())
+                    new = frontmatter.edit(text, wanted, body)
+                parse_task(path, new)
+                _refuse_read_only(file)
+                if read_bytes(file) == data:
+                    write_bytes(file, encoding.encode(new))
+                    return {key: frontmatter.verbatim(text, key) for key in wanted}
+        except FormatError as error:
+            raise error.at(path) from None
+        except FileNotFoundError:
+            raise Refused(f"{path} is gone: it was moved or archived in the meantime") from None
+    raise Refused(f"{path} keeps changing under another program: try again")
+
+
+def _refuse_read_only(file: Path) -> None:
+    if not os.access(file, os.W_OK):
+        raise Refused(f"{file} is read-only: make it writable first")
+
+
+def move(project: Project, source: str, target: str) -> None:
+    old, new = project.root / source, project.root / target
+    if os.path.lexists(new):
+        raise Refused(f"{target} already exists: move it away first")
+    new.parent.mkdir(parents=True, exist_ok=True)
+    old.rename(new)
+    if old.parent.name[1:].isdigit() and not any(old.parent.iterdir()):
+        old.parent.rmdir()
+
+
+def commit(project: Project, paths: Collection[str], subject: str) -> str:
+    """Commit these files and nothing else that is staged. If that fails the edits stay, and the cause is returned."""
+    git = project.data_git
+    real = [os.path.relpath(os.path.realpath(project.root / path), git.folder) for path in dict.fromkeys(paths)]
+    try:
+        with project.writing():
+            _commit(git, real, subject)
+    except GitError as error:
+        return f"The change is saved but not committed: {error}"
+    return ""
+
+
+def _commit(git: Git, paths: list[str], subject: str) -> None:
+    if not paths:
+        return
+    status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
+    states = {line[3:]: line[:2] for line in git.fields(*status, "--", *map(literal, paths))}
+    if not states:
+        return
+    if "!!" in states.values():
+        raise GitError("git ignores the task files")
+    if operation := git.unfinished_operation():
+        raise GitError(f"a {operation} is under way; commit the task files when it is over")
+    new = [literal(path) for path, state in states.items() if state == "??"]
+    try:
+        if new:
+            _patiently(git, "add", "--intent-to-add", "--", *new)
+        _patiently(git, "commit", "--quiet", "--only", "-m", subject, "--", *map(literal, states))
+    except GitError:
+        if new:
+            git.attempt("rm", "--quiet", "--cached", "--force", "--ignore-unmatch", "--", *new)
+        raise
+
+
+def _patiently(git: Git, *words: str) -> Result:
+    """Run a command that needs the index, waiting a few seconds for whoever else has it."""
+    deadline = time.monotonic() + 5
+    while (result := git.attempt(*words)).code:
+        if ".lock" not in result.errors or time.monotonic() > deadline:
+            raise GitError(f"git {words[0]} failed: {result.cause}")
+        time.sleep(0.1)
+    return result
