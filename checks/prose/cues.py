@@ -1,4 +1,4 @@
-"""What the words around one naming of a file say about it."""
+"""What the words and layout around one naming of a file say about it."""
 
 import re
 from enum import StrEnum
@@ -7,17 +7,16 @@ from functools import lru_cache
 from . import vocabulary as v
 from .layout import Form, Line
 
-REACH = 200
-
 _CODE = re.compile(r"`[^`]*+`")
 _PATH_IN_CODE = re.compile(r"`§[^`\s]*+`")
-_LINK = re.compile(r"\[[^\[\]]*+\]\(§[^)]*+\)")
-_PLACE_IN_FILE = re.compile(r"(?:::?[\w.,~–-]*\w|#[\w-]+)++")
+_LINK = re.compile(r"\[[^\[\]]*+\]\(§[^()]*+\)")
+_PLACE_IN_FILE = re.compile(r"(?:::?\w[\w.,~–-]*(?<=\w)|#[\w-]+)++")
 _NUMBERED_PATH = re.compile("§" + _PLACE_IN_FILE.pattern)
-_ASIDE = re.compile(r"\([^()§]*+\)")
 _SPACES = re.compile(r"\s+")
 _TREE = re.compile(r"[\s│├└─|`+\\-]*+$")
+_COMMA = re.compile(r"[,，、]")
 _SHELLS = ("bash", "sh", "shell", "console", "zsh")
+_FILE_LISTS = ("files", "changes")
 
 
 class Role(StrEnum):
@@ -30,13 +29,16 @@ class Role(StrEnum):
     UNSAID = "unsaid"
 
 
+MENTIONS = frozenset({Role.RUN, Role.CITE, Role.RULED_OUT})
+
+
 def read_cues(line: Line, before: str, after: str) -> tuple[Role, list[str]]:
-    """`before` and `after` are the naming's surroundings in its block, with every path replaced by `§`."""
+    """`before` and `after` are the naming's surroundings in its block. In them and in `line`, every path is `§`."""
     if line.form is Form.HEADER:
         return Role.UNSAID, ["in_header"]
     if line.form is Form.DIFF:
-        return Role.EDIT, ["in_diff_header"]
-    cues = [f"in_{line.form}"]
+        return Role.EDIT, ["in_diff_header", "plain_order", "says_edit"]
+    cues: list[str] = []
     if place := _PLACE_IN_FILE.match(after):
         cues.append("has_line_number")
         after = after[place.end() :]
@@ -44,55 +46,71 @@ def read_cues(line: Line, before: str, after: str) -> tuple[Role, list[str]]:
         role = _read_code(line, before.lower(), after.lower(), cues)
     else:
         role = _read_words(line, before, after, cues)
-    section = next((found for heading in reversed(line.headings) if (found := topic(heading))), "")
-    lead = "" if line.form in (Form.CODE, Form.ROW) else topic(line.lead)
-    if section:
-        cues.append(f"under_{section}")
-    if lead in ("ruled_out", "reference", "files", "checks"):
-        cues.append(f"after_lead_{lead}")
-    elif line.form is not Form.CODE and v.OPENS_EDIT.match(_opening(_plain(line.lead))):
-        cues.append("after_lead_edit")
-    if "listed" in cues and (section == "files" or lead == "files"):
-        cues.append("listed_among_files")
-    if role is Role.UNSAID or (role is Role.EDIT and section == "ruled_out"):
-        role = _role_by_place(line, role)
+    role = _read_place(line, role, cues)
     return role, [*cues, f"says_{role}"]
 
 
+def _read_place(line: Line, role: Role, cues: list[str]) -> Role:
+    # A lone first heading is the title, whose words are about the task; only a short one is taken as a label.
+    headings = line.headings if not line.headings or len(line.headings[0].split()) <= 3 else line.headings[1:]
+    section = next((found for heading in reversed(headings) if (found := _topic(heading))), "")
+    introduced = line.form in (Form.ITEM, Form.PROSE) or "in_tree" in cues
+    lead = _topic(line.lead) if introduced else ""
+    listed = "listed" in cues or "in_tree" in cues or "opens_paragraph" in cues
+    if section:
+        cues.append(f"under_{section}")
+    if lead in ("ruled_out", "reference"):
+        cues.append(f"after_lead_{lead}")
+    if line.headings[1:] and "§" in line.headings[-1] and line.form is not Form.HEADING:
+        cues.append("under_heading_with_path")
+    if line.form is Form.HEADING:
+        cues.append("in_heading")
+    if "listed" in cues and (section in _FILE_LISTS or lead in _FILE_LISTS):
+        cues.append("listed_among_files")
+    # Only a short label speaks for what is under it: a long one may hold its keyword by chance.
+    for label in (line.lead if introduced else "", *headings[-1:]):
+        topic = _topic(label) if len(label.split()) <= 6 else ""
+        if topic == "ruled_out" and role in (Role.UNSAID, Role.EDIT):
+            return Role.RULED_OUT
+        if topic == "reference" and role is Role.UNSAID:
+            return Role.CITE
+        if topic == "commands" and role is Role.UNSAID and listed:
+            return Role.RUN
+        if topic == "changes" and role not in MENTIONS and listed:
+            cues.append("plain_order")
+            return Role.EDIT
+    if role is Role.UNSAID and listed and introduced and line.lead:
+        # The list finishes the sentence that introduces it: "Remove the old flag from:".
+        words = _plain(line.lead).rstrip(": ") + " "
+        clause = v.CLAUSE_START.split(v.SENTENCE_END.split(words)[-1])[-1]
+        return role if "§" in clause else _role(clause, "", "", [])
+    return role
+
+
 @lru_cache(maxsize=512)
-def topic(heading: str) -> str:
+def _topic(heading: str) -> str:
     words = _plain(heading)
+    opening = _opening(words)
     if v.FOREIGN_RULED_OUT.search(words):
         return "ruled_out"
     # "Add a reference page" is a step, whatever nouns it holds.
-    if v.OPENS_EDIT.match(opening := _opening(words)) and len(opening.split()) > 2:
+    if v.OPENS_EDIT.match(opening) and len(opening.split()) > 2 and "files" not in opening:
         return "steps"
     return next((name for name, pattern in v.TOPICS.items() if pattern.search(words)), "")
 
 
-def _role_by_place(line: Line, role: Role) -> Role:
-    """Only a short label speaks for what is under it: a long one may hold its keyword by chance."""
-    for label in (line.lead if line.form is not Form.ROW else "", *line.headings[-1:]):
-        if label and len(label.split()) <= 5:
-            if topic(label) == "ruled_out":
-                return Role.RULED_OUT
-            if topic(label) == "reference":
-                return Role.CITE
-    return role
-
-
 def _read_code(line: Line, before: str, after: str, cues: list[str]) -> Role:
-    if v.EDITING_COMMAND.match(before + "§"):
-        cues.append("editing_command")
-        return Role.EDIT
-    if v.COMMENT.match(before):
-        cues.append("names_code_block")
+    if v.COMMENT.match(before) and (not after.strip(" */->\r") or v.AFTER_EDIT.match(after)):
+        cues.append("labelled_as_file")
         return Role.UNSAID
     if line.language not in _SHELLS and _TREE.match(before):
         cues.append("in_tree")
         if v.AFTER_RULED_OUT.match(after):
             return Role.RULED_OUT
-        return Role.EDIT if v.AFTER_EDIT.match(after) else Role.UNSAID
+        return Role.EDIT if v.AFTER_EDIT.match(after) or v.MARKED_CHANGED.search(after) else Role.UNSAID
+    if v.EDITING_COMMAND.match(before + "§") or v.STATUS_LETTER.match(before):
+        return Role.EDIT
+    cues.append("in_code")
     if v.COMMAND.match(before) or (line.language in _SHELLS and not before.strip()):
         return Role.RUN
     return Role.UNSAID
@@ -108,7 +126,7 @@ def _read_words(line: Line, before: str, after: str, cues: list[str]) -> Role:
     whole, after = _plain(before), _plain(after)
     if line.form is Form.ROW:
         after = after.rstrip("| ")
-    sentence = v.SENTENCE_END.split(whole.rstrip("| ") if line.form is Form.ROW else whole)[-1]
+    sentence = v.SENTENCE_END.split(whole.rstrip("| ") + " " if line.form is Form.ROW else whole)[-1]
     clause = v.CLAUSE_START.split(sentence)[-1]
     opening = _opening(clause)
     rest = v.SENTENCE_END.split(after + " ", maxsplit=1)[0]
@@ -122,74 +140,109 @@ def _read_words(line: Line, before: str, after: str, cues: list[str]) -> Role:
         cues.append("after_in_or_to")
     elif v.BEFORE_SOURCE.search(clause[-60:]):
         cues.append("after_from_or_by")
-    soft = {
-        "nested": line.nested,
+    hints = {
         "in_parentheses": whole.rfind("(") > whole.rfind(")"),
-        "after_another_path": "§" in sentence,
+        "alone_in_parentheses": whole.endswith("(") and after.startswith(")") and len(whole) < 80,
         "deep_in_block": len(whole) > 100,
+        "ends_block": not after.strip(" .)|"),
         "negation_nearby": v.NEGATION.search(clause) or v.NEGATION.search(rest[:40]),
         "existing_nearby": v.EXISTING.search(clause) or v.EXISTING.search(rest[:40]),
-        "edit_word_before": v.EDIT_WORD.search(sentence),
-        "edit_word_after": v.EDIT_WORD.search(after[:100]),
+        "opens_as_statement": v.OPENS_STATEMENT.match(opening),
         "statement_follows": v.AFTER_STATEMENT.match(after),
         "note_follows": v.AFTER_NOTE.match(after),
-        "opens_as_statement": v.OPENS_STATEMENT.match(opening),
+        "used_as_adjective": v.AFTER_NOUN.match(after),
+        "introduces_something": rest.rstrip().endswith(":") and len(rest) < 80,
     }
-    cues += (name for name, holds in soft.items() if holds)
+    cues += (name for name, holds in hints.items() if holds)
     if v.EDITING_COMMAND.match(command.lower() + "§"):
         return Role.EDIT
     if v.COMMAND.match(command.lower()):
         return Role.RUN
-    return _role(clause, opening, after, rest, cues)
+    if line.form is Form.ROW and (role := _role_in_table(line, whole, after)):
+        return role
+    role = _role(clause, after, rest, cues)
+    hedged = "in_parentheses" in cues or "inside_code_span" in cues
+    if role is Role.EDIT and not hedged and _is_order(_opening(sentence), after):
+        cues.append("plain_order")
+    return role
 
 
-def _role(clause: str, opening: str, after: str, rest: str, cues: list[str]) -> Role:
+def _role_in_table(line: Line, before: str, after: str) -> Role | None:
+    columns = line.lead.lower().split("|")
+    if (column := before.count("|")) < len(columns) and v.CITING_COLUMN.match(columns[column]):
+        return Role.CITE
+    asks = (
+        any(word in columns[-1] + columns[-2] for word in ("chang", "modif", "edit", "touch")) if columns[1:] else False
+    )
+    return Role.RULED_OUT if asks and v.AFTER_CELL_SAYS_NO.match(after) else None
+
+
+def _role(clause: str, after: str, rest: str, cues: list[str]) -> Role:
     """The cue closest to the path wins, so that one sentence can edit one file and cite another."""
-    near = clause[-80:]
+    near, opening = clause[-80:], _opening(clause)
     if v.BEFORE_RULED_OUT.search(near):
         return Role.RULED_OUT
-    edits = v.OPENS_EDIT.match(opening)
+    edits = v.OPENS_EDIT.match(opening) or v.BEFORE_EDIT.search(near)
     # In "Update a.py — no changes to its API" the verb has already spoken.
     if not edits and v.AFTER_RULED_OUT.match(after):
         return Role.RULED_OUT
-    if v.BEFORE_CITE.search(near) and not (edits and _is_object(opening)):
+    if v.BEFORE_CITE.search(near) and not (edits and v.EDITS_A_NOUN.match(opening)):
         return Role.CITE
     if v.BEFORE_RUN.search(near):
         return Role.RUN
     if v.OPENS_RULED_OUT.match(opening):
         return Role.RULED_OUT
-    if v.BEFORE_EDIT.search(near):
-        cues.append("edit_verb_adjacent")
-        return Role.EDIT
-    if v.AFTER_CITE.match(after) and not edits:
+    if v.AFTER_PATTERN.match(after) or v.AFTER_AS_MODEL.match(after):
         return Role.CITE
-    around = clause + "§" + re.split(r"[,，、]", rest, maxsplit=1)[0]
+    if v.BEFORE_EDIT.search(near) and not v.BORROWS.search(opening):
+        return Role.EDIT
+    around = clause + "§" + _COMMA.split(rest, maxsplit=1)[0]
     if v.FOREIGN_RULED_OUT.search(around):
         return Role.RULED_OUT
-    if v.FOREIGN_LOOK.search(around.rpartition(", ")[2]) and not edits:
+    if not edits and (v.AFTER_CITE.match(after) or v.FOREIGN_LOOK.search(around.rpartition(", ")[2])):
         return Role.CITE
-    if ("after_from_or_by" in cues and v.BORROWS.search(clause)) or (opening[:4] == "use " and rest[:4] == " to "):
+    if v.BORROWS.search(opening) or (opening.startswith("use ") and rest.startswith(" to ")):
         return Role.CITE
+    if v.BEFORE_CONJUNCTION.search(near):
+        return Role.EDIT if v.AFTER_EDIT.match(after) and not v.AFTER_RUN.match(after) else Role.CITE
+    if edits and "in_parentheses" not in cues:
+        return Role.EDIT
+    if (
+        v.BEFORE_DESCRIBED.search(near)
+        and not v.WORK.search(clause.rpartition("(")[2])
+        and not v.AFTER_NOTE.match(after)
+    ):
+        cues.append("described")
+        return Role.UNSAID
     if edits:
         return Role.EDIT
-    if "after_another_path" in cues and "after_in_or_to" in cues and v.OPENS_BORROWING.match(opening):
-        # "Mirror a.swift in b.kt"
+    if v.OPENS_AS_BEHAVIOUR.match(opening) or (
+        opening.startswith(("check ", "verify ")) and rest[:8] == " before " and "after_in_or_to" in cues
+    ):
         return Role.UNSAID
     if v.OPENS_RUN.match(opening) or v.AFTER_RUN.match(after):
         return Role.RUN
+    if v.AFTER_ORDER.match(after):
+        return Role.EDIT
     if v.OPENS_CITE.match(opening):
         return Role.CITE
-    if v.AFTER_EDIT.match(after):
-        cues.append("edit_verb_follows")
+    if v.AFTER_EDIT.match(after) or (opening.startswith("ensure ") and "still" not in rest):
         return Role.EDIT
     return Role.UNSAID
 
 
-def _is_object(opening: str) -> bool:
-    """In "Update the examples in a.md" the noun is what gets edited, and cites nothing."""
-    words = opening.split()
-    compares = {"as", "like", "defined", "described", "documented", "shown", "specified", "using", "following"}
-    return len(words) <= 5 and words[-1] in ("in", "of", "at", "from") and compares.isdisjoint(words)
+def _is_order(sentence: str, after: str) -> bool:
+    """The forms "Update the sort in a.py", "In a.py, add a flag" and "a.py: add a flag" leave no room for doubt."""
+    if v.BEFORE_ONLY_IN.match(sentence):
+        return bool(v.AFTER_ORDER.match(after))
+    verb = v.OPENS_ORDER.match(sentence)
+    if not verb or v.AFTER_NOUN.match(after):
+        return False
+    between = sentence[verb.end() :]
+    place = v.BEFORE_PLACE.search(between[:120])
+    return bool(
+        v.ONLY_PATHS.match(between) or (place and len(between) < 120 and between.count(" ", 0, place.start()) <= 7)
+    )
 
 
 def _opening(clause: str) -> str:
@@ -198,6 +251,8 @@ def _opening(clause: str) -> str:
 
 
 def _plain(text: str) -> str:
-    text = _CODE.sub(lambda code: "§" if _PATH_IN_CODE.fullmatch(code[0]) else "¤", _LINK.sub("§", text))
+    """Lower-case words, without emphasis or the masks' padding."""
+    text = _LINK.sub("§", text.replace("\0", ""))
+    text = _CODE.sub(lambda code: "§" if _PATH_IN_CODE.fullmatch(code[0]) else "¤", text)
     text = _NUMBERED_PATH.sub("§", text).replace("*", "").replace("’", "'").replace('"', "")
     return _SPACES.sub(" ", text).lower()

@@ -1,4 +1,4 @@
-"""What recent history says about a file: how often it changes, and with what."""
+"""What recent history says about a file: what else changes when it does."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,10 +19,6 @@ class Habits:
                 for path in paths:
                     self._ages.setdefault(path, []).append(age)
         self._companions: dict[str, dict[str, float]] = {}
-
-    def touches(self, path: str, within: int = RECENT_COMMITS) -> int:
-        """How many of the newest `within` commits changed the file."""
-        return sum(age < within for age in self._ages.get(path, ()))
 
     def companions(self, path: str) -> dict[str, float]:
         """For each other file, the share of this file's commits that changed it too, shrunk where they are few."""

@@ -109,18 +109,24 @@ def _group_by_name(paths: Iterable[str]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for path in paths:
         groups.setdefault(path.rpartition("/")[2], []).append(path)
+    for group in groups.values():
+        if len(group) > 1:
+            group.sort(key=_backwards)
     return groups
 
 
+def _backwards(path: str) -> str:
+    return path[::-1] + "/"
+
+
 def _ending_in(groups: dict[str, list[str]], tail: str) -> list[str]:
-    found: list[str] = []
-    suffix = "/" + tail
-    for path in groups.get(tail.rpartition("/")[2], ()):
-        if path.endswith(suffix) or path == tail:
-            found.append(path)
-            if len(found) == 2:
-                break
-    return found
+    # Thousands of files may share a name, so each group is sorted by its endings.
+    group = groups.get(tail.rpartition("/")[2])
+    if not group:
+        return []
+    ending = _backwards(tail)
+    first = bisect_left(group, ending, key=_backwards)
+    return [path for path in group[first : first + 2] if _backwards(path).startswith(ending)]
 
 
 def _starting_with(ordered: list[str], start: str) -> list[str]:

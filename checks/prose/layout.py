@@ -1,12 +1,13 @@
 """Where each line of a Markdown plan stands: its form, its headings, and the line that introduces it."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 # Only the start of a line decides its form, and a bound keeps a huge line cheap.
 _HEAD = 300
 _WRAPPED_AT = 55
+_LONGEST_HEADER = 200
 
 _FENCE = re.compile(r"[\s>]*+(?:[-*] |\d+\. )?(`{3,}+|~{3,}+)\s*+([\w+-]*+)[^`]*$")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+")
@@ -14,7 +15,7 @@ _ITEM = re.compile(r"[\s>]*+(?:[-*+•]|\d{1,3}[a-z]?[.)]|[a-z]\))\s++(?:\[[ xX]
 _BOLD_LINE = re.compile(r"\*\*[^*]++\*\*:?\s*$")
 _RULE = re.compile(r"(?:={3,}+|-{3,}+)\s*$")
 _FIELD = re.compile(r"[\w -]{1,40}:(?:\s|$)")
-_DANGLING = re.compile(r"(?:,|\b(?:[Ss]ee|in|to|of|from|and|or|the|like|not|touch|[Rr]un))\s*$")
+_DANGLING = re.compile(r"(?:,|\b(?:[Ss]ee|in|to|of|from|and|or|the|like|not|touch|[Rr]un))$")
 _DIFF = re.compile(r"(?:diff --git |--- a/|\+\+\+ |\*\*\* (?:Update|Add|Delete) File: )")
 
 
@@ -28,8 +29,7 @@ class Form(StrEnum):
     PROSE = "prose"
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     start: int
     text: str
     form: Form
@@ -56,10 +56,16 @@ def lay_out(text: str) -> list[Line]:
     return lines
 
 
+def header_size(text: str) -> int:
+    """The characters of front matter at the start of the text."""
+    rows = text.split("\n", _LONGEST_HEADER)
+    return sum(len(row) + 1 for row in rows[: _header_length(rows)])
+
+
 def _header_length(rows: list[str]) -> int:
     if rows[0].strip("\ufeff \r") != "---" or len(rows) < 2 or not _FIELD.match(rows[1]):
         return 0
-    return next((number + 1 for number, row in enumerate(rows[:200]) if number and row.strip() == "---"), 0)
+    return next((number + 1 for number, row in enumerate(rows[:_LONGEST_HEADER]) if number and row.strip() == "---"), 0)
 
 
 class _Reader:
@@ -139,4 +145,4 @@ def _runs_on(previous: Line, indent: int) -> bool:
     """A short line ended on purpose; a long one was wrapped."""
     if previous.form is Form.ITEM:
         return indent > 0
-    return len(previous.text) >= _WRAPPED_AT or bool(_DANGLING.search(previous.text))
+    return len(previous.text) >= _WRAPPED_AT or bool(_DANGLING.search(previous.text.rstrip()))

@@ -5,15 +5,17 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .cues import REACH, Role, read_cues
+from .cues import Role, read_cues
 from .index import FileIndex
-from .layout import Form, Line
+from .layout import Form, Line, lay_out
 from .resolve import Match, Standing, is_own
 from .scan import scan
 
 # Enough for any real plan; beyond them, more namings cost time and add no evidence.
 _MOST_FOR_A_FILE = 40
 _MOST_READ = 5_000
+# How far from a path its words are read, in characters.
+_REACH = 200
 
 _FOLDER_LINE = re.compile(r"([\s│├└─|`*+#-]*+)((?:[\w.@-]++/)++)[`*:]*+(?:\s|$)")
 _INDENT = re.compile(r"[\s│├└─|`*+-]*+")
@@ -29,11 +31,15 @@ class Naming:
     cues: tuple[str, ...]
 
 
-def find_namings(text: str, lines: list[Line], index: FileIndex) -> dict[str, list[Naming]]:
+def find_namings(text: str, index: FileIndex) -> dict[str, list[Naming]]:
     """Each file's namings, in the order of the text."""
+    if not (matches := scan(text, index)):
+        return {}
+    lines = lay_out(text)
     starts = [line.start for line in lines]
-    matches = _settled(scan(text, index), text, lines, starts, index)
+    matches = _settled(matches, text, lines, starts, index)
     masked = _masked(text, matches)
+    plain_lines = lay_out(masked)
     found: dict[str, list[Naming]] = {}
     read: dict[tuple[int, int], tuple[Role, list[str]]] = {}
     for match in matches:
@@ -42,7 +48,7 @@ def find_namings(text: str, lines: list[Line], index: FileIndex) -> dict[str, li
         number = bisect_right(starts, match.start) - 1
         span = (match.start, match.end)
         if span not in read and len(read) < _MOST_READ:
-            read[span] = read_cues(lines[number], *_surroundings(masked, lines, number, match))
+            read[span] = read_cues(plain_lines[number], *_surroundings(masked, lines, number, match))
         role, cues = read.get(span, (Role.UNSAID, []))
         found.setdefault(match.path, []).append(Naming(match, number + 1, role, tuple(cues)))
     return {path: namings for path, namings in found.items() if _is_file(namings, lines, index)}
@@ -68,14 +74,18 @@ def _is_file(namings: list[Naming], lines: list[Line], index: FileIndex) -> bool
 
 def _settled(matches: list[Match], text: str, lines: list[Line], starts: list[int], index: FileIndex) -> list[Match]:
     folders = dict(_tree_folders(lines))
+    # A tree's first line is often the checkout's own name.
+    parts = {folder.partition("/") for folder in folders.values()}
+    checkouts = {top + "/" for top, _, rest in parts if not index.folder(top) and index.is_folder(rest.rstrip("/"))}
     placed: list[Match] = []
     for match in matches:
         number = bisect_right(starts, match.start) - 1
         typed = text[match.start : match.end].strip("*")
-        if number in folders and _INDENT.fullmatch(text, starts[number], match.start) and not match.globbed:
-            match = _under(folders[number], typed, match, index, may_be_new=True)
+        if number in folders and not match.globbed and _is_leaf(text, starts[number], match.start):
+            top, _, rest = folders[number].partition("/")
+            match = _under(rest if top + "/" in checkouts else folders[number], typed, match, index, may_be_new=True)
         elif match.standing in (Standing.AMBIGUOUS, Standing.UNPLACED) and match.partial:
-            nearby = _FOLDER_WORD.findall(text[max(lines[number].block, match.start - REACH) : match.end + 40])
+            nearby = _FOLDER_WORD.findall(text[max(lines[number].block, match.start - _REACH) : match.end + 40])
             if nearby:
                 match = _under(nearby[-1], match.path, match, index, may_be_new=match.standing is Standing.UNPLACED)
         placed.append(match)
@@ -86,9 +96,12 @@ def _settled(matches: list[Match], text: str, lines: list[Line], starts: list[in
     return [_as_named_in_full(match, by_name) for match in placed if not is_own(match.path)]
 
 
+def _is_leaf(text: str, line_start: int, start: int) -> bool:
+    return start - line_start < _REACH and bool(_INDENT.fullmatch(text, line_start, start))
+
+
 def _under(folder: str, name: str, match: Match, index: FileIndex, may_be_new: bool) -> Match:
     folder = folder.removeprefix("./").rstrip("/")
-    # A tree's first line is often the checkout's own name.
     options = [index.folder(folder) or folder, folder.partition("/")[2]]
     for option in options:
         if exact := index.exact(f"{option}/{name}".lstrip("/")):
@@ -99,7 +112,7 @@ def _under(folder: str, name: str, match: Match, index: FileIndex, may_be_new: b
     if known is None and match.standing is Standing.EXISTS:
         return match
     standing = Standing.NEW if known else Standing.UNPLACED
-    return match._replace(path=f"{known or folder}/{name}", standing=standing, partial=False)
+    return match._replace(path=f"{known or folder}/{name}".lstrip("/"), standing=standing, partial=False)
 
 
 def _as_named_in_full(match: Match, by_name: dict[str, dict[str, Standing]]) -> Match:
@@ -117,7 +130,7 @@ def _tree_folders(lines: list[Line]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines):
         if not stack and "/" not in line.text:
             continue
-        head = line.text[:REACH]
+        head = line.text[:_REACH]
         indent = _INDENT.match(head)
         depth = indent.end() if indent else 0
         if depth == len(head) and "│" in head:
@@ -125,7 +138,7 @@ def _tree_folders(lines: list[Line]) -> Iterator[tuple[int, str]]:
         while stack and (stack[-1][0] >= depth or depth == len(head)):
             stack.pop()
         if folder := _FOLDER_LINE.match(head):
-            stack.append((depth, ((stack[-1][1] if stack else "") + folder[2])[:REACH]))
+            stack.append((depth, ((stack[-1][1] if stack else "") + folder[2])[:_REACH]))
         elif stack:
             yield number, stack[-1][1]
 
@@ -148,10 +161,13 @@ def _surroundings(masked: str, lines: list[Line], number: int, match: Match) -> 
     last = number
     while last + 1 < len(lines) and last < number + 2 and lines[last + 1].block == line.block:
         last += 1
-    start = max(line.block, match.start - 3 * REACH)
+    start = max(line.block, match.start - 3 * _REACH)
     before = masked[start : match.start].replace("\0", "")
-    after = masked[match.end : min(lines[last].start + len(lines[last].text), match.end + REACH)].replace("\0", "")
-    if line.form is not Form.CODE:
+    after = masked[match.end : min(lines[last].start + len(lines[last].text), match.end + _REACH)].replace("\0", "")
+    if line.form is Form.CODE:
+        # `./` is how a script gets run.
+        before += "./" if line.text.startswith("./", match.start - line.start) else ""
+    else:
         # A cut may fall inside a code span, which would turn code and words inside out.
         on_this_line = masked[max(line.start, start) : match.start].count("`")
         if start > line.block and (before.count("`") - on_this_line) % 2:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from .index import FileIndex, composed
 
 LONGEST_WORD = 400
-_MOST_ALTERNATIVES = 32
+MOST_ALTERNATIVES = 32
 _OWN_FOLDERS = ("aitasks/", "aiplans/", ".aitask-gates/", "aiwork/")
 
 # Only for names that the repository cannot vouch for: `setup.cfg` could be a new file, `self.size` could not.
@@ -26,6 +26,7 @@ _WITH_BRACKETS = re.compile(r"(?:[^()\[\]{}:#,!]|\{[^{}]*+\}|(?<=/)\[+[\w.-]++\]
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _PLAIN_NAME = re.compile(r"[^*?{}$%~]*\w|\$\w[\w.$]*\w")
 _ROOTED = re.compile(r"(?:\.\.?/)+|/+|~/|\$\{?\w+\}?/|@/?(?=.*[./])")
+_ASCII_FOLDER = re.compile(r"(?<![!-~])[!-~]++(?<=/)[^./]++\.[a-z0-9]++")
 _ASCII_RUN = re.compile(r"[!-~]+")
 _WITHOUT_ENDING = re.compile(r".*\.[a-z0-9]+(?=[^\x00-\x7f]|-[^./]+$)")
 
@@ -89,10 +90,10 @@ def looks_like_file(name: str, index: FileIndex | None = None) -> bool:
 def _alternatives(typed: str) -> list[str]:
     done: list[str] = []
     waiting = [typed]
-    while waiting and len(done) < _MOST_ALTERNATIVES:
+    while waiting and len(done) < MOST_ALTERNATIVES:
         text = waiting.pop()
         if braces := _BRACES.search(text):
-            options = braces[1].split(",")[:_MOST_ALTERNATIVES]
+            options = braces[1].split(",")[:MOST_ALTERNATIVES]
             waiting += (text[: braces.start()] + option.strip() + text[braces.end() :] for option in options[::-1])
         else:
             done.append(text)
@@ -117,8 +118,9 @@ def _resolve_trimmed(typed: str, index: FileIndex, quoted: bool) -> list[Match]:
         retries.append(ending[0])
     if not typed.isascii():
         # Chinese, Japanese and Korean put no space between a path and the words around it.
-        runs = [m for run in _ASCII_RUN.findall(typed) for m in resolve_path(run.rstrip("."), index, quoted)]
-        if placed := [m for m in runs if m.standing is Standing.EXISTS or (m.standing is Standing.NEW)]:
+        tries = [*_ASCII_FOLDER.findall(typed), *_ASCII_RUN.findall(typed)]
+        runs = list(dict.fromkeys(m for run in tries for m in resolve_path(run.rstrip("."), index, quoted)))
+        if placed := [m for m in runs if m.standing in (Standing.EXISTS, Standing.NEW)]:
             return found if found and found[0].standing is Standing.NEW else placed
     for retry in retries:
         if again := resolve_path(retry, index, quoted):

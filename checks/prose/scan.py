@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from .index import FileIndex, composed
-from .resolve import LONGEST_WORD, Match, Standing, is_own, resolve_path, resolve_word
+from .resolve import LONGEST_WORD, MOST_ALTERNATIVES, Match, Standing, is_own, resolve_path, resolve_word
 
-_MOST_GLOBS = 64
+_EXPANSIONS = 1_000
+_GLOB_COST = 10
 _MOST_REMEMBERED = 50_000
-_MOST_NAMINGS = 20_000
+_MOST_REPEATS = 100
 
 _INSIDE = r"[^\s`\"'<>|;=&“”‘’«»„—–→←⇒…，。、；：！？（）「」『』【】《》│├└─]"
 # Starting from the dot or slash lets the engine skip ordinary words; the word's start is then read backwards.
@@ -31,13 +32,17 @@ def scan(text: str, index: FileIndex) -> list[Match]:
     remembered = _remembered.setdefault(index, {})
     if len(remembered) > _MOST_REMEMBERED:
         remembered.clear()
-    globs: set[str] = set()
+    times: dict[str, int] = {}
+    budget = _EXPANSIONS
     for start, word in words(for_words):
-        if ("*" in word or "?" in word) and ("*" in word.strip("*") or "?" in word[:-1] or "/*" in word):
-            # Each glob costs a search of the file list, so a text gets only so many.
-            if word not in globs and len(globs) >= _MOST_GLOBS:
+        seen = times[word] = times.get(word, 0) + 1
+        # Globs and brace lists each cost many look-ups, so a text gets only so many.
+        if ("*" in word or "?" in word or "{" in word) and (cost := _cost(word)):
+            budget -= cost
+            if budget < 0:
                 continue
-            globs.add(word)
+        if seen > _MOST_REPEATS:
+            continue
         quoted = text[start - 1 : start] == "`"
         key = "`" + word if quoted else word
         found = remembered.get(key)
@@ -45,10 +50,14 @@ def scan(text: str, index: FileIndex) -> list[Match]:
             found = remembered[key] = resolve_word(word, index, quoted)
         for first, last, path, standing, partial, globbed in found:
             matches.append(Match(start + first, start + last, path, standing, partial, globbed))
-        if len(matches) > _MOST_NAMINGS:
-            break
     matches.sort(key=lambda match: match.start)
     return matches
+
+
+def _cost(word: str) -> int:
+    glob = "*" in word.strip("*.,:)") or "?" in word[:-1] or "/*" in word
+    options = min(2 ** word.count(","), MOST_ALTERNATIVES) if "{" in word and "," in word else 0
+    return max(options, 1) * _GLOB_COST if glob else options
 
 
 def words(text: str) -> Iterator[tuple[int, str]]:

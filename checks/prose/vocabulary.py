@@ -24,7 +24,7 @@ _EDIT = _any(
     adding creating deleting editing extending fixing modifying removing replacing updating changing
     adds creates modifies updates modified created deleted updated changed added removed edits changes rm mv"""
 )
-_RUN = _any(r"re-?run(?:ning)? run(?:s|ning)? execut(?:e|ing) invok(?:e|es|ing) launch test_with")
+_RUN = _any(r"re-?run(?:ning)? run(?:s|ning)? execut(?:e|ing) invok(?:e|es|ing) test_with")
 _PROGRAM = _any(
     r"""bash sh zsh python[\d.]* pytest node npx npm yarn pnpm deno bun jest vitest mocha ruby rspec bundle perl php
     phpunit go cargo zig mix dotnet mvn gradle java swift shellcheck ruff mypy eslint tsc grep rg cat diff head tail wc
@@ -35,6 +35,7 @@ _LOOK = _any(
     references? reference_only background cf understand skim"""
 )
 _NOT = r"(?:\b(?:not|never|no|nor|without|avoid|cannot)|n't)"
+_HEDGE = r"(?:(?:need|be|to|any|code|going|further|other|directly|require|make|have|plan) ){0,4}"
 _LEAD_IN = _any(
     r"""then also first next finally now just please and but so only optionally we i i'll we'll i'm we're will shall
     should must to going need let's step_\w+ todo manually simply"""
@@ -50,12 +51,19 @@ CLAUSE_START = re.compile(
 
 # How a clause opens.
 OPENS_EDIT = re.compile(rf"(?!make sure){_EDIT}\b")
-OPENS_BORROWING = re.compile(r"(?:reuse|mirror|mimic|follow)\b.*§.*\b(?:in|into|to) (?:the )?$")
+# These verbs also name what the new code will do: "Mirror a.swift in b.kt", "Run the hooks in parallel in a.rb".
+OPENS_AS_BEHAVIOUR = re.compile(
+    r"(?:(?:reuse|mirror|mimic|follow)\b[^§]*+§|read\b(?=.*\bfrom\b)|follow (?=\w+s in)"
+    r"|run\b(?!.*(?:test|spec|suite|case|script|bench|check|command|example|step|migration|quer|§|¤)))"
+    r".*\b(?:in|into|to) (?:the )?$"
+)
+_ORDER = rf"(?!make sure|set\b){_EDIT}\b(?<!s)(?<!ed)(?<!ing)"
+OPENS_ORDER = re.compile(_ORDER)
 OPENS_RUN = re.compile(rf"{_RUN}\b")
 OPENS_CITE = re.compile(rf"(?:{_LOOK}|make sure|(?:for )?(?:context|details|examples?|reference)|related)\b")
 OPENS_RULED_OUT = re.compile(
     rf"(?:(?:do|does|should|must|there is|there's|there are) ?)?(?:wo|do)?{_NOT} "
-    rf"(?:(?:need|be|to|any|code|going|further|other|directly) ){{0,3}}{_CHANGE}\b"
+    rf"{_HEDGE}{_CHANGE}\b"
     r"|out[ -]of[ -]scope|not in scope|non-goals?|unchanged|untouched|read[ -]only|nothing (?:to do|changes)|skip:"
 )
 OPENS_STATEMENT = re.compile(
@@ -68,12 +76,14 @@ OPENS_STATEMENT = re.compile(
 
 # What stands straight before the path, or before the list that it is in.
 BEFORE_RULED_OUT = re.compile(
-    rf"(?:{_NOT} (?:(?:need|be|to|any|code|going|further|other|directly) ){{0,3}}{_CHANGE}"
-    r"(?: (?:is|are|needed|required|necessary|anything)){0,2}(?: (?:to|in|of|for|on))?:?"
+    rf"(?:{_NOT} {_HEDGE}{_CHANGE}"
+    r"(?: (?:is|are|needed|required|necessary|anything|any|of|these|following|the)){0,3}(?: (?:to|in|of|for|on))?:?"
     r"|(?:rather than|instead of)(?: \w+ing)?(?: (?:in|to))?|(?:,|\bbut|\band) not(?: (?:in|to))?"
     rf"|\b(?:except|excluding|apart from|other than|stay out of|hands off)|out of scope:?){_JOINT}$"
 )
-BEFORE_RUN = re.compile(rf"(?:\b{_RUN}|\b{_PROGRAM}(?: -[\w-]++){{1,3}}|\b(?:pytest|bash|rspec)):?{_JOINT}$")
+BEFORE_RUN = re.compile(
+    rf"(?:\b{_RUN}|\b(?:validate|verify|check|test)(?: it| this)? (?:with|against|via)|\b{_PROGRAM}(?: -[\w-]++){{1,3}}|\b(?:pytest|bash|rspec)):?{_JOINT}$"
+)
 BEFORE_CITE = re.compile(
     r"\b(?:"
     + _any(
@@ -83,19 +93,32 @@ BEFORE_CITE = re.compile(
         (?:defined|described|documented|explained|shown|specified|declared|used|done|found|seen|provided)_(?:in|by|at)
         (?:covered|called|imported|tested|exercised)_(?:by|from|in) lines_of references?:? consult
         (?:patterns?|precedent|conventions?|approach|style|idiom|examples?|one)(?:_(?:in|from|of|at)|:)
-        (?:re)?using reuses? already_\w+_in"""
+        (?:re)?using reuses? paralleling already_\w+_in reads? (?:links?|references?|pointer)_to
+        (?:details|information|info|background|context|rationale)_(?:are_|is_)?(?:in|at)"""
     )
     + rf"){_JOINT}$"
 )
+# "The parser is in a.py" describes; "the bug is in a.py" points at the work.
+BEFORE_DESCRIBED = re.compile(
+    rf"\b(?:(?:lives|is|are|sits|happens) in|(?:is|are) (?:\w+ly )?\w+(?:ed|lt|en) by){_JOINT}$"
+)
+WORK = re.compile(r"\b(?:bugs?|fix|changes?|edits?|problem|issue|work|error|cause|typo|crash|leak|new|everything)\b")
+BEFORE_CONJUNCTION = re.compile(rf"\b(?:so|so that|because|when|if|since|while|whereas|until|unless){_JOINT}$")
 BEFORE_EDIT = re.compile(rf"\b{_EDIT}(?: files?)?:?{_JOINT}$")
 BEFORE_LABEL = re.compile(rf"^(?:files?|paths?|targets?|location|where)(?:\(s\))?(?: \w+){{0,2}} ?:{_JOINT}$")
 BEFORE_PLACE = re.compile(rf"\b(?:in|into|to|inside|through|throughout|within|at){_JOINT}$")
+BEFORE_ONLY_IN = re.compile(rf"(?:in )?{_JOINT}$")
 BEFORE_SOURCE = re.compile(rf"\b(?:from|via|by|with|against){_JOINT}$")
-BORROWS = re.compile(r"\b(?:copy|port|import|reuse|use|uses|using|borrow|take|call|calls|load|read)\b[^§]*$")
+# "Import it from a.py" leaves a.py alone; "remove it from a.py" does not.
+BORROWS = re.compile(
+    rf"(?:\b(?:copy|port|import|reuse|uses?|using|borrow|take|calls?(?! it| them)|load|read)\b[^§]{{0,60}}\b(?:from|via)"
+    rf"|^(?:copy|port|import)){_JOINT}$"
+)
+# In "Update the examples in a.md" the noun is what gets edited, and cites nothing.
+EDITS_A_NOUN = re.compile(r"(?:(?!as |like |using |following )[\w¤-]++ ){1,4}(?<!ed )(?<!shown )(?:in|of|at|from) $")
 ONLY_PATHS = re.compile(rf"{_JOINT}$")
 NEGATION = re.compile(rf"{_NOT}\b")
-EDIT_WORD = re.compile(rf"\b{_EDIT}\b")
-EXISTING = re.compile(r"\b(?:already|existing|currently|today|same|still)\b")
+EXISTING = re.compile(r"\b(?:already|existing|currently|today|still)\b")
 
 # What follows the path, or the list that it is in.
 _REST_OF_LIST = r"(?:[\s,/)\]]|§|\b(?:and|or|itself)\b)*+[\s:(\[|#—–=>→←-]*+"
@@ -105,12 +128,16 @@ AFTER_RULED_OUT = re.compile(
     + _IS
     + rf"(?:un(?:changed|touched|affected|modified)|as[ -](?:it )?is|as they are|alone|intact|out of scope|fine|none\b"
     rf"|(?:(?:needs?|requires?) )?no (?:\w+ )?(?:changes?|edits?|modifications?|updates?)\b|read[ -]only|nothing to"
-    rf"|(?:do|does|wo|is|are)? ?{_NOT} (?:(?:need|be|to|any|require) ){{0,3}}{_CHANGE}\b(?! [¤\w]+ing)"
-    r"|(?:\w+ ){0,3}(?:a|the) (?:later|follow-up|separate|future) (?:task|change|pr|step)|deferred)"
+    rf"|(?:do|does|wo|is|are)? ?{_NOT} {_HEDGE}{_CHANGE}\b(?<!ing)(?! §)"
+    r"|(?:\w+ ){0,3}(?:a|the) (?:later|follow-up|separate|future) (?:task|change|pr|step)|deferred"
+    r"|off[ -]limits|not (?:in scope|part of|involved|relevant)|unrelated|(?:\w+ and )?can be ignored)"
 )
+AFTER_AS_MODEL = re.compile(_REST_OF_LIST + r"as (?:a|an|the) (?:model|template|reference|guide|example|pattern)\b")
 AFTER_CITE = re.compile(
-    _REST_OF_LIST + r"(?:as (?:a|an|the) (?:model|template|reference|guide|example|pattern)"
-    r"|for (?:reference|background|context|details|examples?)|reference(?: only)?\s*(?:$|[|)])|already\b)"
+    _REST_OF_LIST
+    + r"(?:for (?:reference|background|context|details|examples?)|(?:reference|read)(?: only)?\s*(?:$|[|)])"
+    r"|already\b|is (?:an?|the) (?:\w+ )?(?:example|model|reference|template)\b"
+    r"|(?:shows|explains|describes|documents|demonstrates|illustrates) (?:how|why|what|the)\b)"
 )
 AFTER_RUN = re.compile(
     _REST_OF_LIST
@@ -119,13 +146,20 @@ AFTER_RUN = re.compile(
     r"(?! (?:the|a|an|it)\b)|green|run(?: only)?\s*(?:$|[|)]))"
 )
 AFTER_EDIT = re.compile(
-    _REST_OF_LIST
-    + rf"(?:\d+\W*)?(?:{_EDIT}\b(?<!adds)(?<!creates)|gets?\b|gains?\b|needs?\b|should\b|must\b|will\b|becomes?\b)"
+    _REST_OF_LIST + rf"(?:\d+\W*)?(?:{_EDIT}\b(?<!adds)(?<!creates)(?<!clean)"
+    r"|(?:also )?(?:gets?|gains?|needs?|should|must|has to|will (?:be|get|need|now|have|gain)|becomes?|now)\b)"
 )
+AFTER_ORDER = re.compile(_REST_OF_LIST + _ORDER)
+STATUS_LETTER = re.compile(r"\s*+(?:[madr]|modified:|new file:|deleted:)\s++$")
+CITING_COLUMN = re.compile(r"\W*(?:model|reference|pattern|precedent|example|based on|see|source of truth)\b")
+AFTER_CELL_SAYS_NO = re.compile(r".*\| ?(?:no|none|unchanged|no changes?|read[ -]only)\W*(?:\||$)")
+MARKED_CHANGED = re.compile(r"(?:[#(\[←]|<-|//|--) ?(?:new|modif|chang|updat|edit|delet|remov|add)")
 AFTER_STATEMENT = re.compile(r"(?:[\s)]|'s)*+(?:is|are|was|has|have|currently|does|only|\w+[^s\W]s)\b")
-AFTER_NOTE = re.compile(r"\s*+(?:\([^)]*+\)\s*+)?[:—–|-]")
+AFTER_NOUN = re.compile(r"'s\b|-\w")
+AFTER_PATTERN = re.compile(r"(?:'s)?[ -](?:patterns?|style|conventions?|precedent|approach|idiom)\b")
+AFTER_NOTE = re.compile(r"\s*+(?:\([^)]*+\)\s*+)?(?:[:—–|]|- )")
 
-COMMAND = re.compile(rf"\s*+(?:\$ )?(?:\w+=\S*+ )*+(?:{_PROGRAM}\b|\./)")
+COMMAND = re.compile(rf"\s*+(?:\$ )?(?:\w+=\S*+ )*+(?:{_PROGRAM}\s|\./)")
 EDITING_COMMAND = re.compile(r"\s*+(?:\$ )?(?:(?:git )?(?:rm|mv)|git add|touch|sed -i|chmod|cat >+)[\s§]")
 COMMENT = re.compile(r"\s*+(?:#|//|--|/\*|<!--|;)\s*+(?:(?:file|in|new file):? )?$")
 
@@ -136,10 +170,16 @@ TOPICS = {
         r"|follow-?ups?\b|future work|deferred|rejected|alternatives|\bleave\b"
     ),
     "reference": re.compile(
-        r"\breferences?\b(?! (?:to|page))|related|see also|\bread(?:ing)?\b|\breused?\b|prior art|precedents?"
+        r"\breferences?\b(?! (?:to|page))|related|see also"
+        r"|^\W*(?:\w+ ){0,2}(?:to )?(?:read(?:ing)?|reused?)(?: first| only)?\W*$|prior art|precedents?"
         r"|(?:patterns?|conventions?) to|resources|^\W*useful"
     ),
-    "files": re.compile(r"\bfiles\b|^\W*(?:changes|changing|edits|modify|create|deliverables?|scope)\W*$|touchpoints"),
+    "changes": re.compile(
+        rf"\bfiles?\b.{{0,16}}\b{_CHANGE}|\b(?:{_CHANGE}|new) files?\b"
+        r"|^\W*(?:changes|changing|edits|modify|modified|create|new|deliverables?)\W*$"
+    ),
+    "files": re.compile(r"\bfiles\b|^\W*scope\W*$"),
+    "commands": re.compile(r"^\W*(?:(?:tests?|commands?|checks?) to |re-?)?run(?: these| the following)?\W*$"),
     "checks": re.compile(r"verif(?:y|ication)|validation\W*$|acceptance|how to test|^\W*run\b|\bmanual|\bchecks?\W*$"),
     "context": re.compile(
         r"context|background|current (?:state|behavio)|findings|problem|root cause|motivation|\bwhy\b|existing"
@@ -152,8 +192,9 @@ TOPICS = {
 
 # Other languages order their words differently, so these count anywhere in the clause.
 FOREIGN_RULED_OUT = re.compile(
-    r"\b(?:no|não|non|sin|sem|senza|sans|ne pas) (?:se )?(?:toca|toqu|tocc|touch[e]r|modifi[cqe][aeur](?!ti|d)|cambi|alter[ae]\b"
-    r"|alterar|mexer|changer)|\b(?:inchangée?s?|unverändert|sin cambios|inalterado|invariato|без изменений)"
+    r"\b(?:no|não|non|sin|sem|senza|sans|ne pas) (?:se )?"
+    r"(?:toca|toqu|tocc|toucher|modifi(?:ca(?!t)|qu|er)|cambi|alter[ae]\b|alterar|mexer|changer)"
+    r"|\b(?:inchangée?s?|unverändert|sin cambios|inalterado|invariato|без изменений)"
     r"|\bnicht (?:\w+ )?(?:anfassen|ändern|verändern|bearbeiten)|\bне (?:трога|меня|изменя|редактир)"
     r"|不要?(?:修改|改动|更改|动)|无需(?:修改|改动)|保持不变|(?:変更|修正|編集)(?:しない|不要)|触らない|(?:수정|변경)하지|건드리지"
 )
