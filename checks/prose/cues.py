@@ -1,10 +1,10 @@
 """What the words and layout around one naming of a file say about it."""
 
 import re
-from enum import StrEnum
 from functools import lru_cache
 
 from . import vocabulary as v
+from .clauses import MENTIONS, Role, is_order, opening_of, role_in_clause
 from .layout import Form, Line
 
 _CODE = re.compile(r"`[^`]*+`")
@@ -14,22 +14,8 @@ _PLACE_IN_FILE = re.compile(r"(?:::?\w[\w.,~–-]*(?<=\w)|#[\w-]+)++")
 _NUMBERED_PATH = re.compile("§" + _PLACE_IN_FILE.pattern)
 _SPACES = re.compile(r"\s+")
 _TREE = re.compile(r"[\s│├└─|`+\\-]*+$")
-_COMMA = re.compile(r"[,，、]")
 _SHELLS = ("bash", "sh", "shell", "console", "zsh")
 _FILE_LISTS = ("files", "changes")
-
-
-class Role(StrEnum):
-    """What a naming plainly says. Most in a long plan say nothing plainly."""
-
-    EDIT = "edit"
-    RUN = "run"
-    CITE = "cite"
-    RULED_OUT = "ruled_out"
-    UNSAID = "unsaid"
-
-
-MENTIONS = frozenset({Role.RUN, Role.CITE, Role.RULED_OUT})
 
 
 def read_cues(line: Line, before: str, after: str) -> tuple[Role, list[str]]:
@@ -74,7 +60,8 @@ def _read_place(line: Line, role: Role, cues: list[str]) -> Role:
             return Role.RULED_OUT
         if topic == "reference" and role is Role.UNSAID:
             return Role.CITE
-        if topic == "commands" and role is Role.UNSAID and listed:
+        bare = topic == "checks" and "ends_block" in cues
+        if (topic == "commands" or bare) and role is Role.UNSAID and listed:
             return Role.RUN
         if topic == "changes" and role not in MENTIONS and listed:
             cues.append("plain_order")
@@ -83,14 +70,14 @@ def _read_place(line: Line, role: Role, cues: list[str]) -> Role:
         # The list finishes the sentence that introduces it: "Remove the old flag from:".
         words = _plain(line.lead).rstrip(": ") + " "
         clause = v.CLAUSE_START.split(v.SENTENCE_END.split(words)[-1])[-1]
-        return role if "§" in clause else _role(clause, "", "", [])
+        return role if "§" in clause else role_in_clause(clause, "", "", [])
     return role
 
 
 @lru_cache(maxsize=512)
 def _topic(heading: str) -> str:
     words = _plain(heading)
-    opening = _opening(words)
+    opening = opening_of(words)
     if v.FOREIGN_RULED_OUT.search(words):
         return "ruled_out"
     # "Add a reference page" is a step, whatever nouns it holds.
@@ -128,24 +115,27 @@ def _read_words(line: Line, before: str, after: str, cues: list[str]) -> Role:
         after = after.rstrip("| ")
     sentence = v.SENTENCE_END.split(whole.rstrip("| ") + " " if line.form is Form.ROW else whole)[-1]
     clause = v.CLAUSE_START.split(sentence)[-1]
-    opening = _opening(clause)
+    opening = opening_of(clause)
     rest = v.SENTENCE_END.split(after + " ", maxsplit=1)[0]
-    if v.ONLY_PATHS.match(_opening(whole)):
+    if v.ONLY_PATHS.match(opening_of(whole)):
         cues.append("listed" if line.form is not Form.PROSE else "opens_paragraph")
     elif v.BEFORE_LABEL.match(opening):
         cues.append("labelled_as_file")
     elif opening in ("in ", "in the "):
         cues.append("opens_with_in")
-    elif v.BEFORE_PLACE.search(clause[-60:]):
+    elif v.BEFORE_PLACE.search(clause[-60:]) or (v.ORDER_FROM.match(opening) and not v.OPENS_STATEMENT.match(opening)):
         cues.append("after_in_or_to")
     elif v.BEFORE_SOURCE.search(clause[-60:]):
         cues.append("after_from_or_by")
+    elif v.ENGLISH.search(sentence + rest) and not v.DIRECT_OBJECT.match(opening) and not whole.endswith("("):
+        cues.append("in_passing")
     hints = {
         "in_parentheses": whole.rfind("(") > whole.rfind(")"),
         "alone_in_parentheses": whole.endswith("(") and after.startswith(")") and len(whole) < 80,
         "deep_in_block": len(whole) > 100,
         "ends_block": not after.strip(" .)|"),
-        "negation_nearby": v.NEGATION.search(clause) or v.NEGATION.search(rest[:40]),
+        "negation_nearby": v.NEGATION.search(clause) or ("§" not in rest[:40] and v.NEGATION.search(rest[:40])),
+        "mentioning_word_nearby": v.MENTIONING_WORD.search(f"{clause.rpartition('§')[2]}§{rest.partition('§')[0]}"),
         "existing_nearby": v.EXISTING.search(clause) or v.EXISTING.search(rest[:40]),
         "opens_as_statement": v.OPENS_STATEMENT.match(opening),
         "statement_follows": v.AFTER_STATEMENT.match(after),
@@ -156,13 +146,13 @@ def _read_words(line: Line, before: str, after: str, cues: list[str]) -> Role:
     cues += (name for name, holds in hints.items() if holds)
     if v.EDITING_COMMAND.match(command.lower() + "§"):
         return Role.EDIT
-    if v.COMMAND.match(command.lower()):
+    if v.COMMAND.match(command.lower()) or v.ANY_COMMAND.match(command):
         return Role.RUN
     if line.form is Form.ROW and (role := _role_in_table(line, whole, after)):
         return role
-    role = _role(clause, after, rest, cues)
+    role = role_in_clause(clause, after, rest, cues)
     hedged = "in_parentheses" in cues or "inside_code_span" in cues
-    if role is Role.EDIT and not hedged and _is_order(_opening(sentence), after):
+    if role is Role.EDIT and not hedged and is_order(opening_of(sentence), after):
         cues.append("plain_order")
     return role
 
@@ -171,83 +161,8 @@ def _role_in_table(line: Line, before: str, after: str) -> Role | None:
     columns = line.lead.lower().split("|")
     if (column := before.count("|")) < len(columns) and v.CITING_COLUMN.match(columns[column]):
         return Role.CITE
-    asks = (
-        any(word in columns[-1] + columns[-2] for word in ("chang", "modif", "edit", "touch")) if columns[1:] else False
-    )
+    asks = any(word in line.lead.lower() for word in ("chang", "modif", "edit", "touch", "action"))
     return Role.RULED_OUT if asks and v.AFTER_CELL_SAYS_NO.match(after) else None
-
-
-def _role(clause: str, after: str, rest: str, cues: list[str]) -> Role:
-    """The cue closest to the path wins, so that one sentence can edit one file and cite another."""
-    near, opening = clause[-80:], _opening(clause)
-    if v.BEFORE_RULED_OUT.search(near):
-        return Role.RULED_OUT
-    edits = v.OPENS_EDIT.match(opening) or v.BEFORE_EDIT.search(near)
-    # In "Update a.py — no changes to its API" the verb has already spoken.
-    if not edits and v.AFTER_RULED_OUT.match(after):
-        return Role.RULED_OUT
-    if v.BEFORE_CITE.search(near) and not (edits and v.EDITS_A_NOUN.match(opening)):
-        return Role.CITE
-    if v.BEFORE_RUN.search(near):
-        return Role.RUN
-    if v.OPENS_RULED_OUT.match(opening):
-        return Role.RULED_OUT
-    if v.AFTER_PATTERN.match(after) or v.AFTER_AS_MODEL.match(after):
-        return Role.CITE
-    if v.BEFORE_EDIT.search(near) and not v.BORROWS.search(opening):
-        return Role.EDIT
-    around = clause + "§" + _COMMA.split(rest, maxsplit=1)[0]
-    if v.FOREIGN_RULED_OUT.search(around):
-        return Role.RULED_OUT
-    if not edits and (v.AFTER_CITE.match(after) or v.FOREIGN_LOOK.search(around.rpartition(", ")[2])):
-        return Role.CITE
-    if v.BORROWS.search(opening) or (opening.startswith("use ") and rest.startswith(" to ")):
-        return Role.CITE
-    if v.BEFORE_CONJUNCTION.search(near):
-        return Role.EDIT if v.AFTER_EDIT.match(after) and not v.AFTER_RUN.match(after) else Role.CITE
-    if edits and "in_parentheses" not in cues:
-        return Role.EDIT
-    if (
-        v.BEFORE_DESCRIBED.search(near)
-        and not v.WORK.search(clause.rpartition("(")[2])
-        and not v.AFTER_NOTE.match(after)
-    ):
-        cues.append("described")
-        return Role.UNSAID
-    if edits:
-        return Role.EDIT
-    if v.OPENS_AS_BEHAVIOUR.match(opening) or (
-        opening.startswith(("check ", "verify ")) and rest[:8] == " before " and "after_in_or_to" in cues
-    ):
-        return Role.UNSAID
-    if v.OPENS_RUN.match(opening) or v.AFTER_RUN.match(after):
-        return Role.RUN
-    if v.AFTER_ORDER.match(after):
-        return Role.EDIT
-    if v.OPENS_CITE.match(opening):
-        return Role.CITE
-    if v.AFTER_EDIT.match(after) or (opening.startswith("ensure ") and "still" not in rest):
-        return Role.EDIT
-    return Role.UNSAID
-
-
-def _is_order(sentence: str, after: str) -> bool:
-    """The forms "Update the sort in a.py", "In a.py, add a flag" and "a.py: add a flag" leave no room for doubt."""
-    if v.BEFORE_ONLY_IN.match(sentence):
-        return bool(v.AFTER_ORDER.match(after))
-    verb = v.OPENS_ORDER.match(sentence)
-    if not verb or v.AFTER_NOUN.match(after):
-        return False
-    between = sentence[verb.end() :]
-    place = v.BEFORE_PLACE.search(between[:120])
-    return bool(
-        v.ONLY_PATHS.match(between) or (place and len(between) < 120 and between.count(" ", 0, place.start()) <= 7)
-    )
-
-
-def _opening(clause: str) -> str:
-    filler = v.FILLER.match(clause)
-    return clause[filler.end() :] if filler else clause
 
 
 def _plain(text: str) -> str:

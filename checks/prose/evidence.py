@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from math import log
 
-from .cues import MENTIONS, Role
+from .clauses import MENTIONS, Role
 from .habits import Habits
 from .index import FileIndex
 from .layout import header_size
@@ -14,7 +14,10 @@ _TEST = re.compile(r"(?i:(?:^|[/_.-])(?:tests?|specs?)[/_.-])|[a-z](?:Test|Spec)
 _POINTED = frozenset({"listed_among_files", "labelled_as_file", "in_heading", "in_diff_header"})
 _NOT_PROSE = frozenset({"in_code", "in_header"})
 # A description is an aside only next to an edit: alone, "a.py picks the wrong tag" is the work.
-_ASIDES = _NOT_PROSE | {"described", "statement_follows", "existing_nearby", "under_context"}
+_ASIDES = _NOT_PROSE | {
+    *("described", "statement_follows", "existing_nearby", "mentioning_word_nearby", "in_passing"),
+    *("after_from_or_by", "inside_code_span", "under_context", "under_checks"),
+}
 _SIDE_SECTIONS = frozenset({"under_context", "under_reference", "under_ruled_out"})
 # The default, and cues that only repeat others.
 _UNWEIGHED = frozenset({"says_unsaid", "listed_among_files", "in_tree", "in_diff_header"})
@@ -98,4 +101,11 @@ def _of_naming(naming: Naming, brevity: dict[str, float], asides: frozenset[str]
 
 
 def _may_be_work(naming: Naming, asides: frozenset[str]) -> bool:
-    return naming.role is Role.EDIT or (naming.role is Role.UNSAID and asides.isdisjoint(naming.cues))
+    if naming.role is not Role.UNSAID:
+        return naming.role is Role.EDIT
+    found = asides.intersection(naming.cues)
+    # Among the steps, a statement about a file describes it as it will be.
+    in_steps = "under_steps" in naming.cues or "under_changes" in naming.cues
+    if "listed" in naming.cues or (in_steps and "opens_as_statement" not in naming.cues):
+        found -= {"statement_follows"}
+    return not found and ("negation_nearby" not in naming.cues or "after_in_or_to" in naming.cues)

@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .cues import Role, read_cues
+from .clauses import Role
+from .cues import read_cues
 from .index import FileIndex
 from .layout import Form, Line, lay_out
 from .resolve import Match, Standing, is_own
@@ -172,7 +173,7 @@ def _surroundings(masked: str, lines: list[Line], number: int, match: Match) -> 
         on_this_line = masked[max(line.start, start) : match.start].count("`")
         if start > line.block and (before.count("`") - on_this_line) % 2:
             before = "`" + before
-        if before.endswith("[") or before.endswith("[`"):
+        if before.endswith(("[", "[`")):
             after = re.sub(r"^(`?)\]\([^)]*+\)", r"\1", after)
         elif before.endswith("]("):
             before, after = before[: max(before.rfind("["), 0)], after.partition(")")[2]

@@ -21,6 +21,7 @@ _EDIT = _any(
     drop edit expose extend extract fix generate implement insert introduce make merge migrate modify move patch port
     put refactor regenerate register remove rename replace rework revise rewrite set simplify split strip swap switch
     teach thread touch tweak update upgrade wire wrap write new
+    disable enable harden hoist increase inline lower mention pin plumb raise reduce reorder restore revert tighten
     adding creating deleting editing extending fixing modifying removing replacing updating changing
     adds creates modifies updates modified created deleted updated changed added removed edits changes rm mv"""
 )
@@ -47,6 +48,9 @@ SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bcf)(?<!\bсм)(?<!\bvgl)[.!?
 CLAUSE_START = re.compile(
     rf"(?:[,:—–]|\b(?:and|then|but)\b)\s+(?=(?:{_LEAD_IN} ){{0,3}}"
     rf"(?:{_EDIT}(?<!s)(?<!ed)(?<!new)|{_RUN}|{_LOOK}|do not|don't|leave|keep)\b)|，"
+    # Any other verb shows by the object after it.
+    r"|(?:,|\band|\bthen) (?=(?!in |to |of |on |at |by |as |not |for |and |from |with |like |into |using |then )"
+    r"[a-z]++(?<!s)(?<!ing)(?<!ed) (?:the|an?|it|them) )"
 )
 
 # How a clause opens.
@@ -60,10 +64,13 @@ OPENS_AS_BEHAVIOUR = re.compile(
 _ORDER = rf"(?!make sure|set\b){_EDIT}\b(?<!s)(?<!ed)(?<!ing)"
 OPENS_ORDER = re.compile(_ORDER)
 OPENS_RUN = re.compile(rf"{_RUN}\b")
-OPENS_CITE = re.compile(rf"(?:{_LOOK}|make sure|(?:for )?(?:context|details|examples?|reference)|related)\b")
+OPENS_CITE = re.compile(
+    rf"(?:{_LOOK}|take a look|have a look|make sure|(?:for )?(?:context|details|examples?|reference)|related)\b"
+)
 OPENS_RULED_OUT = re.compile(
     rf"(?:(?:do|does|should|must|there is|there's|there are) ?)?(?:wo|do)?{_NOT} "
     rf"{_HEDGE}{_CHANGE}\b"
+    r"|(?:do not|don't|never) (?:commit|mess|bother|worry|go near|(?:write|put) anything)\b"
     r"|out[ -]of[ -]scope|not in scope|non-goals?|unchanged|untouched|read[ -]only|nothing (?:to do|changes)|skip:"
 )
 OPENS_STATEMENT = re.compile(
@@ -79,10 +86,11 @@ BEFORE_RULED_OUT = re.compile(
     rf"(?:{_NOT} {_HEDGE}{_CHANGE}"
     r"(?: (?:is|are|needed|required|necessary|anything|any|of|these|following|the)){0,3}(?: (?:to|in|of|for|on))?:?"
     r"|(?:rather than|instead of)(?: \w+ing)?(?: (?:in|to))?|(?:,|\bbut|\band) not(?: (?:in|to))?"
-    rf"|\b(?:except|excluding|apart from|other than|stay out of|hands off)|out of scope:?){_JOINT}$"
+    rf"|\b(?:except|excluding|apart from|other than|stay out of|away from|hands off)|out of scope:?){_JOINT}$"
 )
 BEFORE_RUN = re.compile(
-    rf"(?:\b{_RUN}|\b(?:validate|verify|check|test)(?: it| this)? (?:with|against|via)|\b{_PROGRAM}(?: -[\w-]++){{1,3}}|\b(?:pytest|bash|rspec)):?{_JOINT}$"
+    rf"(?:\b{_RUN}|\b(?:validate|verify|check|test)(?: it| this)? (?:with|against|via)"
+    rf"|\b{_PROGRAM}(?: -[\w-]++){{1,3}}|\b(?:pytest|bash|rspec)):?{_JOINT}$"
 )
 BEFORE_CITE = re.compile(
     r"\b(?:"
@@ -91,8 +99,10 @@ BEFORE_CITE = re.compile(
         (?:based|model+ed|depends?|rel(?:y|ies))_(?:on|after) according_to mirror(?:s|ing)? mimic(?:s|king)?
         follow(?:s|ing)? match(?:es|ing) way (?:consistent|compared?|line)_with inspired_by refer_to look(?:ed)?_at
         (?:defined|described|documented|explained|shown|specified|declared|used|done|found|seen|provided)_(?:in|by|at)
-        (?:covered|called|imported|tested|exercised)_(?:by|from|in) lines_of references?:? consult
-        (?:patterns?|precedent|conventions?|approach|style|idiom|examples?|one)(?:_(?:in|from|of|at)|:)
+        (?:covered|called|imported|tested|exercised)_(?:by|from|in) like_the_one_in lines_of references?:? consult
+        (?:patterns?|precedent|conventions?|approach|style|idiom|examples?)(?:_(?:in|from|of|at)|:)
+        (?:copied|lifted|taken|borrowed|adapted|derived|inherited)_from ref:
+        (?:re)?using_(?:the_)?(?:[\w¤-]+_){1,2}(?:in|from) checked reviewed inspected audited (?:went|read)_through
         (?:re)?using reuses? paralleling already_\w+_in reads? (?:links?|references?|pointer)_to
         (?:details|information|info|background|context|rationale)_(?:are_|is_)?(?:in|at)"""
     )
@@ -108,16 +118,38 @@ BEFORE_EDIT = re.compile(rf"\b{_EDIT}(?: files?)?:?{_JOINT}$")
 BEFORE_LABEL = re.compile(rf"^(?:files?|paths?|targets?|location|where)(?:\(s\))?(?: \w+){{0,2}} ?:{_JOINT}$")
 BEFORE_PLACE = re.compile(rf"\b(?:in|into|to|inside|through|throughout|within|at){_JOINT}$")
 BEFORE_ONLY_IN = re.compile(rf"(?:in )?{_JOINT}$")
+# "Emit an event from a.sol" puts code there; "the limit comes from a.py" does not.
+ORDER_FROM = re.compile(rf"[a-z-]++(?<!s) [^,§]*\bfrom{_JOINT}$")
 BEFORE_SOURCE = re.compile(rf"\b(?:from|via|by|with|against){_JOINT}$")
 # "Import it from a.py" leaves a.py alone; "remove it from a.py" does not.
 BORROWS = re.compile(
-    rf"(?:\b(?:copy|port|import|reuse|uses?|using|borrow|take|calls?(?! it| them)|load|read)\b[^§]{{0,60}}\b(?:from|via)"
+    rf"(?:\b(?:copy|port|import|reuse|uses?|using|borrow|take|calls?(?! it| them)|load|read)\b"
+    rf"[^§]{{0,60}}\b(?:from|via)"
     rf"|^(?:copy|port|import)){_JOINT}$"
 )
 # In "Update the examples in a.md" the noun is what gets edited, and cites nothing.
 EDITS_A_NOUN = re.compile(r"(?:(?!as |like |using |following )[\w¤-]++ ){1,4}(?<!ed )(?<!shown )(?:in|of|at|from) $")
 ONLY_PATHS = re.compile(rf"{_JOINT}$")
-NEGATION = re.compile(rf"{_NOT}\b")
+NEGATION = re.compile(
+    rf"{_NOT}\b|\b(?:не|nicht|keine?n?|niet|geen|nie|não|non|pas|inte|ikke|sin|sem)\b|不|ない|ません|않"
+)
+# Too loose to settle a role, but a sentence that holds one of these and no order is seldom about an edit.
+MENTIONING_WORD = re.compile(
+    r"\b"
+    + _any(
+        r"""borrow\w* guide examples? model patterns? precedent references? context background similar\w* inspir\w+
+        see look\w* how learn inherit\w* comes?_from provides? exposes? relevant useful helpful skip ignored?
+        leav\w+ stays? remains? away frozen alone later elsewhere considered tempting could pass(?:es|ing)?(?!_\w)
+        br(?:eaks|oke) fail(?:s|ing|ed) reproduced? cover(?:s|ed) catch(?:es)? green calling"""
+    )
+    + r"\b"
+)
+HYPOTHETICAL = re.compile(r"(?:we |i |one )?(?:could|considered|thought about|tried|alternatively)\b")
+ENGLISH = re.compile(r"\b(?:the|is|are|of|and|with|from|it|that|this|for|be|by|on)\b")
+DIRECT_OBJECT = re.compile(
+    rf"[a-z-]++(?: (?:up|out|off|down))?(?: ¤)?{_JOINT}$"
+    rf"|.*(?:[→:—–]|[-=]>|\bfor|\bof|\b(?:an?|the|new)(?: [\w-]+){{1,3}},){_JOINT}$"
+)
 EXISTING = re.compile(r"\b(?:already|existing|currently|today|still)\b")
 
 # What follows the path, or the list that it is in.
@@ -128,7 +160,7 @@ AFTER_RULED_OUT = re.compile(
     + _IS
     + rf"(?:un(?:changed|touched|affected|modified)|as[ -](?:it )?is|as they are|alone|intact|out of scope|fine|none\b"
     rf"|(?:(?:needs?|requires?) )?no (?:\w+ )?(?:changes?|edits?|modifications?|updates?)\b|read[ -]only|nothing to"
-    rf"|(?:do|does|wo|is|are)? ?{_NOT} {_HEDGE}{_CHANGE}\b(?<!ing)(?! §)"
+    rf"|(?:do|does|wo|is|are|should|must)? ?{_NOT} {_HEDGE}{_CHANGE}\b(?<!ing)(?! §)"
     r"|(?:\w+ ){0,3}(?:a|the) (?:later|follow-up|separate|future) (?:task|change|pr|step)|deferred"
     r"|off[ -]limits|not (?:in scope|part of|involved|relevant)|unrelated|(?:\w+ and )?can be ignored)"
 )
@@ -152,7 +184,9 @@ AFTER_EDIT = re.compile(
 AFTER_ORDER = re.compile(_REST_OF_LIST + _ORDER)
 STATUS_LETTER = re.compile(r"\s*+(?:[madr]|modified:|new file:|deleted:)\s++$")
 CITING_COLUMN = re.compile(r"\W*(?:model|reference|pattern|precedent|example|based on|see|source of truth)\b")
-AFTER_CELL_SAYS_NO = re.compile(r".*\| ?(?:no|none|unchanged|no changes?|read[ -]only)\W*(?:\||$)")
+AFTER_CELL_SAYS_NO = re.compile(
+    r".*\| ?(?:no|none|unchanged|no changes?|no impact|leave|keep|skip|read[ -]only)\W*(?:\||$)"
+)
 MARKED_CHANGED = re.compile(r"(?:[#(\[←]|<-|//|--) ?(?:new|modif|chang|updat|edit|delet|remov|add)")
 AFTER_STATEMENT = re.compile(r"(?:[\s)]|'s)*+(?:is|are|was|has|have|currently|does|only|\w+[^s\W]s)\b")
 AFTER_NOUN = re.compile(r"'s\b|-\w")
@@ -160,6 +194,7 @@ AFTER_PATTERN = re.compile(r"(?:'s)?[ -](?:patterns?|style|conventions?|preceden
 AFTER_NOTE = re.compile(r"\s*+(?:\([^)]*+\)\s*+)?(?:[:—–|]|- )")
 
 COMMAND = re.compile(rf"\s*+(?:\$ )?(?:\w+=\S*+ )*+(?:{_PROGRAM}\s|\./)")
+ANY_COMMAND = re.compile(r"[a-z][\w.-]*+ (?:[\w§=./-]++ )*+$")
 EDITING_COMMAND = re.compile(r"\s*+(?:\$ )?(?:(?:git )?(?:rm|mv)|git add|touch|sed -i|chmod|cat >+)[\s§]")
 COMMENT = re.compile(r"\s*+(?:#|//|--|/\*|<!--|;)\s*+(?:(?:file|in|new file):? )?$")
 
@@ -170,13 +205,13 @@ TOPICS = {
         r"|follow-?ups?\b|future work|deferred|rejected|alternatives|\bleave\b"
     ),
     "reference": re.compile(
-        r"\breferences?\b(?! (?:to|page))|related|see also"
+        r"\breferences?\b(?! (?:to|page))|related|consulted|see also"
         r"|^\W*(?:\w+ ){0,2}(?:to )?(?:read(?:ing)?|reused?)(?: first| only)?\W*$|prior art|precedents?"
         r"|(?:patterns?|conventions?) to|resources|^\W*useful"
     ),
     "changes": re.compile(
         rf"\bfiles?\b.{{0,16}}\b{_CHANGE}|\b(?:{_CHANGE}|new) files?\b"
-        r"|^\W*(?:changes|changing|edits|modify|modified|create|new|deliverables?)\W*$"
+        r"|^\W*(?:changes|changing|changed|edits|modify|modified|create|added|new|where|deliverables?)\W*$"
     ),
     "files": re.compile(r"\bfiles\b|^\W*scope\W*$"),
     "commands": re.compile(r"^\W*(?:(?:tests?|commands?|checks?) to |re-?)?run(?: these| the following)?\W*$"),
@@ -194,12 +229,15 @@ TOPICS = {
 FOREIGN_RULED_OUT = re.compile(
     r"\b(?:no|não|non|sin|sem|senza|sans|ne pas) (?:se )?"
     r"(?:toca|toqu|tocc|toucher|modifi(?:ca(?!t)|qu|er)|cambi|alter[ae]\b|alterar|mexer|changer)"
-    r"|\b(?:inchangée?s?|unverändert|sin cambios|inalterado|invariato|без изменений)"
-    r"|\bnicht (?:\w+ )?(?:anfassen|ändern|verändern|bearbeiten)|\bне (?:трога|меня|изменя|редактир)"
-    r"|不要?(?:修改|改动|更改|动)|无需(?:修改|改动)|保持不变|(?:変更|修正|編集)(?:しない|不要)|触らない|(?:수정|변경)하지|건드리지"
+    r"|\b(?:inchangée?s?|unverändert|keine änderung|no cambia|ongewijzigd|bez zmian"
+    r"|sin cambios|inalterado|invariato|без изменений)"
+    r"|\bnicht (?:\w+ )?(?:anfassen|ändern|verändern|bearbeiten)|\bне (?:трога|меня|чіпа|зміню|изменя|редактир)"
+    r"|不需?要?(?:修改|改动|更改|改|动)|无需(?:修改|改动)|保持不变|(?:変更|修正|編集)(?:しない|不要)|触らない|(?:수정|변경)하지|건드리지"
 )
 FOREIGN_LOOK = re.compile(
     r"\b(?:ver|véase|veja|voir|vedi|siehe|vgl|consult(?:e|ar|er|a)|leer|lire|lesen|ejecut(?:a|ar)|executar|exécuter"
-    r"|lancer|eseguire?|ausführen|s'inspirant|siguiendo|seguindo|см|смотри(?:те)?|запусти(?:ть|те)?|по образцу)\b"
+    r"|lancer|eseguire?|ausführen|s'inspirant|siguiendo|seguindo|см|смотри(?:те)?|запусти(?:ть|те)?|по образцу"
+    r"|zie|zobacz|uruchom|vorlage|vorbild|vérifier avec|beispiel|пример|como (?:referencia|referência|modelo|ejemplo)"
+    r"|comme (?:modèle|référence|exemple))\b"
     r"|参考|参见|参照|运行|执行|実行|참고|참조|실행"
 )

@@ -1,0 +1,131 @@
+import runpy
+from pathlib import Path
+
+import pytest
+
+from aitboard.checks.prose.habits import Habits
+from aitboard.checks.prose.paths import FileIndex
+from aitboard.checks.prose.plan import PLANNED, conflicting, read_plan
+
+# By path, since `checks` on the import path is ambiguous between the tests and the source.
+read_cases = runpy.run_path(str(Path(__file__).with_name("prose_cases") / "cases.py"))["read_cases"]
+
+NO_HISTORY = Habits([])
+HEADER = "---\nTask: t7_sort.md\nParent Task: aitasks/t6_lists.md\nBase branch: main\n---\n\n"
+FILLER = "This paragraph weighs the design at length, and names nothing in the repository.\n\n" * 100
+# Each has a file whose role only the meaning of a sentence, or a language with no word list, would settle.
+KNOWN_MISSES = {
+    *("haskell, goal and approach", "java, prose", "a longer plan in steps", "django pagination", "split"),
+    *("emoji list", "question and answer", "longer, feature", "longer, refactor", "rust errors", "rails mailer"),
+    *("dependency", "german 4", "turkish"),
+}
+
+
+def likelihoods(text: str, *files: str, habits: Habits = NO_HISTORY) -> dict[str, float]:
+    return {file.path: file.likelihood for file in read_plan(text, FileIndex(files), habits)}
+
+
+def planned(text: str, *files: str) -> set[str]:
+    return {path for path, likelihood in likelihoods(text, *files).items() if likelihood >= PLANNED}
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        pytest.param(case, id=case.name, marks=[pytest.mark.xfail(strict=True)] if case.name in KNOWN_MISSES else [])
+        for case in read_cases("taught")
+    ],
+)
+def test_edits_are_planned_and_the_rest_only_mentioned(case):
+    assert planned(case.plan, *case.files) == case.edited
+
+
+def test_a_misread_file_is_still_on_the_surface():
+    for case in read_cases("taught") + read_cases("held_out"):
+        assert likelihoods(case.plan, *case.files).keys() == case.edited | case.mentioned, case.name
+
+
+def test_a_header_and_windows_line_ends_change_nothing():
+    for case in read_cases("taught"):
+        dressed = (HEADER + case.plan).replace("\n", "\r\n")
+        assert planned(dressed, *case.files) == planned(case.plan, *case.files), case.name
+
+
+def test_most_of_the_plans_that_the_fit_never_saw_are_read_rightly():
+    right = [
+        (path in planned(case.plan, *case.files)) == (path in case.edited)
+        for case in read_cases("held_out")
+        for path in case.edited | case.mentioned
+    ]
+    assert sum(right) / len(right) >= 0.8
+
+
+@pytest.mark.parametrize(
+    "step", ["2. Update the sort in src/a.ts", "Wire the flag through a.ts", "- `src/a.ts`: add a flag"]
+)
+def test_a_plain_order_is_planned_however_long_the_plan(step: str):
+    assert planned(FILLER + step + "\n\n" + FILLER, "src/a.ts") == {"src/a.ts"}
+
+
+@pytest.mark.parametrize("line", ["Run a.py", "See a.py", "Do not touch a.py", "a.py stays unchanged"])
+def test_a_plain_mention_never_conflicts_however_often_it_is_made(line: str):
+    habits = Habits([["a.py", "b.py"]] * 100)
+    found = likelihoods("Update b.py\n" + f"## {line}\n- {line}\n" * 30, "a.py", "b.py", habits=habits)
+    assert not conflicting([("a.py", found["a.py"], 1.0)])
+
+
+def test_a_file_that_is_edited_and_then_run_is_planned():
+    assert planned("Run t.py to see it fail.\nFix t.py.\nRun t.py again.", "t.py") == {"t.py"}
+
+
+def test_a_hot_file_is_not_discounted():
+    text = FILLER + "The flag ends up in a.py"
+    assert likelihoods(text, "a.py", habits=Habits([["a.py"]] * 200)) == likelihoods(text, "a.py")
+
+
+def test_a_file_is_likelier_when_history_changes_it_with_an_edited_one():
+    text = FILLER + "Update a.py.\n\nThere is also b.py."
+    together = likelihoods(text, "a.py", "b.py", habits=Habits([["a.py", "b.py"]] * 10))
+    assert together["b.py"] > likelihoods(text, "a.py", "b.py")["b.py"]
+
+
+def test_the_line_shown_is_the_one_that_says_why():
+    text = HEADER + "See src/a.py for the old way.\n\n1. Update src/a.py\n2. Run src/a.py"
+    (file,) = read_plan(text, FileIndex(["src/a.py"]), NO_HISTORY)
+    assert (file.line_number, file.line) == (9, "1. Update src/a.py")
+
+
+def test_a_short_name_means_the_file_that_the_plan_spells_out():
+    assert planned("See web/util.ts.\n\nAdd a helper to util.ts.", "web/util.ts", "api/util.ts") == {"web/util.ts"}
+
+
+def test_a_short_name_is_looked_for_in_the_folder_beside_it():
+    assert planned("In `api/`, update `util.ts`.", "web/util.ts", "api/util.ts") == {"api/util.ts"}
+
+
+def test_a_file_tree_gives_its_leaves_their_folders():
+    tree = """```
+shop/
+├── api/
+│   ├── util.ts      # modified
+│   └── limits.ts    # new
+├── jobs/
+│   └── sweep.ts     # new
+└── web/
+    └── util.ts      # unchanged
+```"""
+    assert planned(tree, "api/util.ts", "web/util.ts") == {"api/util.ts", "api/limits.ts", "jobs/sweep.ts"}
+
+
+def test_a_glob_in_an_order_plans_every_file_that_it_matches():
+    assert planned("Add the key to i18n/*.json", "i18n/en.json", "i18n/fr.json") == {"i18n/en.json", "i18n/fr.json"}
+
+
+def test_a_stale_path_is_not_taken_for_a_new_file():
+    assert likelihoods("Update gone/away.py and missing.py", "src/a.py") == {}
+
+
+def test_a_conflict_is_the_files_planned_on_both_sides():
+    shared = [("a", PLANNED, PLANNED), ("b", 1.0, 0.9), ("c", 1.0, PLANNED - 0.01), ("d", 0.1, 0.1)]
+    assert conflicting(shared) == conflicting([(path, theirs, mine) for path, mine, theirs in shared]) == {"a", "b"}
+    assert conflicting([]) == frozenset()
