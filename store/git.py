@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -28,10 +29,10 @@ def literal(path: str) -> str:
 
 
 def network_timeout() -> float:
-    return _seconds("AITBOARD_NETWORK_TIMEOUT", 15)
+    return seconds_from("AITBOARD_NETWORK_TIMEOUT", 15)
 
 
-def _seconds(variable: str, default: float) -> float:
+def seconds_from(variable: str, default: float) -> float:
     try:
         return float(os.environ.get(variable) or default)
     except ValueError:
@@ -72,7 +73,7 @@ class Git:
         self, *words: str, data: bytes | None = None, timeout: float = 0, env: Mapping[str, str] | None = None
     ) -> Result:
         """Run git and return whatever it said. Only a failure to run, or to finish in time, raises."""
-        timeout = timeout or _seconds("AITBOARD_GIT_TIMEOUT", 60)
+        timeout = timeout or seconds_from("AITBOARD_GIT_TIMEOUT", 60)
         # With -C, because GitPython falls back to the current folder when it cannot enter its own.
         handle = _command_class()("/").execute(
             ["git", "-C", str(self.folder), *_SETTINGS, *words],
@@ -93,6 +94,15 @@ class Git:
         result = self.attempt(*words, data=data, timeout=timeout, env=env)
         if result.code:
             raise GitError(f"git {words[0]} failed: {result.cause}")
+        return result
+
+    def patiently(self, *words: str) -> Result:
+        """Run a command that needs the index, waiting a few seconds for whoever else has it."""
+        deadline = time.monotonic() + 5
+        while (result := self.attempt(*words)).code:
+            if ".lock" not in result.errors or time.monotonic() > deadline:
+                raise GitError(f"git {words[0]} failed: {result.cause}")
+            time.sleep(0.1)
         return result
 
     def text(self, *words: str) -> str:
@@ -117,6 +127,14 @@ class Git:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.succeeds("merge-base", "--is-ancestor", older, newer)
+
+    def exclude(self, pattern: str, example: str) -> None:
+        """Keep a folder of ours out of `git status`, without touching any committed file."""
+        if not self.succeeds("check-ignore", "--quiet", "--no-index", example):
+            path = self.folder / self.text("rev-parse", "--git-path", "info/exclude")
+            path.parent.mkdir(exist_ok=True)
+            with path.open("ab") as file:
+                file.write(os.fsencode(f"\n{pattern}\n"))
 
     def has_origin(self) -> bool:
         return self.succeeds("config", "--get", "remote.origin.url")

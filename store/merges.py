@@ -1,4 +1,4 @@
-"""Trial merges, which touch no working tree, index or ref."""
+"""Merges made off to the side, so that one that fails leaves every checkout, index and branch as it was."""
 
 import os
 import shutil
@@ -8,9 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from .errors import Refused
 from .git import Git, GitError
 from .project import Project
-from .work import Workspace
+from .text import listed
+from .work import Workspace, checkouts
 
 _NOBODY = {f"GIT_{role}_{key}": "aitboard" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
 
@@ -57,3 +59,45 @@ def trial_merge(project: Project, one: Workspace, other: Workspace) -> Trial:
         return Trial(tuple(dict.fromkeys(filter(None, result.text.split("\0")[1:]))))
     too_old = result.code == 129 or "--write-tree" in result.errors
     return Trial(untried="a trial merge needs git 2.38 or later" if too_old else result.cause)
+
+
+class MergeConflict(Refused):
+    def __init__(self, paths: list[str]) -> None:
+        super().__init__(f"the merge conflicts in {listed(paths, 10)}")
+        self.paths = paths
+
+
+def merged(git: Git, scratch: Path, ours: str, theirs: str, subject: str) -> str:
+    """A commit that holds both. A real `git merge` in a scratch worktree makes it, with the user's hooks and signing."""
+    if git.is_ancestor(theirs, ours):
+        return ours
+    if git.is_ancestor(ours, theirs):
+        return theirs
+    clear_scratch(git, scratch)
+    try:
+        git.run("worktree", "add", "--quiet", "--detach", str(scratch), ours, timeout=600)
+        aside = Git(scratch)
+        result = aside.attempt("merge", "--no-ff", "--no-edit", "-m", subject, theirs)
+        if result.code == 0:
+            return aside.text("rev-parse", "HEAD")
+        if paths := [entry.partition("\t")[2] for entry in aside.fields("ls-files", "--unmerged", "-z")]:
+            raise MergeConflict(list(dict.fromkeys(paths)))
+        raise GitError(f"git merge failed: {result.cause}")
+    finally:
+        clear_scratch(git, scratch)
+
+
+def clear_scratch(git: Git, scratch: Path) -> None:
+    git.attempt("worktree", "remove", "--force", "--force", str(scratch))
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+def advance(git: Git, branch: str, old: str, new: str) -> None:
+    """Move `branch` forward, with its checkout if it has one. Git refuses where that would overwrite an edit."""
+    folder = checkouts(git).get(branch)
+    if folder is None:
+        git.run("update-ref", "-m", "aitboard: merge", f"refs/heads/{branch}", new, old)
+    elif operation := Git(folder).unfinished_operation():
+        raise Refused(f"a {operation} is under way in {folder}: finish it first")
+    else:
+        Git(folder).patiently("merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", new)

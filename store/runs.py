@@ -42,6 +42,7 @@ class Run:
     agent: str = ""
     pane: str = ""
     socket: str = ""
+    exit_code: int = -1  # Of an agent that ran in the foreground; tmux keeps that of any other.
     base: str = ""  # The branch to land on.
     start: str = ""  # HEAD at the claim.
     # After "Review & replan": the commit shown, the scope it was shown for, and the rows to review.

@@ -1,16 +1,15 @@
 """Changing task files, and committing exactly those files."""
 
 import os
-import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from . import frontmatter
 from .clock import stamp
 from .errors import FormatError, Refused
-from .files import decode, read_bytes, write_bytes
-from .frontmatter import Changes
-from .git import Git, GitError, Result, literal
+from .files import decode, read_bytes, read_text, write_bytes
+from .frontmatter import Changes, Verbatim
+from .git import Git, GitError, literal
 from .nodes import Node
 from .project import Project
 from .task import Task, parse_task
@@ -20,8 +19,8 @@ _LAYOUT_KEYS = {"boardcol", "boardidx"}
 Decide = Callable[[Task, Node], Changes]
 
 
-def update(project: Project, path: str, changes: Changes | Decide, body: str | None = None) -> Changes:
-    """Apply `changes` to the file as it is now, and return the changes that would take them back."""
+def update(project: Project, path: str, changes: Changes | Decide, body: str | None = None) -> bool:
+    """Apply `changes` to the file as it is now. False if it already said all that."""
     file = project.root / path
     with project.writing():
         try:
@@ -33,7 +32,7 @@ def update(project: Project, path: str, changes: Changes | Decide, body: str | N
                 wanted = dict(changes(task, fields) if callable(changes) else changes)
                 new = frontmatter.edit(text, wanted, body)
                 if new == text:
-                    return {}
+                    return False
                 if (body is not None or wanted.keys() - _LAYOUT_KEYS) and task.updated_at is not None:
                     wanted.setdefault("updated_at", stamp())
                     new = frontmatter.edit(text, wanted, body)
@@ -41,12 +40,22 @@ def update(project: Project, path: str, changes: Changes | Decide, body: str | N
                 _refuse_read_only(file)
                 if read_bytes(file) == data:
                     write_bytes(file, encoding.encode(new))
-                    return {key: frontmatter.verbatim(text, key) for key in wanted}
+                    return True
         except FormatError as error:
             raise error.at(path) from None
         except FileNotFoundError:
             raise Refused(f"{path} is gone: it was moved or archived in the meantime") from None
     raise Refused(f"{path} keeps changing under another program: try again")
+
+
+def lines_of(project: Project, path: str, keys: Collection[str]) -> dict[str, str]:
+    """The lines that hold these keys now (empty for an absent key), for `restore`."""
+    text = read_text(project.root / path)
+    return {key: lines.text if (lines := frontmatter.verbatim(text, key)) else "" for key in (*keys, "updated_at")}
+
+
+def restore(project: Project, path: str, lines: Mapping[str, str]) -> bool:
+    return update(project, path, {key: Verbatim(text) if text else None for key, text in lines.items()})
 
 
 def _refuse_read_only(file: Path) -> None:
@@ -90,19 +99,9 @@ def _commit(git: Git, paths: list[str], subject: str) -> None:
     new = [literal(path) for path, state in states.items() if state == "??"]
     try:
         if new:
-            _patiently(git, "add", "--intent-to-add", "--", *new)
-        _patiently(git, "commit", "--quiet", "--only", "-m", subject, "--", *map(literal, states))
+            git.patiently("add", "--intent-to-add", "--", *new)
+        git.patiently("commit", "--quiet", "--only", "-m", subject, "--", *map(literal, states))
     except GitError:
         if new:
             git.attempt("rm", "--quiet", "--cached", "--force", "--ignore-unmatch", "--", *new)
         raise
-
-
-def _patiently(git: Git, *words: str) -> Result:
-    """Run a command that needs the index, waiting a few seconds for whoever else has it."""
-    deadline = time.monotonic() + 5
-    while (result := git.attempt(*words)).code:
-        if ".lock" not in result.errors or time.monotonic() > deadline:
-            raise GitError(f"git {words[0]} failed: {result.cause}")
-        time.sleep(0.1)
-    return result

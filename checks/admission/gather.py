@@ -1,0 +1,142 @@
+"""The facts for the admission check, and the check itself with its guard against crashes and hangs."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from ...store.backlog import read_description
+from ...store.diffs import tree_files
+from ...store.errors import Refused, explain
+from ...store.processes import Liveness
+from ...store.project import is_code
+from ...store.references import COMMIT_ID
+from ...store.snapshot import Snapshot
+from ...store.task import Task
+from ...store.work import Work, Workspace, find_workspaces, read_work
+from ..code import Code
+from ..deadline import TimedOut, within_limit
+from ..prose.habits import Habits
+from ..prose.paths import FileIndex
+from . import surface as surfaces
+from .decide import decide, failed
+from .result import Admission, Flight, Gap, Rival, Surface
+
+_BATCH = 25
+
+
+class Survey:
+    """Who is in flight and what each task touches, at one moment."""
+
+    def __init__(self, checker: "AdmissionChecker", snapshot: Snapshot) -> None:
+        self.checker = checker
+        self.snapshot = snapshot
+        self._workspaces = find_workspaces(snapshot.project)
+        self._rivals = {id: self._rival(id) for id in snapshot.in_flight}
+        self.flight = Flight(tuple(self._rivals.values()), snapshot.locks, time.time())
+
+    def surface(self, task: str) -> Surface:
+        return self._rivals[task].surface if task in self._rivals else self._surface(task)
+
+    def admission(self, task: str) -> Admission:
+        try:
+            return decide(task, self.surface(task), self.flight)
+        except Exception as error:
+            return failure(task, error)
+
+    def _rival(self, id: str) -> Rival:
+        lock, task = self.snapshot.locks.held.get(id), self.snapshot.backlog.tasks.get(id)
+        claimed_at = lock.locked_at if lock else task.updated_at if task else None
+        liveness = lock.liveness() if lock else Liveness.UNKNOWN
+        return Rival(id, self._surface(id), lock, liveness, claimed_at, self._workspaces.get(id))
+
+    def _surface(self, id: str) -> Surface:
+        surface = self.checker.written_surface(self.snapshot, id)
+        if workspace := self._workspaces.get(id):
+            try:
+                changes = work_of(self.snapshot, id, workspace).files
+            except (Refused, OSError) as error:
+                return replace(surface, gap=Gap.UNREADABLE, detail=explain(error))
+            return surfaces.with_observed(surface, changes, workspace.branch)
+        return surface
+
+
+def work_of(snapshot: Snapshot, task: str, workspace: Workspace) -> Work:
+    git, run = snapshot.project.git, snapshot.runs.get(task)
+    base = (run.base if run else "") or snapshot.profile.base_branch
+    names = [f"refs/heads/{base}"] if base and base != snapshot.branch else []
+    if workspace.remote:
+        names.append(f"refs/remotes/origin/{base or snapshot.branch}")
+    head = None if snapshot.branch == workspace.branch else snapshot.head
+    return read_work(snapshot.project, workspace, [id for id in (head, *map(git.commit_id, names)) if id])
+
+
+def failure(task: str, error: Exception) -> Admission:
+    return failed(task, explain(error), timed_out=isinstance(error, TimedOut))
+
+
+class AdmissionChecker:
+    def __init__(self, code: Code) -> None:
+        self.code = code
+        self._surfaces: dict[tuple[str, bool], tuple[object, Surface]] = {}
+
+    def survey(self, snapshot: Snapshot) -> Survey:
+        return within_limit(lambda: Survey(self, snapshot))
+
+    def check(self, snapshot: Snapshot, task: str) -> Admission:
+        return next(self.check_many(snapshot, [task]))
+
+    def check_many(self, snapshot: Snapshot, tasks: Sequence[str], survey: Survey | None = None) -> Iterator[Admission]:
+        """A verdict for each task in turn. Whatever goes wrong, it is UNCHECKABLE with the cause."""
+        done = 0
+        try:
+            ready = survey or self.survey(snapshot)
+            while done < len(tasks):
+                batch = tasks[done : done + _BATCH]
+                yield from within_limit(lambda batch=batch: [ready.admission(task) for task in batch])
+                done += _BATCH
+        except Exception as error:
+            yield from (failure(task, error) for task in tasks[done:])
+
+    def written_surface(self, snapshot: Snapshot, id: str) -> Surface:
+        """What the task's plan says, or else its description."""
+        file, task = snapshot.plans.get(id), snapshot.backlog.tasks.get(id)
+        if file is None:
+            problem = None if task else next((p for p in snapshot.backlog.problems if p.id == id), None)
+            if task:
+                return self.described(snapshot, task)
+            return Surface(gap=Gap.UNREADABLE, detail=str(problem or "its task file is not in this checkout"))
+        index, habits = self.code.files(snapshot.head), self.code.habits(snapshot.head)
+
+        def read() -> Surface:
+            plan = snapshot.plan(id)
+            return surfaces.planned(plan, index, habits) if plan else Surface(gap=Gap.NO_SURFACE)
+
+        return self._remembered((id, True), (file, index, habits), read) if file.stamp else read()
+
+    def cited_files(self, snapshot: Snapshot, task: Task) -> list[str]:
+        """Every file that the task's plan names: also one that is gone by now, as the approval saw it."""
+        plan = snapshot.plan(task.id)
+        if plan is None:
+            return []
+        then = task.plan_approved_head if COMMIT_ID.fullmatch(task.plan_approved_head) else ""
+        old = tree_files(snapshot.project.git, snapshot.project.git.commit_id(then)) if then else []
+        index = FileIndex(self.code.files(snapshot.head).files.union(filter(is_code, old)))
+        files = surfaces.planned(plan, index, Habits([])).files
+        return [path for path in files if path in index.files or not (snapshot.project.root / path).is_dir()]
+
+    def described(self, snapshot: Snapshot, task: Task) -> Surface:
+        index = self.code.files(snapshot.head)
+
+        def read() -> Surface:
+            return surfaces.described(task, read_description(snapshot.project, task), index)
+
+        try:
+            return self._remembered((task.key, False), (task.checksum, index), read)
+        except (Refused, OSError) as error:
+            return Surface(gap=Gap.UNREADABLE, detail=explain(error))
+
+    def _remembered(self, key: tuple[str, bool], inputs: object, read: Callable[[], Surface]) -> Surface:
+        known = self._surfaces.get(key)
+        if known is None or known[0] != inputs:
+            known = self._surfaces[key] = inputs, read()
+        return known[1]

@@ -1,0 +1,100 @@
+"""The admission check in words."""
+
+from ...store.text import count, listed
+from ..wording import BLANK, Line, Span, Tone, line, muted, task_names
+from .decide import DESCRIBED_OVERLAP, WEAK_OVERLAP
+from .result import Admission, Caveat, Overlap, Source, Touch, Verdict
+
+TONES = {
+    Verdict.CONFLICT: Tone.BAD,
+    Verdict.UNCHECKABLE: Tone.WARN,
+    Verdict.CLEAR_CAVEATED: Tone.ACCENT,
+    Verdict.CLEAR: Tone.GOOD,
+}
+_VERBS = {
+    Source.OBSERVED: "has edited",
+    Source.DECLARED: "declares",
+    Source.PLANNED: "plans to edit",
+    Source.MENTIONED: "mentions",
+    Source.DESCRIBED: "describes",
+}
+
+
+def label(admission: Admission) -> Span:
+    """The verdict in a few cells, for a card."""
+    tone = TONES[admission.verdict]
+    if admission.verdict is Verdict.CONFLICT:
+        return f"conflict {task_names(admission.rivals(conflict=True), 1)}", tone
+    if admission.verdict is Verdict.UNCHECKABLE:
+        return "uncheckable", tone
+    if admission.overlaps:
+        return f"≈{task_names(admission.rivals(conflict=False), 1)}", tone
+    return ("clear", tone) if admission.verdict is Verdict.CLEAR else ("caveats", Tone.MUTED)
+
+
+def unverified(admission: Admission) -> list[Caveat]:
+    """The caveats other than weak overlaps."""
+    return [caveat for caveat in admission.caveats if caveat.code not in (DESCRIBED_OVERLAP, WEAK_OVERLAP)]
+
+
+def _shared(admission: Admission, *, conflict: bool) -> list[str]:
+    def paths(task: str) -> str:
+        return listed([o.path for o in admission.overlaps if o.task == task and o.conflict is conflict])
+
+    return [f"t{task} on {paths(task)}" for task in admission.rivals(conflict=conflict)]
+
+
+def gaps(admission: Admission) -> list[str]:
+    """Everything short of a conflict that keeps the verdict from CLEAR."""
+    weak = [f"weak overlap with {text}" for text in _shared(admission, conflict=False)]
+    return [*(cause.what for cause in admission.causes), *weak, *(caveat.detail for caveat in unverified(admission))]
+
+
+def display(admission: Admission) -> str:
+    if admission.verdict is Verdict.CONFLICT:
+        return "conflict with " + "; ".join(_shared(admission, conflict=True))
+    if admission.verdict is Verdict.UNCHECKABLE:
+        return "could not be checked: " + "; ".join(cause.what for cause in admission.causes)
+    if admission.verdict is Verdict.CLEAR_CAVEATED:
+        return "no conflict found, but: " + "; ".join(gaps(admission))
+    return "no known conflict at check time"
+
+
+def _side(name: str, touch: Touch) -> Line:
+    place = f", plan line {touch.line_number}" if touch.line_number else ""
+    why = touch.why if len(touch.why) <= 140 else f"{touch.why[:139]}…"
+    return line(f"{name} {_VERBS[touch.source]} it{place}: ", (why, Tone.MUTED), indent=2)
+
+
+def overlap_lines(overlap: Overlap, me: str = "this task") -> list[Line]:
+    mark = ("conflict ", Tone.BAD) if overlap.conflict else ("≈ ", Tone.ACCENT)
+    head = line(mark, f"t{overlap.task} ", (overlap.path, Tone.STRONG), target=overlap)
+    return [head, _side(me, overlap.mine), _side(f"t{overlap.task}", overlap.theirs)]
+
+
+def admission_lines(admission: Admission, most: int = 40) -> list[Line]:
+    lines: list[Line] = []
+    if admission.verdict is Verdict.CLEAR:
+        lines.append(line(("No known conflict at check time.", Tone.GOOD)))
+    elif admission.verdict is Verdict.CLEAR_CAVEATED:
+        lines.append(line("No conflict found, with these caveats."))
+    ordered = sorted(admission.overlaps, key=lambda overlap: not overlap.conflict)
+    lines += [text for overlap in ordered[:most] if overlap.conflict for text in overlap_lines(overlap)]
+    for cause in admission.causes:
+        lines += [line(("? ", Tone.WARN), cause.what), muted(f"{cause.remedy}.", 2)]
+    lines += [text for overlap in ordered[:most] if not overlap.conflict for text in overlap_lines(overlap)]
+    if len(ordered) > most:
+        lines.append(muted(f"and {count(len(ordered) - most, 'more shared file')}"))
+    caveats = unverified(admission)
+    old = [caveat.task for caveat in caveats if caveat.code == "old_claim"]
+    if len(old) > 2:
+        caveats = [caveat for caveat in caveats if caveat.code != "old_claim"]
+    lines += [muted(f"· {caveat.detail}") for caveat in caveats]
+    if len(old) > 2:
+        lines.append(muted(f"· claimed over 14 days ago, so they give only caveats: {task_names(old, len(old))}"))
+    if admission.dead:
+        lines.append(muted(f"· not compared, since the holder is dead: {task_names(admission.dead)}"))
+    if not any(cause.scope in ("checker", "locks") for cause in admission.causes):
+        compared = f"Compared with {task_names(admission.compared, 12)}."
+        lines += [BLANK, muted(compared if admission.compared else "Nothing else in flight to compare with.")]
+    return lines

@@ -1,0 +1,128 @@
+"""Surfaces, the tasks in flight, and the result of the admission check."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ...store.locks import Lock, Locks
+from ...store.processes import Liveness
+from ...store.work import Workspace
+
+
+class Source(StrEnum):
+    OBSERVED = "observed"
+    DECLARED = "declared"
+    PLANNED = "planned"
+    MENTIONED = "mentioned"
+    DESCRIBED = "described"
+
+    @property
+    def strong(self) -> bool:
+        return self not in (Source.MENTIONED, Source.DESCRIBED)
+
+
+@dataclass(frozen=True, slots=True)
+class Touch:
+    """Why a file is in a surface."""
+
+    source: Source
+    likelihood: float
+    line_number: int  # In the plan or the description; 0 for an observed file.
+    why: str
+
+
+class Gap(StrEnum):
+    NO_SURFACE = "no_surface"
+    PATHS_MISSING = "plan_paths_missing"
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True, slots=True)
+class Surface:
+    files: Mapping[str, Touch] = field(default_factory=dict[str, Touch])
+    # Declared folders and globs, which also cover files that do not exist yet.
+    patterns: tuple[tuple[re.Pattern[str], Touch], ...] = ()
+    has_plan: bool = False
+    gap: Gap | None = None
+    detail: str = ""
+
+    def touch(self, path: str) -> Touch | None:
+        own = self.files.get(path)
+        if own and own.source.strong:
+            return own
+        return next((touch for pattern, touch in self.patterns if pattern.match(path)), own)
+
+    @property
+    def observed(self) -> list[str]:
+        return [path for path, touch in self.files.items() if touch.source is Source.OBSERVED]
+
+    @property
+    def intended(self) -> list[str]:
+        """The files that the task edits, as far as anything says."""
+        return [path for path, touch in self.files.items() if touch.source is not Source.MENTIONED]
+
+
+@dataclass(frozen=True, slots=True)
+class Rival:
+    """A task in flight."""
+
+    task: str
+    surface: Surface
+    lock: Lock | None = None
+    liveness: Liveness = Liveness.UNKNOWN
+    claimed_at: float | None = None
+    workspace: Workspace | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Flight:
+    rivals: tuple[Rival, ...]
+    locks: Locks
+    now: float = field(compare=False)
+
+
+class Verdict(StrEnum):
+    CONFLICT = "CONFLICT"
+    UNCHECKABLE = "UNCHECKABLE"
+    CLEAR_CAVEATED = "CLEAR_CAVEATED"
+    CLEAR = "CLEAR"
+
+
+@dataclass(frozen=True, slots=True)
+class Overlap:
+    task: str
+    path: str
+    conflict: bool
+    mine: Touch
+    theirs: Touch
+
+
+@dataclass(frozen=True, slots=True)
+class Caveat:
+    task: str  # The task in flight that it is about, if any.
+    scope: str
+    code: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    scope: str
+    code: str
+    what: str
+    remedy: str
+
+
+@dataclass(frozen=True, slots=True)
+class Admission:
+    task: str
+    verdict: Verdict
+    overlaps: tuple[Overlap, ...] = ()
+    caveats: tuple[Caveat, ...] = ()
+    causes: tuple[Cause, ...] = ()
+    compared: tuple[str, ...] = ()
+    dead: tuple[str, ...] = ()  # In flight, but not compared.
+
+    def rivals(self, *, conflict: bool) -> list[str]:
+        return list(dict.fromkeys(overlap.task for overlap in self.overlaps if overlap.conflict is conflict))

@@ -1,0 +1,47 @@
+"""What is known about the code at HEAD, read once and shared by every check."""
+
+import threading
+
+from ..store.diffs import tree_files
+from ..store.history import History, HistoryReader
+from ..store.project import Project, is_code
+from .prose.habits import RECENT_COMMITS, Habits
+from .prose.paths import FileIndex
+
+
+class Code:
+    """Equal facts stay the same object when HEAD moves, so that what was derived from them can be kept."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._histories = HistoryReader(project)
+        self._reading_history = threading.Lock()
+        self._reading_files = threading.Lock()
+        self._files: tuple[str | None, FileIndex] = (None, FileIndex(()))
+        self._habits: tuple[str | None, list[tuple[str, ...]], Habits] = (None, [], Habits([]))
+
+    def history(self, head: str | None) -> History:
+        with self._reading_history:
+            return self._histories.at(head)
+
+    def files(self, head: str | None) -> FileIndex:
+        with self._reading_files:
+            known, index = self._files
+            if known != head:
+                paths = [path for path in tree_files(self.project.git, head) if is_code(path)]
+                self._files = head, index if index.files == frozenset(paths) else FileIndex(paths)
+            return self._files[1]
+
+    def habits(self, head: str | None) -> Habits:
+        known, commits, habits = self._habits
+        if known == head:
+            return habits
+        recent: list[tuple[str, ...]] = []
+        for paths in reversed(self.history(head).changes):
+            if code := tuple(filter(is_code, paths)):
+                recent.append(code)
+                if len(recent) == RECENT_COMMITS:
+                    break
+        habits = habits if recent == commits else Habits(recent)
+        self._habits = head, recent, habits
+        return habits

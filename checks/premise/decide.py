@@ -1,0 +1,92 @@
+"""The premise rules: pure functions from a task and the facts about its files to a result."""
+
+from dataclasses import dataclass, replace
+
+from ...store.history import Commit
+from ...store.references import COMMIT_ID, split_baseline
+from ...store.task import MANUAL_VERIFICATION, Status, Task
+from ...store.text import count
+from .result import Decision, Evidence, Kind, Premise, Skip
+
+_SKIPS = {
+    Skip.NOT_READY: "only Ready tasks are checked, and this one is {status}",
+    Skip.MANUAL_VERIFICATION: "manual verification tasks are not checked",
+    Skip.NO_BASELINE: "it has no premise_baseline, so it has not opted in",
+    Skip.INVALID_BASELINE: "its premise_baseline is not a full commit id",
+    Skip.NOT_AN_ANCESTOR: "its baseline is not an ancestor of HEAD (rewritten or shallow history)",
+    Skip.EMPTY_SCOPE: "it has no scope: no file_references, and no files from verifies",
+    Skip.SCOPE_DELETED: "every file in its scope was deleted at or before the baseline",
+}
+_ORDER = {kind: place for place, kind in enumerate(Kind)}
+
+
+@dataclass(frozen=True, slots=True)
+class PathFacts:
+    path: str
+    before: str | None  # Its object at the baseline, and at HEAD.
+    now: str | None
+    commits: tuple[Commit, ...]  # Those in between that touched it, newest first.
+    ever_touched: bool
+    lines_touched: bool | None = None
+    renamed_to: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    head: str | None
+    baseline_is_ancestor: bool = True
+    paths: tuple[PathFacts, ...] = ()
+    unchecked: tuple[tuple[str, str], ...] = ()  # What could not be looked up, and why.
+
+
+def not_checked(task: Task) -> Skip | None:
+    """Why `task` is skipped whatever history holds."""
+    if task.status is not Status.READY:
+        return Skip.NOT_READY
+    if task.issue_type == MANUAL_VERIFICATION:
+        return Skip.MANUAL_VERIFICATION
+    if not task.baseline:
+        return Skip.NO_BASELINE
+    if not COMMIT_ID.fullmatch(split_baseline(task.baseline)[0]):
+        return Skip.INVALID_BASELINE
+    return None if task.references or task.verifies else Skip.EMPTY_SCOPE
+
+
+def decide(task: Task, facts: Facts) -> Premise:
+    commit, time = split_baseline(task.baseline)
+    result = Premise(task.id, Decision.SKIP, "", None, commit or None, time, facts.head)
+
+    def skipped(skip: Skip) -> Premise:
+        return replace(result, skip=skip, reason=_SKIPS[skip].format(status=task.status))
+
+    if skip := not_checked(task):
+        return skipped(skip)
+    if not facts.baseline_is_ancestor:
+        return skipped(Skip.NOT_AN_ANCESTOR)
+    watched = [path for path in facts.paths if path.before or path.now or path.commits or not path.ever_touched]
+    rows = [
+        *filter(None, map(_row, watched)),
+        *(Evidence(Kind.INVALID_REFERENCE, ref.typed, cause=ref.invalid) for ref in task.references if ref.invalid),
+        *(Evidence(Kind.UNCHECKED, what, cause=cause) for what, cause in facts.unchecked),
+    ]
+    if not rows and not watched:
+        return skipped(Skip.SCOPE_DELETED if facts.paths else Skip.EMPTY_SCOPE)
+    result = replace(result, watched=tuple(path.path for path in watched))
+    if not rows:
+        return replace(result, decision=Decision.FRESH, reason="the watched files did not change")
+    rows.sort(key=lambda row: (_ORDER[row.kind], not row.lines_touched))
+    reason = f"{count(len(rows), 'row')} of evidence since the baseline"
+    return replace(result, decision=Decision.ASK_STALE, reason=reason, evidence=tuple(rows))
+
+
+def _row(path: PathFacts) -> Evidence | None:
+    if path.before and not path.now:
+        kind = Kind.DELETED
+    elif path.before:
+        # With no commit, a merge that took the other side's version still changes the file.
+        if not path.commits and path.before == path.now:
+            return None
+        kind = Kind.CHANGED
+    else:
+        kind = Kind.ADDED if path.now or path.commits else Kind.NEVER_EXISTED
+    return Evidence(kind, path.path, path.commits, path.lines_touched, path.renamed_to)

@@ -1,0 +1,33 @@
+"""The view for a task that never opted in: the files that it names, and the commits to them since it was written."""
+
+from dataclasses import dataclass
+
+from ...store.history import Commit, History
+from ...store.task import Task
+from .result import Evidence, Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Inferred:
+    files: tuple[str, ...] = ()
+    moved: tuple[Evidence, ...] = ()
+    since: float | None = None  # None when the task has no created_at.
+    creation: Commit | None = None  # The commit that the branch was at then.
+    checked: str | None = None
+
+
+def infer(task: Task, named: list[str], present: frozenset[str], history: History) -> Inferred:
+    """A named file that history has never seen is left out: it may be no file at all."""
+    files = tuple(path for path in dict.fromkeys(named) if path in history.touches)
+    if task.created_at is None:
+        return Inferred(files, checked=history.head)
+    rows: list[Evidence] = []
+    for path in files:
+        later = [number for number in reversed(history.touching(path)) if history.times[number] > task.created_at]
+        if later:
+            kind = Kind.CHANGED if path in present else Kind.DELETED
+            rows.append(Evidence(kind, path, tuple(map(history.commit, later))))
+    rows.sort(key=lambda row: (row.kind is not Kind.DELETED, -len(row.commits)))
+    creation = history.as_of(task.created_at)
+    commit = None if creation is None else history.commit(creation)
+    return Inferred(files, tuple(rows), task.created_at, commit, history.head)
