@@ -1,0 +1,69 @@
+"""Returning a task to Ready. Its plan stays, and so does its work unless the user has seen it and lets it go."""
+
+from dataclasses import replace
+
+from ..checks.wording import BLANK, Tone, diff_lines, line
+from ..store import task_writes
+from ..store.errors import Refused
+from ..store.runs import Run, Step
+from ..store.task import Status
+from . import locking, worktrees
+from .asking import NO, Asker, Choice, Question, Topic
+from .changes import task_diff
+from .context import Context, refuse_unfinished
+from .restart import run_of
+from .talking import close_agent
+
+KEEP, DISCARD = "keep", "discard"
+
+
+def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> str:
+    snapshot, asker = context.begin(asker)
+    task = snapshot.backlog.require(task_id)
+    found = worktrees.local_work(snapshot, task.id)
+    if task.id not in snapshot.in_flight and not found:
+        raise Refused(f"t{task.id} is {task.status}, not in flight: there is nothing to abort")
+    if not force:
+        locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
+    lines, diff = [line("Its agent is stopped, and the task is Ready again. Its plan stays.")], ""
+    choices = [Choice(KEEP, "Abort")]
+    if found and (not worktrees.is_empty(*found) or worktrees.ignored_files(found[0])):
+        lines += [BLANK, line(f"{found[0].branch} holds work that is not merged:"), *worktrees.work_lines(*found)]
+        diff = task_diff(context, snapshot, task.id)
+        choices = [Choice(KEEP, "Abort, and keep the work", "the next pick carries on with it")]
+        choices.append(Choice(DISCARD, "Abort, and discard the work", "this cannot be undone"))
+    more = [BLANK, *diff_lines(diff)] if diff else []
+    question = Question(Topic.ABORT, f"Aborting t{task.id}", lines, [*choices, Choice(NO, "Not now")], NO, more, KEEP)
+    answer = asker.ask(question)
+    if answer == NO:
+        return f"t{task.id} is as it was."
+    with context.working_on(task.id):
+        refuse_unfinished(context, task.id)
+        lines_before = task_writes.lines_of(context.project, task.path, ["status", "assigned_to"])
+        detail = {"path": task.path, "lines": lines_before}
+        run = context.runs.save(replace(run_of(snapshot, task), step=Step.RELEASE, detail=detail))
+        message = finish_release(context, asker, run)
+        snapshot = replace(context.reader.read(), runs={task.id: run})
+        if answer == DISCARD and found and len(choices) > 1:
+            if worktrees.local_work(snapshot, task.id) == found and task_diff(context, snapshot, task.id) == diff:
+                worktrees.remove(context.project, found[0], discard=True)
+                return f"{message} Its work is discarded; its last commit was {found[0].tip[:10]}."
+            asker.note("The work changed after it was shown, so it is not discarded.", Tone.WARN)
+        worktrees.tidy(snapshot, asker, task.id)
+    return message
+
+
+def finish_release(context: Context, asker: Asker, run: Run) -> str:
+    snapshot = context.reader.read()
+    close_agent(snapshot, run.task)
+    task_writes.update(context.project, run.detail["path"], {"status": Status.READY, "assigned_to": None})
+    context.commit(asker, [run.detail["path"]], f"Abort t{run.task}: set status to Ready")
+    locking.release(context, snapshot, run.task, force=True)
+    context.runs.forget(run.task)
+    return f"t{run.task} is Ready again."
+
+
+def undo_release(context: Context, asker: Asker, run: Run) -> None:
+    task_writes.restore(context.project, run.detail["path"], run.detail["lines"])
+    context.commit(asker, [run.detail["path"]], f"Undo the abort of t{run.task}")
+    context.runs.change(run.task, step=Step.NONE, detail={})

@@ -1,0 +1,189 @@
+"""Plans: the agent hands one in, and the user approves it or asks for changes."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..checks.premise.review import REVIEW_HEADING, unreviewed
+from ..checks.wording import Tone
+from ..store import task_writes
+from ..store.clock import stamp
+from ..store.errors import FormatError, Refused
+from ..store.files import read_bytes, write_bytes
+from ..store.plans import Plan
+from ..store.runs import Phase, Run, Step
+from ..store.snapshot import Snapshot
+from ..store.task import Status, Task
+from ..store.text import listed
+from . import locking
+from .asking import Asker
+from .brief import plan_file
+from .claim import baseline_at, scope_of
+from .context import Context, refuse_unfinished
+from .panes import find_panes
+from .preflight import Cleared, Next, preflight
+from .restart import has_ended, restart, run_of
+from .talking import at_its_prompt, deliver, type_line
+
+_PATIENCE_SECONDS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Submitted:
+    task: str
+    path: str
+    unreviewed: tuple[str, ...]
+    missing: tuple[str, ...]  # Each in words, the unreviewed rows among them.
+
+
+def require_plan(snapshot: Snapshot, task: Task) -> Plan:
+    plan = snapshot.plan(task.id)
+    if plan is None:
+        raise Refused(f"t{task.id} has no plan: write it to {plan_file(snapshot, task)}")
+    if not plan.text.strip():
+        raise Refused(plan.problem or f"{plan.path} is empty: write the plan there")
+    return plan
+
+
+def review_plan(snapshot: Snapshot, task: Task) -> Submitted:
+    plan = require_plan(snapshot, task)
+    rows = unreviewed(plan.body, run_of(snapshot, task).replan_rows)
+    missing = [plan.problem] if plan.problem else []
+    if plan.edits is None and not plan.problem:
+        missing.append("its front matter has no edits: list, so its files are guessed from its prose")
+    missing += [f"no line under `{REVIEW_HEADING}` reviews the evidence row {row or '(empty)'}" for row in rows]
+    return Submitted(task.id, plan.path, tuple(rows), tuple(missing))
+
+
+def submit(context: Context, task_id: str, source: Path | None = None) -> Submitted:
+    task = context.reader.glance().backlog.require(task_id)
+    # An agent may be this quick: the claim that started it is finished first.
+    with context.working_on(task.id):
+        snapshot = context.reader.read()
+        task = snapshot.backlog.require(task.id)
+        if task.id not in snapshot.in_flight:
+            raise Refused(f"t{task.id} is {task.status}, not in flight: pick it first")
+        if source:
+            try:
+                write_bytes(plan_file(snapshot, task), read_bytes(source, follow=True))
+            except FormatError as error:
+                raise error.at(source) from None
+            snapshot = context.reader.read()
+        submitted = review_plan(snapshot, task)
+        context.runs.save(replace(run_of(snapshot, task), phase=Phase.SUBMITTED, undelivered=False))
+    return submitted
+
+
+def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False, digest: str = "") -> str:
+    """Approve the plan. With `digest`, only the text that was read."""
+    snapshot, asker = context.begin(asker)
+    task = snapshot.backlog.require(task_id)
+    digest = digest or require_plan(snapshot, task).digest
+    if task.status not in (Status.READY, Status.IMPLEMENTING):
+        raise Refused(f"t{task.id} is {task.status}: only the plan of a Ready or Implementing task is approved")
+    locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
+    goes_on = task.id in snapshot.in_flight and not stop
+    cleared = preflight(context, asker, snapshot, task) if goes_on else Cleared(Next.STOP)
+    if cleared.next is Next.BACK:
+        return f"The plan of t{task.id} is not approved, and nothing was written."
+    with context.working_on(task.id):
+        refuse_unfinished(context, task.id)
+        now = context.reader.read()
+        current = now.backlog.require(task.id)
+        plan = require_plan(now, current)
+        if plan.digest != digest or current.status is not task.status:
+            raise Refused(f"t{task.id} or its plan changed while it was being read: look at it again")
+        values = {"plan_approved_at": stamp(), "plan_approved_head": snapshot.head, "plan_approved_digest": digest}
+        if commit := _earned_baseline(context, asker, now, current, plan):
+            values["premise_baseline"] = baseline_at(commit)
+        if cleared.next is Next.STOP:
+            values |= {"status": Status.READY, "assigned_to": None}
+        lines = task_writes.lines_of(context.project, task.path, values)
+        detail = {"path": task.path, "plan": plan.path, "values": values, "lines": lines, "parked": cleared.parked}
+        run = context.runs.save(replace(run_of(now, current), step=Step.APPROVE, detail=detail))
+        message = write_approval(context, asker, run)
+    return f"{message} {tell(context, asker, task.id)}".strip() if cleared.next is Next.CONTINUE else message
+
+
+def _earned_baseline(context: Context, asker: Asker, snapshot: Snapshot, task: Task, plan: Plan) -> str:
+    """The commit that the baseline moves to after a replan, if it may; otherwise the user is told why not."""
+    run = run_of(snapshot, task)
+    if not run.replan_rows:
+        return ""
+    if not run.replan_commit:
+        why = "some of the evidence was unchecked"
+    elif rows := unreviewed(plan.body, run.replan_rows):
+        why = f"the plan does not review {listed(rows, 10)}"
+    elif scope_of(task) != run.replan_scope:
+        why = "the task's scope or baseline changed after the evidence was shown"
+    elif not locking.holds(context, snapshot.locks.held.get(task.id), context.email(snapshot)):
+        why = "this caller cannot prove that it holds the task's lock"
+    else:
+        return run.replan_commit
+    asker.note(f"The baseline stays, since {why}.", Tone.WARN)
+    return ""
+
+
+def write_approval(context: Context, asker: Asker, run: Run) -> str:
+    """Carry out a recorded approval. It can be run again after an interruption."""
+    id, values, parked = run.task, run.detail["values"], run.detail["parked"]
+    try:
+        task_writes.update(context.project, run.detail["path"], values)
+    except Refused:
+        context.runs.change(id, step=Step.NONE, detail={})
+        raise
+    context.commit(asker, [run.detail["path"], run.detail["plan"]], f"Approve the plan of t{id}")
+    moved = f" Its baseline is now {run.replan_commit[:7]}." if "premise_baseline" in values else ""
+    if "status" not in values:
+        news = f"The plan for t{id} is approved. Implement it now."
+        done = replace(run, step=Step.NONE, detail={}, replan_rows=(), replan_commit="")
+        context.runs.save(replace(done, phase=Phase.IMPLEMENTING, news=news, undelivered=True))
+        return f"The plan of t{id} is approved.{moved}"
+    snapshot = context.reader.read()
+    pane = find_panes(snapshot).get(id)
+    locking.release(context, snapshot, id)
+    context.runs.forget(id)
+    if pane and not pane.dead:
+        if at_its_prompt(pane, _PATIENCE_SECONDS):
+            type_line(pane, f"The plan for t{id} is kept for later. Do not implement it; stop here.")
+        else:
+            asker.note(f"The agent of t{id} is not at its prompt, so it was not told to stop.", Tone.WARN)
+    state = f"is parked: {parked}. It is" if parked else "is"
+    return f"t{id} {state} Ready and unlocked, with its plan approved.{moved}"
+
+
+def undo_approval(context: Context, asker: Asker, run: Run) -> None:
+    task_writes.restore(context.project, run.detail["path"], run.detail["lines"])
+    context.commit(asker, [run.detail["path"]], f"Undo the approval of t{run.task}")
+    context.runs.change(run.task, step=Step.NONE, detail={})
+
+
+def request_changes(context: Context, asker: Asker, task_id: str, text: str) -> str:
+    snapshot, asker = context.begin(asker)
+    task = snapshot.backlog.require(task_id)
+    if task.id not in snapshot.in_flight:
+        raise Refused(f"t{task.id} is {task.status}, so there is no agent to ask: edit the plan yourself")
+    locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
+    news = f"Please change the plan for t{task.id}, then run aitboard plan submit {task.id} again: {' '.join(text.split())}"
+    with context.working_on(task.id):
+        refuse_unfinished(context, task.id)
+        context.runs.save(replace(run_of(snapshot, task), phase=Phase.PLANNING, news=news, undelivered=True))
+    return f"Changes to the plan of t{task.id} are requested. {tell(context, asker, task.id)}".strip()
+
+
+def tell(context: Context, asker: Asker, task: str) -> str:
+    """Get the task's news to its agent: typed at its prompt, or in a new brief if it has ended."""
+    snapshot = context.reader.read()
+    pane, run = find_panes(snapshot).get(task), snapshot.runs.get(task)
+    if has_ended(snapshot.locks.held.get(task), pane) and (pane or (run and run.agent)):
+        try:
+            return restart(context, asker, task)
+        except Refused as error:
+            asker.note(f"Its agent has ended, and could not be started again: {error}", Tone.WARN)
+            return ""
+    if pane is None or pane.pid == locking.caller_process().pid:
+        context.runs.change(task, undelivered=False)
+        return "" if pane else "It has no agent in tmux here to tell."
+    asker.progress("Telling the agent")
+    if deliver(context, task, pane, _PATIENCE_SECONDS):
+        return "Its agent was told."
+    return "Its agent is not at its prompt; an open board tells it once it is."

@@ -1,0 +1,55 @@
+"""What every workflow works with: one project, its readers and its checkers."""
+
+import os
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+
+from ..checks.admission.gather import AdmissionChecker
+from ..checks.code import Code
+from ..checks.wording import Tone
+from ..store import task_writes
+from ..store.errors import Refused
+from ..store.files import exclusive
+from ..store.project import Project
+from ..store.runs import Runs
+from ..store.snapshot import Snapshot, SnapshotReader
+from .asking import Asker, Headless
+
+
+class Context:
+    def __init__(self, reader: SnapshotReader) -> None:
+        self.project: Project = reader.project
+        self.reader = reader
+        self.locks = reader.locks
+        self.runs = Runs(self.project)
+        self.code = Code(self.project)
+        self.admission = AdmissionChecker(self.code)
+
+    def begin(self, asker: Asker) -> tuple[Snapshot, Asker]:
+        """The project with origin's locks, and who to ask under its profile. Broken settings stop here."""
+        snapshot = self.reader.read_with_origin()
+        return snapshot, Headless(asker) if snapshot.sound_profile().headless else asker
+
+    def email(self, snapshot: Snapshot) -> str:
+        email = snapshot.settings.email or self.project.git.attempt("config", "--get", "user.email").text
+        email = email or os.environ.get("GIT_AUTHOR_EMAIL", "")
+        if not email:
+            raise Refused("a claim needs your email: run `git config user.email you@example.com`")
+        return email
+
+    def working_on(self, task: str, timeout: float = 120) -> AbstractContextManager[None]:
+        """Held through a change in several parts. A step that is recorded while this is free was interrupted."""
+        busy = f"another aitboard process is working on t{task}; try again when it is done"
+        return exclusive(self.project.state / "busy" / f"{task}.lock", timeout=timeout, busy=busy)
+
+    def commit(self, asker: Asker, paths: Collection[str], subject: str) -> bool:
+        failure = task_writes.commit(self.project, paths, f"ait: {subject}")
+        if failure:
+            asker.note(failure, Tone.WARN)
+        return not failure
+
+
+def refuse_unfinished(context: Context, task: str) -> None:
+    """Call it while `working_on` the task."""
+    if (run := context.runs.get(task)) and run.step:
+        raise Refused(f"the {run.step} of t{task} was interrupted: finish or undo it with `aitboard recover`")

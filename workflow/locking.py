@@ -1,0 +1,94 @@
+"""Who may take, hold and release a task's lock."""
+
+import os
+import socket
+import time
+from dataclasses import replace
+
+from ..store.errors import Refused
+from ..store.locks import Lock
+from ..store.processes import Liveness, Process
+from ..store.snapshot import Snapshot
+from .context import Context
+from .tmux import Tmux, own_socket
+
+
+def caller_process() -> Process:
+    """The process that stands for whoever runs this command: its agent, or its tmux pane."""
+    named = os.environ.get("AIT_AGENT_PID", "").strip()
+    if named.isascii() and named.isdigit() and 0 < int(named) < 2**31:
+        return Process.of(int(named))
+    pane = Tmux.default().pane(os.environ.get("TMUX_PANE", "")) if own_socket() else None
+    return Process.of(pane.pid if pane else None)
+
+
+def launched_here(context: Context, lock: Lock) -> bool:
+    run = context.runs.get(lock.task)
+    return lock.here and run is not None and lock.process in run.holders
+
+
+def holds(context: Context, lock: Lock | None, email: str) -> bool:
+    """Whether the caller can prove that the lock is its own."""
+    if lock is None or not lock.here or not lock.owned_by(email) or lock.process.pid is None:
+        return False
+    return launched_here(context, lock) or lock.process.pid == caller_process().pid
+
+
+def refuse_if_held(lock: Lock | None, email: str) -> None:
+    """Only your own dead lock may be taken without force."""
+    if lock is None or (lock.owned_by(email) and lock.liveness() is Liveness.DEAD):
+        return
+    state = {Liveness.ALIVE: "is running", Liveness.DEAD: "is dead", Liveness.UNKNOWN: "may be running"}
+    raise Refused(
+        f"t{lock.task} is locked by {lock}, whose process {state[lock.liveness()]}: "
+        f"use --force to take it, or `aitboard lock --unlock {lock.task}`"
+    )
+
+
+def refuse_if_anothers(lock: Lock | None, email: str) -> None:
+    if lock and not lock.owned_by(email):
+        raise Refused(f"t{lock.task} is locked by {lock}: ask them, or use --force")
+
+
+def acquire(context: Context, task: str, email: str, process: Process, *, force: bool = False) -> None:
+    def decide(old: Lock | None) -> Lock:
+        # The same live process means that a push which seemed to fail went through.
+        if old and old.here and old.process == process and process.pid:
+            return old
+        if not force:
+            refuse_if_held(old, email)
+        return Lock(task, email, socket.gethostname(), time.time(), process)
+
+    context.locks.swap(task, decide, f"ait: Lock t{task}")
+
+
+def hand_over(context: Context, task: str, process: Process) -> None:
+    """Make the lock that this checkout took name `process`."""
+
+    def decide(old: Lock | None) -> Lock:
+        if old and old.here and old.process == process:
+            return old
+        if old is None or not launched_here(context, old):
+            raise Refused(f"the lock on t{task} was {f'taken by {old}' if old else 'released'} in the meantime")
+        return replace(old, process=process)
+
+    context.locks.swap(task, decide, f"ait: Name the agent of t{task}")
+
+
+def release_own(context: Context, task: str) -> None:
+    """Release the lock if this checkout took it; leave anyone else's."""
+    context.locks.swap(task, lambda old: None if old and launched_here(context, old) else old, f"ait: Unlock t{task}")
+
+
+def release(context: Context, snapshot: Snapshot, task: str, *, force: bool = False) -> bool:
+    """False if there was no lock."""
+    found: list[Lock] = []
+
+    def decide(old: Lock | None) -> None:
+        if old:
+            found.append(old)
+            if not force:
+                refuse_if_anothers(old, context.email(snapshot))
+
+    context.locks.swap(task, decide, f"ait: Unlock t{task}")
+    return bool(found)

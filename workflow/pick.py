@@ -1,0 +1,180 @@
+"""The pick, written once for the board, the terminal and headless profiles."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from pathlib import Path
+
+from ..checks import conclusions
+from ..checks.admission.assess import assess, assessment_lines
+from ..checks.premise.gather import check_premise
+from ..checks.premise.report import premise_lines
+from ..checks.premise.result import Kind, Premise
+from ..checks.wording import Tone
+from ..store.profiles import AssessmentMode
+from ..store.runs import Phase, Run
+from ..store.snapshot import Snapshot
+from ..store.task import Status, Task
+from . import locking, worktrees
+from . import pick_questions as questions
+from .agents import Agent
+from .asking import NO, YES, Asker
+from .brief import evidence_text, plan_standing
+from .claim import AnswerVoid, Terms, claiming, require_ready, scope_of
+from .context import Context
+from .launch import Launcher, ready_agent, write_brief
+from .panes import find_panes
+from .pick_questions import Answer
+from .preflight import Next, preflight
+from .restart import has_ended, restart
+
+
+class Outcome(Enum):
+    LAUNCHED = auto()
+    CLAIMED = auto()  # For the caller, with no agent.
+    POSTPONED = auto()
+    RUNNING = auto()  # It already has an agent here.
+    DECLINED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    agent: str = ""
+    launch: bool = True
+    autonomous: bool = False
+    force: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Picked:
+    outcome: Outcome
+    task: str
+    message: str
+    brief: Path | None = None
+
+
+def pick(context: Context, asker: Asker, task_id: str, options: Options) -> Picked:
+    asker.progress("Reading the locks")
+    snapshot, asker = context.begin(asker)
+    task = snapshot.backlog.require(task_id)
+    declined = Picked(Outcome.DECLINED, task.id, f"t{task.id} was not picked, and nothing was written.")
+    if task.id in snapshot.in_flight and (picked := _in_flight(context, asker, snapshot, task, options)):
+        return picked
+    if snapshot.backlog.open_children(task.id):
+        child = asker.ask(questions.which_child(snapshot.backlog, task))
+        return declined if child == NO else pick(context, asker, child, options)
+    require_ready(task, snapshot)
+    if not options.force:
+        locking.refuse_if_held(snapshot.locks.held.get(task.id), context.email(snapshot))
+    agent = ready_agent(snapshot, asker, options.agent) if options.launch else None
+    if snapshot.profile.create_worktree:
+        worktrees.start_point(snapshot)
+    if snapshot.backlog.waits_on(task) and asker.ask(questions.blocked(snapshot.backlog, task)) != YES:
+        return declined
+    if not _assessment_passes(context, asker, snapshot, task):
+        return declined
+    while True:
+        try:
+            return _ask_and_claim(context, asker, snapshot, task, agent, options) or declined
+        except AnswerVoid:
+            asker.note(f"The scope or baseline of t{task.id} changed meanwhile, so it is checked again.", Tone.WARN)
+            snapshot = context.reader.read()
+            task = snapshot.backlog.require(task.id)
+
+
+def _in_flight(context: Context, asker: Asker, snapshot: Snapshot, task: Task, options: Options) -> Picked | None:
+    pane, lock = find_panes(snapshot).get(task.id), snapshot.locks.held.get(task.id)
+    if pane and not pane.dead and not options.force:
+        return Picked(Outcome.RUNNING, task.id, f"t{task.id} is in flight, and its agent is running here")
+    if task.status is not Status.IMPLEMENTING or not options.launch:
+        return None
+    if not options.force:
+        if not (lock and lock.owned_by(context.email(snapshot)) and has_ended(lock, pane)):
+            return None
+        if asker.ask(questions.restart(task)) != YES:
+            return Picked(Outcome.DECLINED, task.id, f"t{task.id} is as it was.")
+    return Picked(Outcome.LAUNCHED, task.id, restart(context, asker, task.id, options.agent, force=options.force))
+
+
+def _assessment_passes(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> bool:
+    mode = snapshot.profile.assessment
+    if mode is AssessmentMode.OFF:
+        return True
+    asker.progress("Assessing what is in flight")
+    assessment = assess(context.admission, snapshot, task)
+    question = questions.assessed(task, assessment)
+    if not snapshot.profile.headless and (
+        mode is AssessmentMode.ASK or assessment.overlaps or assessment.admission.causes
+    ):
+        return asker.ask(question) == YES
+    asker.show(question.title, assessment_lines(assessment))
+    return True
+
+
+def _ask_and_claim(
+    context: Context, asker: Asker, snapshot: Snapshot, task: Task, agent: Agent | None, options: Options
+) -> Picked | None:
+    run = Run(task.id, base=snapshot.profile.base_branch or snapshot.branch, start=snapshot.head or "")
+    terms, answer = Terms(force=options.force), None
+    asker.progress("Checking the premise")
+    premise = None if options.autonomous else check_premise(context.code, snapshot.head, task)
+    if premise and premise.evidence:
+        run = replace(run, evidence=evidence_text(premise))
+        if snapshot.profile.headless:
+            asker.show(f"The stale premise of t{task.id}", premise_lines(premise))
+        else:
+            answer = Answer(asker.ask(questions.premise(task, premise)))
+            if answer is Answer.DIFFERENT:
+                return None
+            run, terms = _apply(asker, task, premise, answer, run, terms)
+    if answer is Answer.POSTPONE:
+        with claiming(context, asker, task, run, terms):
+            return Picked(Outcome.POSTPONED, task.id, f"t{task.id} is postponed.")
+    standing = None if answer is Answer.REPLAN else plan_standing(context, snapshot, task)
+    if standing and standing.outcome is conclusions.Outcome.REUSE:
+        cleared = preflight(context, asker, snapshot, task)
+        if cleared.next is Next.STOP:
+            why = f"is parked: {cleared.parked}. It stays" if cleared.parked else "stays"
+            return Picked(Outcome.DECLINED, task.id, f"t{task.id} {why} Ready, with its approved plan.")
+        if cleared.next is Next.CONTINUE:
+            run = replace(run, phase=Phase.IMPLEMENTING)
+            asker.note(f"The approved plan is reused: {standing.explanations[0]}.")
+    elif standing:
+        asker.note(f"The approved plan must be re-verified: {'; '.join(standing.explanations)}.", Tone.WARN)
+    asker.progress(f"Claiming t{task.id}")
+    picked = _claim(context, asker, snapshot, task, agent, run, terms)
+    if premise and answer and premise.rows(Kind.UNCHECKED):
+        asker.note(
+            f"The baseline stays, since some evidence is unchecked: {premise.rows(Kind.UNCHECKED)[0].cause}.", Tone.WARN
+        )
+    moved = f" Its baseline is now {terms.baseline[:7]}." if terms.baseline else ""
+    return replace(picked, message=picked.message + moved)
+
+
+def _apply(asker: Asker, task: Task, premise: Premise, answer: Answer, run: Run, terms: Terms) -> tuple[Run, Terms]:
+    """What an answer to the premise question means for the claim."""
+    commit = "" if premise.rows(Kind.UNCHECKED) else premise.checked or ""
+    if answer is Answer.POSTPONE:
+        return run, replace(terms, status=Status.POSTPONED)
+    if answer is Answer.REPLAN:
+        rows = tuple(row.path for row in premise.evidence)
+        return replace(run, replan_commit=commit, replan_scope=scope_of(task), replan_rows=rows), terms
+    unknown = premise.rows(Kind.NEVER_EXISTED)
+    if unknown and asker.ask(questions.unknown_files(task, unknown)) == questions.REMOVE:
+        terms = replace(terms, drop=frozenset(row.path for row in unknown))
+    evidence = f"{run.evidence}\n\nThe user saw this, and judged that the task still holds."
+    return replace(run, evidence=evidence), replace(terms, baseline=commit)
+
+
+def _claim(
+    context: Context, asker: Asker, snapshot: Snapshot, task: Task, agent: Agent | None, run: Run, terms: Terms
+) -> Picked:
+    if agent is None:
+        with claiming(context, asker, task, run, terms) as claimed:
+            brief, _ = write_brief(context, task, claimed)
+            locking.hand_over(context, task.id, locking.caller_process())
+        return Picked(Outcome.CLAIMED, task.id, f"t{task.id} is claimed.", brief)
+    launcher = Launcher(context, snapshot, agent)
+    with launcher.terminal(asker), claiming(context, asker, task, run, terms) as claimed:
+        asker.progress(f"Starting {agent.name}")
+        launcher.start_task(task, claimed)
+    return Picked(Outcome.LAUNCHED, task.id, f"t{task.id} is claimed, and {agent.name} started {launcher.place}.")

@@ -1,0 +1,106 @@
+"""The preflight, where planning turns into implementing: remote drift, admission, then the resource hook."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ..checks.admission import report
+from ..checks.admission.result import Verdict
+from ..checks.wording import Line, Tone, line, muted
+from ..store.errors import Refused
+from ..store.profiles import AdmissionMode
+from ..store.snapshot import Snapshot
+from ..store.task import Task
+from .asking import Asker, Choice, Question, Topic
+from .brief import plan_file
+from .context import Context
+from .project_commands import require_consent, run_command
+from .worktrees import base_branch
+
+_HOOK_SECONDS = 120
+
+
+class Next(StrEnum):
+    CONTINUE = "continue"
+    STOP = "stop"
+    BACK = "back"
+
+
+@dataclass(frozen=True, slots=True)
+class Cleared:
+    next: Next
+    parked: str = ""  # Why the resource hook held the task back.
+
+
+def preflight(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> Cleared:
+    for step in (_remote_drift, _admission):
+        if (answer := step(context, asker, snapshot, task)) is not Next.CONTINUE:
+            return Cleared(answer)
+    parked = _resource_hook(asker, snapshot, task)
+    return Cleared(Next.STOP if parked else Next.CONTINUE, parked)
+
+
+def _ask(asker: Asker, title: str, lines: list[Line]) -> Next:
+    choices = [
+        Choice(Next.CONTINUE, "Continue", "implement the plan now"),
+        Choice(Next.STOP, "Stop and keep the plan", "the task is Ready, with its plan approved"),
+        Choice(Next.BACK, "Go back to the plan"),
+    ]
+    flag = "--preflight continue, stop or back"
+    return Next(
+        asker.ask(Question(Topic.PREFLIGHT, title, lines, choices, Next.BACK, headless=Next.CONTINUE, flag=flag))
+    )
+
+
+def _remote_drift(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> Next:
+    git, base = context.project.git, base_branch(snapshot, task.id)
+    local = git.commit_id(f"refs/heads/{base}") if base else None
+    if local is None or not git.has_origin():
+        return Next.CONTINUE
+    asker.progress(f"Comparing {base} with origin")
+    try:
+        theirs = git.origin_tip(base)
+        log = ("log", "-z", "--format=", "--name-only", "-c", "--no-renames", f"{local}..{theirs}", "--")
+        moved = {path.lstrip("\n") for path in git.fields(*log)} - {""} if theirs else set[str]()
+        surface = context.admission.written_surface(snapshot, task.id) if moved else None
+    except Refused as error:
+        asker.note(f"Remote drift was not checked: {error}", Tone.WARN)
+        return Next.CONTINUE
+    paths = sorted(path for path in moved if surface and surface.touch(path))
+    if not paths:
+        return Next.CONTINUE
+    lines = [
+        line(f"origin/{base} has commits that {base} lacks, on files of this plan:"),
+        *(muted(p, 2) for p in paths),
+    ]
+    return _ask(asker, f"Preflight of t{task.id}: remote drift", lines)
+
+
+def _admission(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> Next:
+    mode = snapshot.profile.admission
+    if mode is AdmissionMode.OFF:
+        return Next.CONTINUE
+    result = context.admission.check(snapshot, task.id)
+    if result.verdict is Verdict.CLEAR or (result.verdict is Verdict.CLEAR_CAVEATED and mode is AdmissionMode.WARN):
+        asker.note(f"Admission {result.verdict}: {report.display(result)}")
+        return Next.CONTINUE
+    return _ask(asker, f"Preflight of t{task.id}: admission {result.verdict}", report.admission_lines(result))
+
+
+def _resource_hook(asker: Asker, snapshot: Snapshot, task: Task) -> str:
+    command = snapshot.settings.resource_command
+    if not command:
+        return ""
+    require_consent(snapshot.project, asker, "resource_admission_command", command)
+    asker.progress("Running the resource hook")
+    env = {
+        "AIT_RESOURCE_ADMISSION_TASK_ID": task.id,
+        "AIT_RESOURCE_ADMISSION_PLAN_FILE": str(plan_file(snapshot, task)),
+    }
+    ran = run_command(command, snapshot.project.root, env, _HOOK_SECONDS)
+    if ran.code == 0:
+        return ""
+    stated = [text.partition(":")[2].strip() for text in ran.lines if text.startswith("ADMISSION_REASON:")]
+    reason = (stated or ran.lines or [""])[-1]
+    if ran.code == 2:
+        return reason or "the resource hook gave no reason"
+    return f"the resource hook could not decide: it {ran.ending}" + (f" ({reason})" if reason else "")

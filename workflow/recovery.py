@@ -1,0 +1,94 @@
+"""Finishing or undoing a step that a killed process left half done."""
+
+from dataclasses import replace
+
+from ..checks.wording import line
+from ..store.errors import Refused
+from ..store.processes import Process
+from ..store.runs import Run, Step
+from ..store.task import Status
+from . import locking
+from .abort import finish_release, undo_release
+from .approve import tell, undo_approval, write_approval
+from .archive import finish_archive, undo_archive
+from .asking import NO, Asker, Choice, Question, Topic
+from .claim import claim_is_written, undo_claim
+from .context import Context
+from .land import finish_landing, undo_landing
+from .panes import find_panes
+from .pick import Options, pick
+from .restart import restart
+
+FINISH, UNDO = "finish", "undo"
+_UNDO = {
+    Step.CLAIM: undo_claim,
+    Step.APPROVE: undo_approval,
+    Step.LAND: undo_landing,
+    Step.ARCHIVE: undo_archive,
+    Step.RELEASE: undo_release,
+}
+_FINISH = {
+    Step.APPROVE: write_approval,
+    Step.LAND: finish_landing,
+    Step.ARCHIVE: finish_archive,
+    Step.RELEASE: finish_release,
+}
+
+
+def interrupted(context: Context) -> list[Run]:
+    """The runs with a recorded step that no process is carrying out."""
+    found: list[Run] = []
+    for task in (id for id, run in context.runs.all().items() if run.step):
+        try:
+            with context.working_on(task, timeout=0):
+                found += [run] if (run := context.runs.get(task)) and run.step else []
+        except Refused:
+            continue
+    return found
+
+
+def recover(context: Context, asker: Asker, run: Run) -> str:
+    lines = [line(f"aitboard stopped in the middle of the {run.step} of t{run.task}. No file is half written.")]
+    choices = [Choice(FINISH, "Finish it"), Choice(UNDO, "Undo it"), Choice(NO, "Decide later")]
+    title = f"The interrupted {run.step} of t{run.task}"
+    answer = asker.ask(Question(Topic.RECOVERY, title, lines, choices, flag="--finish or --undo"))
+    if answer == NO:
+        return f"The {run.step} of t{run.task} is still unfinished: `aitboard recover` asks again."
+    with context.working_on(run.task):
+        if context.runs.get(run.task) != run:
+            return f"The {run.step} of t{run.task} was dealt with in the meantime."
+        if answer == UNDO:
+            _UNDO[run.step](context, asker, run)
+            return f"The {run.step} of t{run.task} is undone."
+        written = run.step is Step.CLAIM and claim_is_written(context, run)
+        message = (
+            _settle_claim(context, asker, run) if run.step is Step.CLAIM else _FINISH[run.step](context, asker, run)
+        )
+    # What may start an agent comes after the task is free again, since with no tmux that agent runs right here.
+    if run.step is Step.CLAIM and not message:
+        return restart(context, asker, run.task) if written else pick(context, asker, run.task, Options()).message
+    after = context.runs.get(run.task)
+    return f"{message} {tell(context, asker, run.task)}".strip() if after and after.undelivered else message
+
+
+def _settle_claim(context: Context, asker: Asker, run: Run) -> str:
+    """Complete what needs no new agent. Empty if one must still be started."""
+    if not claim_is_written(context, run):
+        undo_claim(context, asker, run)
+        return ""
+    context.commit(
+        asker, [run.detail["path"]], f"Finish the claim on t{run.task}: set status to {run.detail['status']}"
+    )
+    if run.detail["status"] != Status.IMPLEMENTING:
+        locking.release_own(context, run.task)
+        context.runs.forget(run.task)
+        return f"t{run.task} is postponed."
+    pane = find_panes(context.reader.read()).get(run.task)
+    if pane and not pane.dead:
+        process = Process.of(pane.pid)
+        context.runs.save(
+            replace(run, holders=(*run.holders, process), agent=pane.agent, pane=pane.id, socket=pane.socket)
+        )
+        locking.hand_over(context, run.task, process)
+    context.runs.change(run.task, step=Step.NONE, detail={})
+    return f"t{run.task} is claimed, and its agent is running." if pane and not pane.dead else ""

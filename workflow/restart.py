@@ -1,0 +1,59 @@
+"""Starting an agent again on a task that is still in flight."""
+
+import os
+from dataclasses import replace
+
+from ..store.errors import Refused
+from ..store.locks import Lock
+from ..store.processes import Liveness, Process
+from ..store.runs import Phase, Run
+from ..store.snapshot import Snapshot
+from ..store.task import Status, Task
+from . import locking
+from .agents import Preset
+from .asking import Asker
+from .context import Context, refuse_unfinished
+from .launch import Launcher, ready_agent
+from .panes import find_panes
+from .talking import close_agent
+from .tmux import Pane
+
+
+def has_ended(lock: Lock | None, pane: Pane | None) -> bool:
+    return pane.dead if pane else lock is not None and lock.liveness() is Liveness.DEAD
+
+
+def run_of(snapshot: Snapshot, task: Task) -> Run:
+    """The task's run; if that was deleted, or the claim was made elsewhere, what the task file still tells."""
+    phase = Phase.IMPLEMENTING if task.plan_approved_at and task.id in snapshot.plans else Phase.PLANNING
+    return snapshot.runs.get(task.id) or Run(task.id, phase, base=snapshot.profile.base_branch or snapshot.branch)
+
+
+def restart(context: Context, asker: Asker, task_id: str, wanted: str = "", *, force: bool = False) -> str:
+    snapshot, asker = context.begin(asker)
+    task = snapshot.backlog.require(task_id)
+    last = run_of(snapshot, task).agent
+    agent = ready_agent(snapshot, asker, wanted or (last if last in list(Preset) else ""))
+    launcher = Launcher(context, snapshot, agent)
+    with launcher.terminal(asker), context.working_on(task.id):
+        refuse_unfinished(context, task.id)
+        snapshot = context.reader.read()
+        task = snapshot.backlog.require(task.id)
+        if task.status is not Status.IMPLEMENTING:
+            raise Refused(f"t{task.id} is {task.status}, so it has no agent to start again: pick it")
+        pane = find_panes(snapshot).get(task.id)
+        if pane and not pane.dead and not force:
+            raise Refused(f"the agent of t{task.id} is still running: use --force to replace it")
+        run, me = run_of(snapshot, task), Process.of(os.getpid())
+        run = context.runs.save(replace(run, holders=(*run.holders[-2:], me)))
+        locking.acquire(context, task.id, context.email(snapshot), me, force=force)
+        close_agent(snapshot, task.id)
+        asker.progress(f"Starting {agent.name}")
+        try:
+            launcher.start_task(task, replace(run, phase=Phase.PLANNING) if run.phase is Phase.SUBMITTED else run)
+        except (Refused, OSError):
+            # A lock that named the board would count as alive for as long as the board is open.
+            old = snapshot.locks.held.get(task.id)
+            locking.hand_over(context, task.id, old.process if old and old.here else Process())
+            raise
+    return f"{agent.name} started again on t{task.id}, {launcher.place}."
