@@ -10,7 +10,7 @@ from ..store.drift import Drift, drift_since
 from ..store.plans import Plan
 from ..store.snapshot import Snapshot
 from ..store.task import Task
-from ..store.text import listed
+from ..store.text import fold, listed
 from .wording import Line, Tone, line, muted
 
 
@@ -63,6 +63,10 @@ def decide(record: Conclusion | None, drift: Drift, head: str | None, now: float
 def check(snapshot: Snapshot, record: Conclusion | None, now: float, *, new_evidence: bool = False) -> Standing:
     drift = drift_since(snapshot.project, record.head, record.files) if record else Drift()
     return decide(record, drift, snapshot.head, now, new_evidence=new_evidence)
+
+
+def check_subject(snapshot: Snapshot, subject: str, now: float, *, new_evidence: bool = False) -> Standing:
+    return check(snapshot, snapshot.conclusions.standing().get(fold(subject)), now, new_evidence=new_evidence)
 
 
 def check_plan(snapshot: Snapshot, task: Task, plan: Plan, cited: Sequence[str], now: float) -> Standing:

@@ -2,11 +2,12 @@
 
 import re
 import socket
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from . import nodes
-from .clock import parse_time, stamp
+from .clock import parse_time, span, stamp
 from .errors import FormatError, Refused, explain
 from .files import decode
 from .frontmatter import MAX_FRONT_MATTER
@@ -81,6 +82,10 @@ class Locks:
     seen_at: float | None = field(default=None, compare=False)
     error: str = ""  # Why origin did not answer, or why the branch could not be read.
     unreadable: bool = False  # Nothing is known about the locks at all.
+
+    def as_last_seen(self, now: float | None = None) -> str:
+        age = "" if self.seen_at is None else f" {span((now or time.time()) - self.seen_at)} ago"
+        return f"as last seen{age}"
 
 
 def _names(files: Mapping[str, bytes]) -> dict[str, str]:

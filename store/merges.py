@@ -68,7 +68,7 @@ class MergeConflict(Refused):
 
 
 def merged(git: Git, scratch: Path, ours: str, theirs: str, subject: str) -> str:
-    """A commit that holds both. A real `git merge` in a scratch worktree makes it, with the user's hooks and signing."""
+    """A commit that holds both, from a real `git merge` in a scratch worktree, with the user's hooks and signing."""
     if git.is_ancestor(theirs, ours):
         return ours
     if git.is_ancestor(ours, theirs):

@@ -5,6 +5,7 @@ import contextlib
 import os
 import signal
 import subprocess
+from collections.abc import Generator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -36,6 +37,17 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 def end_children() -> None:
     for process in list(_running):
         _end(process)
+
+
+@contextlib.contextmanager
+def foreground_is_anothers() -> Generator[None]:
+    """While another program has the terminal, Ctrl+C is meant for it. Only the main thread may enter this."""
+    # A handler, since a child would inherit SIG_IGN.
+    before = signal.signal(signal.SIGINT, lambda number, frame: None)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 class Liveness(StrEnum):

@@ -11,7 +11,7 @@ from .errors import Refused, explain
 from .ids import id_order
 from .locks import Locks, LockStore
 from .plans import Plan, PlanFile, find_plans, read_plan_file
-from .profiles import Profile, read_profile
+from .profiles import Profile, profile_names, read_profile
 from .project import Project
 from .runs import Run, Runs
 from .settings import Settings, read_settings
@@ -62,6 +62,11 @@ class SnapshotReader:
         self._profile = profile
         self._backlog = BacklogReader(project)
         self._mutex = threading.Lock()
+
+    def require_profile(self, name: str) -> None:
+        """A profile that is broken is reported in the snapshot; one that does not exist is a mistake in the call."""
+        if name not in profile_names(self.project):
+            read_profile(self.project, name)
 
     def glance(self, budget: float | None = None) -> Snapshot:
         """Tasks and settings alone, with no git."""

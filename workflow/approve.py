@@ -163,7 +163,8 @@ def request_changes(context: Context, asker: Asker, task_id: str, text: str) -> 
     if task.id not in snapshot.in_flight:
         raise Refused(f"t{task.id} is {task.status}, so there is no agent to ask: edit the plan yourself")
     locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
-    news = f"Please change the plan for t{task.id}, then run aitboard plan submit {task.id} again: {' '.join(text.split())}"
+    wanted = " ".join(text.split())
+    news = f"Please change the plan for t{task.id}, then run aitboard plan submit {task.id} again: {wanted}"
     with context.working_on(task.id):
         refuse_unfinished(context, task.id)
         context.runs.save(replace(run_of(snapshot, task), phase=Phase.PLANNING, news=news, undelivered=True))

@@ -26,6 +26,7 @@ class Topic(StrEnum):
     ABORT = "abort"
     PUSH = "push"
     RECOVERY = "recovery"
+    DIALOG = "dialog"
     MENU = "menu"
 
 

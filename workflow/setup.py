@@ -7,7 +7,7 @@ from ..store.files import write_text
 from ..store.profiles import SHIPPED
 from ..store.project import DATA_WORKTREE, Project
 from ..store.settings import DEFAULT_TYPES
-from ..store.shared_branch import SharedBranch
+from ..store.shared_branch import Edit, SharedBranch
 
 _DATA_BRANCH = "aitask-data"
 _CONFIG = """\
@@ -36,7 +36,8 @@ def init(project: Project, *, shared: bool) -> list[str]:
             done.append(f"wrote {path}")
     (project.root / "aiplans").resolve().mkdir(exist_ok=True)
     if shared:
-        for name, first in ((locks.BRANCH, {}), (counter.BRANCH, counter.first_counter(project))):
+        branches: dict[str, Edit] = {locks.BRANCH: {}, counter.BRANCH: counter.first_counter(project)}
+        for name, first in branches.items():
             if SharedBranch(project, name).publish(first):
                 done.append(f"published the branch {name} on origin")
     return done

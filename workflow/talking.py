@@ -2,11 +2,12 @@
 
 import time
 
+from ..checks.wording import muted
 from ..store.errors import Refused
 from ..store.processes import Liveness, Process
 from ..store.snapshot import Snapshot
 from ..store.text import visible
-from .asking import Asker
+from .asking import NO, YES, Asker, Choice, Question, Topic
 from .context import Context
 from .panes import find_panes, is_ours, looks_busy, shows_dialog
 from .tmux import Pane, own_socket
@@ -41,6 +42,17 @@ def type_line(pane: Pane, text: str) -> None:
         pane.server.paste(pane.id, visible(text))
         time.sleep(0.15)  # Some agents take an Enter that comes with a paste for part of it.
     pane.server.press_enter(pane.id)
+
+
+def send_line(snapshot: Snapshot, asker: Asker, task: str, text: str) -> str:
+    pane = require_pane(snapshot, task, alive=True)
+    if shows_dialog(tail := pane.server.tail(pane.id)):
+        choices = [Choice(YES, "Type it anyway", "it answers the dialog"), Choice(NO, "Do not send it")]
+        title = f"Typing into the dialog that the agent of t{task} shows"
+        if asker.ask(Question(Topic.DIALOG, title, list(map(muted, tail[-12:])), choices, flag="--force")) != YES:
+            return "Nothing was sent."
+    type_line(pane, text)
+    return f"The line is sent to the agent of t{task}."
 
 
 def at_its_prompt(pane: Pane, patience: float) -> bool:

@@ -1,11 +1,9 @@
 """The admission rules: a pure function from a surface and the tasks in flight to a verdict."""
 
-from dataclasses import replace
-
 from ...store.clock import span
 from ...store.processes import Liveness
 from ..prose.plan import conflicting
-from .result import Admission, Cause, Caveat, Flight, Gap, Overlap, Rival, Source, Surface, Touch, Verdict
+from .result import Admission, Cause, Caveat, Flight, Gap, Overlap, Rival, Source, Surface, Verdict
 
 OLD_CLAIM = 14 * 86400
 DESCRIBED_OVERLAP = "task_declared_overlap"
@@ -32,16 +30,8 @@ def compare(mine: Surface, task: str, theirs: Surface, *, may_conflict: bool = T
     shared = [(path, a, b) for path in sorted(paths) if (a := mine.touch(path)) and (b := theirs.touch(path))]
     odds = [(path, a.likelihood, b.likelihood) for path, a, b in shared if a.likelihood and b.likelihood]
     conflicts = conflicting(odds) if may_conflict and odds else frozenset[str]()
-    overlaps = [
-        Overlap(task, path, True, _edit(a), _edit(b)) if path in conflicts else Overlap(task, path, False, a, b)
-        for path, a, b in shared
-    ]
+    overlaps = [Overlap(task, path, path in conflicts, a, b) for path, a, b in shared]
     return sorted(overlaps, key=lambda o: (not o.conflict, -o.mine.likelihood - o.theirs.likelihood))
-
-
-def _edit(touch: Touch) -> Touch:
-    """A pair is judged on all its shared files together, which can lift a doubtful file to `planned`."""
-    return touch if touch.source.strong else replace(touch, source=Source.PLANNED)
 
 
 def decide(task: str, mine: Surface, flight: Flight) -> Admission:
@@ -52,11 +42,8 @@ def decide(task: str, mine: Surface, flight: Flight) -> Admission:
         what = f"the lock branch could not be read ({flight.locks.error})"
         causes.append(Cause("locks", "locks_unreadable", what, "Check the network and run again"))
     elif flight.locks.cached:
-        seen = flight.locks.seen_at
-        age = "" if seen is None else f" {span(flight.now - seen)} ago"
-        caveats.append(
-            Caveat("", "locks", "cached_locks", f"the locks are as last seen{age}, not confirmed with origin")
-        )
+        detail = f"the locks are {flight.locks.as_last_seen(flight.now)}, not confirmed with origin"
+        caveats.append(Caveat("", "locks", "cached_locks", detail))
     if mine.gap:
         causes.append(_own_cause(mine))
     else:

@@ -36,9 +36,7 @@ def planned(plan: Plan, index: FileIndex, habits: Habits) -> Surface:
         # Once a plan declares its edits, its prose only mentions.
         likelihood = file.likelihood if plan.edits is None else 0
         source = Source.PLANNED if likelihood >= PLANNED else Source.MENTIONED
-        why = f"history changes it along with {file.via}" if file.via else file.line
-        if plan.edits is None or not file.via:
-            files[file.path] = Touch(source, likelihood, file.line_number, why)
+        files[file.path] = Touch(source, likelihood, file.line_number, file.line)
     patterns: list[tuple[re.Pattern[str], Touch]] = []
     grounded = any(file.exists or _CREATES.search(file.line) for file in prose) and not plan.edits
     for entry in plan.edits or ():

@@ -23,8 +23,6 @@ class NamedFile:
     line_number: int
     line: str
     likelihood: float = 0.0
-    # For a file that only history ties to a named one. Nothing sets it: nine in ten such guesses proved wrong.
-    via: str | None = None
 
 
 def named_files(text: str, index: FileIndex) -> tuple[NamedFile, ...]:

@@ -1,0 +1,114 @@
+"""The commands that look at running agents and talk to them."""
+
+import click
+
+from ...checks.admission.radar import collisions, with_trial
+from ...checks.wording import BLANK, Line, Tone, diff_lines, line, muted
+from ...store.clock import stamp
+from ...store.errors import Refused
+from ...workflow import talking
+from ...workflow.asking import YES, Topic
+from ...workflow.changes import task_diff
+from ...workflow.panes import ClaimReader
+from ...workflow.progress import progress_lines, progress_of
+from ...workflow.restart import restart
+from . import shapes
+from .claims import trust_flag
+from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument
+from .terminal import TerminalAsker, is_attended, print_json, print_lines, say
+
+
+@command("flight")
+@task_argument(required=False)
+@json_flag
+@pass_invocation
+def flight_command(call: Invocation, task_id: str | None, as_json: bool) -> None:
+    """List what is in flight; with ID, its files and pane too."""
+    snapshot, reader = call.read(ask_origin=True), ClaimReader()
+    if task_id and task_id not in snapshot.in_flight:
+        raise Refused(f"t{task_id} is not in flight: see `aitboard flight`")
+    claims = [claim for claim in reader.read(snapshot) if task_id in (None, claim.task)]
+    survey = call.context.admission.survey(snapshot)
+    found = [with_trial(snapshot.project, survey.flight, each) for each in collisions(survey.flight)]
+    progress = {rival.task: progress_of(call.context, survey, rival) for rival in survey.flight.rivals}
+    if snapshot.locks.error:
+        print_lines(
+            [line((f"There may be more: the locks are unconfirmed ({snapshot.locks.error}).", Tone.WARN))], err=True
+        )
+    if as_json:
+        rows = [
+            {
+                "task": claim.task,
+                "title": claim.title,
+                "agent": claim.agent or None,
+                "holder": claim.holder or None,
+                "since": stamp(claim.since) if claim.since else None,
+                "phase": claim.phase or None,
+                "state": claim.state,
+                "exit_code": claim.exit_code,
+                "changed": progress[claim.task].changed,
+                "outside_plan": progress[claim.task].outside_plan,
+                "collisions": [
+                    shapes.collision(c.seen_from(claim.task)) for c in found if claim.task in (c.one, c.other)
+                ],
+                "tail": reader.tail(claim.task),
+            }
+            for claim in claims
+        ]
+        print_json(rows[0] if task_id else rows)
+        return
+    lines: list[Line] = [
+        line(
+            (f"t{claim.task:<8} ", Tone.ACCENT),
+            (f"{claim.state_text:<11}", Tone.WARN if claim.needs_you else Tone.PLAIN),
+            claim.title,
+            ("".join(f" · {text}" for text in (claim.phase, claim.agent, claim.holder) if text), Tone.MUTED),
+        )
+        for claim in claims
+    ]
+    if task_id:
+        lines += [BLANK, *progress_lines(task_id, progress[task_id], found), BLANK, *map(muted, reader.tail(task_id))]
+    else:
+        lines += [line(("collision: ", Tone.BAD), str(each)) for each in found]
+    print_lines(lines or [muted("No task is known to be in flight.")])
+
+
+@command("jump")
+@task_argument()
+@pass_invocation
+def jump_command(call: Invocation, task_id: str) -> None:
+    """Go to an agent's tmux pane."""
+    if not is_attended():
+        raise Refused(f"jumping needs a terminal: `aitboard flight {task_id}` prints the pane instead")
+    talking.jump(call.reader.read(), TerminalAsker(), task_id)
+
+
+@command("send")
+@task_argument()
+@click.argument("text")
+@flag("--force", "Type it even into a dialog, which it then answers.")
+@pass_invocation
+def send_command(call: Invocation, task_id: str, text: str, force: bool) -> None:
+    """Type a line to an agent."""
+    say(talking.send_line(call.reader.read(), TerminalAsker({Topic.DIALOG: YES if force else None}), task_id, text))
+
+
+@command("diff")
+@task_argument()
+@pass_invocation
+def diff_command(call: Invocation, task_id: str) -> None:
+    """Show all that a task has changed, committed or not."""
+    snapshot = call.read()
+    patch = task_diff(call.context, snapshot, snapshot.backlog.require(task_id).id)
+    print_lines(diff_lines(patch) if patch else [muted(f"t{task_id} has changed no file.")], err=not patch)
+
+
+@command("restart")
+@task_argument()
+@click.option("--agent", default="", metavar="NAME", help="Another agent than last time.")
+@trust_flag
+@flag("--force", "Replace an agent that is running, or take over someone else's lock.")
+@pass_invocation
+def restart_command(call: Invocation, task_id: str, agent: str, trust: bool, force: bool) -> None:
+    """Start a task's agent again."""
+    say(restart(call.context, TerminalAsker(trust=trust), task_id, agent, force=force))

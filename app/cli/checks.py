@@ -1,0 +1,137 @@
+"""The commands that check: premise, admission, assess and next."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import click
+
+from ...checks.admission import report as admission_report
+from ...checks.admission.assess import assess, assessment_lines
+from ...checks.admission.suggest import suggest, suggestion_lines
+from ...checks.premise import report as premise_report
+from ...checks.premise.gather import check_premise, check_premises
+from ...checks.premise.result import Decision, Premise, Skip
+from ...checks.wording import Tone, heading, line
+from ...store.ids import id_order
+from ...store.task import Status
+from . import porcelain, shapes
+from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument
+from .terminal import print_json, print_lines
+
+_porcelain_flag = flag("--porcelain", "Print KEY:field|field lines.", "as_lines")
+
+
+def _require_one_of_each(task_id: str | None, every: bool, as_json: bool, as_lines: bool) -> None:
+    if bool(task_id) == every:
+        raise click.UsageError("Give either an ID or --all.")
+    if as_json and as_lines:
+        raise click.UsageError("Give either --json or --porcelain.")
+
+
+def _print_blocks(blocks: Iterable[tuple[str, Iterable[str]]], *, named: bool) -> None:
+    for task, lines in blocks:
+        click.echo("\n".join([*([f"TASK:{task}"] if named else []), *lines]))
+
+
+@command("premise")
+@task_argument(required=False)
+@flag("--all", "Check every live task.", "every")
+@json_flag
+@_porcelain_flag
+@pass_invocation
+def premise_command(call: Invocation, task_id: str | None, every: bool, as_json: bool, as_lines: bool) -> None:
+    """Say whether the code has moved under a task."""
+    _require_one_of_each(task_id, every, as_json, as_lines)
+    snapshot, code = call.read(), call.context.code
+    view = None
+    if task_id:
+        from ...workflow.opting import inferred_view, may_adopt  # A run over every task never needs it.
+
+        task = snapshot.backlog.require(task_id)
+        results = [check_premise(code, snapshot.head, task)]
+        view = inferred_view(call.context, snapshot, task) if may_adopt(results[0]) and not as_lines else None
+    else:
+        found = check_premises(code, snapshot.head, snapshot.backlog.tasks.values())
+        for problem in snapshot.backlog.problems:
+            if problem.id:
+                found[problem.id] = Premise(problem.id, Decision.SKIP, str(problem), Skip.UNREADABLE)
+        results = [found[id] for id in sorted(found, key=id_order)]
+    if as_json:
+        listed = list(map(shapes.premise, results))
+        print_json(listed if every else {**listed[0], "inferred": view and shapes.inferred(view)})
+    elif as_lines:
+        _print_blocks(((each.task, porcelain.premise_lines(each)) for each in results), named=every)
+    elif every:
+        print_lines(
+            line(f"t{r.task:<8} ", (f"{r.decision:<10}", premise_report.label(r)[1]), premise_report.headline(r))
+            for r in results
+        )
+    else:
+        result = results[0]
+        print_lines([line(f"t{result.task} ", (result.decision, premise_report.label(result)[1]))])
+        print_lines(premise_report.premise_lines(result))
+        if view:
+            print_lines([*heading("Inferred from its description"), *premise_report.inferred_lines(view)])
+
+
+@command("admission")
+@task_argument(required=False)
+@flag("--all", "Check every task that is Ready or in flight.", "every")
+@json_flag
+@_porcelain_flag
+@pass_invocation
+def admission_command(call: Invocation, task_id: str | None, every: bool, as_json: bool, as_lines: bool) -> None:
+    """Say whether another task is about to edit the same files."""
+    _require_one_of_each(task_id, every, as_json, as_lines)
+    snapshot = call.read(ask_origin=True)
+    tasks = snapshot.backlog.tasks
+    live = (id for id, task in tasks.items() if task.status is Status.READY or id in snapshot.in_flight)
+    ids = [snapshot.backlog.require(task_id).id] if task_id else sorted(live, key=id_order)
+    results = list(call.context.admission.check_many(snapshot, ids))
+
+    @cache
+    def tasks_touching(path: str) -> int:
+        history = call.context.code.history(snapshot.head)
+        return len({task for number in history.touching(path) for task in history.commit(number).tasks})
+
+    if as_json:
+        print_json(list(map(shapes.admission, results)) if every else shapes.admission(results[0]))
+    elif as_lines:
+        _print_blocks(((each.task, porcelain.admission_lines(each, tasks_touching)) for each in results), named=every)
+    elif every:
+        print_lines(
+            line(f"t{r.task:<8} ", (f"{r.verdict:<15}", admission_report.TONES[r.verdict]), admission_report.display(r))
+            for r in results
+        )
+    else:
+        result = results[0]
+        verdict = line(f"t{result.task} ", (result.verdict, admission_report.TONES[result.verdict]))
+        print_lines([verdict, *admission_report.admission_lines(result, most=len(result.overlaps))])
+
+
+@command("assess")
+@task_argument()
+@json_flag
+@pass_invocation
+def assess_command(call: Invocation, task_id: str, as_json: bool) -> None:
+    """Grade how near each task in flight is to this one."""
+    snapshot = call.read(ask_origin=True)
+    result = assess(call.context.admission, snapshot, snapshot.backlog.require(task_id))
+    if as_json:
+        print_json(shapes.assessment(result))
+    else:
+        print_lines([line((f"Pre-claim assessment of t{task_id}", Tone.STRONG)), *assessment_lines(result)])
+
+
+@command("next")
+@click.argument("number", metavar="[N]", required=False, type=click.IntRange(1))
+@click.option("-n", "--count", type=click.IntRange(1), default=3, help="How many to suggest; the same as N. Default 3.")
+@json_flag
+@pass_invocation
+def next_command(call: Invocation, number: int | None, count: int, as_json: bool) -> None:
+    """Suggest tasks to start that have no known conflict."""
+    suggestions = suggest(call.context.admission.survey(call.read(ask_origin=True)), number or count)
+    if as_json:
+        print_json(list(map(shapes.suggestion, suggestions)))
+    else:
+        print_lines(suggestion_lines(suggestions))

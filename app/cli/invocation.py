@@ -1,0 +1,120 @@
+"""What all commands share: the global options, the project that they name, and common parameters."""
+
+import contextlib
+import sys
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from ...store.errors import Refused
+from ...store.ids import read_id
+from ...store.project import Project
+from ...store.snapshot import Snapshot, SnapshotReader
+from ...store.text import visible
+
+if TYPE_CHECKING:
+    from ...workflow.context import Context
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class Invocation:
+    def __init__(self) -> None:
+        self.repo = "."
+        self.profile: str | None = None
+
+    @cached_property
+    def reader(self) -> SnapshotReader:
+        reader = SnapshotReader(Project.find(Path(self.repo)), self.profile)
+        if self.profile:
+            reader.require_profile(self.profile)
+        return reader
+
+    @cached_property
+    def context(self) -> "Context":
+        from ...workflow.context import Context  # The board's first frame does not wait for the checks to load.
+
+        return Context(self.reader)
+
+    def read(self, *, ask_origin: bool = False) -> Snapshot:
+        """The project, for a command that only looks. Broken settings are reported, and do not stop it."""
+        snapshot = self.reader.read_with_origin() if ask_origin else self.reader.read()
+        for problem in snapshot.problems:
+            click.echo(f"aitboard: warning: {visible(problem)}", err=True)
+        return snapshot
+
+    def open_board(self) -> None:
+        reader = self.reader
+        require_terminal()
+        from ..board import run_board  # No other command imports Textual.
+
+        run_board(reader)
+
+
+def require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Refused("the board needs a terminal: in a script, use a command from `aitboard --help`")
+
+
+pass_invocation = click.make_pass_decorator(Invocation, ensure=True)
+
+
+def global_options(*, hidden: bool) -> list[click.Parameter]:
+    def keep(ctx: click.Context, option: click.Parameter, value: str | None) -> None:
+        if value is not None:
+            setattr(ctx.find_root().ensure_object(Invocation), option.name or "", value)
+
+    shared: dict[str, Any] = {"callback": keep, "expose_value": False, "hidden": hidden}
+    variable = None if hidden else "AITBOARD_PROFILE"
+    return [
+        click.Option(["--repo"], type=click.Path(), metavar="DIR", help="The project; else the current one.", **shared),
+        click.Option(["--profile"], metavar="NAME", envvar=variable, help="The profile; else the project's.", **shared),
+    ]
+
+
+class Command(click.Command):
+    """Takes the global options after its own name too."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += global_options(hidden=True)
+
+
+class Group(click.Group):
+    command_class = Command
+
+
+def command(name: str) -> Callable[[Callable[..., Any]], click.Command]:
+    return click.command(name, cls=Command)
+
+
+def flag(name: str, help: str, variable: str = "") -> Callable[[_Function], _Function]:
+    return click.option(name, *filter(None, [variable]), is_flag=True, help=help)
+
+
+json_flag = flag("--json", "Print JSON, and nothing else.", "as_json")
+
+
+def _task_id(ctx: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
+    if text is not None and not ctx.resilient_parsing and read_id(text) is None:
+        raise click.BadParameter(f"{text!r} is not a task id: write 42, t42 or 42_3")
+    return text and read_id(text)
+
+
+def _complete_id(ctx: click.Context, parameter: click.Parameter, start: str) -> list[CompletionItem]:
+    prefix = "t" if start.startswith("t") else ""
+    with contextlib.suppress(Refused, OSError):
+        tasks = ctx.find_root().ensure_object(Invocation).reader.glance().backlog.in_pick_order()
+        return [
+            CompletionItem(prefix + t.id, help=visible(t.title)) for t in tasks if (prefix + t.id).startswith(start)
+        ]
+    return []
+
+
+def task_argument(*, required: bool = True) -> Callable[[_Function], _Function]:
+    name = "ID" if required else "[ID]"
+    return click.argument("task_id", metavar=name, required=required, callback=_task_id, shell_complete=_complete_id)

@@ -1,0 +1,65 @@
+"""The commands about the project as a whole."""
+
+from pathlib import Path
+
+import click
+from click.shell_completion import get_completion_class
+
+from ...checks.wording import Tone, line
+from ...workflow.asking import YES, Topic
+from ...workflow.doctor import Health, examine
+from ...workflow.setup import init
+from ...workflow.sync import sync
+from .invocation import Invocation, command, flag, json_flag, pass_invocation
+from .terminal import TerminalAsker, print_json, print_lines, say
+
+_TONES = {Health.OK: Tone.GOOD, Health.NOTE: Tone.WARN, Health.PROBLEM: Tone.BAD}
+
+
+@command("demo")
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+def demo_command(folder: Path | None) -> None:
+    """Build a small project, and open the board on it.
+
+    Without DIR it is built in a temporary folder, which is removed afterwards.
+    """
+    from ..demo.run import run_demo
+
+    run_demo(folder)
+
+
+@command("init")
+@flag("--shared", "Also publish the lock and id branches on origin, for a team.")
+@pass_invocation
+def init_command(call: Invocation, shared: bool) -> None:
+    """Set a repository up. Nothing that is there is changed."""
+    print_lines(map(line, init(call.reader.project, shared=shared) or ["Everything was already set up."]))
+
+
+@command("doctor")
+@json_flag
+@pass_invocation
+def doctor_command(call: Invocation, as_json: bool) -> None:
+    """Report on git, tmux, agents, settings and problem files."""
+    findings = examine(call.context)
+    if as_json:
+        print_json([{"area": each.area, "health": each.health, "text": each.text} for each in findings])
+    else:
+        print_lines(line((f"{f.health:<8}", _TONES[f.health]), (f"{f.area:<9}", Tone.STRONG), f.text) for f in findings)
+
+
+@command("sync")
+@flag("--yes", "Push even if the branch also has unpushed code.")
+@pass_invocation
+def sync_command(call: Invocation, yes: bool) -> None:
+    """Exchange task data with origin."""
+    say(sync(call.context, TerminalAsker({Topic.PUSH: YES if yes else None})))
+
+
+@command("completion")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion_command(ctx: click.Context, shell: str) -> None:
+    """Print the script that completes commands, flags and ids."""
+    if completion := get_completion_class(shell):
+        click.echo(completion(ctx.find_root().command, {}, "aitboard", "_AITBOARD_COMPLETE").source())

@@ -1,0 +1,170 @@
+"""The JSON that commands print. Other programs rely on every key here: add, but never rename or remove."""
+
+from typing import Any
+
+from ...checks.admission import report
+from ...checks.admission.assess import Assessment
+from ...checks.admission.radar import Collision
+from ...checks.admission.result import Admission
+from ...checks.admission.suggest import Suggestion
+from ...checks.conclusions import Standing
+from ...checks.premise.inferred import Inferred
+from ...checks.premise.result import Evidence, Premise
+from ...store.backlog import Backlog, Entry
+from ...store.clock import stamp
+from ...store.conclusions import Conclusion
+from ...store.locks import Lock
+from ...store.task import Problem
+
+Json = dict[str, Any]
+
+
+def entry(backlog: Backlog, entry: Entry) -> Json:
+    shared = {"id": entry.id or None, "title": entry.title, "path": entry.path}
+    if isinstance(entry, Problem):
+        unknown: Json = {"status": None, "priority": None, "effort": None, "type": None, "depends": [], "labels": []}
+        return {**shared, **unknown, "blocked": False, "problem": str(entry), "warnings": []}
+    return {
+        **shared,
+        "status": entry.status,
+        "priority": entry.priority,
+        "effort": entry.effort,
+        "type": entry.issue_type,
+        "depends": entry.depends,
+        "labels": entry.labels,
+        "blocked": bool(backlog.waits_on(entry)),
+        "problem": None,
+        "warnings": entry.warnings,
+    }
+
+
+def evidence(row: Evidence) -> Json:
+    return {
+        "kind": row.kind,
+        "path": row.path,
+        "commits": len(row.commits),
+        "tasks": row.tasks,
+        "lines_touched": row.lines_touched,
+        "renamed_to": row.renamed_to,
+        "cause": row.cause or None,
+        "commit_ids": [commit.id for commit in row.commits],
+        "subject": row.commits[0].subject if row.commits else None,
+    }
+
+
+def premise(result: Premise) -> Json:
+    return {
+        "task": result.task,
+        "decision": result.decision,
+        "reason": result.reason,
+        "skip": result.skip,
+        "baseline": result.baseline,
+        "checked": result.checked,
+        "evidence": list(map(evidence, result.evidence)),
+    }
+
+
+def inferred(view: Inferred) -> Json:
+    return {
+        "files": view.files,
+        "moved": list(map(evidence, view.moved)),
+        "commit_at_creation": view.creation.id if view.creation else None,
+    }
+
+
+def admission(result: Admission) -> Json:
+    return {
+        "task": result.task,
+        "verdict": result.verdict,
+        "display": report.display(result),
+        "overlaps": [
+            {
+                "task": overlap.task,
+                "path": overlap.path,
+                "conflict": overlap.conflict,
+                "mine": overlap.mine.source,
+                "theirs": overlap.theirs.source,
+                "mine_why": overlap.mine.why,
+                "theirs_why": overlap.theirs.why,
+            }
+            for overlap in result.overlaps
+        ],
+        "caveats": [{"scope": each.scope, "code": each.code, "detail": each.detail} for each in result.caveats],
+        "causes": [
+            {"scope": cause.scope, "code": cause.code, "remedy": cause.remedy, "detail": cause.what}
+            for cause in result.causes
+        ],
+        "compared": result.compared,
+        "dead": result.dead,
+    }
+
+
+def assessment(result: Assessment) -> Json:
+    return {
+        "task": result.admission.task,
+        "recommendation": result.recommendation,
+        "grades": [{"task": each.task, "grade": each.grade, "reason": each.reason} for each in result.grades],
+        "gaps": result.gaps,
+        "admission": admission(result.admission),
+    }
+
+
+def suggestion(each: Suggestion) -> Json:
+    verdict = each.admission.verdict
+    return {
+        "task": each.task.id,
+        "title": each.task.title,
+        "verdict": verdict,
+        "reason": each.reason,
+        "gaps": each.gaps,
+    }
+
+
+def collision(found: Collision) -> Json:
+    trial = found.trial
+    return {
+        "task": found.other,
+        "paths": found.paths,
+        "merge_conflicts": trial.conflicts if trial and not trial.untried else None,
+    }
+
+
+def lock(held: Lock) -> Json:
+    return {
+        "task": held.task,
+        "locked_by": held.email,
+        "locked_at": stamp(held.locked_at) if held.locked_at else None,
+        "hostname": held.host,
+        "pid": held.process.pid,
+        "liveness": held.liveness(),
+        "problem": held.problem or None,
+    }
+
+
+def conclusion(record: Conclusion) -> Json:
+    return {
+        "id": record.id,
+        "path": record.path,
+        "subject": record.subject,
+        "decision": record.decision,
+        "rationale": record.rationale,
+        "evidence": record.files,
+        "notes": record.notes,
+        "head": record.head,
+        "recorded_at": stamp(record.recorded_at),
+        "task": record.task or None,
+        "valid_for": record.valid_for or None,
+        "supersedes": record.supersedes or None,
+    }
+
+
+def standing(result: Standing, review: str | None) -> Json:
+    return {
+        "outcome": result.outcome,
+        "reasons": result.reasons,
+        "review": review,
+        "changed": result.changed,
+        "validated_head": result.validated_head,
+        "conclusion": conclusion(result.conclusion) if result.conclusion else None,
+        "display": "; ".join(result.explanations),
+    }

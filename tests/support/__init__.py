@@ -1,0 +1,1 @@
+"""What the tests share: real repositories, a private tmux server, and waiting on conditions."""
