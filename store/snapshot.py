@@ -81,8 +81,11 @@ class SnapshotReader:
 
     def read(self, locks: Locks | None = None, budget: float | None = None) -> Snapshot:
         """Everything, with these locks or else the last known ones."""
+        return self.complete(self.glance(budget), locks)
+
+    def complete(self, glance: Snapshot, locks: Locks | None = None) -> Snapshot:
         snapshot = replace(
-            self.glance(budget),
+            glance,
             complete=True,
             head=self.project.git.commit_id("HEAD"),
             branch=self.project.git.branch(),
