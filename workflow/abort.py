@@ -10,7 +10,7 @@ from ..store.task import Status
 from . import locking, worktrees
 from .asking import NO, Asker, Choice, Question, Topic
 from .changes import task_diff
-from .context import Context, refuse_unfinished
+from .context import Context, carrying_out
 from .restart import run_of
 from .talking import close_agent
 
@@ -23,8 +23,7 @@ def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) 
     found = worktrees.local_work(snapshot, task.id)
     if task.id not in snapshot.in_flight and not found:
         raise Refused(f"t{task.id} is {task.status}, not in flight: there is nothing to abort")
-    if not force:
-        locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
+    locking.require_releasable(context, snapshot, task.id, force=force)
     lines, diff = [line("Its agent is stopped, and the task is Ready again. Its plan stays.")], ""
     choices = [Choice(KEEP, "Abort")]
     if found and (not worktrees.is_empty(*found) or worktrees.ignored_files(found[0])):
@@ -37,10 +36,12 @@ def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) 
     answer = asker.ask(question)
     if answer == NO:
         return f"t{task.id} is as it was."
-    with context.working_on(task.id):
-        refuse_unfinished(context, task.id)
+    with carrying_out(context, task.id):
+        snapshot = context.reader.read_with_origin()
+        task = snapshot.backlog.require(task.id)
+        locking.require_releasable(context, snapshot, task.id, force=force)
         lines_before = task_writes.lines_of(context.project, task.path, ["status", "assigned_to"])
-        detail = {"path": task.path, "lines": lines_before}
+        detail = {"path": task.path, "lines": lines_before, "lock": locking.as_seen(snapshot.locks.held.get(task.id))}
         run = context.runs.save(replace(run_of(snapshot, task), step=Step.RELEASE, detail=detail))
         message = finish_release(context, asker, run)
         snapshot = replace(context.reader.read(), runs={task.id: run})
@@ -54,16 +55,16 @@ def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) 
 
 
 def finish_release(context: Context, asker: Asker, run: Run) -> str:
-    snapshot = context.reader.read()
-    close_agent(snapshot, run.task)
+    close_agent(context.reader.read(), run.task)
     task_writes.update(context.project, run.detail["path"], {"status": Status.READY, "assigned_to": None})
     context.commit(asker, [run.detail["path"]], f"Abort t{run.task}: set status to Ready")
-    locking.release(context, snapshot, run.task, force=True)
+    locking.release_seen(context, run.task, run.detail["lock"])
     context.runs.forget(run.task)
     return f"t{run.task} is Ready again."
 
 
 def undo_release(context: Context, asker: Asker, run: Run) -> None:
+    locking.put_back(context, run.task, run.detail["lock"])
     task_writes.restore(context.project, run.detail["path"], run.detail["lines"])
     context.commit(asker, [run.detail["path"]], f"Undo the abort of t{run.task}")
     context.runs.change(run.task, step=Step.NONE, detail={})

@@ -49,9 +49,12 @@ class Agent:
     preset: Preset | None = None
     model: str = ""
     from_settings: str = ""  # The command line, when it comes from the project and so needs consent.
+    script: str = ""  # For a command line that needs a shell. It gets the prompt and the brief as $1 and $2.
 
     def command(self, prompt: str, brief: Path, plans: Path) -> list[str]:
         folder = brief.parent
+        if self.script:
+            return ["/bin/sh", "-c", self.script, self.name, prompt, str(brief)]
         if self.preset is None:
             values = {"{prompt}": prompt, "{brief}": str(brief)}
             return [re.sub(r"\{prompt\}|\{brief\}", lambda match: values[match[0]], word) for word in self.words]
@@ -59,7 +62,8 @@ class Agent:
         def report(state: Report) -> str:
             return f"echo {state} > {shlex.quote(str(folder / HOOK_FILE))}"
 
-        start = [*self.words, *(["--model", self.model] if self.model else [])]
+        model_flag = "-m" if self.preset in (Preset.CODEX, Preset.GEMINI) else "--model"
+        start = [*self.words, *([model_flag, self.model] if self.model else [])]
         match self.preset:
             case Preset.CLAUDE:
                 hooks = {
@@ -120,6 +124,8 @@ def _command_line(command: str, source: str, folder: Path, from_settings: str = 
         words = shlex.split(command)
     except ValueError as error:
         raise Refused(f"{source} is not a command line: {error}") from None
+    if script := _shell_script(command):
+        return Agent(Path(words[0]).stem, (), from_settings=from_settings, script=script)
     if re.match(r"\w+=", words[0]):
         words.insert(0, "env")
     program = os.path.expanduser(words[0])
@@ -128,5 +134,18 @@ def _command_line(command: str, source: str, folder: Path, from_settings: str = 
         raise Refused(f"{source} names {words[0]!r}, which is not an installed program")
     # An interpreter is not what the user thinks of as the agent; its script is.
     scripted = re.fullmatch(r"python[\d.]*|node|(?:ba|z)?sh", os.path.basename(program))
-    script = words[1] if scripted and len(words) > 1 and not words[1].startswith("-") else program
-    return Agent(Path(script).stem, (os.path.abspath(path), *words[1:]), from_settings=from_settings)
+    named = words[1] if scripted and len(words) > 1 and not words[1].startswith("-") else program
+    return Agent(Path(named).stem, (os.path.abspath(path), *words[1:]), from_settings=from_settings)
+
+
+def _shell_script(command: str) -> str:
+    """`command` for sh, if it has an operator or an expansion. Placeholders become parameters, never shell text."""
+    parts: list[str] = re.findall(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^'"\\]+""", command, re.S)
+    if not any(re.search(r"[$`]" if part[0] == '"' else r"[;&|<>$`]", part) for part in parts if part[0] not in "'\\"):
+        return ""
+    forms = {"'": "'\"${%d}\"'", '"': "${%d}"}
+    return "".join(
+        part.replace("{prompt}", form % 1).replace("{brief}", form % 2)
+        for part in parts
+        for form in [forms.get(part[0], '"${%d}"')]
+    )

@@ -14,15 +14,15 @@ from ..store.runs import Phase, Run, Step
 from ..store.snapshot import Snapshot
 from ..store.task import Status, Task
 from ..store.text import listed
-from . import locking
+from . import locking, worktrees
 from .asking import Asker
 from .brief import plan_file
 from .claim import baseline_at, scope_of
-from .context import Context, refuse_unfinished
+from .context import Context, carrying_out
 from .panes import find_panes
 from .preflight import Cleared, Next, preflight
 from .restart import has_ended, restart, run_of
-from .talking import at_its_prompt, deliver, type_line
+from .talking import at_a_shell, at_its_prompt, close_agent, deliver, type_line
 
 _PATIENCE_SECONDS = 4
 
@@ -57,16 +57,19 @@ def review_plan(snapshot: Snapshot, task: Task) -> Submitted:
 def submit(context: Context, task_id: str, source: Path | None = None) -> Submitted:
     task = context.reader.glance().backlog.require(task_id)
     # An agent may be this quick: the claim that started it is finished first.
-    with context.working_on(task.id):
+    with carrying_out(context, task.id):
         snapshot = context.reader.read()
         task = snapshot.backlog.require(task.id)
         if task.id not in snapshot.in_flight:
             raise Refused(f"t{task.id} is {task.status}, not in flight: pick it first")
-        if source:
+        stray = None if source else worktrees.stray_plan(snapshot, task)
+        if source := source or stray:
             try:
                 write_bytes(plan_file(snapshot, task), read_bytes(source, follow=True))
             except FormatError as error:
                 raise error.at(source) from None
+            if stray:
+                stray.unlink()
             snapshot = context.reader.read()
         submitted = review_plan(snapshot, task)
         context.runs.save(replace(run_of(snapshot, task), phase=Phase.SUBMITTED, undelivered=False))
@@ -85,10 +88,11 @@ def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False,
     cleared = preflight(context, asker, snapshot, task) if goes_on else Cleared(Next.STOP)
     if cleared.next is Next.BACK:
         return f"The plan of t{task.id} is not approved, and nothing was written."
-    with context.working_on(task.id):
-        refuse_unfinished(context, task.id)
-        now = context.reader.read()
-        current = now.backlog.require(task.id)
+    with carrying_out(context, task.id):
+        # The preflight may have waited long for an answer, so the lock is read again unless origin is down.
+        now = context.reader.read(snapshot.locks) if snapshot.locks.error else context.reader.read_with_origin()
+        current, lock = now.backlog.require(task.id), now.locks.held.get(task.id)
+        locking.refuse_if_anothers(lock, context.email(now))
         plan = require_plan(now, current)
         if plan.digest != digest or current.status is not task.status:
             raise Refused(f"t{task.id} or its plan changed while it was being read: look at it again")
@@ -96,9 +100,11 @@ def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False,
         if commit := _earned_baseline(context, asker, now, current, plan):
             values["premise_baseline"] = baseline_at(commit)
         if cleared.next is Next.STOP:
+            locking.require_releasable(context, now, task.id)
             values |= {"status": Status.READY, "assigned_to": None}
         lines = task_writes.lines_of(context.project, task.path, values)
         detail = {"path": task.path, "plan": plan.path, "values": values, "lines": lines, "parked": cleared.parked}
+        detail["lock"] = locking.as_seen(lock) if cleared.next is Next.STOP else ""
         run = context.runs.save(replace(run_of(now, current), step=Step.APPROVE, detail=detail))
         message = write_approval(context, asker, run)
     return f"{message} {tell(context, asker, task.id)}".strip() if cleared.next is Next.CONTINUE else message
@@ -140,9 +146,11 @@ def write_approval(context: Context, asker: Asker, run: Run) -> str:
         return f"The plan of t{id} is approved.{moved}"
     snapshot = context.reader.read()
     pane = find_panes(snapshot).get(id)
-    locking.release(context, snapshot, id)
+    locking.release_seen(context, id, run.detail["lock"])
     context.runs.forget(id)
-    if pane and not pane.dead:
+    if pane and pane.dead:
+        close_agent(snapshot, id)
+    elif pane and pane.pid != locking.caller_process().pid and not at_a_shell(pane):
         if at_its_prompt(pane, _PATIENCE_SECONDS):
             type_line(pane, f"The plan for t{id} is kept for later. Do not implement it; stop here.")
         else:
@@ -152,6 +160,7 @@ def write_approval(context: Context, asker: Asker, run: Run) -> str:
 
 
 def undo_approval(context: Context, asker: Asker, run: Run) -> None:
+    locking.put_back(context, run.task, run.detail["lock"])
     task_writes.restore(context.project, run.detail["path"], run.detail["lines"])
     context.commit(asker, [run.detail["path"]], f"Undo the approval of t{run.task}")
     context.runs.change(run.task, step=Step.NONE, detail={})
@@ -163,11 +172,12 @@ def request_changes(context: Context, asker: Asker, task_id: str, text: str) -> 
     if task.id not in snapshot.in_flight:
         raise Refused(f"t{task.id} is {task.status}, so there is no agent to ask: edit the plan yourself")
     locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
-    wanted = " ".join(text.split())
+    if not (wanted := " ".join(text.split())):
+        raise Refused("no change was named: say what the agent should change in the plan")
     news = f"Please change the plan for t{task.id}, then run aitboard plan submit {task.id} again: {wanted}"
-    with context.working_on(task.id):
-        refuse_unfinished(context, task.id)
-        context.runs.save(replace(run_of(snapshot, task), phase=Phase.PLANNING, news=news, undelivered=True))
+    with carrying_out(context, task.id):
+        run = context.runs.get(task.id) or run_of(snapshot, task)
+        context.runs.save(replace(run, phase=Phase.PLANNING, news=news, undelivered=True))
     return f"Changes to the plan of t{task.id} are requested. {tell(context, asker, task.id)}".strip()
 
 
@@ -181,9 +191,10 @@ def tell(context: Context, asker: Asker, task: str) -> str:
         except Refused as error:
             asker.note(f"Its agent has ended, and could not be started again: {error}", Tone.WARN)
             return ""
-    if pane is None or pane.pid == locking.caller_process().pid:
+    itself = pane is not None and pane.pid == locking.caller_process().pid
+    if pane is None or itself or at_a_shell(pane):
         context.runs.change(task, undelivered=False)
-        return "" if pane else "It has no agent in tmux here to tell."
+        return "" if itself else "It has no agent in tmux here to tell."
     asker.progress("Telling the agent")
     if deliver(context, task, pane, _PATIENCE_SECONDS):
         return "Its agent was told."

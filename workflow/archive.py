@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from ..checks.wording import Tone
 from ..store import frontmatter, task_writes
 from ..store.backlog import archived_paths, read_description
 from ..store.clock import stamp
@@ -18,7 +19,7 @@ from ..store.snapshot import Snapshot
 from ..store.task import MANUAL_VERIFICATION, Status, Task
 from . import locking, worktrees
 from .asking import Asker
-from .context import Context, refuse_unfinished
+from .context import Context, carrying_out
 from .create import new_path
 from .restart import run_of
 from .talking import close_agent
@@ -34,9 +35,9 @@ def _archived(path: str) -> str:
 def require_archivable(context: Context, snapshot: Snapshot, task: Task, *, force: bool) -> None:
     if children := snapshot.backlog.open_children(task.id):
         raise Refused(f"t{task.id} still has open children ({', '.join(c.id for c in children)}): finish them first")
-    lock = snapshot.locks.held.get(task.id)
-    if lock and not force:
-        locking.refuse_if_anothers(lock, context.email(snapshot))
+    if broken := [problem for problem in snapshot.backlog.problems if problem.id.startswith(f"{task.id}_")]:
+        raise Refused(f"a child of t{task.id} cannot be read, so it may be open ({broken[0]}): fix that file first")
+    locking.require_releasable(context, snapshot, task.id, force=force)
     for source in _files(snapshot, _leaving(snapshot, task)):
         if (context.project.root / _archived(source)).exists():
             raise Refused(f"{_archived(source)} already exists: move it away first")
@@ -45,10 +46,9 @@ def require_archivable(context: Context, snapshot: Snapshot, task: Task, *, forc
 def archive(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> str:
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
-    with context.working_on(task.id):
-        refuse_unfinished(context, task.id)
+    with carrying_out(context, task.id):
         require_archivable(context, snapshot, task, force=force)
-        return finish_archive(context, asker, record_archive(context, task.id, ignored_seen=False))
+        return finish_archive(context, asker, record_archive(context, task.id, landed=False))
 
 
 def _leaving(snapshot: Snapshot, task: Task) -> list[Task]:
@@ -69,7 +69,7 @@ def _files(snapshot: Snapshot, tasks: list[Task]) -> list[str]:
     return [*(task.path for task in tasks), *(snapshot.plans[t.id].path for t in tasks if t.id in snapshot.plans)]
 
 
-def record_archive(context: Context, task_id: str, *, ignored_seen: bool) -> Run:
+def record_archive(context: Context, task_id: str, *, landed: bool) -> Run:
     """Write down all that archiving will do, so that it can be finished or undone from any point."""
     snapshot = context.reader.read()
     task = snapshot.backlog.require(task_id)
@@ -78,14 +78,18 @@ def record_archive(context: Context, task_id: str, *, ignored_seen: bool) -> Run
     done = list(keys)
     if parent:
         keys.setdefault(parent.path, []).append("children_to_implement")
+    # A parent or a sibling that someone else has locked is theirs to unlock.
+    held = filter(None, (snapshot.locks.held.get(each.id) for each in leaving))
+    locks = [lock for lock in held if lock.task == task.id or lock.owned_by(context.email(snapshot))]
     detail: dict[str, Any] = {
+        "locks": {lock.task: locking.as_seen(lock) for lock in locks},
         "done": done,
         "moves": _files(snapshot, leaving),
         "parent": parent.path if parent else "",
         "tasks": [each.id for each in leaving],
         "lines": {path: task_writes.lines_of(context.project, path, names) for path, names in keys.items()},
         "carried": dict(filter(None, (_carry_over(context, each) for each in leaving))),
-        "ignored_seen": ignored_seen,
+        "landed": landed,
     }
     return context.runs.save(replace(run_of(snapshot, task), step=Step.ARCHIVE, detail=detail))
 
@@ -129,6 +133,10 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> str:
         kept: list[str | Node] = [node for node in listed if read_id(node.text) not in detail["tasks"]]
         return {"children_to_implement": kept} if len(kept) < len(listed) else {}
 
+    def as_done(task: Task, fields: Node) -> Changes:
+        dated = task.status is Status.DONE and not fields.get("completed_at").null
+        return {} if dated else {"status": Status.DONE, "completed_at": stamp()}
+
     close_agent(context.reader.read(), run.task)
     with project.writing():
         for path, text in detail["carried"].items():
@@ -137,15 +145,13 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> str:
         if live(detail["parent"]):
             task_writes.update(project, detail["parent"], without_child)
         for path in filter(live, detail["done"]):
-            task_writes.update(project, path, {"status": Status.DONE, "completed_at": stamp()})
+            task_writes.update(project, path, as_done)
         for path in filter(live, detail["moves"]):
             task_writes.move(project, path, _archived(path))
         context.commit(asker, _touched(detail), f"Archive t{run.task}")
-    snapshot = context.reader.read()
-    for id in detail["tasks"]:
-        if id == run.task or ((lock := snapshot.locks.held.get(id)) and lock.owned_by(context.email(snapshot))):
-            locking.release(context, snapshot, id, force=True)
-    worktrees.tidy(snapshot, asker, run.task, ignored_seen=detail["ignored_seen"])
+    for id, seen in detail["locks"].items():
+        locking.release_seen(context, id, seen)
+    worktrees.tidy(context.reader.read(), asker, run.task, ignored_seen=detail["landed"])
     context.runs.forget(run.task)
     along = f", with {', '.join(f't{id}' for id in detail['tasks'][1:])}" if detail["tasks"][1:] else ""
     carried = (f" Its deferred items are in t{named[0]}." for path in detail["carried"] if (named := id_and_name(path)))
@@ -154,6 +160,8 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> str:
 
 def undo_archive(context: Context, asker: Asker, run: Run) -> None:
     project, detail = context.project, run.detail
+    for id, seen in detail["locks"].items():
+        locking.put_back(context, id, seen)
     with project.writing():
         for path in detail["moves"]:
             if not (project.root / path).exists() and (project.root / _archived(path)).exists():
@@ -164,4 +172,6 @@ def undo_archive(context: Context, asker: Asker, run: Run) -> None:
             if (project.root / path).exists() and read_text(project.root / path) == text:
                 (project.root / path).unlink()
         context.commit(asker, _touched(detail), f"Undo the archiving of t{run.task}")
+    if detail["landed"]:
+        asker.note(f"The work on t{run.task} had already landed, and stays so.", Tone.WARN)
     context.runs.change(run.task, step=Step.NONE, detail={})

@@ -53,7 +53,9 @@ def record(context: Context, asker: Asker, wanted: Conclusion) -> Conclusion:
 
 def _cited(context: Context, head: str, text: str) -> str:
     root = context.project.root
-    path = require_reference(os.path.relpath(text, root) if os.path.isabs(text) else text).path
+    if os.path.isabs(text):
+        text = os.path.relpath(os.path.join(os.path.realpath(os.path.dirname(text)), os.path.basename(text)), root)
+    path = require_reference(text).path
     path = path if path.isascii() else context.code.history(head).spelling(path)
     kind = context.project.git.attempt("cat-file", "-t", f"{head}:{path}").text
     if kind != "blob":

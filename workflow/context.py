@@ -1,14 +1,14 @@
 """What every workflow works with: one project, its readers and its checkers."""
 
 import os
-from collections.abc import Collection
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Generator
+from contextlib import AbstractContextManager, contextmanager
 
 from ..checks.admission.gather import AdmissionChecker
 from ..checks.code import Code
 from ..checks.wording import Tone
 from ..store import task_writes
-from ..store.errors import Refused
+from ..store.errors import Refused, explain
 from ..store.files import exclusive
 from ..store.project import Project
 from ..store.runs import Runs
@@ -53,3 +53,17 @@ def refuse_unfinished(context: Context, task: str) -> None:
     """Call it while `working_on` the task."""
     if (run := context.runs.get(task)) and run.step:
         raise Refused(f"the {run.step} of t{task} was interrupted: finish or undo it with `aitboard recover`")
+
+
+@contextmanager
+def carrying_out(context: Context, task: str) -> Generator[None]:
+    """Work on a task that has no step left over. A failure that leaves one says how to go on."""
+    with context.working_on(task):
+        refuse_unfinished(context, task)
+        try:
+            yield
+        except (Refused, OSError) as error:
+            if (run := context.runs.get(task)) and run.step:
+                remedy = f"The {run.step} of t{task} is unfinished: then run `aitboard recover`"
+                raise Refused(f"{explain(error)}. {remedy}") from error
+            raise

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from ..store import task_writes
 from ..store.clock import parse_time, stamp
 from ..store.errors import Refused
-from ..store.frontmatter import Changes
+from ..store.files import MAX_FILE
+from ..store.frontmatter import MAX_FRONT_MATTER, Changes
 from ..store.ids import require_id
 from ..store.nodes import Node, Value
 from ..store.processes import Liveness
@@ -17,6 +18,7 @@ from ..store.references import COMMIT_ID, read_reference, reference_from, requir
 from ..store.snapshot import Snapshot
 from ..store.task import Level, Status, Task
 from ..store.text import fold
+from . import locking
 from .asking import Asker
 from .context import Context
 from .create import id_list, require_type
@@ -49,9 +51,10 @@ class Edit:
 def edit_task(context: Context, asker: Asker, key: str, edit: Edit, *, commit: bool) -> Task:
     """`key` is a task's id or a draft's path. Returns the task as it was."""
     snapshot = context.reader.glance()
-    task = next((draft for draft in snapshot.backlog.drafts if draft.path == key), None) or snapshot.backlog.require(
-        key
-    )
+    draft = next((draft for draft in snapshot.backlog.drafts if draft.path == key), None)
+    task = draft or snapshot.backlog.require(key)
+    if len((edit.description or "").encode(errors="replace")) > MAX_FILE - MAX_FRONT_MATTER:
+        raise Refused("the task would be over the limit of 2 MB: shorten its description")
     values = _plain_values(context, snapshot, task, edit)
 
     def changes(current: Task, fields: Node) -> Changes:
@@ -94,9 +97,12 @@ def _baseline(context: Context, snapshot: Snapshot, task: Task, text: str) -> st
     moment = parse_time(time) if "@" in text else None
     if "@" in text and moment is None:
         raise Refused(f"{time!r} is not a time: write <commit> @ YYYY-MM-DD HH:MM")
-    lock = context.locks.read(ask_origin=False).held.get(task.id)
-    if lock and lock.liveness() is not Liveness.DEAD and not (lock.here and lock.owned_by(context.email(snapshot))):
-        raise Refused(f"the baseline stays: t{task.id} is locked by {lock}, and only the holder moves it")
+    lock = context.locks.read(ask_origin=True).held.get(task.id)
+    if lock and lock.liveness() is not Liveness.DEAD and not locking.holds(context, lock, context.email(snapshot)):
+        raise Refused(
+            f"the baseline stays, since t{task.id} is locked by {lock} and this caller cannot prove that it is the "
+            f"holder: run it as the holder, or after `aitboard lock --unlock {task.id}`"
+        )
     return f"{commit} @ {stamp(moment)}" if commit else ""
 
 

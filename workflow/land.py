@@ -19,7 +19,7 @@ from .approve import tell
 from .archive import finish_archive, record_archive, require_archivable
 from .asking import NO, YES, Asker, Choice, Question, Topic
 from .changes import task_diff
-from .context import Context, refuse_unfinished
+from .context import Context, carrying_out, refuse_unfinished
 from .project_commands import require_consent, run_command
 from .restart import run_of
 
@@ -39,14 +39,17 @@ def land(context: Context, asker: Asker, task_id: str, *, force: bool = False) -
         return f"t{task.id} is not landed, and nothing was changed."
     _test(asker, snapshot, workspace.folder if workspace else context.project.root)
     try:
-        with context.working_on(task.id):
-            if worktrees.local_work(context.reader.read(), task.id) != ((workspace, work) if workspace else None):
-                _require_same_work(context, task, workspace, work)
+        with carrying_out(context, task.id):
+            # The question and the tests took time, in which the lock or the work may have changed.
+            snapshot = context.reader.read_with_origin()
+            task = snapshot.backlog.require(task.id)
+            require_archivable(context, snapshot, task, force=force)
+            _require_same_work(snapshot, task, workspace, work)
             if workspace and work:
-                tip = _commit_the_rest(task, workspace) if work.uncommitted else workspace.tip
+                tip = _commit_the_rest(context, task, workspace, base) if work.uncommitted else workspace.tip
                 asker.progress(f"Merging into {base}")
                 _merge(context, run_of(snapshot, task), task, base, tip)
-            archived = finish_archive(context, asker, record_archive(context, task.id, ignored_seen=True))
+            archived = finish_archive(context, asker, record_archive(context, task.id, landed=True))
     except MergeConflict as conflict:
         return _offer_conflict(context, asker, snapshot, task, base, conflict)
     return f"{workspace.branch} is merged into {base}. {archived}" if workspace else archived
@@ -109,15 +112,18 @@ def _test(asker: Asker, snapshot: Snapshot, folder: Path | None) -> None:
         raise Refused(f"test_command {ran.ending}, so nothing was landed: fix the failure and land again")
 
 
-def _require_same_work(context: Context, task: Task, workspace: Workspace | None, work: Work | None) -> None:
+def _require_same_work(snapshot: Snapshot, task: Task, workspace: Workspace | None, work: Work | None) -> None:
     """What lands is what was shown. Files that the tests left behind are not part of it, and keep the worktree."""
-    now, now_work = worktrees.local_work(context.reader.read(), task.id) or (None, None)
+    now, now_work = worktrees.local_work(snapshot, task.id) or (None, None)
     if now != workspace or (work and now_work and work.uncommitted and work.uncommitted != now_work.uncommitted):
         raise Refused(f"the work on t{task.id} changed after its diff was shown, so nothing was landed: look again")
 
 
-def _commit_the_rest(task: Task, workspace: Workspace) -> str:
+def _commit_the_rest(context: Context, task: Task, workspace: Workspace, base: str) -> str:
     git = Git(workspace.folder or Path())
+    # Tried first, so that a conflict leaves the uncommitted work uncommitted.
+    if conflicts := merges.trial_merge(context.project, Workspace(base, f"refs/heads/{base}"), workspace).conflicts:
+        raise MergeConflict(list(conflicts))
     git.patiently("add", "--all")
     git.patiently("commit", "--quiet", "-m", f"Finish {task.title} (t{task.id})")
     return git.text("rev-parse", "HEAD")
@@ -161,7 +167,7 @@ def _offer_conflict(
 def finish_landing(context: Context, asker: Asker, run: Run) -> str:
     task = context.reader.glance().backlog.require(run.task)
     _merge(context, run, task, run.detail["base"], run.detail["tip"])
-    return finish_archive(context, asker, record_archive(context, run.task, ignored_seen=True))
+    return finish_archive(context, asker, record_archive(context, run.task, landed=True))
 
 
 def undo_landing(context: Context, asker: Asker, run: Run) -> None:

@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+import sysconfig
 import time
 from collections.abc import Generator
 from contextlib import contextmanager
@@ -78,10 +79,9 @@ class Launcher:
         prompt = f"Work on task t{task.id}. Read your brief at {brief} and follow it."
         pane, pid = self.start(f"agent-pick-{task.id}", task.id, brief, prompt, folder)
         try:
-            process = Process.of(pid)
-            run = replace(run, agent=self.agent.name, holders=(*run.holders, process), undelivered=False, exit_code=-1)
+            run = replace(run, agent=self.agent.name, undelivered=False, exit_code=-1)
             self._context.runs.save(replace(run, pane=pane.id if pane else "", socket=pane.socket if pane else ""))
-            hand_over(self._context, task.id, process)
+            hand_over(self._context, task.id, Process.of(pid))
         except (Refused, OSError):
             self._stop(pane)
             raise
@@ -111,8 +111,10 @@ class Launcher:
         plans.mkdir(exist_ok=True)
         (brief.parent / HOOK_FILE).unlink(missing_ok=True)
         env = {name: value for name, value in os.environ.items() if name not in _OF_THE_TERMINAL | _READ_ONLY}
+        # The last folder stands in for the shim, should run state be deleted under the agent.
+        folders = [str(shim.parent), os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")]
         env |= {
-            "PATH": os.pathsep.join([str(shim.parent), os.environ.get("PATH", os.defpath)]),
+            "PATH": os.pathsep.join(folders),
             "AITBOARD_TASK": task,
             "AITBOARD_BRIEF": str(brief),
             "AITBOARD_PROFILE": self._snapshot.profile.name,

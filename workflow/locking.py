@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 
 from ..store.errors import Refused
-from ..store.locks import Lock
+from ..store.locks import Lock, parse_lock
 from ..store.processes import Liveness, Process
 from ..store.snapshot import Snapshot
 from .context import Context
@@ -31,7 +31,24 @@ def holds(context: Context, lock: Lock | None, email: str) -> bool:
     """Whether the caller can prove that the lock is its own."""
     if lock is None or not lock.here or not lock.owned_by(email) or lock.process.pid is None:
         return False
-    return launched_here(context, lock) or lock.process.pid == caller_process().pid
+    if lock.process.pid == caller_process().pid and lock.liveness() is not Liveness.DEAD:
+        return True
+    # The board and the commands of this checkout are one launcher. The agent of another task is no part of it.
+    run, caller = context.runs.get(lock.task), os.environ.get("AITBOARD_TASK", lock.task)
+    return run is not None and bool(run.agent) and launched_here(context, lock) and caller == lock.task
+
+
+def require_reachable(context: Context, snapshot: Snapshot) -> None:
+    """Refuse before the first write a step whose change to a lock is bound to fail."""
+    if snapshot.locks.error and context.locks.branch.last_known().shared:
+        raise Refused(f"origin holds the locks and cannot be reached ({snapshot.locks.error}): check the network")
+
+
+def require_releasable(context: Context, snapshot: Snapshot, task: str, *, force: bool = False) -> None:
+    if lock := snapshot.locks.held.get(task):
+        if not force:
+            refuse_if_anothers(lock, context.email(snapshot))
+        require_reachable(context, snapshot)
 
 
 def refuse_if_held(lock: Lock | None, email: str) -> None:
@@ -64,6 +81,8 @@ def acquire(context: Context, task: str, email: str, process: Process, *, force:
 
 def hand_over(context: Context, task: str, process: Process) -> None:
     """Make the lock that this checkout took name `process`."""
+    if (run := context.runs.get(task)) and process not in run.holders:
+        context.runs.change(task, holders=(*run.holders, process))
 
     def decide(old: Lock | None) -> Lock:
         if old and old.here and old.process == process:
@@ -78,6 +97,22 @@ def hand_over(context: Context, task: str, process: Process) -> None:
 def release_own(context: Context, task: str) -> None:
     """Release the lock if this checkout took it; leave anyone else's."""
     context.locks.swap(task, lambda old: None if old and launched_here(context, old) else old, f"ait: Unlock t{task}")
+
+
+def as_seen(lock: Lock | None) -> str:
+    """What a step records of a lock, so that it never releases a later one."""
+    return "" if lock is None else lock.problem or lock.render().decode()
+
+
+def release_seen(context: Context, task: str, seen: str) -> None:
+    if seen:
+        context.locks.swap(task, lambda old: None if as_seen(old) == seen else old, f"ait: Unlock t{task}")
+
+
+def put_back(context: Context, task: str, seen: str) -> None:
+    """Undo `release_seen`, unless the task has been locked again."""
+    if seen and (lock := parse_lock(task, seen.encode())).email:
+        context.locks.swap(task, lambda old: old or lock, f"ait: Lock t{task} again")
 
 
 def release(context: Context, snapshot: Snapshot, task: str, *, force: bool = False) -> bool:

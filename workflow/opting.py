@@ -18,11 +18,9 @@ def may_adopt(premise: Premise) -> bool:
 
 
 def inferred_view(context: Context, snapshot: Snapshot, task: Task) -> Inferred:
-    surface = context.admission.described(snapshot, task)
-    if surface.detail:
-        raise Refused(surface.detail)
+    named = context.admission.named_ever(snapshot, task)
     present = context.code.files(snapshot.head).files
-    return infer(task, list(surface.files), present, context.code.history(snapshot.head))
+    return infer(task, named, present, context.code.history(snapshot.head))
 
 
 def adopt(context: Context, asker: Asker, task: Task, files: Sequence[str], commit: str) -> str:

@@ -8,12 +8,14 @@ from enum import StrEnum
 
 from ..store.locks import Lock
 from ..store.processes import Liveness
+from ..store.project import Project
 from ..store.runs import Phase, Run, Runs
 from ..store.snapshot import Snapshot
 from .agents import HOOK_FILE, Report
 from .tmux import Pane, Tmux, installed, project_tag
 
 _QUIET_SECONDS = 4
+_HOOK_LEAD_SECONDS = 2  # A hook fires just before the pane shows what it reports.
 _DIALOG = re.compile(
     r"^[\s│]*[❯›>●]\s*\d\.\s+\S.*\n(?:.*\n){0,4}?[\s│]*\d\.\s+\S"  # A numbered menu with a cursor in it.
     r"|[\[(]y(?:es)?/no?[\])]\W*\Z"
@@ -73,7 +75,7 @@ def live_state(tail: list[str], activity: float, report: tuple[str, float] | Non
     """A hook is believed until the pane moves on without it, as it does when the user presses Esc."""
     if shows_dialog(tail):
         return State.NEEDS_YOU
-    if report and activity <= report[1] + 2:
+    if report and activity <= report[1] + _HOOK_LEAD_SECONDS:
         if report[0] == Report.ASKING:
             return State.NEEDS_YOU
         if report[0] == Report.IDLE:
@@ -150,14 +152,16 @@ class ClaimReader:
         if pane and pane.dead:
             state = State.CRASHED if pane.status is None else State.EXITED
         elif pane:
-            state = live_state(self.tail(id), pane.activity, _report(snapshot, id), time.time())
+            state = live_state(self.tail(id), pane.activity, _report(snapshot.project, id), time.time())
             state = State.NEEDS_YOU if phase == Phase.SUBMITTED else state
         elif lock and not lock.here:
             state = State.ELSEWHERE
         elif run and run.exit_code >= 0:
             state = State.EXITED
+        elif lock and lock.liveness() is Liveness.DEAD:
+            state = State.CRASHED
         else:
-            state = State.CRASHED if lock and lock.liveness() is Liveness.DEAD else State.UNSEEN
+            state = State.UNSEEN if run else State.ELSEWHERE
         return Claim(
             task=id,
             title=task.title if task else "(no task file here)",
@@ -171,8 +175,13 @@ class ClaimReader:
         )
 
 
-def _report(snapshot: Snapshot, task: str) -> tuple[str, float] | None:
-    path = Runs(snapshot.project).agent_folder(task) / HOOK_FILE
+def hook_says_asking(project: Project, pane: Pane) -> bool:
+    report = _report(project, pane.task)
+    return report is not None and report[0] == Report.ASKING and pane.activity <= report[1] + _HOOK_LEAD_SECONDS
+
+
+def _report(project: Project, task: str) -> tuple[str, float] | None:
+    path = Runs(project).agent_folder(task) / HOOK_FILE
     try:
         return path.read_text(errors="replace").strip(), path.stat().st_mtime
     except OSError:

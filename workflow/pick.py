@@ -20,12 +20,13 @@ from .agents import Agent
 from .asking import NO, YES, Asker
 from .brief import evidence_text, plan_standing
 from .claim import AnswerVoid, Terms, claiming, require_ready, scope_of
-from .context import Context
+from .context import Context, refuse_unfinished
 from .launch import Launcher, ready_agent, write_brief
 from .panes import find_panes
 from .pick_questions import Answer
 from .preflight import Next, preflight
 from .restart import has_ended, restart
+from .talking import close_agent
 
 
 class Outcome(Enum):
@@ -42,6 +43,7 @@ class Options:
     launch: bool = True
     autonomous: bool = False
     force: bool = False
+    postponing: bool = False  # The answer is known to be "postpone", for which no agent need be installed.
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,11 @@ def pick(context: Context, asker: Asker, task_id: str, options: Options) -> Pick
     asker.progress("Reading the locks")
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
+    if (run := snapshot.runs.get(task.id)) and run.step:
+        with context.working_on(task.id):
+            refuse_unfinished(context, task.id)
+        snapshot = context.reader.read()
+        task = snapshot.backlog.require(task.id)
     declined = Picked(Outcome.DECLINED, task.id, f"t{task.id} was not picked, and nothing was written.")
     if task.id in snapshot.in_flight and (picked := _in_flight(context, asker, snapshot, task, options)):
         return picked
@@ -65,7 +72,8 @@ def pick(context: Context, asker: Asker, task_id: str, options: Options) -> Pick
     require_ready(task, snapshot)
     if not options.force:
         locking.refuse_if_held(snapshot.locks.held.get(task.id), context.email(snapshot))
-    agent = ready_agent(snapshot, asker, options.agent) if options.launch else None
+    locking.require_reachable(context, snapshot)
+    agent = ready_agent(snapshot, asker, options.agent) if options.launch and not options.postponing else None
     if snapshot.profile.create_worktree:
         worktrees.start_point(snapshot)
     if snapshot.backlog.waits_on(task) and asker.ask(questions.blocked(snapshot.backlog, task)) != YES:
@@ -79,6 +87,7 @@ def pick(context: Context, asker: Asker, task_id: str, options: Options) -> Pick
             asker.note(f"The scope or baseline of t{task.id} changed meanwhile, so it is checked again.", Tone.WARN)
             snapshot = context.reader.read()
             task = snapshot.backlog.require(task.id)
+            require_ready(task, snapshot)
 
 
 def _in_flight(context: Context, asker: Asker, snapshot: Snapshot, task: Task, options: Options) -> Picked | None:
@@ -129,6 +138,9 @@ def _ask_and_claim(
     if answer is Answer.POSTPONE:
         with claiming(context, asker, task, run, terms):
             return Picked(Outcome.POSTPONED, task.id, f"t{task.id} is postponed.")
+    if options.launch:
+        agent = agent or ready_agent(snapshot, asker, options.agent)
+        run = replace(run, agent=agent.name)
     standing = None if answer is Answer.REPLAN else plan_standing(context, snapshot, task)
     if standing and standing.outcome is conclusions.Outcome.REUSE:
         cleared = preflight(context, asker, snapshot, task)
@@ -170,11 +182,20 @@ def _claim(
 ) -> Picked:
     if agent is None:
         with claiming(context, asker, task, run, terms) as claimed:
+            _clear_the_way(context, task)
             brief, _ = write_brief(context, task, claimed)
             locking.hand_over(context, task.id, locking.caller_process())
         return Picked(Outcome.CLAIMED, task.id, f"t{task.id} is claimed.", brief)
     launcher = Launcher(context, snapshot, agent)
     with launcher.terminal(asker), claiming(context, asker, task, run, terms) as claimed:
         asker.progress(f"Starting {agent.name}")
+        _clear_the_way(context, task)
         launcher.start_task(task, claimed)
     return Picked(Outcome.LAUNCHED, task.id, f"t{task.id} is claimed, and {agent.name} started {launcher.place}.")
+
+
+def _clear_the_way(context: Context, task: Task) -> None:
+    """A claim that ended with "approve and stop" leaves its window and its worktree behind."""
+    snapshot = context.reader.read()
+    close_agent(snapshot, task.id)
+    worktrees.catch_up(snapshot, task.id)

@@ -1,7 +1,5 @@
 """Finishing or undoing a step that a killed process left half done."""
 
-from dataclasses import replace
-
 from ..checks.wording import line
 from ..store.errors import Refused
 from ..store.processes import Process
@@ -9,6 +7,7 @@ from ..store.runs import Run, Step
 from ..store.task import Status
 from . import locking
 from .abort import finish_release, undo_release
+from .agents import Preset
 from .approve import tell, undo_approval, write_approval
 from .archive import finish_archive, undo_archive
 from .asking import NO, Asker, Choice, Question, Topic
@@ -66,7 +65,10 @@ def recover(context: Context, asker: Asker, run: Run) -> str:
         )
     # What may start an agent comes after the task is free again, since with no tmux that agent runs right here.
     if run.step is Step.CLAIM and not message:
-        return restart(context, asker, run.task) if written else pick(context, asker, run.task, Options()).message
+        if written:
+            return restart(context, asker, run.task)
+        options = Options(run.agent if run.agent in list(Preset) else "", launch=bool(run.agent))
+        return pick(context, asker, run.task, options).message
     after = context.runs.get(run.task)
     return f"{message} {tell(context, asker, run.task)}".strip() if after and after.undelivered else message
 
@@ -83,12 +85,13 @@ def _settle_claim(context: Context, asker: Asker, run: Run) -> str:
         locking.release_own(context, run.task)
         context.runs.forget(run.task)
         return f"t{run.task} is postponed."
+    if not run.agent:
+        locking.hand_over(context, run.task, locking.caller_process())
+        context.runs.change(run.task, step=Step.NONE, detail={})
+        return f"t{run.task} is claimed, with no agent: `aitboard restart {run.task} --force` starts one."
     pane = find_panes(context.reader.read()).get(run.task)
     if pane and not pane.dead:
-        process = Process.of(pane.pid)
-        context.runs.save(
-            replace(run, holders=(*run.holders, process), agent=pane.agent, pane=pane.id, socket=pane.socket)
-        )
-        locking.hand_over(context, run.task, process)
+        context.runs.change(run.task, pane=pane.id, socket=pane.socket)
+        locking.hand_over(context, run.task, Process.of(pane.pid))
     context.runs.change(run.task, step=Step.NONE, detail={})
     return f"t{run.task} is claimed, and its agent is running." if pane and not pane.dead else ""

@@ -37,13 +37,14 @@ def restart(context: Context, asker: Asker, task_id: str, wanted: str = "", *, f
     launcher = Launcher(context, snapshot, agent)
     with launcher.terminal(asker), context.working_on(task.id):
         refuse_unfinished(context, task.id)
-        snapshot = context.reader.read()
+        snapshot = context.reader.read(snapshot.locks) if snapshot.locks.error else context.reader.read()
         task = snapshot.backlog.require(task.id)
         if task.status is not Status.IMPLEMENTING:
             raise Refused(f"t{task.id} is {task.status}, so it has no agent to start again: pick it")
         pane = find_panes(snapshot).get(task.id)
         if pane and not pane.dead and not force:
             raise Refused(f"the agent of t{task.id} is still running: use --force to replace it")
+        locking.require_reachable(context, snapshot)
         run, me = run_of(snapshot, task), Process.of(os.getpid())
         run = context.runs.save(replace(run, holders=(*run.holders[-2:], me)))
         locking.acquire(context, task.id, context.email(snapshot), me, force=force)

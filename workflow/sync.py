@@ -13,6 +13,7 @@ from .asking import NO, YES, Asker, Choice, Question, Topic
 from .context import Context
 
 _ATTEMPTS = 5
+_UNASKED = "unasked"
 
 
 def sync(context: Context, asker: Asker) -> str:
@@ -94,4 +95,7 @@ def _may_push_code(asker: Asker, git: Git, branch: str, span: list[str]) -> bool
         return True
     lines = [line(f"Pushing {branch} also publishes commits to these files:"), *(muted(path, 2) for path in code[:30])]
     choices = [Choice(YES, "Push it all"), Choice(NO, "Do not push")]
-    return asker.ask(Question(Topic.PUSH, "Pushing code with the tasks", lines, choices, unattended=NO)) == YES
+    answer = asker.ask(Question(Topic.PUSH, "Pushing code with the tasks", lines, choices, unattended=_UNASKED))
+    if answer == _UNASKED:
+        raise Refused(f"nothing was sent, since {branch} also has unpushed code: push it yourself, or give --yes")
+    return answer == YES

@@ -9,7 +9,7 @@ from ..store.snapshot import Snapshot
 from ..store.text import visible
 from .asking import NO, YES, Asker, Choice, Question, Topic
 from .context import Context
-from .panes import find_panes, is_ours, looks_busy, shows_dialog
+from .panes import find_panes, hook_says_asking, is_ours, looks_busy, shows_dialog
 from .tmux import Pane, own_socket
 
 _STILL_SECONDS = 0.7
@@ -46,13 +46,20 @@ def type_line(pane: Pane, text: str) -> None:
 
 def send_line(snapshot: Snapshot, asker: Asker, task: str, text: str) -> str:
     pane = require_pane(snapshot, task, alive=True)
-    if shows_dialog(tail := pane.server.tail(pane.id)):
-        choices = [Choice(YES, "Type it anyway", "it answers the dialog"), Choice(NO, "Do not send it")]
-        title = f"Typing into the dialog that the agent of t{task} shows"
+    tail, shell = pane.server.tail(pane.id), at_a_shell(pane)
+    if shell or shows_dialog(tail) or hook_says_asking(snapshot.project, pane):
+        effect = "it runs as a command" if shell else "it answers the dialog"
+        choices = [Choice(YES, "Type it anyway", effect), Choice(NO, "Do not send it")]
+        title = f"Typing into the {'shell' if shell else 'dialog'} that the pane of t{task} shows"
         if asker.ask(Question(Topic.DIALOG, title, list(map(muted, tail[-12:])), choices, flag="--force")) != YES:
             return "Nothing was sent."
     type_line(pane, text)
     return f"The line is sent to the agent of t{task}."
+
+
+def at_a_shell(pane: Pane) -> bool:
+    """A task can be claimed from the user's own pane, where a typed line would run as a command."""
+    return not pane.project and pane.server.runs_a_shell(pane.id)
 
 
 def at_its_prompt(pane: Pane, patience: float) -> bool:
@@ -63,7 +70,7 @@ def at_its_prompt(pane: Pane, patience: float) -> bool:
         time.sleep(_STILL_SECONDS)
         now = pane.server.tail(pane.id)
         if now == before and not looks_busy(now):
-            return not shows_dialog(now)
+            return not shows_dialog(now) and not at_a_shell(pane)
         if time.monotonic() > deadline:
             return False
         before = now
@@ -71,7 +78,7 @@ def at_its_prompt(pane: Pane, patience: float) -> bool:
 
 def deliver(context: Context, task: str, pane: Pane, patience: float = 0) -> bool:
     """Type the task's undelivered news, if its agent is at its prompt."""
-    if not at_its_prompt(pane, patience):
+    if not at_its_prompt(pane, patience) or hook_says_asking(context.project, pane):
         return False
     with context.working_on(task):
         run = context.runs.get(task)

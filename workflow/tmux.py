@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ _FIELDS = (
 )
 _FORMAT = "|".join(f"#{{{name}}}" for name in _FIELDS)
 _TIMEOUT = 10
+_SHELL = re.compile(r"-?(?:ba|da|z|k|mk|t?c|fi|a)?sh|nu|pwsh")
 
 
 class TmuxError(Refused):
@@ -108,6 +110,14 @@ class Tmux:
             return None
 
     def panes(self) -> list[Pane]:
+        panes = self._listed()
+        # tmux can miss the signal for a pane's exit, and then has no status for it until another child ends.
+        if any(pane.project and pane.dead and pane.status is None and not pane.signal for pane in panes):
+            self.attempt("run-shell", "true")
+            return self._listed()
+        return panes
+
+    def _listed(self) -> list[Pane]:
         lines = (self.attempt("list-panes", "-a", "-F", _FORMAT) or "").split("\n")
         return [pane for text in lines if (pane := _pane(text))]
 
@@ -122,14 +132,27 @@ class Tmux:
             target = self.run("display-message", "-p", *here, "#{session_id}").strip()
             output = self.run("new-window", *(["-t", f"{target}:"] if target else []), *window)
         else:
-            session = re.sub(r"[^\w -]", "_", session).lstrip("-") or "aitboard"
-            # Whichever of two launches makes the session first, the other adds its window to it.
-            output = self.attempt("new-session", "-s", session, "-x", "160", "-y", "48", *window)
-            output = output or self.run("new-window", "-t", f"={session}:", *window)
+            output = self._open_detached(re.sub(r"[^\w -]", "_", session).lstrip("-") or "aitboard", window)
         pane = _pane(output.strip("\n"))
         if pane is None:
             raise TmuxError("tmux did not open a window")
         return pane
+
+    def _open_detached(self, session: str, window: tuple[str, ...]) -> str:
+        """Another launch may make the session first, and a server whose last pane just closed is on its way out."""
+        deadline = time.monotonic() + 2
+        while True:
+            try:
+                output = self.attempt("new-window", "-t", f"={session}:", *window)
+                return output or self.run("new-session", "-s", session, "-x", "160", "-y", "48", *window)
+            except TmuxError:
+                if time.monotonic() > deadline:
+                    raise
+            time.sleep(0.05)
+
+    def runs_a_shell(self, pane: str) -> bool:
+        command = self.attempt("display-message", "-p", "-t", pane, "#{pane_current_command}") or ""
+        return bool(_SHELL.fullmatch(command.strip()))
 
     def tail(self, pane: str, lines: int = 60) -> list[str]:
         text = self.attempt("capture-pane", "-p", "-J", "-S", f"-{lines}", "-t", pane) or ""

@@ -7,6 +7,7 @@ from ..checks.admission.gather import work_of
 from ..checks.wording import Line, Tone, line, muted
 from ..store.errors import Refused
 from ..store.git import Git
+from ..store.ids import id_and_name
 from ..store.project import Project
 from ..store.snapshot import Snapshot
 from ..store.task import Task
@@ -51,6 +52,25 @@ def working_folder(snapshot: Snapshot, task: Task) -> Path:
         start = workspace.tip if workspace else start_point(snapshot)
         project.git.run("worktree", "add", "--quiet", "--no-track", "-b", branch, str(folder), start, timeout=600)
     return folder
+
+
+def catch_up(snapshot: Snapshot, task: str) -> None:
+    """A worktree left empty by an earlier claim moves to today's code, which is what the pick has checked."""
+    with contextlib.suppress(Refused):
+        if (found := local_work(snapshot, task)) and found[0].folder and is_empty(*found):
+            Git(found[0].folder).run("merge", "--quiet", "--ff-only", "--no-overwrite-ignore", start_point(snapshot))
+
+
+def stray_plan(snapshot: Snapshot, task: Task) -> Path | None:
+    """A new plan that the agent wrote under `aiplans/` in its worktree, where nothing would read it."""
+    workspace = find_workspaces(snapshot.project).get(task.id)
+    folder = workspace.folder if workspace else None
+    if folder is None or folder == snapshot.project.root or (folder / "aiplans").is_symlink():
+        return None
+    for path in Git(folder).fields("ls-files", "-z", "--others", "--", "aiplans"):
+        if path.endswith(".md") and (named := id_and_name(path, "p")) and named[0] == task.id:
+            return folder / path
+    return None
 
 
 def local_work(snapshot: Snapshot, task: str) -> tuple[Workspace, Work] | None:

@@ -14,7 +14,7 @@ from ...workflow.progress import progress_lines, progress_of
 from ...workflow.restart import restart
 from . import shapes
 from .claims import trust_flag
-from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument
+from .invocation import TAKES_TEXT, Invocation, command, flag, json_flag, pass_invocation, task_argument
 from .terminal import TerminalAsker, is_attended, print_json, print_lines, say
 
 
@@ -83,7 +83,7 @@ def jump_command(call: Invocation, task_id: str) -> None:
     talking.jump(call.reader.read(), TerminalAsker(), task_id)
 
 
-@command("send")
+@command("send", TAKES_TEXT)
 @task_argument()
 @click.argument("text")
 @flag("--force", "Type it even into a dialog, which it then answers.")

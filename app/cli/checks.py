@@ -1,5 +1,6 @@
 """The commands that check: premise, admission, assess and next."""
 
+import contextlib
 from collections.abc import Iterable
 from functools import cache
 
@@ -12,6 +13,7 @@ from ...checks.premise import report as premise_report
 from ...checks.premise.gather import check_premise, check_premises
 from ...checks.premise.result import Decision, Premise, Skip
 from ...checks.wording import Tone, heading, line
+from ...store.errors import Refused
 from ...store.ids import id_order
 from ...store.task import Status
 from . import porcelain, shapes
@@ -49,7 +51,9 @@ def premise_command(call: Invocation, task_id: str | None, every: bool, as_json:
 
         task = snapshot.backlog.require(task_id)
         results = [check_premise(code, snapshot.head, task)]
-        view = inferred_view(call.context, snapshot, task) if may_adopt(results[0]) and not as_lines else None
+        # The inferred view is an extra, and the verdict stands without it.
+        with contextlib.suppress(Refused, OSError):
+            view = inferred_view(call.context, snapshot, task) if may_adopt(results[0]) and not as_lines else None
     else:
         found = check_premises(code, snapshot.head, snapshot.backlog.tasks.values())
         for problem in snapshot.backlog.problems:

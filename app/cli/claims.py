@@ -17,7 +17,7 @@ from ...workflow.pick_questions import REMOVE, Answer
 from ...workflow.preflight import Next
 from ...workflow.talking import jump
 from . import shapes
-from .invocation import Group, Invocation, command, flag, json_flag, pass_invocation, task_argument
+from .invocation import TAKES_TEXT, Group, Invocation, command, flag, json_flag, pass_invocation, task_argument
 from .terminal import TerminalAsker, is_attended, print_json, print_lines, say
 
 _ANSWERS = click.Choice([answer.value for answer in Answer if answer is not Answer.DIFFERENT], case_sensitive=False)
@@ -54,10 +54,9 @@ def pick_command(
         Topic.UNKNOWN_FILES: _if(flags["remove_unknown"], REMOVE),
         **dict.fromkeys((Topic.BLOCKED, Topic.ASSESSMENT, Topic.RESTART), _if(flags["yes"])),
     }
-    asker = TerminalAsker(answers, trust=flags["trust"])
-    picked = pick(
-        call.context, asker, task_id, Options(agent, not flags["no_launch"], flags["autonomous"], flags["force"])
-    )
+    asker = TerminalAsker(answers, trust=flags["trust"], reserved=flags["no_launch"])
+    options = Options(agent, not flags["no_launch"], flags["autonomous"], flags["force"], answer == Answer.POSTPONE)
+    picked = pick(call.context, asker, task_id, options)
     if picked.outcome is Outcome.RUNNING:
         if flags["no_launch"] or not is_attended():
             raise Refused(f"{picked.message}: go to it with `aitboard jump {picked.task}`")
@@ -144,7 +143,7 @@ def approve_command(call: Invocation, task_id: str, stop: bool, preflight: str |
     say(approve.approve(call.context, TerminalAsker({Topic.PREFLIGHT: preflight}, trust=trust), task_id, stop=stop))
 
 
-@plan_command.command("revise")
+@plan_command.command("revise", context_settings=TAKES_TEXT)
 @task_argument()
 @click.argument("text")
 @trust_flag

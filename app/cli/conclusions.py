@@ -12,7 +12,7 @@ from ...store.text import fold
 from ...workflow import conclude
 from . import shapes
 from .claims import trust_flag
-from .invocation import Group, Invocation, flag, json_flag, pass_invocation
+from .invocation import TAKES_TEXT, Group, Invocation, flag, json_flag, pass_invocation
 from .terminal import TerminalAsker, print_json, print_lines, say
 
 
@@ -42,12 +42,14 @@ def record_command(
 ) -> None:
     """Record a conclusion as of HEAD, and print its path."""
     record = conclude.record(
-        call.context, TerminalAsker(), Conclusion(head="", recorded_at=0, files=evidence, notes=note, **texts)
+        call.context,
+        TerminalAsker(reserved=True),
+        Conclusion(head="", recorded_at=0, files=evidence, notes=note, **texts),
     )
     print_json(shapes.conclusion(record)) if as_json else say(record.path)
 
 
-@conclusion_command.command("check")
+@conclusion_command.command("check", context_settings=TAKES_TEXT)
 @click.argument("subject")
 @flag("--new-evidence", "Something new is known, so it needs a review.")
 @json_flag
@@ -64,15 +66,16 @@ def check_command(call: Invocation, subject: str, new_evidence: bool, as_json: b
         print_lines([*conclusions.standing_lines(standing), *hint])
 
 
-@conclusion_command.command("review")
+@conclusion_command.command("review", context_settings=TAKES_TEXT)
 @click.argument("subject")
+@flag("--new-evidence", "Review it although it stands.")
 @flag("--local", "Print the material although an agent is available.")
 @trust_flag
 @pass_invocation
-def review_command(call: Invocation, subject: str, local: bool, trust: bool) -> None:
+def review_command(call: Invocation, subject: str, new_evidence: bool, local: bool, trust: bool) -> None:
     """Have an agent review a conclusion, or print the material."""
     snapshot = _read(call)
-    standing = conclusions.check_subject(snapshot, subject, time.time())
+    standing = conclusions.check_subject(snapshot, subject, time.time(), new_evidence=new_evidence)
     if conclude.review_kind(snapshot, standing) is conclude.Review.CONSULT and not local:
         say(conclude.consult(call.context, TerminalAsker(trust=trust), snapshot, subject, standing))
     else:

@@ -88,8 +88,12 @@ class Group(click.Group):
     command_class = Command
 
 
-def command(name: str) -> Callable[[Callable[..., Any]], click.Command]:
-    return click.command(name, cls=Command)
+# For a command whose argument is free text, which may start with a dash.
+TAKES_TEXT: dict[str, Any] = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def command(name: str, settings: dict[str, Any] | None = None) -> Callable[[Callable[..., Any]], click.Command]:
+    return click.command(name, cls=Command, context_settings=settings)
 
 
 def flag(name: str, help: str, variable: str = "") -> Callable[[_Function], _Function]:

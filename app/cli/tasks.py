@@ -10,7 +10,7 @@ from ...checks.wording import BLANK, Line, Tone, heading, line, muted, task_name
 from ...store.backlog import Backlog, Entry
 from ...store.errors import FormatError
 from ...store.files import decode, read_text
-from ...store.task import Level, Problem, Status, Task, member
+from ...store.task import Level, Problem, Status, Task
 from ...store.text import fold, visible_lines
 from ...workflow.create import NewTask, create, create_draft, finalize
 from ...workflow.details import details
@@ -39,6 +39,12 @@ def _body(text: str | None, file: str | None) -> str | None:
         raise error.at(file) from None
 
 
+def _fail_if_uncommitted(asker: TerminalAsker) -> None:
+    """The edit stays and the cause has been given, but a script that asked for a commit must hear that it has none."""
+    if asker.warned:
+        raise SystemExit(1)
+
+
 def _row(backlog: Backlog, entry: Entry) -> Line:
     if isinstance(entry, Problem):
         return line((f"{'problem':<9} ", Tone.BAD), str(entry))
@@ -59,8 +65,8 @@ def _row(backlog: Backlog, entry: Entry) -> Line:
 @pass_invocation
 def ls_command(call: Invocation, drafts: bool, as_json: bool, **filters: tuple[str, ...]) -> None:
     """List the live tasks in pick order, then any problem files."""
+    statuses = {Status(_STATUS.convert(text, None, None)) for text in _split(*filters["statuses"])}
     backlog = call.read().backlog
-    statuses = {member(Status, text, "status") for text in _split(*filters["statuses"])}
     labels, types = ({fold(text) for text in _split(*filters[name])} for name in ("labels", "types"))
 
     def wanted(task: Task) -> bool:
@@ -134,12 +140,13 @@ def create_command(call: Invocation, commit: bool, **given: Any) -> None:
         raise click.UsageError("Give one of --name, --finalize and --finalize-all.")
     if given["draft"] and commit:
         raise click.UsageError("A draft is not committed: give either --draft or --commit.")
-    context, asker = call.context, TerminalAsker()
+    context, asker = call.context, TerminalAsker(reserved=True)
     if given["name"] is None:
         backlog = call.reader.glance().backlog
         every = [entry.path for entry in (*backlog.drafts, *backlog.problems) if entry.path.startswith("aitasks/new/")]
         for draft in every if given["finalize_all"] else [given["draft_file"]]:
             say(finalize(context, asker, draft, commit=commit))
+        _fail_if_uncommitted(asker)
         return
     new = NewTask(
         name=given["name"],
@@ -157,6 +164,7 @@ def create_command(call: Invocation, commit: bool, **given: Any) -> None:
     )
     as_draft = given["draft"] or (given["batch"] and not commit)
     say(create_draft(context, new) if as_draft else create(context, asker, new, commit=commit))
+    _fail_if_uncommitted(asker)
 
 
 @command("update")
@@ -207,4 +215,6 @@ def update_command(call: Invocation, task_id: str, commit: bool, **given: Any) -
         position=given["boardidx"],
         description=_body(given["description"], given["desc_file"]),
     )
-    say(edit_task(call.context, TerminalAsker(), task_id, edit, commit=commit).path)
+    asker = TerminalAsker(reserved=True)
+    say(edit_task(call.context, asker, task_id, edit, commit=commit).path)
+    _fail_if_uncommitted(asker)

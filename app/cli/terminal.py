@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import termios
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 
@@ -41,11 +42,33 @@ def is_attended() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-class TerminalAsker:
-    """Questions and notes go to standard error, which leaves standard output to the result."""
+def _read_line(prompt: str) -> str | None:
+    """None for Esc or the end of input. Esc is made to end the line, so that it needs no Enter."""
+    handle = sys.stdin.fileno()
+    before, during = termios.tcgetattr(handle), termios.tcgetattr(handle)
+    during[6][termios.VEOL] = b"\x1b"
+    termios.tcsetattr(handle, termios.TCSANOW, during)
+    try:
+        click.echo(prompt, nl=False, err=True)
+        typed = os.read(handle, 4096).decode(errors="replace")
+    finally:
+        termios.tcsetattr(handle, termios.TCSANOW, before)
+    if typed.endswith("\n") and "\x1b" not in typed:
+        return typed.strip()
+    termios.tcflush(handle, termios.TCIFLUSH)
+    click.echo(err=True)
+    return None
 
-    def __init__(self, answers: Mapping[Topic, str | None] | None = None, *, trust: bool = False) -> None:
+
+class TerminalAsker:
+    """Open questions and warnings go to standard error. Reports go to standard output, unless that is `reserved`."""
+
+    def __init__(
+        self, answers: Mapping[Topic, str | None] | None = None, *, trust: bool = False, reserved: bool = False
+    ) -> None:
         self._answers = {Topic.TRUST: YES if trust else None, **(answers or {})}
+        self._reserved = reserved
+        self.warned = False
 
     def preset(self, question: Question) -> str | None:
         answer = self._answers.get(question.topic)
@@ -55,7 +78,8 @@ class TerminalAsker:
         answer = self.preset(question)
         if not answer and not is_attended():
             answer = answer_unasked(question, question.unattended, "there is no terminal")
-        self.show(question.title, question.lines if answer else [*question.lines, *question.more])
+        if answer:
+            self.show(question.title, [*question.lines, *question.more])
         return answer or self._prompt(question)
 
     def _prompt(self, question: Question) -> str:
@@ -64,20 +88,21 @@ class TerminalAsker:
             line((f"{key} ", Tone.ACCENT), choice.label, (f" ({choice.effect})" if choice.effect else "", Tone.MUTED))
             for key, choice in choices.items()
         )
-        print_lines([BLANK, *menu], err=True)
-        while True:
-            click.echo(f"Answer 1-{len(choices)}: ", nl=False, err=True)
-            typed = sys.stdin.readline()
-            if not typed or typed.strip() == "\x1b":
-                return question.cancel
-            if choice := choices.get(typed.strip()):
-                return choice.id
+        print_lines([line((question.title, Tone.STRONG)), *question.lines, *question.more, BLANK, *menu], err=True)
+        # Enter alone answers only where the harmless answer is also the default one.
+        answers = {"": question.cancel} if question.cancel == question.unattended else {}
+        answers |= {word: choice.id for key, choice in choices.items() for word in (choice.id, key)}
+        while (typed := _read_line(f"Answer 1-{len(choices)}: ")) is not None:
+            if answer := answers.get(typed.lower()):
+                return answer
+        return question.cancel
 
     def show(self, title: str, lines: Sequence[Line]) -> None:
-        print_lines([line((title, Tone.STRONG)), *lines], err=True)
+        print_lines([line((title, Tone.STRONG)), *lines], err=self._reserved)
 
     def note(self, text: str, tone: Tone = Tone.PLAIN) -> None:
-        print_lines([line((text, tone))], err=True)
+        self.warned |= tone is Tone.WARN
+        print_lines([line((text, tone))], err=self._reserved or tone is not Tone.PLAIN)
 
     def progress(self, text: str) -> None:
         if sys.stderr.isatty():
