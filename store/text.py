@@ -37,3 +37,7 @@ def count(number: int, noun: str) -> str:
 def listed(items: list[str] | tuple[str, ...], most: int = 3) -> str:
     rest = len(items) - most
     return ", ".join(items[:most]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def comma_list(*texts: str) -> list[str]:
+    return [part.strip() for text in texts for part in text.split(",") if part.strip()]

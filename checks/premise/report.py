@@ -74,7 +74,7 @@ def premise_lines(premise: Premise) -> list[Line]:
 
 
 def inferred_label(inferred: Inferred) -> Span:
-    return (f"inferred: {len(inferred.moved)} moved" if inferred.moved else "inferred"), Tone.MUTED
+    return (f"inferred {len(inferred.moved)}" if inferred.moved else "no baseline"), Tone.MUTED
 
 
 def inferred_headline(inferred: Inferred) -> str:
