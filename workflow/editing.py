@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from ..store import task_writes
 from ..store.clock import parse_time, stamp
 from ..store.errors import Refused
-from ..store.files import MAX_FILE
-from ..store.frontmatter import MAX_FRONT_MATTER, Changes
+from ..store.frontmatter import Changes
 from ..store.ids import require_id
 from ..store.nodes import Node, Value
 from ..store.processes import Liveness
@@ -53,8 +52,6 @@ def edit_task(context: Context, asker: Asker, key: str, edit: Edit, *, commit: b
     snapshot = context.reader.glance()
     draft = next((draft for draft in snapshot.backlog.drafts if draft.path == key), None)
     task = draft or snapshot.backlog.require(key)
-    if len((edit.description or "").encode(errors="replace")) > MAX_FILE - MAX_FRONT_MATTER:
-        raise Refused("the task would be over the limit of 2 MB: shorten its description")
     values = _plain_values(context, snapshot, task, edit)
 
     def changes(current: Task, fields: Node) -> Changes:
