@@ -55,8 +55,12 @@ class Invocation:
         run_board(reader)
 
 
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def require_terminal() -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not has_terminal():
         raise Refused("the board needs a terminal: in a script, use a command from `aitboard --help`")
 
 

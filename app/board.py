@@ -1,0 +1,136 @@
+"""The Textual app. It draws its first frame from the task files alone, and loads the rest behind that."""
+
+import asyncio
+import gc
+import sys
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.app import App, SystemCommand
+from textual.screen import Screen
+
+from ..checks.wording import Tone
+from ..store.files import read_state
+from ..store.snapshot import SnapshotReader
+from ..store.text import visible
+from ..styles import themes
+from ..styles.themes import DARK, THEMES
+from ..widgets.keys import bindings
+from ..workflow.live.state import LiveState
+from .keys import PALETTE, KeyNames
+from .screens.board import BoardScreen
+from .screens.page import Page
+
+if TYPE_CHECKING:
+    from .desk import Desk
+
+_FIRST_FRAME_BUDGET = 0.15
+
+
+class BoardApp(App[None], inherit_bindings=False):
+    TITLE = "aitboard"
+    CSS_PATH = Path(themes.__file__).with_name("board.tcss")
+    BINDINGS = bindings(PALETTE)
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
+
+    def __init__(self, reader: SnapshotReader, hint: str = "") -> None:
+        """`hint` is a line of guidance that stays above the lanes."""
+        super().__init__()
+        self.reader, self.hint = reader, hint
+        self.state = LiveState(reader.glance(_FIRST_FRAME_BUDGET))
+        self.key_names = KeyNames(self.state.snapshot.settings.keys)
+        self.desk: Desk | None = None
+        self._loaded = asyncio.Event()
+        self._update_due = False
+        self.animation_level = "none"
+        for theme in THEMES.values():
+            self.register_theme(theme)
+        self.choices_file = reader.project.state / "board.json"
+        wanted = self.state.snapshot.settings.theme.lower() or str(read_state(self.choices_file).get("theme"))
+        self.theme = wanted if wanted in THEMES else DARK.name
+
+    def get_default_screen(self) -> BoardScreen:
+        return BoardScreen()
+
+    def on_mount(self) -> None:
+        self.set_keymap(self.key_names.keymap)
+
+    def on_ready(self) -> None:
+        self.run_worker(self._load_desk())
+
+    async def _load_desk(self) -> None:
+        def load() -> "Desk":
+            from .desk import Desk
+
+            return Desk(self)
+
+        self.desk = await asyncio.to_thread(load)
+        self.desk.start()
+        self._loaded.set()
+        self.follow_state()
+
+    async def ready_desk(self) -> "Desk":
+        await self._loaded.wait()
+        assert self.desk
+        return self.desk
+
+    def on_unmount(self) -> None:
+        if self.desk:
+            self.desk.monitor.stop()
+
+    async def on_event(self, event: events.Event) -> None:
+        if self.desk and isinstance(event, events.Key):
+            self.desk.monitor.pacer.key_pressed()
+        await super().on_event(event)
+
+    def state_changed(self) -> None:
+        """Any thread may call this; a burst of calls gives one update."""
+        if not self._update_due:
+            self._update_due = True
+            self.call_later(self.follow_state)
+
+    def follow_state(self) -> None:
+        self._update_due = False
+        before, self.state = self.state, self.desk.monitor.state if self.desk else self.state
+        if self.state.snapshot.settings.keys != before.snapshot.settings.keys:
+            self.key_names = KeyNames(self.state.snapshot.settings.keys)
+            self.set_keymap(self.key_names.keymap)
+        for screen in self.screen_stack:
+            if isinstance(screen, Page) and screen.is_current and screen.is_mounted:
+                screen.follow()
+
+    def toast(self, text: str, tone: Tone = Tone.PLAIN) -> None:
+        """Any thread may call this."""
+        if text:
+            safe = "\n".join(map(visible, text.split("\n")))
+            seconds = min(15, 3 + len(text) / 25)
+            self.notify(
+                safe, severity="information" if tone is Tone.PLAIN else "warning", timeout=seconds, markup=False
+            )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "command_palette" or isinstance(self.screen, Page)
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        for binding in screen.commands() if isinstance(screen, Page) else ():
+            run = partial(self.run_action, binding.action, screen)
+            yield SystemCommand(binding.tooltip, f"key: {self.key_names.written(binding.id or '')}", run)
+
+    async def action_quit(self) -> None:
+        if self.desk is None or self.desk.jobs.may_quit():
+            self.exit()
+
+
+def run_board(reader: SnapshotReader, hint: str = "") -> None:
+    # A key press passes through several threads, and at each waits this long for a busy one to let go.
+    sys.setswitchinterval(0.0005)
+    # Thousands of long-lived tasks and results would otherwise be searched for cycles again and again.
+    gc.set_threshold(50_000, 20, 100)
+    app = BoardApp(reader, hint)
+    app.run()
+    if app.return_code:
+        raise SystemExit(app.return_code)

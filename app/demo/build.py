@@ -1,0 +1,93 @@
+"""Laying the demo out as a real git repository."""
+
+import json
+import shlex
+import sys
+import time
+from pathlib import Path
+
+from ...store import frontmatter, trust
+from ...store.clock import stamp
+from ...store.conclusions import Conclusion, write_conclusion
+from ...store.errors import Refused
+from ...store.files import write_text
+from ...store.git import Git
+from ...store.nodes import Value
+from ...store.plans import parse_plan
+from ...store.project import Project
+from ...workflow.setup import init
+from .backlog import BROKEN, CONCLUSIONS, STORIES, Story
+from .code import HISTORY
+
+_DAY = 86400
+_AGENT = "tools/scripted-agent"
+_GIT_SETTINGS = {
+    "user.name": "Demo",
+    "user.email": "you@example.com",
+    "commit.gpgSign": "false",
+    "core.hooksPath": ".git/hooks",
+    "core.excludesFile": "",
+    "core.autocrlf": "false",
+}
+_COLUMNS = [{"id": name, "title": name.capitalize()} for name in ("now", "next", "later")]
+_SETTINGS = {
+    "project_config.yaml": f"agent: {_AGENT}\ntest_command: sh tests/run.sh\n",
+    "profiles/default.yaml": "name: default\ncreate_worktree: true\nparallel_admission: warn\n",
+    "board_config.json": json.dumps({"columns": _COLUMNS}, indent=2) + "\n",
+    "labels.txt": "api\nauth\norders\n",
+}
+
+
+def build(root: Path) -> Project:
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise Refused(f"{root} is not an empty folder: name a new one, or open it with `aitboard --repo {root}`")
+    root.mkdir(parents=True, exist_ok=True)
+    git = Git(root)
+    git.run("init", "--quiet", "--template=", "--initial-branch=main")
+    for name, value in _GIT_SETTINGS.items():
+        git.run("config", name, value)
+    # The project's own setting names the script, so that a kept demo never starts a real agent.
+    script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m aitboard.app.demo.agent "$@"\n'
+    write_text(root / _AGENT, script, mode=0o755)
+    commits: dict[str, tuple[str, float]] = {}
+    for change in HISTORY:
+        for path, text in change.files.items():
+            (root / path).unlink() if text is None else write_text(root / path, text)
+        moment = time.time() - change.days_ago * _DAY
+        commits[change.name] = _commit(git, change.subject, moment), moment
+    project = Project.find(root)
+    for path, text in {**{f"aitasks/metadata/{name}": text for name, text in _SETTINGS.items()}, **BROKEN}.items():
+        write_text(root / path, text)
+    init(project, shared=False)
+    for story in STORIES:
+        _write_story(root, story, commits)
+    for subject, decision, name, path in CONCLUSIONS:
+        write_conclusion(project, Conclusion(subject, decision, *commits[name], files=(path,)))
+    _commit(git, "ait: Add the backlog", time.time() - _DAY)
+    trust.trust(project, "agent", _AGENT)
+    return project
+
+
+def _commit(git: Git, subject: str, moment: float) -> str:
+    date = f"{moment:.0f} +0000"
+    git.run("add", "--all")
+    git.run("commit", "--quiet", "-m", subject, env={"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date})
+    return git.text("rev-parse", "HEAD")
+
+
+def _write_story(root: Path, story: Story, commits: dict[str, tuple[str, float]]) -> None:
+    commit, moment = commits[story.baseline or "tokens"]
+    fields: dict[str, Value] = {"priority": "medium", "effort": "medium", "status": "Ready", **story.fields}
+    fields |= {"created_at": stamp(moment + 3600), "updated_at": stamp(moment + 3600)}
+    if story.baseline:
+        fields["premise_baseline"] = f"{commit} @ {stamp(moment)}"
+    if story.approved:
+        head, digest = commits[HISTORY[-1].name][0], parse_plan("", story.plan).digest
+        fields |= {"plan_approved_at": stamp(), "plan_approved_head": head, "plan_approved_digest": digest}
+    parent, _, child = story.id.partition("_")
+    for folder, letter, text in (
+        ("aitasks", "t", frontmatter.render(fields, story.description)),
+        ("aiplans", "p", story.plan),
+    ):
+        if text:
+            write_text(root / folder / (letter + parent if child else "") / f"{letter}{story.id}_{story.name}.md", text)

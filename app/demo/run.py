@@ -1,0 +1,76 @@
+"""Running the demo, and leaving no process behind."""
+
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ...checks.wording import Line, Tone
+from ...store.project import Project
+from ...store.snapshot import SnapshotReader
+from ...workflow import tmux
+from ...workflow.asking import Topic
+from ...workflow.context import Context
+from ...workflow.pick import Options, pick
+from ...workflow.preflight import Next
+from ..cli.invocation import has_terminal, require_terminal
+from ..cli.terminal import TerminalAsker, say
+from .agent import DEMO_PID
+from .backlog import IN_FLIGHT
+from .build import build
+
+_HINT = "Demo, with scripted agents. Try p on a stale task, then i, a to approve, m to land."
+
+
+class _Silent(TerminalAsker):
+    def show(self, title: str, lines: Sequence[Line]) -> None:
+        pass
+
+    def note(self, text: str, tone: Tone = Tone.PLAIN) -> None:
+        pass
+
+
+def run_demo(folder: Path | None) -> None:
+    """With a folder and no terminal, the project is only built."""
+    if folder is None:
+        require_terminal()
+    for name in [name for name in os.environ if name.startswith(("GIT_AUTHOR", "GIT_COMMITTER"))]:
+        del os.environ[name]
+    for name in ("AITBOARD_AGENT", "AITBOARD_PROFILE", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
+        os.environ.pop(name, None)
+    for number in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(number, lambda number, frame: sys.exit(128 + number))
+    with tempfile.TemporaryDirectory(prefix="aitboard-demo-", ignore_cleanup_errors=True) as scratch:
+        os.environ |= {"AITBOARD_TMUX_SOCKET": f"{scratch}/tmux", DEMO_PID: str(os.getpid())}
+        say("Building the demo project…")
+        project = build(folder.absolute() if folder else Path(scratch, "shop"))
+        try:
+            _put_in_flight(project, launch=has_terminal() and tmux.installed())
+            if has_terminal():
+                from ..board import run_board
+
+                run_board(SnapshotReader(project), _HINT)
+        finally:
+            _close_panes(project)
+    if folder:
+        say(f"The demo project is in {folder}: open it with `aitboard --repo {folder}`.")
+
+
+def _put_in_flight(project: Project, *, launch: bool) -> None:
+    def start(task: str) -> None:
+        asker = _Silent({Topic.PREFLIGHT: Next.CONTINUE})
+        pick(Context(SnapshotReader(project)), asker, task, Options(launch=launch))
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(start, IN_FLIGHT))
+
+
+def _close_panes(project: Project) -> None:
+    """A private server ends with its last pane."""
+    server = tmux.Tmux.default()
+    for pane in server.panes():
+        if pane.project == tmux.project_tag(project) or not tmux.own_socket():
+            server.close(pane.id)

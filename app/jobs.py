@@ -1,0 +1,159 @@
+"""Work off the event loop: its progress, its questions as dialogs, and the one place where its errors are shown."""
+
+import threading
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from textual.app import SuspendNotSupported
+
+from ..checks.wording import BLANK, Line, Tone, line
+from ..store.errors import explain
+from ..store.processes import foreground_is_anothers
+from ..workflow.asking import Asker, Question
+from .screens.dialogs import QuestionDialog, error_dialog
+
+if TYPE_CHECKING:
+    from .board import BoardApp
+
+_Result = TypeVar("_Result")
+_LINES_IN_A_TOAST = 10
+
+
+class ModalAsker:
+    """A job's way to the user. It is called on the job's thread."""
+
+    def __init__(self, app: "BoardApp", name: str, task: str) -> None:
+        self._app, self._task = app, task
+        self.doing = name  # Empty while it waits for the user.
+        self.shown: list[Line] = []  # It goes above the next question, or with the job's ending.
+
+    def preset(self, question: Question) -> str | None:
+        return None
+
+    def ask(self, question: Question) -> str:
+        answer: Future[str | None] = Future()
+        full = replace(question, lines=[*self.shown, *question.lines])
+        doing, self.shown = self.doing, []
+        self.progress("")
+        self._app.call_later(lambda: self._open(full, answer))
+        chosen = answer.result()
+        self.progress(doing)
+        return chosen or question.cancel
+
+    def _open(self, question: Question, answer: "Future[str | None]") -> None:
+        self._app.push_screen(QuestionDialog(question, self._task), answer.set_result)
+
+    def show(self, title: str, lines: Sequence[Line]) -> None:
+        self.shown += [line((title, Tone.STRONG)), *lines, BLANK]
+
+    def note(self, text: str, tone: Tone = Tone.PLAIN) -> None:
+        self._app.toast(text, tone)
+
+    def progress(self, text: str) -> None:
+        self.doing = text
+        self._app.state_changed()
+
+    @contextmanager
+    def step_aside(self) -> Generator[None]:
+        """The event loop stands still meanwhile, so nothing draws, and no error can leave the screen suspended."""
+        aside, back = threading.Event(), threading.Event()
+
+        def hold() -> None:
+            with suppress(SuspendNotSupported), self._app.suspend(), foreground_is_anothers():
+                aside.set()
+                back.wait()
+            aside.set()
+
+        self._app.call_later(hold)
+        aside.wait()
+        try:
+            yield
+        finally:
+            back.set()
+
+
+class Jobs:
+    def __init__(self, app: "BoardApp", reread: Callable[[], None]) -> None:
+        self._app, self._reread = app, reread
+        self._running: dict[str, ModalAsker] = {}
+        self._in_order = ThreadPoolExecutor(1, "edit")
+        self._quitting = False
+
+    @property
+    def doing(self) -> str:
+        return next((asker.doing for asker in reversed(self._running.values()) if asker.doing), "")
+
+    def run(
+        self,
+        name: str,
+        work: Callable[[Asker], _Result],
+        then: Callable[[_Result], object] | None = None,
+        task: str = "",
+        *,
+        quietly: bool = False,
+    ) -> None:
+        """`then` gets the result on the event loop; without it the result is a message. A name runs once at a time."""
+        if name not in self._running:
+            asker = self._running[name] = ModalAsker(self._app, "" if quietly else name, task)
+            self._start(name, asker, self._then_reread(work), then)
+            self._app.state_changed()
+
+    def look(self, work: Callable[[Asker], _Result], then: Callable[[_Result], object]) -> None:
+        """For work that only reads."""
+        self._start("Reading", ModalAsker(self._app, "", ""), work, then)
+
+    def in_order(self, work: Callable[[Asker], str | None]) -> None:
+        """For small edits from keys pressed in a row, each of which builds on the last."""
+        self._in_order.submit(
+            self._carry_out, "The change", ModalAsker(self._app, "", ""), self._then_reread(work), None
+        )
+
+    def may_quit(self) -> bool:
+        """The first request waits for the jobs that are running; a second does not."""
+        if not self.doing or self._quitting:
+            return True
+        self._quitting = True
+        self._app.toast(f"{self.doing}: the board quits when that is done. Quit again to cut it off.", Tone.WARN)
+        return False
+
+    def _then_reread(self, work: Callable[[Asker], _Result]) -> Callable[[Asker], _Result]:
+        def both(asker: Asker) -> _Result:
+            try:
+                return work(asker)
+            finally:
+                self._reread()
+
+        return both
+
+    def _start(self, *job: Any) -> None:
+        threading.Thread(target=self._carry_out, args=job, name="job", daemon=True).start()
+
+    def _carry_out(
+        self, name: str, asker: ModalAsker, work: Callable[[Asker], Any], then: Callable[[Any], object] | None
+    ) -> None:
+        try:
+            result = work(asker)
+        except Exception as error:
+            self._app.call_later(self._failed, name, asker, error)
+        else:
+            self._app.call_later(self._done, name, asker, result, then)
+
+    def _failed(self, name: str, asker: ModalAsker, error: Exception) -> None:
+        self._running.pop(name, None)
+        self._quitting = False
+        self._app.push_screen(error_dialog(name, explain(error), asker.shown))
+        self._app.follow_state()
+
+    def _done(self, name: str, asker: ModalAsker, result: Any, then: Callable[[Any], object] | None) -> None:
+        self._running.pop(name, None)
+        self._app.toast("\n".join([each.text for each in asker.shown if each.text][:_LINES_IN_A_TOAST]))
+        if self._quitting and not self.doing:
+            self._app.exit()
+        elif then:
+            then(result)
+        else:
+            self._app.toast(result or "")
+        self._app.follow_state()

@@ -1,0 +1,223 @@
+"""The board: lanes of cards, and the two checks of the selected one."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.widget import Widget
+from textual.widgets import Input
+
+from ...checks.wording import BLANK, Line, Span, Tone, line, muted
+from ...store.task import Task
+from ...widgets.bars import Bar, KeyBar, TopBar
+from ...widgets.keys import bindings
+from ...widgets.lanes import LanesView
+from ...widgets.paint import joined
+from ...widgets.panels import Panels, Summary, panels_for
+from ...workflow.kanban.cards import Card, card_of
+from ...workflow.kanban.filtering import Filter
+from ...workflow.kanban.lanes import View, arrange
+from ..keys import AGENT, BOARD, PROJECT, TASK
+from .page import Page
+
+
+class BoardScreen(Page):
+    BINDINGS = bindings(*BOARD, *TASK, *AGENT, *PROJECT)
+    help_group = "The board"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lanes = LanesView(self._card)
+        self.panels, self._summary = Panels(), Summary(id="summary")
+        self._box = Input(placeholder="words, label:ui, type:bug, is:stale, is:conflict", id="filter", compact=True)
+        self._box.cursor_blink = self._box.select_on_focus = False
+        self._view, self._filter = View.STATUS, Filter()
+        self._folded: frozenset[str] = frozenset()
+        self._arranged: tuple[object, ...] = ()
+        self.wanted = ""  # The path of a card to select as soon as it is there.
+
+    def compose(self) -> ComposeResult:
+        yield TopBar()
+        yield Bar(id="warning")
+        yield self._box
+        yield Container(self.lanes, self.panels, id="body")
+        yield self._summary
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.set_focus(self.lanes)
+        self.follow()
+
+    @property
+    def subject(self) -> str | None:
+        return self.lanes.selected
+
+    def _card(self, key: str) -> Card:
+        entry = self.board.state.snapshot.backlog.entry(key)
+        return card_of(self.board.state, entry, self._folded) if entry else Card(("", Tone.MUTED), key, ())
+
+    def title_spans(self) -> Sequence[Span]:
+        snapshot = self.board.state.snapshot
+        place = (
+            f"{snapshot.branch or 'detached'} @ {(snapshot.head or 'no commit')[: 9 if snapshot.head is None else 7]}"
+        )
+        return joined(
+            [
+                (snapshot.project.name, Tone.STRONG),
+                (place if snapshot.complete else "", Tone.MUTED),
+                (f"profile {snapshot.profile.name}", Tone.MUTED),
+            ]
+        )
+
+    def offered(self) -> Sequence[str | tuple[str, str]]:
+        if self._box.has_focus:
+            return [("open", "keep the filter"), ("clear", "clear it")]
+        if self.focused is not self.lanes:
+            return ["open", ("panels", "next panel"), "clear", *self.task_keys(), "help", "quit"]
+        clear = [("clear", "clear filter")] if self._filter.text else []
+        view = "view", "columns" if self._view is View.STATUS else "status lanes"
+        everyday = ["details", *clear, "flight", "filter", "new", "panels", "suggest", view, "browse", "conclusions"]
+        return [*self.task_keys()[:2], *everyday, "sync", "help", "quit"]
+
+    def follow(self) -> None:
+        state = self.board.state
+        snapshot = state.snapshot
+        inputs = (self._view, self._filter, self._folded, snapshot.in_flight, snapshot.settings.columns)
+        inputs += (state.badges if self._filter.reads_checks else None, snapshot.backlog.unread > 0)
+        # By identity: comparing thousands of tasks would cost more than arranging them.
+        if not self._arranged or self._arranged[0] is not snapshot.backlog or self._arranged[1:] != inputs:
+            # While a cold start is still reading, the first card keeps changing.
+            keep_place = not (self._arranged and self._arranged[-1] and self.lanes.at_start)
+            self._arranged = (snapshot.backlog, *inputs)
+            lanes = arrange(snapshot, self._view, partial(self._filter.keeps, state), self._folded)
+            self.lanes.show(lanes, self._when_empty(), keep_place=keep_place)
+        else:
+            self.lanes.redraw()
+        if self.wanted:
+            entries = (*snapshot.backlog.tasks.values(), *snapshot.backlog.drafts)
+            if key := next((entry.key for entry in entries if entry.path == self.wanted), None):
+                self.wanted = ""
+                self.lanes.select(key)
+        self._warn()
+        self._follow_selection()
+
+    def on_lanes_view_moved(self) -> None:
+        self._follow_selection()
+
+    def _follow_selection(self) -> None:
+        state, desk = self.board.state, self.board.desk
+        entry = state.snapshot.backlog.entry(self.subject or "")
+        panels = panels_for(
+            entry, state.report(entry) if isinstance(entry, Task) else None, self.board.key_names.written("opt")
+        )
+        self.panels.show(entry, *panels)
+        self._summary.show(entry, *panels)
+        if desk:
+            desk.monitor.look_at(self.lanes.near, self.lanes.on_screen)
+        super().follow()
+
+    def _warnings(self) -> Iterator[str]:
+        state = self.board.state
+        locks = state.snapshot.locks
+        yield from filter(None, [self._filter.mistake, *state.snapshot.problems])
+        yield from (f"Not following {part}: {cause}" for part, cause in state.troubles.items())
+        if locks.error:
+            yield f"The locks are {'unknown' if locks.unreadable else locks.as_last_seen()}: {locks.error}"
+        yield from (f"userconfig.yaml maps {id}, which is not a key's id" for id in self.board.key_names.unknown)
+
+    def _warn(self) -> None:
+        bar, warnings = self.query_one("#warning", Bar), list(self._warnings())
+        if warnings:
+            bar.show(
+                [(f"! {warnings[0]}", Tone.WARN)], [(f"+{len(warnings) - 1} more" if warnings[1:] else "", Tone.WARN)]
+            )
+        else:
+            bar.show([(self.board.hint, Tone.ACCENT)])
+        bar.set_class(bool(warnings or self.board.hint), "-shown")
+
+    def _when_empty(self) -> list[Line]:
+        written = self.board.key_names.written
+        if self._filter.text:
+            return [line("No card matches the filter."), muted(f"{written('clear')} clears it.")]
+        return [
+            line(("There are no tasks here yet.", Tone.STRONG)),
+            BLANK,
+            line((f"{written('new'):<15}", Tone.ACCENT), "makes the first one"),
+            line((f"{written('browse'):<15}", Tone.ACCENT), "makes one from lines of code"),
+            line(("aitboard init  ", Tone.ACCENT), "adds settings and profiles"),
+            line(("aitboard demo  ", Tone.ACCENT), "shows a board at work"),
+        ]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self._box.has_focus:
+            return action == "clear"
+        return self.focused is self.lanes or not (parameters == ("details",) or action == "fold")
+
+    async def on_lanes_view_opened(self) -> None:
+        await self.action_act("details")
+
+    def action_filter(self) -> None:
+        self._box.add_class("-shown")
+        self._focus(self._box)
+
+    def on_input_changed(self, message: Input.Changed) -> None:
+        self._filter = Filter(message.value)
+        self.follow()
+
+    def on_input_submitted(self) -> None:
+        self._focus(self.lanes)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "down" and self._box.has_focus:
+            self._focus(self.lanes)
+
+    def action_clear(self) -> None:
+        if not self.panels.has_focus_within:
+            self._box.value = ""
+            self._box.remove_class("-shown")
+        self._focus(self.lanes)
+
+    def action_panels(self) -> None:
+        order: list[Widget] = [self.lanes, *self.panels.views]
+        self._focus(order[(order.index(self.focused) + 1) % len(order)] if self.focused in order else self.lanes)
+
+    def _focus(self, widget: Widget) -> None:
+        self.query_one("#body").set_class(widget in self.panels.views, "-panels")
+        self.set_focus(widget)
+        self._box.set_class(widget is self._box or bool(self._box.value), "-shown")
+        self.call_later(self.follow)
+
+    def action_view(self) -> None:
+        if self._view is View.STATUS and not self.board.state.snapshot.settings.columns:
+            self.board.toast("This project has no columns of its own: list them in aitasks/metadata/board_config.json.")
+            return
+        self._view = View.COLUMNS if self._view is View.STATUS else View.STATUS
+        self.follow()
+
+    def action_fold(self) -> None:
+        backlog, key = self.board.state.snapshot.backlog, self.subject or ""
+        if key in self.lanes.nested:
+            key = backlog.tasks[key].parent or key
+            self.lanes.select(key)
+        if backlog.children(key):
+            self._folded ^= {key}
+            self.follow()
+
+    async def _move(self, across: int, down: int) -> None:
+        if key := self.subject:
+            shown = partial(self._filter.keeps, self.board.state)
+            (await self.board.ready_desk()).move(key, across, down, in_columns=self._view is View.COLUMNS, shown=shown)
+
+    async def action_move_left(self) -> None:
+        await self._move(-1, 0)
+
+    async def action_move_right(self) -> None:
+        await self._move(1, 0)
+
+    async def action_move_up(self) -> None:
+        await self._move(0, -1)
+
+    async def action_move_down(self) -> None:
+        await self._move(0, 1)

@@ -1,0 +1,141 @@
+"""The code browser: find a file, read it, and make a task from some of its lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input
+
+from ...checks.wording import Line, Span, Tone, line, muted
+from ...store.text import count
+from ...widgets.bars import KeyBar, TopBar
+from ...widgets.keys import bindings
+from ...widgets.lines import LinesView
+from ...widgets.paint import content, paint_of
+from ...widgets.source import SourceView, highlighted
+from ...workflow import browsing
+from ...workflow.asking import Asker
+from ..keys import BACK, BROWSER, NEXT_PART
+from .form import TaskForm
+from .page import Page
+
+if TYPE_CHECKING:
+    from ..desk import Desk
+
+_MOST_LISTED = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Opened:
+    source: browsing.Source
+    texts: Sequence[Text]
+
+
+class BrowserScreen(Page):
+    BINDINGS = bindings(BACK, NEXT_PART, *BROWSER)
+    help_group = "The code browser"
+
+    def __init__(self, desk: "Desk") -> None:
+        super().__init__()
+        self._desk = desk
+        self._box = Input(placeholder="part of a file's name", compact=True)
+        self._files = LinesView([muted("Reading…")], id="files", classes="framed", wraps=False, is_list=True)
+        self._files.can_focus = False
+        self._citing = LinesView(id="citing", classes="framed")
+        self._code = SourceView(classes="framed")
+        self._open: browsing.Source | None = None
+
+    def compose(self) -> ComposeResult:
+        finder = Vertical(self._box, self._files, self._citing, id="finder")
+        yield from (TopBar(), Horizontal(finder, self._code), KeyBar())
+
+    def on_mount(self) -> None:
+        self.set_focus(self._box)
+        self._citing.border_title = content(("Tasks that cite it", Tone.STRONG))
+        self._search("")
+
+    def title_spans(self) -> Sequence[Span]:
+        return [("Code", Tone.STRONG), (" · as committed at HEAD", Tone.MUTED)]
+
+    def offered(self) -> Sequence[str | tuple[str, str]]:
+        if self._code.has_focus:
+            return ["mark_lines", "task_from_lines", "find_file", "next_part", "help", "back"]
+        return [("go_down", "choose"), ("open", "read it"), "next_part", "back"]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "task_from_lines" or self._code.has_focus
+
+    def on_descendant_focus(self) -> None:
+        self.follow()
+
+    def on_input_changed(self, message: Input.Changed) -> None:
+        self._search(message.value)
+
+    def _search(self, query: str) -> None:
+        def found(paths: list[str]) -> None:
+            if query == self._box.value and self.is_attached:
+                lines = [_file_line(path) for path in paths[:_MOST_LISTED]]
+                self._files.show(lines or [muted("No committed file matches.")], from_top=True)
+                self._files.border_title = content((count(len(paths), "file"), Tone.STRONG))
+                self._read_chosen()
+
+        self._desk.jobs.look(lambda _: browsing.find_files(self._desk.context, query), found)
+
+    def on_key(self, event: events.Key) -> None:
+        moves = {
+            "down": self._files.action_go_down,
+            "up": self._files.action_go_up,
+            "pagedown": self._files.action_go_page_down,
+            "pageup": self._files.action_go_page_up,
+        }
+        if self._box.has_focus and event.key in moves:
+            moves[event.key]()
+
+    def on_lines_view_highlighted(self) -> None:
+        self._read_chosen()
+
+    def _read_chosen(self) -> None:
+        path, snapshot, dark = self._files.target, self.board.state.snapshot, paint_of(self).dark
+        if not isinstance(path, str) or (self._open and self._open.path == path):
+            return
+
+        def read(_: Asker) -> _Opened | None:
+            if path != self._files.target:
+                return None
+            source = browsing.read_source(self._desk.context, snapshot, path)
+            return _Opened(source, highlighted(path, source.text, dark=dark) if source.text else [])
+
+        self._desk.jobs.look(read, self._show)
+
+    def _show(self, opened: _Opened | None) -> None:
+        if opened and self.is_attached and opened.source.path == self._files.target and opened.source != self._open:
+            source = self._open = opened.source
+            self._code.border_title = content(
+                (source.path, Tone.STRONG), (f" · {source.note}" if source.note else "", Tone.WARN)
+            )
+            self._code.show(opened.texts)
+            self._citing.show(source.citing or [muted("None.")], from_top=True)
+
+    def on_input_submitted(self) -> None:
+        self.set_focus(self._code)
+
+    async def on_lines_view_opened(self, message: LinesView.Opened) -> None:
+        if isinstance(message.target, str):
+            self.set_focus(self._code)
+
+    def action_find_file(self) -> None:
+        self.set_focus(self._box)
+
+    async def action_task_from_lines(self) -> None:
+        if self._open and self._open.path == self._files.target:
+            self._desk.open(TaskForm(self._desk, self._open.reference(*self._code.selected_lines)))
+            await self._desk.opened()
+
+
+def _file_line(path: str) -> Line:
+    folder, _, name = path.rpartition("/")
+    return line(name, (f"  {folder}" if folder else "", Tone.MUTED), target=path)

@@ -1,0 +1,151 @@
+"""Dialogs: a question with numbered answers, an error, and a line of text."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Input
+
+from ...checks.wording import BLANK, Line, Tone, line, muted
+from ...widgets.bars import KeyBar
+from ...widgets.keys import bindings
+from ...widgets.lines import LinesView
+from ...widgets.paint import content, width_of
+from ...workflow.asking import NO, Choice, Question, Topic
+from ..keys import DIALOG, NEXT_PART
+
+if TYPE_CHECKING:
+    from ..board import BoardApp
+
+
+class Dialog(ModalScreen[str | None]):
+    BINDINGS = bindings(DIALOG[0])
+    AUTO_FOCUS = ""
+
+    @property
+    def board(self) -> "BoardApp":
+        return cast("BoardApp", self.app)  # pyright: ignore[reportUnknownMemberType]
+
+    def frame(self, title: str, *parts: Widget, classes: str = "") -> Widget:
+        box = Vertical(*parts, KeyBar(), id="dialog", classes=classes)
+        box.border_title = content((title, Tone.STRONG))
+        return box
+
+    def finish(self, answer: str | None) -> None:
+        if self.is_active:
+            self.dismiss(answer)
+
+    def action_cancel(self) -> None:
+        self.finish(None)
+
+
+class QuestionDialog(Dialog):
+    BINDINGS = bindings(
+        *DIALOG[1:], NEXT_PART, *(Binding(str(number), f"answer({number})", priority=True) for number in range(1, 10))
+    )
+
+    def __init__(self, question: Question, task: str = "", classes: str = "") -> None:
+        super().__init__()
+        self.question, self._about = question, task
+        self._is_long_read = bool(question.more) and question.topic is not Topic.PREMISE
+        self._frame_classes = "-large" if self._is_long_read else classes
+        self.body = LinesView([*question.lines, *question.more])
+        self._choices = LinesView(_choice_lines(question.choices), id="choices", is_list=True)
+
+    def compose(self) -> ComposeResult:
+        yield self.frame(self.question.title, self.body, self._choices, classes=self._frame_classes)
+
+    def on_mount(self) -> None:
+        self.set_focus(self.body if self._is_long_read else self._choices)
+
+    def on_resize(self, event: events.Resize) -> None:
+        """The answers always show; the text gets the rest of the height, and scrolls."""
+        choices = min(len(self.question.choices), max(4, event.size.height - 10)) + 1
+        self._choices.styles.max_height = choices + 2
+        self.body.styles.max_height = max(1, event.size.height - choices - 3)
+        self.call_after_refresh(self._show_keys)
+
+    def on_descendant_focus(self) -> None:
+        self._show_keys()
+
+    def extra_keys(self) -> list[tuple[str, str, str]]:
+        return [self.board.key_names.for_bar("open", "show its commits")] if self.body.target else []
+
+    def _show_keys(self) -> None:
+        names, answers = self.board.key_names, min(9, len(self.question.choices))
+        keys = [("", f"1-{answers}", "answer")] if answers > 1 else []
+        keys += self.extra_keys() if self.body.has_focus else [names.for_bar("open", "choose")]
+        keys += [names.for_bar("read_on")] if self.body.max_scroll_y else []
+        if self.body.has_focus or self.body.target:
+            keys.append(names.for_bar("next_part", "answers" if self.body.has_focus else "rows"))
+        self.query_one(KeyBar).show_keys([*keys, names.for_bar("cancel", "cancel" if answers > 1 else "close")])
+
+    def action_answer(self, number: int) -> None:
+        if number <= len(self.question.choices):
+            self.finish(self.question.choices[number - 1].id)
+
+    def action_next_part(self) -> None:
+        self.set_focus(self._choices if self.body.has_focus else self.body)
+
+    def action_read_on(self) -> None:
+        self.body.action_go_page_down()
+
+    def action_read_back(self) -> None:
+        self.body.action_go_page_up()
+
+    def on_lines_view_opened(self, message: LinesView.Opened) -> None:
+        if isinstance(message.target, Choice):
+            self.finish(message.target.id)
+        else:
+            self.open_row(message.target)
+
+    def open_row(self, target: object) -> None:
+        if self.board.desk:
+            self.board.desk.follow_link(target, self._about)
+
+
+def _choice_lines(choices: Sequence[Choice]) -> list[Line]:
+    def width(choice: Choice) -> int:
+        return width_of([(choice.label, Tone.PLAIN)])
+
+    column = min(
+        40, max(width(choice) for choice in choices if choice.effect or len(choices) == 1 or choice is choices[0])
+    )
+    return [
+        line(
+            (f"{number} " if number < 10 else "  ", Tone.ACCENT),
+            (choice.label, Tone.STRONG),
+            (" " * max(2, column + 2 - width(choice)) + choice.effect if choice.effect else "", Tone.MUTED),
+            target=choice,
+        )
+        for number, choice in enumerate(choices, 1)
+    ]
+
+
+def error_dialog(doing: str, cause: str, more: Sequence[Line]) -> QuestionDialog:
+    lines = [line(f"{cause.removesuffix('.')}."), *([BLANK, *more] if more else [])]
+    return QuestionDialog(Question(Topic.MENU, f"{doing}: not done", lines, [Choice(NO, "Close")]), classes="-error")
+
+
+class PromptDialog(Dialog):
+    def __init__(self, title: str, hint: str, text: str = "") -> None:
+        super().__init__()
+        self._title_text, self._hint = title, LinesView([muted(hint)])
+        self._hint.can_focus = False
+        self._box = Input(text, id="answer", compact=True, select_on_focus=False)
+
+    def compose(self) -> ComposeResult:
+        yield self.frame(self._title_text, self._hint, self._box)
+
+    def on_mount(self) -> None:
+        self.set_focus(self._box)
+        self._box.action_end()
+        self.query_one(KeyBar).show_keys([("enter", "enter", "done"), self.board.key_names.for_bar("cancel")])
+
+    def on_input_submitted(self, message: Input.Submitted) -> None:
+        self.finish(message.value)

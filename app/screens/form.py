@@ -1,0 +1,117 @@
+"""The form for a new task. It stays open until the task is written, so a mistake loses nothing."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Container, VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Input, Label, Select, TextArea
+
+from ...checks.wording import Tone
+from ...store.task import Level
+from ...store.text import comma_list
+from ...widgets.bars import KeyBar
+from ...widgets.keys import bindings
+from ...widgets.paint import content
+from ...workflow.asking import Asker
+from ...workflow.create import NewTask, create, create_draft
+from ..keys import FORM
+from .board import BoardScreen
+from .dialogs import Dialog
+
+if TYPE_CHECKING:
+    from ..desk import Desk
+
+
+def _box(placeholder: str = "") -> Input:
+    return Input(placeholder=placeholder, compact=True, select_on_focus=False)
+
+
+def _choice(values: Sequence[str], chosen: str) -> Select[str]:
+    options = [(content((value, Tone.PLAIN)), value) for value in values]
+    return Select(options, value=chosen if chosen in values else values[0], allow_blank=False, compact=True)
+
+
+def _row(label: str, field: Widget, **more: Widget) -> Widget:
+    inline = (part for name, other in more.items() for part in (Label(name.capitalize(), classes="inline"), other))
+    return Container(Label(label), field, *inline, classes="field")
+
+
+class TaskForm(Dialog):
+    BINDINGS = bindings(*FORM)
+
+    def __init__(self, desk: "Desk", reference: str = "") -> None:
+        """With a `reference`, the task cites it."""
+        super().__init__()
+        self._desk, self._reference = desk, reference
+        self._name_box, self._description = _box(), TextArea(compact=True, highlight_cursor_line=False)
+        self._priority, self._effort = _choice(list(Level), Level.MEDIUM), _choice(list(Level), Level.MEDIUM)
+        self._type = _choice(list(dict.fromkeys(desk.snapshot.settings.types)), "feature")
+        self._labels, self._depends, self._parent_box = _box("ui, backend"), _box("42, 57_1"), _box("none")
+        self._files = _box("lib/auth.py:10-40, Makefile  (these are watched from now)")
+        self._warned = False
+
+    def compose(self) -> ComposeResult:
+        cited = (
+            [_row("Cites", Label(content((self._reference, Tone.ACCENT)), classes="cited"))] if self._reference else []
+        )
+        fields = VerticalScroll(
+            _row("Name", self._name_box),
+            _row("Description", self._description),
+            _row("Priority", self._priority, effort=self._effort, type=self._type),
+            _row("Labels", self._labels),
+            _row("Waits on", self._depends, parent=self._parent_box),
+            *cited,
+            _row("More files" if cited else "Files", self._files),
+            id="fields",
+            can_focus=False,
+        )
+        yield self.frame("New task", fields)
+
+    def on_mount(self) -> None:
+        self.set_focus(self._name_box)
+        keys = map(self.board.key_names.for_bar, ("save", "save_draft", "cancel"))
+        self.query_one(KeyBar).show_keys([("tab", "tab", "next field"), *keys])
+
+    def action_cancel(self) -> None:
+        if (self._name_box.value or self._description.text) and not self._warned:
+            self._warned = True
+            self.board.toast("Cancel again to discard what you typed.", Tone.WARN)
+        else:
+            self.finish(None)
+
+    def on_input_submitted(self) -> None:
+        self.action_save()
+
+    def action_save(self) -> None:
+        self._write(draft=False)
+
+    def action_save_draft(self) -> None:
+        self._write(draft=True)
+
+    def _write(self, *, draft: bool) -> None:
+        new = NewTask(
+            name=self._name_box.value,
+            description=self._description.text,
+            priority=Level(self._priority.selection),
+            effort=Level(self._effort.selection),
+            issue_type=self._type.selection or "",
+            labels=comma_list(self._labels.value),
+            depends=comma_list(self._depends.value),
+            parent=self._parent_box.value.strip(),
+            references=[*filter(None, [self._reference]), *comma_list(self._files.value)],
+        )
+
+        def work(asker: Asker) -> str:
+            context = self._desk.context
+            return create_draft(context, new) if draft else create(context, asker, new, commit=True)
+
+        self._desk.jobs.run("Making the task", work, self._written)
+
+    def _written(self, path: str) -> None:
+        for screen in self.board.screen_stack:
+            if isinstance(screen, BoardScreen):
+                screen.wanted = path
+        self.board.toast(f"Made {path}.")
+        self.finish(path)

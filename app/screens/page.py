@@ -1,0 +1,100 @@
+"""What all full screens share: a header, a key bar, and a way to act."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from textual.binding import Binding
+from textual.screen import Screen
+
+from ...checks.wording import Span, Tone
+from ...store.task import Task
+from ...store.text import count
+from ...widgets.bars import KeyBar, TopBar
+from ...widgets.keys import bindings
+from ...widgets.lines import LinesView
+from ...widgets.paint import joined
+from ..keys import HELP
+
+if TYPE_CHECKING:
+    from ..board import BoardApp
+
+
+class Page(Screen[None], inherit_bindings=False):
+    BINDINGS = bindings(HELP)
+    AUTO_FOCUS = ""
+    help_group: ClassVar[str] = ""
+
+    @property
+    def board(self) -> "BoardApp":
+        return cast("BoardApp", self.app)  # pyright: ignore[reportUnknownMemberType]
+
+    @property
+    def subject(self) -> str | None:
+        """The key of the card that task actions apply to."""
+        return None
+
+    def title_spans(self) -> Sequence[Span]:
+        return ()
+
+    def offered(self) -> Sequence[str | tuple[str, str]]:
+        """The ids of the keys for the bar, most useful first; a pair gives another label."""
+        return ("help", "back")
+
+    def follow(self) -> None:
+        """Show the app's state as it is now."""
+        names = self.board.key_names
+        self.query_one(TopBar).show(self.title_spans(), joined(self._status()))
+        keys = [names.for_bar(each) if isinstance(each, str) else names.for_bar(*each) for each in self.offered()]
+        self.query_one(KeyBar).show_keys(keys)
+
+    def _status(self) -> Iterator[Span]:
+        state, desk = self.board.state, self.board.desk
+        if desk and desk.jobs.doing:
+            yield f"{desk.jobs.doing}…", Tone.ACCENT
+        elif unread := state.snapshot.backlog.unread:
+            yield f"reading {count(unread, 'more file')}…", Tone.ACCENT
+        elif state.unchecked:
+            yield f"{state.unchecked} to check…", Tone.MUTED
+        if flying := len(state.snapshot.in_flight):
+            yield f"{flying} in flight", Tone.PLAIN
+        if waiting := sum(claim.needs_you for claim in state.claims.values()):
+            yield f"{waiting} {'needs' if waiting == 1 else 'need'} you", Tone.WARN
+        if state.collisions:
+            yield count(len(state.collisions), "collision"), Tone.BAD
+
+    def task_keys(self) -> list[str | tuple[str, str]]:
+        """The keys that matter most for the subject as it stands."""
+        state = self.board.state
+        entry = state.snapshot.backlog.entry(self.subject or "")
+        if not isinstance(entry, Task):
+            return ["edit"] if entry else []
+        if not entry.id:
+            return ["finalize", "edit"]
+        if claim := state.claims.get(entry.id):
+            ended = claim.state in ("exited", "crashed")
+            first = [("approve", "approve plan")] if claim.phase == "plan to approve" else []
+            talk = ["restart"] if ended else ["jump", "send"] if claim.has_pane else []
+            return [*first, *talk, "diff", "land", "abort"]
+        report = state.report(entry)
+        return ["pick", *(["opt"] if report and report.may_adopt else [])]
+
+    def commands(self) -> list[Binding]:
+        """For the palette."""
+        found = {binding.id: binding for _, binding in self._bindings if binding.id}
+        return list(found.values())
+
+    def on_screen_resume(self) -> None:
+        self.follow()
+
+    async def action_act(self, action: str) -> None:
+        await (await self.board.ready_desk()).act(action, self.subject)
+
+    def action_back(self) -> None:
+        self.dismiss()
+
+    def action_next_part(self) -> None:
+        self.focus_next()
+        self.follow()
+
+    async def on_lines_view_opened(self, message: LinesView.Opened) -> None:
+        (await self.board.ready_desk()).follow_link(message.target, self.subject)

@@ -1,0 +1,87 @@
+"""A page of lines to read: details, a diff, evidence, suggestions, conclusions, help."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+
+from ...checks.wording import Line, Span, Tone, line, muted
+from ...store.errors import Refused, explain
+from ...store.snapshot import Snapshot
+from ...store.task import Task
+from ...widgets.bars import KeyBar, TopBar
+from ...widgets.keys import bindings
+from ...widgets.lines import LinesView
+from ...workflow.asking import Asker
+from ..keys import AGENT, BACK, TASK
+from .page import Page
+
+if TYPE_CHECKING:
+    from ..desk import Desk
+
+
+class ReaderScreen(Page):
+    BINDINGS = bindings(BACK)
+
+    def __init__(self, heading: str = "", lines: Sequence[Line] = (muted("Reading…"),)) -> None:
+        super().__init__()
+        self.heading = heading
+        self.view = LinesView(lines, classes="framed")
+        self._source: tuple[Desk, Callable[[Snapshot], Sequence[Line]]] | None = None
+        self._read_for: Snapshot | None = None
+        self._reading = False
+
+    def set_source(self, desk: "Desk", heading: str, gather: Callable[[Snapshot], Sequence[Line]]) -> None:
+        """The lines are gathered off the event loop, and again whenever the project changes."""
+        self.heading, self._source = heading, (desk, gather)
+
+    def compose(self) -> ComposeResult:
+        yield from (TopBar(), self.view, KeyBar())
+
+    def on_mount(self) -> None:
+        self.set_focus(self.view)
+
+    def title_spans(self) -> Sequence[Span]:
+        return [(self.heading, Tone.STRONG)]
+
+    def offered(self) -> Sequence[str | tuple[str, str]]:
+        return [*(["open"] if self.view.target else []), ("go_page_down", "page"), *self.task_keys(), "help", "back"]
+
+    def follow(self) -> None:
+        super().follow()
+        snapshot = self.board.state.snapshot
+        if self._source and snapshot.complete and snapshot is not self._read_for and not self._reading:
+            desk, gather = self._source
+            self._read_for, self._reading = snapshot, True
+
+            def read(_: Asker) -> Sequence[Line]:
+                try:
+                    return gather(snapshot)
+                except (Refused, OSError) as error:
+                    return [line((explain(error), Tone.BAD))]
+
+            desk.jobs.look(read, self._fill)
+
+    def _fill(self, lines: Sequence[Line]) -> None:
+        self._reading = False
+        if self.is_attached:
+            self.view.show(lines)
+
+    def on_lines_view_highlighted(self) -> None:
+        self.follow()
+
+
+class TaskReaderScreen(ReaderScreen):
+    """The task keys work here: on the page's own task, or with none, on the one under the cursor."""
+
+    BINDINGS = bindings(*TASK, *AGENT)
+    help_group = "The selected task"
+
+    def __init__(self, key: str | None) -> None:
+        super().__init__()
+        self._key = key
+
+    @property
+    def subject(self) -> str | None:
+        target = self.view.target
+        return self._key or (target.key if isinstance(target, Task) else None)

@@ -1,0 +1,261 @@
+"""All the lanes, as one widget that draws only the cards in view, and repaints only the rows that changed."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from textual import events
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from ..checks.wording import Line, Span, Tone
+from ..workflow.kanban.cards import Card
+from ..workflow.kanban.lanes import Lane
+from .cards import blank_row, card_rows, card_strip, lane_bottom, lane_top
+from .keys import SIDEWAYS, VERTICAL, bindings
+from .paint import Spans, paint_of, width_of, wrap
+
+_LEAST_WIDTH = 33
+_ROOMY_HEIGHT = 30
+
+
+@dataclass(slots=True)
+class _Place:
+    """Where a lane is scrolled to, and which of its cards has the cursor."""
+
+    top: int = 0
+    cursor: int = 0
+
+
+class LanesView(Widget, can_focus=True):
+    ALLOW_SELECT = False
+    BINDINGS = bindings(*VERTICAL, *SIDEWAYS)
+
+    class Moved(Message):
+        """The selection or the cards in view have changed."""
+
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, LanesView.Moved)
+
+    class Opened(Message):
+        pass
+
+    def __init__(self, card_of: Callable[[str], Card]) -> None:
+        super().__init__()
+        self.lanes: Sequence[Lane] = ()
+        self.on_screen: list[str] = []
+        self._card_of = card_of
+        self._instead: Sequence[Line] = ()
+        self._places: dict[str, _Place] = {}
+        self._lane = self._first_lane = 0
+        self._rows: list[tuple[Strip, ...]] = []
+        self._hits: list[tuple[Region, int, int | None]] = []  # Where each lane's name and card is drawn.
+
+    @property
+    def selected(self) -> str | None:
+        return self._key_at(self._lane)
+
+    @property
+    def near(self) -> list[str]:
+        """The selected card, then those that one key press reaches."""
+        around = ((0, 0), (0, 1), (0, -1), (0, 2), (1, 0), (-1, 0))
+        return [key for lane, step in around if (key := self._key_at(self._lane + lane, step))]
+
+    @property
+    def at_start(self) -> bool:
+        return not self.lanes or (self._lane == 0 and self._place(self.lanes[0]).cursor == 0)
+
+    @property
+    def nested(self) -> frozenset[str]:
+        """The cards of the current lane that stand under their parent."""
+        return self.lanes[self._lane].nested if self.lanes else frozenset()
+
+    def _place(self, lane: Lane) -> _Place:
+        return self._places.setdefault(lane.id, _Place())
+
+    def _key_at(self, number: int, step: int = 0) -> str | None:
+        if not 0 <= number < len(self.lanes):
+            return None
+        lane = self.lanes[number]
+        index = self._place(lane).cursor + step
+        return lane.keys[index] if 0 <= index < len(lane.keys) else None
+
+    def show(self, lanes: Sequence[Lane], instead: Sequence[Line] = (), *, keep_place: bool = True) -> None:
+        """The selection follows its card to wherever that now is. With no card at all, `instead` is shown."""
+        selected, old = self.selected, {lane.id: lane for lane in self.lanes}
+        current = self.lanes[self._lane].id if self.lanes else ""
+        for lane in lanes:
+            place, keys = self._place(lane), old[lane.id].keys if lane.id in old else ()
+            if keep_place:
+                place.cursor = _found_again(keys, place.cursor, lane.keys)
+                place.top = place.top and _found_again(keys, place.top, lane.keys)
+            else:
+                place.cursor = place.top = 0
+        self.lanes, self._instead = lanes, instead
+        filled = [number for number, lane in enumerate(lanes) if lane.keys]
+        same = [number for number in filled if lanes[number].id == current and keep_place]
+        self._lane = (same or filled or [0])[0]
+        if not (keep_place and selected and self.select(selected)):
+            self.redraw()
+
+    def select(self, key: str) -> bool:
+        for number, lane in enumerate(self.lanes):
+            if key in lane.keys:
+                self._go(number, lane.keys.index(key))
+                return True
+        return False
+
+    def _go(self, number: int, index: int | None = None) -> None:
+        if 0 <= number < len(self.lanes):
+            self._lane, lane = number, self.lanes[number]
+            if index is not None:
+                self._place(lane).cursor = max(0, min(index, len(lane.keys) - 1))
+            self.redraw()
+
+    def _step(self, cards: int) -> None:
+        if self.lanes:
+            self._go(self._lane, self._place(self.lanes[self._lane]).cursor + cards)
+
+    def action_go_up(self) -> None:
+        self._step(-1)
+
+    def action_go_down(self) -> None:
+        self._step(1)
+
+    def action_go_page_up(self) -> None:
+        self._step(-max(1, self.size.height // 4))
+
+    def action_go_page_down(self) -> None:
+        self._step(max(1, self.size.height // 4))
+
+    def action_go_first(self) -> None:
+        self._go(self._lane, 0)
+
+    def action_go_last(self) -> None:
+        self._step(10**9)
+
+    def action_go_left(self) -> None:
+        self._go(self._lane - 1)
+
+    def action_go_right(self) -> None:
+        self._go(self._lane + 1)
+
+    def on_click(self, event: events.Click) -> None:
+        if hit := self._hit(event):
+            self._go(*hit)
+            if event.chain == 2 and hit[1] is not None:
+                self.post_message(self.Opened())
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._wheel(event, 1)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._wheel(event, -1)
+
+    def _wheel(self, event: events.MouseEvent, cards: int) -> None:
+        if hit := self._hit(event):
+            self._lane = hit[0]
+            self._step(cards)
+
+    def _hit(self, event: events.MouseEvent) -> tuple[int, int | None] | None:
+        return next(((lane, card) for region, lane, card in self._hits if region.contains(event.x, event.y)), None)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def render_line(self, y: int) -> Strip:
+        return Strip.join(self._rows[y]) if y < len(self._rows) else Strip.blank(self.size.width, paint_of(self).base)
+
+    def redraw(self) -> None:
+        width, height = self.size
+        self._hits, self.on_screen = [], []
+        if width >= 12 and height >= 4:
+            rows = (
+                self._lane_rows(width, height) if any(lane.keys for lane in self.lanes) else self._hint(width, height)
+            )
+            changed = [y for y, (new, old) in enumerate(itertools.zip_longest(rows, self._rows)) if new != old]
+            self._rows = rows
+            if changed:
+                self.refresh(*(Region(0, y, width, 1) for y in changed))
+        self.post_message(self.Moved())
+
+    def _hint(self, width: int, height: int) -> list[tuple[Strip, ...]]:
+        rows = [row for line in self._instead for row in wrap(line.spans, width - 4)]
+        margin: Span = " " * max(0, (width - max(map(width_of, rows), default=0)) // 2), Tone.PLAIN
+        above: list[Spans] = [()] * max(0, (height - len(rows)) // 3)
+        return [(paint_of(self).strip((margin, *row), width),) for row in (*above, *rows)]
+
+    def _lane_rows(self, width: int, height: int) -> list[tuple[Strip, ...]]:
+        fitting = max(1, min(len(self.lanes), width // _LEAST_WIDTH))
+        first = max(self._lane - fitting + 1, min(self._first_lane, self._lane, len(self.lanes) - fitting))
+        self._first_lane = first
+        bar = [(self._lane_bar(width),)] if fitting < len(self.lanes) else []
+        edges = [width * number // fitting for number in range(fitting + 1)]
+        columns = [
+            self._column(first + number, Region(left, len(bar), right - left, height - len(bar)))
+            for number, (left, right) in enumerate(itertools.pairwise(edges))
+        ]
+        return [*bar, *zip(*columns, strict=True)]
+
+    def _lane_bar(self, width: int) -> Strip:
+        """Every lane's name and size, since not all are in view."""
+        tabs: list[Spans] = [
+            ((f"[{lane.title} {lane.size}]", Tone.STRONG),)
+            if number == self._lane
+            else ((f" {lane.title} {lane.size} ", Tone.BAD if lane.id == "Problems" else Tone.MUTED),)
+            for number, lane in enumerate(self.lanes)
+        ]
+        start = 0
+        while start < self._lane and sum(map(width_of, tabs[start : self._lane + 2])) > width - 2:
+            start += 1
+        x = 1
+        for number in range(start, len(tabs)):
+            self._hits.append((Region(x, 0, width_of(tabs[number]), 1), number, None))
+            x += width_of(tabs[number])
+        spans = [("…" if start else " ", Tone.MUTED), *(span for tab in tabs[start:] for span in tab)]
+        return paint_of(self).strip(spans, width)
+
+    def _column(self, number: int, region: Region) -> list[Strip]:
+        lane, active, paint = self.lanes[number], number == self._lane, paint_of(self)
+        place, width, room = self._place(lane), region.width, region.height - 2
+        gap = int(self.size.height >= _ROOMY_HEIGHT)
+
+        def text(index: int) -> tuple[Spans, ...]:
+            key = lane.keys[index]
+            return card_rows(self._card_of(key), width, key in lane.nested, 1 + gap)
+
+        def highest_top(last: int) -> int:
+            """The first card, when the view ends with this one."""
+            used = len(text(last))
+            while last > 0 and (used := used + gap + len(text(last - 1))) <= room:
+                last -= 1
+            return last
+
+        if lane.keys:
+            place.top = max(highest_top(place.cursor), min(place.top, place.cursor))
+            if len(lane.keys) - place.top < room:
+                place.top = min(place.top, highest_top(len(lane.keys) - 1))
+        rows: list[Strip] = []
+        whole = place.top
+        for index in range(place.top, len(lane.keys)):
+            if len(rows) >= room:
+                break
+            card = text(index)
+            chosen = paint_of(self, "chosen") if active and index == place.cursor else None
+            self._hits.append((Region(region.x, region.y + 1 + len(rows), width, len(card)), number, index))
+            self.on_screen.append(lane.keys[index])
+            whole += len(rows) + len(card) <= room
+            rows += [card_strip(row, width, paint, chosen, active) for row in card]
+            rows += [blank_row(paint, width, active)] * gap
+        self._hits.append((region, number, None))
+        rows += [blank_row(paint, width, active)] * (room - len(rows))
+        note = " ".join(f"{arrow}{n}" for arrow, n in (("↑", place.top), ("↓", len(lane.keys) - whole)) if n)
+        return [lane_top(lane, width, paint, active), *rows[:room], lane_bottom(note, width, paint, active)]
+
+
+def _found_again(old: Sequence[str], index: int, new: Sequence[str]) -> int:
+    if index < len(old) and old[index] in new:
+        return new.index(old[index])
+    return max(0, min(index, len(new) - 1))

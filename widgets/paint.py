@@ -1,0 +1,113 @@
+"""From spans of text to cells on the screen. Every span is made visible here, and is never read as markup."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from textual.content import Content
+from textual.strip import Strip
+from textual.widget import Widget
+
+from ..checks.wording import Span, Tone
+from ..store.text import visible
+from ..styles.themes import DARK, THEMES
+
+Spans = tuple[Span, ...]
+_VARIABLES = {
+    Tone.PLAIN: "$foreground",
+    Tone.STRONG: "bold $foreground",
+    Tone.MUTED: "$quiet",
+    Tone.ACCENT: "$primary",
+    Tone.GOOD: "$success",
+    Tone.WARN: "$warning",
+    Tone.BAD: "$error",
+}
+
+
+class Paint:
+    """A theme's styles, on one of its backgrounds."""
+
+    def __init__(self, theme_name: str, background: str) -> None:
+        theme = THEMES.get(theme_name, DARK)
+        self.dark = theme.dark
+        names = ("foreground", "primary", "success", "warning", "error", "background", "surface")
+        colours = {**{name: getattr(theme, name) for name in names}, **theme.variables}
+        self.base = Style(color=theme.foreground, bgcolor=colours[background])
+        self.rule = self.base + Style(color=colours["rule"])
+        self.tones = {
+            tone: self.base + Style(color=colours[text.partition("$")[2]], bold=tone is Tone.STRONG or None)
+            for tone, text in _VARIABLES.items()
+        }
+
+    def segments(self, spans: Iterable[Span]) -> list[Segment]:
+        return [Segment(visible(text), self.tones[tone]) for text, tone in spans if text]
+
+    def strip(self, spans: Iterable[Span], width: int) -> Strip:
+        """Exactly `width` cells, ending in … if the text was longer."""
+        return Strip(self.segments(fit(spans, width))).adjust_cell_length(width, self.base)
+
+
+paint = lru_cache(maxsize=None)(Paint)
+
+
+def paint_of(widget: Widget, background: str = "background") -> Paint:
+    return paint(widget.app.theme, background)  # pyright: ignore[reportUnknownMemberType]
+
+
+def content(*spans: Span) -> Content:
+    """For Textual's own widgets, which would take a plain string for markup."""
+    return Content.assemble(*((visible(text), _VARIABLES[tone]) for text, tone in spans))
+
+
+def width_of(spans: Iterable[Span]) -> int:
+    return sum(cell_len(visible(text)) for text, _ in spans)
+
+
+def joined(spans: Iterable[Span], separator: str = " · ") -> Spans:
+    return tuple(part for span in spans if span[0] for part in ((separator, Tone.MUTED), span))[1:]
+
+
+def fit(spans: Iterable[Span], width: int) -> Spans:
+    safe = [(visible(text), tone) for text, tone in spans]
+    if width_of(safe) <= width:
+        return tuple(safe)
+    kept: list[Span] = []
+    room = width - 1
+    for text, tone in safe:
+        if cell_len(text) >= room:
+            return (*kept, (set_cell_size(text, max(0, room)) + "…", tone))
+        kept.append((text, tone))
+        room -= cell_len(text)
+    return tuple(kept)
+
+
+def wrap(spans: Sequence[Span], width: int, hang: int = 0) -> list[Spans]:
+    """Rows of at most `width` cells, broken at spaces where possible. All but the first start `hang` cells in."""
+    if width_of(spans) <= width:
+        return [tuple(spans)]
+    width = max(width, 4)
+    hang = min(hang, width // 2)
+    rows: list[list[Span]] = [[]]
+    used = 0
+    for text, tone in spans:
+        for word in re.findall(r" +|[^ ]+", visible(text)):
+            for piece in [word] if cell_len(word) <= width - hang else _pieces(word, width - used, width - hang):
+                size = cell_len(piece)
+                if used + size > width:
+                    if piece[0] == " ":
+                        used = width
+                        continue
+                    rows.append([(" " * hang, Tone.PLAIN)])
+                    used = hang
+                rows[-1].append((piece, tone))
+                used += size
+    return list(map(tuple, rows))
+
+
+def _pieces(word: str, first: int, rest: int) -> list[str]:
+    """A word that is longer than a row starts where the row has got to."""
+    head = chop_cells(word, first)[0] if first >= 4 else ""
+    return [piece for piece in (head, *chop_cells(word[len(head) :], rest)) if piece]

@@ -1,0 +1,65 @@
+"""Keeping every card's badge, and the selected card's report, in step with the latest round of facts."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from ...store.task import Task
+from ..context import Context
+from .examining import Examiner, Round
+from .loops import Pacer
+from .state import Badge, Report
+
+_PUBLISH_SECONDS = 0.3
+_UNTIL_WOKEN = 3600
+
+
+class Checking:
+    def __init__(self, context: Context, pacer: Pacer, publish: Callable[..., None]) -> None:
+        self.round: Round | None = None
+        self.on_screen: Sequence[str] = ()
+        self.near: Sequence[str] = ()  # The selected task, then those one key away.
+        self.examiner = Examiner(context)
+        self._pacer, self._publish = pacer, publish
+        self._badges: dict[str, Badge] = {}
+        self._bases: dict[str, object] = {}
+        self._reports: dict[str, tuple[object, Report]] = {}
+
+    def sweep(self) -> float:
+        """Bring outdated badges up to date, those on screen first, until a newer round comes."""
+        if (round := self.round) is None:
+            return _UNTIL_WOKEN
+        tasks = round.snapshot.backlog.tasks
+        self._badges = {id: badge for id, badge in self._badges.items() if id in tasks}
+        due = {id: t for id, t in tasks.items() if id not in self._badges or self._bases[id] != round.basis(t)}
+        published = time.monotonic()
+        while due and self.round is round:
+            self._pacer.give_way()
+            shown = [id for id in self.on_screen if id in due]
+            task = due.pop(shown[0]) if shown else due.popitem()[1]
+            self._badges[task.id], self._bases[task.id] = self.examiner.badge(round, task), round.basis(task)
+            if len(shown) == 1 or time.monotonic() - published > _PUBLISH_SECONDS:
+                self._publish(badges=dict(self._badges), unchecked=len(due))
+                published = time.monotonic()
+        self._publish(badges=dict(self._badges), unchecked=len(due))
+        return _UNTIL_WOKEN
+
+    def report(self) -> float:
+        """The neighbours' reports are made ahead, so that the panels change along with the selection."""
+        round, near = self.round, self.near
+        if round is None:
+            return _UNTIL_WOKEN
+        self._reports = {id: known for id, known in self._reports.items() if id in near}
+        for task in filter(None, map(round.snapshot.backlog.tasks.get, near)):
+            if self._reports.get(task.id, (None,))[0] == round.basis(task):
+                continue
+            if task.id != near[0]:
+                self._pacer.give_way()
+            if self.near is not near or self.round is not round:
+                break
+            self._make_report(round, task)
+        return _UNTIL_WOKEN
+
+    def _make_report(self, round: Round, task: Task) -> None:
+        with self._pacer.urgent():
+            self._reports[task.id] = round.basis(task), self.examiner.report(round, task)
+        self._publish(reports={id: report for id, (_, report) in self._reports.items()})
