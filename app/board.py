@@ -15,12 +15,12 @@ from textual.screen import Screen
 from ..checks.wording import Tone
 from ..store.files import read_state
 from ..store.snapshot import SnapshotReader
-from ..store.text import visible
 from ..styles import themes
 from ..styles.themes import DARK, THEMES
 from ..widgets.keys import bindings
 from ..workflow.live.state import LiveState
 from .keys import PALETTE, KeyNames
+from .messages import Messages
 from .screens.board import BoardScreen
 from .screens.page import Page
 
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .desk import Desk
 
 _FIRST_FRAME_BUDGET = 0.15
+_AGEING_SECONDS = 0.5
 
 
 class BoardApp(App[None], inherit_bindings=False):
@@ -43,6 +44,7 @@ class BoardApp(App[None], inherit_bindings=False):
         self.reader, self.hint = reader, hint
         self.state = LiveState(reader.glance(_FIRST_FRAME_BUDGET))
         self.key_names = KeyNames(self.state.snapshot.settings.keys)
+        self.messages = Messages()
         self.desk: Desk | None = None
         self._loaded = asyncio.Event()
         self._update_due = False
@@ -58,6 +60,7 @@ class BoardApp(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.set_keymap(self.key_names.keymap)
+        self._ageing = self.set_interval(_AGEING_SECONDS, self._age_messages, pause=True)
 
     def on_ready(self) -> None:
         self.run_worker(self._load_desk())
@@ -103,14 +106,24 @@ class BoardApp(App[None], inherit_bindings=False):
             if isinstance(screen, Page) and screen.is_current and screen.is_mounted:
                 screen.follow()
 
-    def toast(self, text: str, tone: Tone = Tone.PLAIN) -> None:
+    def say(self, text: str, tone: Tone = Tone.PLAIN) -> None:
         """Any thread may call this."""
         if text:
-            safe = "\n".join(map(visible, text.split("\n")))
-            seconds = min(15, 3 + len(text) / 25)
-            self.notify(
-                safe, severity="information" if tone is Tone.PLAIN else "warning", timeout=seconds, markup=False
-            )
+            self.call_later(self._add_message, text, tone)
+
+    def _add_message(self, text: str, tone: Tone) -> None:
+        self.messages.add(text, tone)
+        self._ageing.resume()
+        self.follow_state()
+
+    def _age_messages(self) -> None:
+        """Time behind a dialog does not count, since they may not be in sight."""
+        before = self.messages.current()
+        self.messages.age(_AGEING_SECONDS if isinstance(self.screen, Page) else 0)
+        if self.messages.current() != before:
+            self.follow_state()
+        elif not before:
+            self._ageing.pause()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "command_palette" or isinstance(self.screen, Page)

@@ -23,6 +23,7 @@ _ON_THE_PROJECT: dict[str, Callable[["Desk"], None]] = {
     "browse": tasks.browse,
     "suggest": reading.suggestions,
     "conclusions": reading.all_conclusions,
+    "messages": reading.show_messages,
     "help": reading.show_help,
     "sync": project.synchronize,
     "refresh": project.refresh,
@@ -68,7 +69,7 @@ class Desk:
         project.offer_recovery(self)
 
     def _notice(self, news: str) -> None:
-        self.app.toast(news, Tone.WARN)
+        self.app.say(news, Tone.WARN)
         self.app.call_later(self.app.bell)
 
     def open(self, screen: Screen[Any], then: Callable[[Any], None] | None = None) -> None:
@@ -81,7 +82,7 @@ class Desk:
         if action in _ON_THE_PROJECT:
             _ON_THE_PROJECT[action](self)
         elif entry is None:
-            self.app.toast(f"t{key} has no task file in this checkout." if key else "No task is selected.")
+            self.app.say(f"t{key} has no task file in this checkout." if key else "No task is selected.")
         elif action == "edit":
             tasks.edit(self, entry.path)
         elif isinstance(entry, Problem):
@@ -91,7 +92,7 @@ class Desk:
         elif entry.id:
             _ON_A_TASK[action](self, entry)
         else:
-            self.app.toast(f"A draft has no id yet: {self.app.key_names.written('finalize')} gives it one.")
+            self.app.say(f"A draft has no id yet: {self.app.key_names.written('finalize')} gives it one.")
         await self.opened()
 
     async def opened(self) -> None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .board import BoardApp
 
 _Result = TypeVar("_Result")
-_LINES_IN_A_TOAST = 10
+_LINES_IN_A_MESSAGE = 10
 
 
 class ModalAsker:
@@ -50,7 +50,7 @@ class ModalAsker:
         self.shown += [line((title, Tone.STRONG)), *lines, BLANK]
 
     def note(self, text: str, tone: Tone = Tone.PLAIN) -> None:
-        self._app.toast(text, tone)
+        self._app.say(text, tone)
 
     def progress(self, text: str) -> None:
         self.doing = text
@@ -116,7 +116,7 @@ class Jobs:
         if not self.doing or self._quitting:
             return True
         self._quitting = True
-        self._app.toast(f"{self.doing}: the board quits when that is done. Quit again to cut it off.", Tone.WARN)
+        self._app.say(f"{self.doing}: the board quits when that is done. Quit again to cut it off.", Tone.WARN)
         return False
 
     def _then_reread(self, work: Callable[[Asker], _Result]) -> Callable[[Asker], _Result]:
@@ -149,11 +149,11 @@ class Jobs:
 
     def _done(self, name: str, asker: ModalAsker, result: Any, then: Callable[[Any], object] | None) -> None:
         self._running.pop(name, None)
-        self._app.toast("\n".join([each.text for each in asker.shown if each.text][:_LINES_IN_A_TOAST]))
+        self._app.say("\n".join([each.text for each in asker.shown if each.text][:_LINES_IN_A_MESSAGE]))
         if self._quitting and not self.doing:
             self._app.exit()
         elif then:
             then(result)
         else:
-            self._app.toast(result or "")
+            self._app.say(result or "")
         self._app.follow_state()

@@ -22,6 +22,7 @@ PROJECT = (
     _act("c", "conclusions", "conclusions", "Show the standing conclusions"),
     _act("s", "sync", "sync", "Exchange task data with origin"),
     _act("r", "refresh", "refresh", "Read everything again, and offer to finish anything interrupted"),
+    _act("M", "messages", "messages", "Show the messages so far"),
     _act("ctrl+t", "theme", "theme", "Switch between the dark and the light theme"),
 )
 TASK = (
@@ -46,7 +47,7 @@ AGENT = (
     _act("R", "restart", "restart", "Start its agent again"),
 )
 BOARD = (
-    _act("enter", "details", "details", "Show the task's description, plan, relatives and conclusions"),
+    _act("enter", "details", "details", "Show its description, plan, relatives and conclusions"),
     key("slash", "filter", "filter", "Filter the cards"),
     key("tab", "panels", "panels", "Go to the Premise panel, the Admission panel, and back"),
     key("v", "view", "view", "Switch between status lanes and the project's own columns"),

@@ -34,7 +34,12 @@ def card_rows(card: Card, width: int, nested: bool, title_rows: int) -> tuple[Sp
     if len(title) > title_rows:
         rest = [span for row in title[title_rows - 1 :] for span in (*row, (" " * (row[-1][0][-1] != " "), Tone.PLAIN))]
         title = [*title[: title_rows - 1], fit(rest, room)]
-    rows = [*title, *(row for facts in card.rows for row in _packed(facts, room))]
+    # With no blank row between cards, an indent shows where each begins.
+    indent = " " * (title_rows == 1)
+    rows = [
+        *title,
+        *(((indent, Tone.PLAIN), *row) for facts in card.rows for row in _packed(facts, room - len(indent))),
+    ]
     if not nested:
         return tuple(rows)
     return tuple((("└ " if number == 0 else "  ", Tone.MUTED), *row) for number, row in enumerate(rows))

@@ -17,7 +17,7 @@ from .cards import blank_row, card_rows, card_strip, lane_bottom, lane_top
 from .keys import SIDEWAYS, VERTICAL, bindings
 from .paint import Spans, paint_of, width_of, wrap
 
-_LEAST_WIDTH = 33
+_LEAST_WIDTH = 37
 _ROOMY_HEIGHT = 30
 
 

@@ -15,7 +15,7 @@ from ..checks.wording import Line, Tone
 from .keys import OPEN, VERTICAL, bindings
 from .paint import Spans, paint_of, wrap
 
-_BULLET = re.compile(r"(?:[•·?]|\d+[.)]?) ")
+_LEAD = re.compile(r"(?:[•·?»!]|\d+[.)]?) |.{1,20}  $")  # A bullet or a padded label, which wrapped rows stay clear of.
 _REACH = 6  # The cursor jumps to a target this far out of view; for a further one, the view scrolls first.
 
 
@@ -83,8 +83,8 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
             if line.target is not None:
                 self._stops.append(len(self._rows))
             spans = ((" " * line.indent, Tone.PLAIN), *line.spans)
-            bullet = _BULLET.match(line.spans[0][0]) if line.spans else None
-            hang = line.indent + (bullet.end() if bullet else 0)
+            lead = _LEAD.match(line.spans[0][0]) if line.spans else None
+            hang = line.indent + (lead.end() if lead else 0)
             self._rows += ((number, row) for row in (wrap(spans, width - 1, hang) if self._wraps else [spans]))
         self._cursor = max(0, min(self._cursor, len(self._stops) - 1))
         # A framed view keeps its size whatever it holds, and laying the screen out again would slow each key.

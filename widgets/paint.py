@@ -94,7 +94,7 @@ def wrap(spans: Sequence[Span], width: int, hang: int = 0) -> list[Spans]:
     used = 0
     for text, tone in spans:
         for word in re.findall(r" +|[^ ]+", visible(text)):
-            for piece in [word] if cell_len(word) <= width - hang else _pieces(word, width - used, width - hang):
+            for piece in [word] if cell_len(word) <= width - hang else _pieces(word, width - hang):
                 size = cell_len(piece)
                 if used + size > width:
                     if piece[0] == " ":
@@ -107,7 +107,6 @@ def wrap(spans: Sequence[Span], width: int, hang: int = 0) -> list[Spans]:
     return list(map(tuple, rows))
 
 
-def _pieces(word: str, first: int, rest: int) -> list[str]:
-    """A word that is longer than a row starts where the row has got to."""
-    head = chop_cells(word, first)[0] if first >= 4 else ""
-    return [piece for piece in (head, *chop_cells(word[len(head) :], rest)) if piece]
+def _pieces(word: str, width: int) -> list[str]:
+    """A word that is longer than a row is most often a path, and breaks best between its parts."""
+    return [piece for part in re.findall(r"[^/_]*[/_]|[^/_]+", word) for piece in chop_cells(part, width)]

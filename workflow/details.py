@@ -63,8 +63,8 @@ def _fields(snapshot: Snapshot, task: Task) -> list[Line]:
         "verifies": ", ".join(f"t{id}" for id in task.verifies),
         "baseline": task.baseline,
     }
-    lines = [line((f"{name:<9}", Tone.MUTED), value) for name, value in fields.items() if value]
-    return [*lines, *(line((f"{'warning':<9}", Tone.WARN), warning) for warning in task.warnings)]
+    lines = [line((f"{name:<10}", Tone.MUTED), value) for name, value in fields.items() if value]
+    return [*lines, *(line((f"{'warning':<10}", Tone.WARN), warning) for warning in task.warnings)]
 
 
 def task_line(task: Task, indent: int = 2) -> Line:

@@ -35,7 +35,7 @@ def next_waiting(desk: "Desk") -> None:
     claims, screen = desk.app.state.claims.values(), desk.app.screen
     tasks = [claim.task for claim in claims if claim.needs_you] or [claim.task for claim in claims if claim.waiting]
     if not tasks:
-        desk.app.toast("No agent is waiting for you.")
+        desk.app.say("No agent is waiting for you.")
     elif isinstance(screen, FlightScreen):
         screen.select(tasks[(tasks.index(screen.subject) + 1) % len(tasks) if screen.subject in tasks else 0])
     else:
@@ -67,7 +67,7 @@ def send(desk: "Desk", task: Task) -> None:
     if claim and claim.has_pane:
         desk.open(PromptDialog(f"A line for the agent of t{task.id}", "It is typed into its pane, with Enter."), typed)
     else:
-        desk.app.toast(f"t{task.id} has no agent in tmux here.")
+        desk.app.say(f"t{task.id} has no agent in tmux here.")
 
 
 def review_plan(desk: "Desk", task: Task) -> None:
@@ -99,7 +99,7 @@ def review_plan(desk: "Desk", task: Task) -> None:
         if message is None:
             desk.open(PromptDialog(f"Changes to the plan of t{task.id}", "What should the agent change?"), typed)
         else:
-            desk.app.toast(message)
+            desk.app.say(message)
 
     desk.jobs.run(f"Reviewing the plan of t{task.id}", work, then, task.id)
 

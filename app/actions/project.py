@@ -18,7 +18,7 @@ def synchronize(desk: "Desk") -> None:
 
 def refresh(desk: "Desk") -> None:
     desk.monitor.refresh()
-    desk.app.toast("Reading everything again.")
+    desk.app.say("Reading everything again.")
     offer_recovery(desk)
 
 

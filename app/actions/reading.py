@@ -47,6 +47,10 @@ def show_help(desk: "Desk") -> None:
         desk.open(ReaderScreen("Help", lines))
 
 
+def show_messages(desk: "Desk") -> None:
+    desk.open(ReaderScreen("Messages, newest first", desk.app.messages.history()))
+
+
 def show_details(desk: "Desk", task: Task) -> None:
     def gather(snapshot: Snapshot) -> list[Line]:
         current = snapshot.backlog.entry(task.key)

@@ -42,7 +42,7 @@ def edit(desk: "Desk", path: str) -> None:
 
 def finalize_draft(desk: "Desk", draft: Task) -> None:
     if draft.id:
-        desk.app.toast(f"t{draft.id} is no draft.")
+        desk.app.say(f"t{draft.id} is no draft.")
     else:
         name = f"Finalizing {draft.title}"
         desk.jobs.run(name, lambda asker: f"It is now {finalize(desk.context, asker, draft.path, commit=True)}.")

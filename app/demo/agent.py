@@ -53,7 +53,7 @@ class Script:
         for path in files:
             _muse(f"reading {path}")
         steps = [f"{number}. Change `{path}`." for number, path in enumerate(files, 1)]
-        parts = [f"---\nedits: [{', '.join(files)}]\n---", f"# {self._facts['title']}", "## Steps", "\n".join(steps)]
+        parts = [f"---\nedits: [{', '.join(files)}]\n---", "## Steps", "\n".join(steps)]
         if rows := re.findall(r"^ +- `(.+)`: *$", self._brief, re.M):
             parts += [
                 "## Evidence review",

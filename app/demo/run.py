@@ -22,7 +22,7 @@ from .agent import DEMO_PID
 from .backlog import IN_FLIGHT
 from .build import build
 
-_HINT = "Demo, with scripted agents. Try p on a stale task, then i, a to approve, m to land."
+_HINT = "Demo: p picks a task, i shows its scripted agent, a approves, m lands."
 
 
 class _Silent(TerminalAsker):

@@ -52,7 +52,7 @@ class AdoptDialog(QuestionDialog):
 
     def open_row(self, target: object) -> None:
         if target in self._cited:
-            self.board.toast("The task already cites this file; edit the task to take it out.")
+            self.board.say("The task already cites this file; edit the task to take it out.")
             return
         self.ticked = [path for path in self._view.files if (path in self.ticked) != (path == target)]
         self.body.show(self._lines())

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from textual import events
-from textual.app import ComposeResult
-from textual.containers import Container
+from textual.containers import Container, Horizontal
 from textual.widget import Widget
-from textual.widgets import Input
+from textual.widgets import Input, Label
 
 from ...checks.wording import BLANK, Line, Span, Tone, line, muted
 from ...store.task import Task
-from ...widgets.bars import Bar, KeyBar, TopBar
+from ...widgets.bars import Bar
 from ...widgets.keys import bindings
 from ...widgets.lanes import LanesView
 from ...widgets.paint import joined
@@ -31,20 +30,16 @@ class BoardScreen(Page):
         super().__init__()
         self.lanes = LanesView(self._card)
         self.panels, self._summary = Panels(), Summary(id="summary")
-        self._box = Input(placeholder="words, label:ui, type:bug, is:stale, is:conflict", id="filter", compact=True)
+        self._box = Input(placeholder="words, label:ui, type:bug, is:stale, is:conflict", compact=True)
         self._box.cursor_blink = self._box.select_on_focus = False
         self._view, self._filter = View.STATUS, Filter()
         self._folded: frozenset[str] = frozenset()
         self._arranged: tuple[object, ...] = ()
         self.wanted = ""  # The path of a card to select as soon as it is there.
 
-    def compose(self) -> ComposeResult:
-        yield TopBar()
-        yield Bar(id="warning")
-        yield self._box
-        yield Container(self.lanes, self.panels, id="body")
-        yield self._summary
-        yield KeyBar()
+    def parts(self) -> Sequence[Widget]:
+        search = Horizontal(Label("filter"), self._box, id="filter")
+        return Bar(id="warning"), search, Container(self.lanes, self.panels, id="body"), self._summary
 
     def on_mount(self) -> None:
         self.set_focus(self.lanes)
@@ -56,7 +51,7 @@ class BoardScreen(Page):
 
     def _card(self, key: str) -> Card:
         entry = self.board.state.snapshot.backlog.entry(key)
-        return card_of(self.board.state, entry, self._folded) if entry else Card(("", Tone.MUTED), key, ())
+        return card_of(self.board.state, entry, self._view, self._folded) if entry else Card(("", Tone.MUTED), key, ())
 
     def title_spans(self) -> Sequence[Span]:
         snapshot = self.board.state.snapshot
@@ -67,7 +62,7 @@ class BoardScreen(Page):
             [
                 (snapshot.project.name, Tone.STRONG),
                 (place if snapshot.complete else "", Tone.MUTED),
-                (f"profile {snapshot.profile.name}", Tone.MUTED),
+                (f"{'' if self.has_class('-narrow') else 'profile '}{snapshot.profile.name}", Tone.MUTED),
             ]
         )
 
@@ -78,7 +73,7 @@ class BoardScreen(Page):
             return ["open", ("panels", "next panel"), "clear", *self.task_keys(), "help", "quit"]
         clear = [("clear", "clear filter")] if self._filter.text else []
         view = "view", "columns" if self._view is View.STATUS else "status lanes"
-        everyday = ["details", *clear, "flight", "filter", "new", "panels", "suggest", view, "browse", "conclusions"]
+        everyday = ["details", *clear, "panels", "flight", "filter", "new", "suggest", view, "browse", "conclusions"]
         return [*self.task_keys()[:2], *everyday, "sync", "help", "quit"]
 
     def follow(self) -> None:
@@ -159,7 +154,6 @@ class BoardScreen(Page):
         await self.action_act("details")
 
     def action_filter(self) -> None:
-        self._box.add_class("-shown")
         self._focus(self._box)
 
     def on_input_changed(self, message: Input.Changed) -> None:
@@ -176,7 +170,6 @@ class BoardScreen(Page):
     def action_clear(self) -> None:
         if not self.panels.has_focus_within:
             self._box.value = ""
-            self._box.remove_class("-shown")
         self._focus(self.lanes)
 
     def action_panels(self) -> None:
@@ -185,13 +178,13 @@ class BoardScreen(Page):
 
     def _focus(self, widget: Widget) -> None:
         self.query_one("#body").set_class(widget in self.panels.views, "-panels")
+        self.query_one("#filter").set_class(widget is self._box or bool(self._box.value), "-shown")
         self.set_focus(widget)
-        self._box.set_class(widget is self._box or bool(self._box.value), "-shown")
         self.call_later(self.follow)
 
     def action_view(self) -> None:
         if self._view is View.STATUS and not self.board.state.snapshot.settings.columns:
-            self.board.toast("This project has no columns of its own: list them in aitasks/metadata/board_config.json.")
+            self.board.say("This project has no columns of its own: list them in aitasks/metadata/board_config.json.")
             return
         self._view = View.COLUMNS if self._view is View.STATUS else View.STATUS
         self.follow()

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events
-from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
 from textual.widgets import Input
 
 from ...checks.wording import Line, Span, Tone, line, muted
 from ...store.text import count
-from ...widgets.bars import KeyBar, TopBar
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import content, paint_of
@@ -49,9 +48,8 @@ class BrowserScreen(Page):
         self._code = SourceView(classes="framed")
         self._open: browsing.Source | None = None
 
-    def compose(self) -> ComposeResult:
-        finder = Vertical(self._box, self._files, self._citing, id="finder")
-        yield from (TopBar(), Horizontal(finder, self._code), KeyBar())
+    def parts(self) -> Sequence[Widget]:
+        return [Horizontal(Vertical(self._box, self._files, self._citing, id="finder"), self._code)]
 
     def on_mount(self) -> None:
         self.set_focus(self._box)

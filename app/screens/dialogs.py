@@ -55,7 +55,7 @@ class QuestionDialog(Dialog):
         self._is_long_read = bool(question.more) and question.topic is not Topic.PREMISE
         self._frame_classes = "-large" if self._is_long_read else classes
         self.body = LinesView([*question.lines, *question.more])
-        self._choices = LinesView(_choice_lines(question.choices), id="choices", is_list=True)
+        self._choices = LinesView(_choice_lines(question.choices), id="choices")
 
     def compose(self) -> ComposeResult:
         yield self.frame(self.question.title, self.body, self._choices, classes=self._frame_classes)
@@ -67,7 +67,7 @@ class QuestionDialog(Dialog):
         """The answers always show; the text gets the rest of the height, and scrolls."""
         choices = min(len(self.question.choices), max(4, event.size.height - 10)) + 1
         self._choices.styles.max_height = choices + 2
-        self.body.styles.max_height = max(1, event.size.height - choices - 3)
+        self.body.styles.max_height = max(1, event.size.height - choices - 3 - self.has_class("-tall"))
         self.call_after_refresh(self._show_keys)
 
     def on_descendant_focus(self) -> None:

@@ -1,25 +1,22 @@
 """What is in flight: a row for each claim, and the selected one's pane and changes."""
 
-import time
 from collections.abc import Sequence
 
-from rich.cells import set_cell_size
-from textual.app import ComposeResult
 from textual.containers import Container
+from textual.widget import Widget
 
 from ...checks.wording import BLANK, Line, Span, Tone, line, muted
-from ...store.clock import span
-from ...widgets.bars import Bar, KeyBar, TopBar
+from ...store.clock import stamp
+from ...widgets.bars import Bar
+from ...widgets.claims import claim_table
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
-from ...widgets.paint import content, fit, width_of
-from ...workflow.kanban.cards import state_span
+from ...widgets.paint import content
 from ...workflow.panes import Claim, State
 from ...workflow.progress import progress_lines
 from ..keys import AGENT, BACK, NEXT_PART, PROJECT, TASK
 from .page import Page
 
-_HOLDER_FROM_WIDTH = 110
 _NO_PANE = {
     State.ELSEWHERE: "It is held on another host, so its pane cannot be seen from here.",
     State.CRASHED: "Its process and its pane are gone.",
@@ -38,8 +35,8 @@ class FlightScreen(Page):
         self._pane = LinesView(id="pane", classes="framed", follows=True)
         self._changes = LinesView(id="changes", classes="framed")
 
-    def compose(self) -> ComposeResult:
-        yield from (TopBar(), Bar(id="heads"), self._claims, Container(self._pane, self._changes, id="work"), KeyBar())
+    def parts(self) -> Sequence[Widget]:
+        return Bar(id="heads"), self._claims, Container(self._pane, self._changes, id="work")
 
     def on_mount(self) -> None:
         self.set_focus(self._claims)
@@ -69,7 +66,7 @@ class FlightScreen(Page):
 
     def follow(self) -> None:
         state = self.board.state
-        table = self._table(list(state.claims.values()))
+        table = claim_table(state, self.board.size.width - 4)
         self.query_one("#heads", Bar).show([(text, Tone.MUTED) for text, _ in table[0].spans])
         unknown = not state.snapshot.complete or state.snapshot.in_flight or state.snapshot.locks.unreadable
         self._claims.show(
@@ -81,43 +78,14 @@ class FlightScreen(Page):
         claim = state.claims.get(self.subject or "")
         task = claim.task if claim else ""
         another, self._shown = task != self._shown, task
-        self._pane.border_title = content((f"Pane · t{task}" if task else "Pane", Tone.STRONG))
+        whose = f" · t{task} {claim.agent}".rstrip() if claim else ""
+        self._pane.border_title = content(("Pane", Tone.STRONG), (whose, Tone.MUTED))
         self._changes.border_title = content(("Changes", Tone.STRONG))
         self._pane.show(self._pane_lines(claim) if claim else [], from_top=another)
         self._changes.show(self._change_lines(claim) if claim else [], from_top=another)
         if self.board.desk and self.is_current:
             self.board.desk.monitor.follow_pane(task)
         super().follow()
-
-    def _table(self, claims: list[Claim]) -> list[Line]:
-        colliding = {task for each in self.board.state.collisions for task in (each.one, each.other)}
-        width = self.size.width or self.board.size.width
-        heads = ["task", "title", "state", "phase", "agent", "age", "holder"][: 7 if width >= _HOLDER_FROM_WIDTH else 6]
-        rows: list[list[Span]] = [[(head, Tone.MUTED) for head in heads]]
-        for claim in claims:
-            cells: list[Span] = [
-                (f"t{claim.task}", Tone.ACCENT),
-                (f"collides: {claim.title}", Tone.BAD) if claim.task in colliding else (claim.title, Tone.PLAIN),
-                state_span(claim),
-                (claim.phase or "-", Tone.WARN if claim.needs_you else Tone.PLAIN),
-                (claim.agent or "-", Tone.MUTED),
-                (span(max(60, time.time() - claim.since)) if claim.since else "-", Tone.MUTED),
-                (claim.holder, Tone.MUTED),
-            ]
-            rows.append(cells[: len(heads)])
-        widths = [min(40, max(width_of([cell]) for cell in column)) for column in zip(*rows, strict=True)]
-        longest_title = max(width_of([row[1]]) for row in rows)
-        widths[1] = min(longest_title, max(8, width - 4 - sum(widths) + widths[1] - 2 * (len(widths) - 1)))
-
-        def padded(cell: Span, cells: int) -> Span:
-            return set_cell_size("".join(text for text, _ in fit([cell], cells)), cells), cell[1]
-
-        def spans(row: list[Span]) -> list[Span]:
-            return [part for each in map(padded, row, widths) for part in (each, ("  ", Tone.PLAIN))][:-1]
-
-        return [
-            line(*spans(row), target=task) for row, task in zip(rows, [None, *(c.task for c in claims)], strict=True)
-        ]
 
     def _pane_lines(self, claim: Claim) -> list[Line]:
         task, tail = self.board.state.tail
@@ -129,7 +97,8 @@ class FlightScreen(Page):
         state = self.board.state
         progress = state.progress.get(claim.task)
         lines = progress_lines(claim.task, progress, state.collisions) if progress else [muted("Not checked yet.")]
-        return [*lines, BLANK, muted(f"Held by {claim.holder}")] if claim.holder else lines
+        since = f" since {stamp(claim.since)}" if claim.since else ""
+        return [*lines, BLANK, muted(f"Held by {claim.holder}{since}")] if claim.holder else lines
 
     def on_lines_view_highlighted(self) -> None:
         self.follow()

@@ -48,8 +48,8 @@ class TaskForm(Dialog):
         self._name_box, self._description = _box(), TextArea(compact=True, highlight_cursor_line=False)
         self._priority, self._effort = _choice(list(Level), Level.MEDIUM), _choice(list(Level), Level.MEDIUM)
         self._type = _choice(list(dict.fromkeys(desk.snapshot.settings.types)), "feature")
-        self._labels, self._depends, self._parent_box = _box("ui, backend"), _box("42, 57_1"), _box("none")
-        self._files = _box("lib/auth.py:10-40, Makefile  (these are watched from now)")
+        self._labels, self._depends, self._parent_box = _box("such as ui, backend"), _box("ids"), _box("an id")
+        self._files = _box("to watch from now, such as lib/auth.py:10-40, Makefile")
         self._warned = False
 
     def compose(self) -> ComposeResult:
@@ -71,13 +71,17 @@ class TaskForm(Dialog):
 
     def on_mount(self) -> None:
         self.set_focus(self._name_box)
-        keys = map(self.board.key_names.for_bar, ("save", "save_draft", "cancel"))
-        self.query_one(KeyBar).show_keys([("tab", "tab", "next field"), *keys])
+        self._show_keys()
+
+    def _show_keys(self) -> None:
+        bar = self.board.key_names.for_bar
+        cancel = bar("cancel", "again discards what you typed" if self._warned else "")
+        self.query_one(KeyBar).show_keys([("tab", "tab", "next field"), bar("save_draft"), bar("save"), cancel])
 
     def action_cancel(self) -> None:
         if (self._name_box.value or self._description.text) and not self._warned:
             self._warned = True
-            self.board.toast("Cancel again to discard what you typed.", Tone.WARN)
+            self._show_keys()
         else:
             self.finish(None)
 
@@ -113,5 +117,5 @@ class TaskForm(Dialog):
         for screen in self.board.screen_stack:
             if isinstance(screen, BoardScreen):
                 screen.wanted = path
-        self.board.toast(f"Made {path}.")
+        self.board.say(f"Made {path}.")
         self.finish(path)

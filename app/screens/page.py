@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, ClassVar, cast
 
+from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
+from textual.widget import Widget
 
 from ...checks.wording import Span, Tone
 from ...store.task import Task
@@ -33,6 +35,14 @@ class Page(Screen[None], inherit_bindings=False):
         """The key of the card that task actions apply to."""
         return None
 
+    def compose(self) -> ComposeResult:
+        messages = LinesView(id="messages")
+        messages.can_focus = False
+        yield from (TopBar(), *self.parts(), messages, KeyBar())
+
+    def parts(self) -> Sequence[Widget]:
+        return ()
+
     def title_spans(self) -> Sequence[Span]:
         return ()
 
@@ -44,6 +54,7 @@ class Page(Screen[None], inherit_bindings=False):
         """Show the app's state as it is now."""
         names = self.board.key_names
         self.query_one(TopBar).show(self.title_spans(), joined(self._status()))
+        self.query_one("#messages", LinesView).show(self.board.messages.current())
         keys = [names.for_bar(each) if isinstance(each, str) else names.for_bar(*each) for each in self.offered()]
         self.query_one(KeyBar).show_keys(keys)
 

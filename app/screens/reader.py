@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from textual.app import ComposeResult
+from textual.widget import Widget
 
 from ...checks.wording import Line, Span, Tone, line, muted
 from ...store.errors import Refused, explain
 from ...store.snapshot import Snapshot
 from ...store.task import Task
-from ...widgets.bars import KeyBar, TopBar
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...workflow.asking import Asker
@@ -35,8 +34,8 @@ class ReaderScreen(Page):
         """The lines are gathered off the event loop, and again whenever the project changes."""
         self.heading, self._source = heading, (desk, gather)
 
-    def compose(self) -> ComposeResult:
-        yield from (TopBar(), self.view, KeyBar())
+    def parts(self) -> Sequence[Widget]:
+        return [self.view]
 
     def on_mount(self) -> None:
         self.set_focus(self.view)

@@ -9,6 +9,7 @@ from ...store.backlog import Entry
 from ...store.task import Level, Problem, Status, Task
 from ...store.text import count
 from ..live.state import LiveState
+from .lanes import View
 
 if TYPE_CHECKING:
     from ..panes import Claim
@@ -24,14 +25,14 @@ class Card:
     rows: tuple[tuple[Span, ...], ...]  # Each row is a few facts.
 
 
-def card_of(state: LiveState, entry: Entry, folded: Collection[str] = ()) -> Card:
+def card_of(state: LiveState, entry: Entry, view: View, folded: Collection[str] = ()) -> Card:
     if isinstance(entry, Problem):
         return Card(("!", Tone.BAD), entry.title, (((f"line {entry.line}: {entry.cause}", Tone.BAD),),))
     if not entry.id:
         return Card(("draft", Tone.MUTED), entry.title, ((_PRIORITIES[entry.priority], ("no id yet", Tone.MUTED)),))
     badge = state.badge(entry)
     checks = (badge.premise, badge.admission) if badge else (NOT_CHECKED,)
-    rows = (_situation(state, entry, folded), (_PRIORITIES[entry.priority], *checks))
+    rows = (_situation(state, entry, view, folded), (_PRIORITIES[entry.priority], *checks))
     return Card((f"t{entry.id}", Tone.ACCENT), entry.title, tuple(filter(None, rows)))
 
 
@@ -40,7 +41,7 @@ def state_span(claim: "Claim") -> Span:
     return claim.state_text, Tone.BAD if claim.exit_code else tone.get(claim.state, Tone.MUTED)
 
 
-def _situation(state: LiveState, task: Task, folded: Collection[str]) -> tuple[Span, ...]:
+def _situation(state: LiveState, task: Task, view: View, folded: Collection[str]) -> tuple[Span, ...]:
     snapshot = state.snapshot
     facts: list[Span] = []
     if task.id in snapshot.in_flight:
@@ -50,7 +51,8 @@ def _situation(state: LiveState, task: Task, folded: Collection[str]) -> tuple[S
         else:
             facts.append(("in flight", Tone.MUTED))
     elif task.status is not Status.READY:
-        facts.append((task.status.lower(), Tone.MUTED))
+        if view is View.COLUMNS or task.status is Status.FOLDED:
+            facts.append((task.status.lower(), Tone.MUTED))
     elif task.plan_approved_at:
         facts.append(("plan approved", Tone.MUTED))
     if waits := snapshot.backlog.waits_on(task):

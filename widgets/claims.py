@@ -1,0 +1,61 @@
+"""The table of claims, as lines."""
+
+import time
+
+from rich.cells import set_cell_size
+
+from ..checks.wording import Line, Span, Tone, line, task_names
+from ..store.clock import span
+from ..workflow.kanban.cards import state_span
+from ..workflow.live.state import LiveState
+from ..workflow.panes import Claim
+from .paint import fit, width_of
+
+_HEADS = ("task", "title", "state", "phase", "collides", "agent", "age", "holder")
+_TITLE = 1
+_LEAST_TITLE = 18
+_GAP = "  "
+
+
+def _cells(state: LiveState, claim: Claim) -> list[Span]:
+    rivals = [each.seen_from(claim.task).other for each in state.collisions if claim.task in (each.one, each.other)]
+    age = time.time() - (claim.since or 0)
+    return [
+        (f"t{claim.task}", Tone.ACCENT),
+        (claim.title, Tone.PLAIN),
+        state_span(claim),
+        (claim.phase, Tone.WARN if claim.needs_you else Tone.PLAIN),
+        (task_names(rivals, 2), Tone.BAD),
+        (claim.agent, Tone.MUTED),
+        ("" if claim.since is None else span(age) if age >= 60 else "now", Tone.MUTED),
+        (claim.holder, Tone.MUTED),
+    ]
+
+
+def claim_table(state: LiveState, width: int) -> list[Line]:
+    """The headings, then a line for each claim. Empty columns go, and so do the last ones where room is short."""
+    rows: list[list[Span]] = [[(head, Tone.MUTED) for head in _HEADS]]
+    rows += (_cells(state, claim) for claim in state.claims.values())
+    widths = {
+        number: max(width_of([cell]) for cell in column)
+        for number, column in enumerate(zip(*rows, strict=True))
+        if any(text for text, _ in column[1:])
+    }
+
+    def room_for_title() -> int:
+        return width - sum(cells + len(_GAP) for number, cells in widths.items() if number != _TITLE)
+
+    while len(widths) > 3 and room_for_title() < min(_LEAST_TITLE, widths.get(_TITLE, 0)):
+        widths.popitem()
+    if _TITLE in widths:
+        widths[_TITLE] = max(4, min(widths[_TITLE], room_for_title()))
+
+    def padded(cell: Span, cells: int) -> Span:
+        return set_cell_size(fit([cell], cells)[0][0], cells), cell[1]
+
+    return [
+        line(
+            *[part for number, cells in widths.items() for part in (_GAP, padded(row[number], cells))][1:], target=task
+        )
+        for row, task in zip(rows, [None, *state.claims], strict=True)
+    ]
