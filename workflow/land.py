@@ -1,5 +1,6 @@
 """Landing: see the diff, run the tests, merge, archive. Until the merge is in, a failure changes nothing."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from ..store import merges
 from ..store.errors import Refused
 from ..store.git import Git
 from ..store.merges import MergeConflict
-from ..store.project import is_code
+from ..store.project import Project, is_code
 from ..store.runs import Phase, Run, Step
 from ..store.snapshot import Snapshot
 from ..store.task import Task
@@ -66,6 +67,7 @@ def _require_landable(snapshot: Snapshot, task: Task, workspace: Workspace | Non
         return
     if not base or base == workspace.branch or not snapshot.project.git.commit_id(f"refs/heads/{base}"):
         raise Refused(f"there is no base branch {base!r} to land on: check one out, or set base_branch in the profile")
+    _refuse_if_rebasing(snapshot.project, base)
     if workspace.folder is None:
         if snapshot.settings.test_command:
             raise Refused(f"{workspace.branch} has no worktree to run the tests in: add one with `git worktree add`")
@@ -73,6 +75,13 @@ def _require_landable(snapshot: Snapshot, task: Task, workspace: Workspace | Non
         raise Refused(f"a {operation} is under way in {workspace.folder}: finish it first")
     elif Git(workspace.folder).branch() != workspace.branch:
         raise Refused(f"{workspace.folder} is not on {workspace.branch}: switch it back first")
+
+
+def _refuse_if_rebasing(project: Project, base: str) -> None:
+    """A branch that is being rebased counts as not checked out, and aborting the rebase would drop the merge."""
+    for pattern in ("rebase-*/head-name", "worktrees/*/rebase-*/head-name"):
+        if any(os.fsdecode(path.read_bytes().strip()) == f"refs/heads/{base}" for path in project.common.glob(pattern)):
+            raise Refused(f"a rebase of {base} is under way: finish it first")
 
 
 def _question(
@@ -138,6 +147,7 @@ def _merge(context: Context, run: Run, task: Task, base: str, tip: str) -> None:
     try:
         # In the plain layout task commits move the base branch too, so they wait.
         with context.project.writing():
+            _refuse_if_rebasing(context.project, base)
             before = git.text("rev-parse", f"refs/heads/{base}")
             detail = {"base": base, "before": before, "tip": tip}
             context.runs.save(replace(run, step=Step.LAND, detail=detail))

@@ -135,11 +135,12 @@ class Launcher:
         session = self._snapshot.settings.tmux_session or self._context.project.name
         pane = Tmux.default().open_window(window, session, script)
         deadline = time.monotonic() + _START_SECONDS
-        while script.exists() and time.monotonic() < deadline:
+        while script.exists() and time.monotonic() < deadline and pane.server.pane(pane.id):
             time.sleep(0.01)
         started = not script.exists()
-        time.sleep(_GRACE_SECONDS)
-        now = pane.server.pane(pane.id)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while (now := pane.server.pane(pane.id)) and not now.dead and time.monotonic() < deadline:
+            time.sleep(0.1)
         if started and now and (not now.dead or now.status == 0):
             self.place = f"in the tmux window {window}"
             return now
@@ -150,6 +151,8 @@ class Launcher:
 
     def _in_foreground(self, task: str, script: Path) -> int:
         child = subprocess.Popen(["/bin/sh", str(script)])
+        while script.exists() and child.poll() is None:
+            time.sleep(0.01)
         try:
             if code := child.wait(_GRACE_SECONDS):
                 raise Refused(f"the agent {self.agent.name} exited with {code}")

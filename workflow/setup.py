@@ -56,5 +56,6 @@ def _link_data_branch(project: Project) -> list[str]:
         (project.root / DATA_WORKTREE / name).mkdir(exist_ok=True)
         if not os.path.lexists(project.root / name):
             (project.root / name).symlink_to(f"{DATA_WORKTREE}/{name}")
-            git.exclude(f"/{name}", name)
+            # All worktrees share these patterns, so the link is ignored and the real folder is not.
+            git.exclude(f"/{name}\n!/{name}/", name)
     return [f"checked out {_DATA_BRANCH} in {DATA_WORKTREE}/ and linked aitasks/ and aiplans/ to it"]

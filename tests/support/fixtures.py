@@ -1,5 +1,8 @@
+import os
+
 import pytest
 
+from aitboard.workflow import launch, talking
 from support.scripts import use_agent
 from support.shops import LAYOUTS, Shop
 
@@ -18,3 +21,16 @@ def any_shop(tmp_path, request):
 def agent(tmp_path, monkeypatch):
     """A script that writes down each line that is typed to it."""
     return use_agent(monkeypatch, tmp_path)
+
+
+@pytest.fixture
+def holder(monkeypatch):
+    """The caller stands for a live process, so it can prove that a lock is its own."""
+    monkeypatch.setenv("AIT_AGENT_PID", str(os.getppid()))
+
+
+@pytest.fixture(autouse=True)
+def brisk(monkeypatch):
+    """A script needs less time than a real agent to show that it has started, or is at its prompt."""
+    monkeypatch.setattr(launch, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(talking, "_STILL_SECONDS", 0.05)

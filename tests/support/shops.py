@@ -33,7 +33,7 @@ class Shop(Repo):
         if layout == "linked":
             empty = shop.git("commit-tree", "-m", "Start", shop.git("hash-object", "-w", "-t", "tree", os.devnull))
             shop.git("worktree", "add", "-q", "-b", "aitask-data", ".aitask-data", empty)
-            shop.write(".git/info/exclude", "/.aitask-data/\n/aitasks\n/aiplans\n")
+            shop.write(".git/info/exclude", "/.aitask-data/\n/aitasks\n/aiplans\n!/aitasks/\n!/aiplans/\n")
             for name in ("aitasks", "aiplans"):
                 (shop.root / ".aitask-data" / name).mkdir()
                 (shop.root / name).symlink_to(f".aitask-data/{name}")

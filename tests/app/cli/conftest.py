@@ -1,3 +1,3 @@
-from support.fixtures import agent, any_shop, shop
+from support.fixtures import agent, any_shop, brisk, holder, shop
 
-__all__ = ["agent", "any_shop", "shop"]
+__all__ = ["agent", "any_shop", "brisk", "holder", "shop"]
