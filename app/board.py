@@ -35,7 +35,7 @@ class BoardApp(App[None], inherit_bindings=False):
     TITLE = "aitboard"
     CSS_PATH = Path(themes.__file__).with_name("board.tcss")
     BINDINGS = bindings(PALETTE)
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (116, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
 
     def __init__(self, reader: SnapshotReader, hint: str = "") -> None:
@@ -103,7 +103,7 @@ class BoardApp(App[None], inherit_bindings=False):
             self.key_names = KeyNames(self.state.snapshot.settings.keys)
             self.set_keymap(self.key_names.keymap)
         for screen in self.screen_stack:
-            if isinstance(screen, Page) and screen.is_current and screen.is_mounted:
+            if isinstance(screen, Page) and screen.is_current and screen.is_mounted and self.is_running:
                 screen.follow()
 
     def say(self, text: str, tone: Tone = Tone.PLAIN) -> None:

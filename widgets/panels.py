@@ -52,7 +52,7 @@ class Panels(Vertical):
     def show(self, entry: Entry | None, *panels: Panel) -> None:
         key = entry.key if entry else None
         for number, (view, panel) in enumerate(zip(self.views, panels, strict=True)):
-            name = f" · t{entry.id}" if entry and entry.id else ""
+            name = f" t{entry.id}" if entry and entry.id else ""
             label = f" · {panel.label[0]}" if panel.label[0] else "", panel.label[1]
             title: Spans = ((_NAMES[number], Tone.STRONG), (name, Tone.MUTED), label)
             if title != self._titles[number]:

@@ -32,14 +32,15 @@ class BoardScreen(Page):
         self.panels, self._summary = Panels(), Summary(id="summary")
         self._box = Input(placeholder="words, label:ui, type:bug, is:stale, is:conflict", compact=True)
         self._box.cursor_blink = self._box.select_on_focus = False
+        self._warning, self._search = Bar(id="warning"), Horizontal(Label("filter"), self._box, id="filter")
+        self._body = Container(self.lanes, self.panels, id="body")
         self._view, self._filter = View.STATUS, Filter()
         self._folded: frozenset[str] = frozenset()
         self._arranged: tuple[object, ...] = ()
         self.wanted = ""  # The path of a card to select as soon as it is there.
 
     def parts(self) -> Sequence[Widget]:
-        search = Horizontal(Label("filter"), self._box, id="filter")
-        return Bar(id="warning"), search, Container(self.lanes, self.panels, id="body"), self._summary
+        return self._warning, self._search, self._body, self._summary
 
     def on_mount(self) -> None:
         self.set_focus(self.lanes)
@@ -80,10 +81,13 @@ class BoardScreen(Page):
         state = self.board.state
         snapshot = state.snapshot
         inputs = (self._view, self._filter, self._folded, snapshot.in_flight, snapshot.settings.columns)
-        inputs += (state.badges if self._filter.reads_checks else None, snapshot.backlog.unread > 0)
+        inputs += (
+            state.badges if self._filter.reads_checks else None,
+            not snapshot.complete or snapshot.backlog.unread > 0,
+        )
         # By identity: comparing thousands of tasks would cost more than arranging them.
         if not self._arranged or self._arranged[0] is not snapshot.backlog or self._arranged[1:] != inputs:
-            # While a cold start is still reading, the first card keeps changing.
+            # Until every file and the locks are read, the first card may still change.
             keep_place = not (self._arranged and self._arranged[-1] and self.lanes.at_start)
             self._arranged = (snapshot.backlog, *inputs)
             lanes = arrange(snapshot, self._view, partial(self._filter.keeps, state), self._folded)
@@ -123,7 +127,7 @@ class BoardScreen(Page):
         yield from (f"userconfig.yaml maps {id}, which is not a key's id" for id in self.board.key_names.unknown)
 
     def _warn(self) -> None:
-        bar, warnings = self.query_one("#warning", Bar), list(self._warnings())
+        bar, warnings = self._warning, list(self._warnings())
         if warnings:
             bar.show(
                 [(f"! {warnings[0]}", Tone.WARN)], [(f"+{len(warnings) - 1} more" if warnings[1:] else "", Tone.WARN)]
@@ -177,8 +181,8 @@ class BoardScreen(Page):
         self._focus(order[(order.index(self.focused) + 1) % len(order)] if self.focused in order else self.lanes)
 
     def _focus(self, widget: Widget) -> None:
-        self.query_one("#body").set_class(widget in self.panels.views, "-panels")
-        self.query_one("#filter").set_class(widget is self._box or bool(self._box.value), "-shown")
+        self._body.set_class(widget in self.panels.views, "-panels")
+        self._search.set_class(widget is self._box or bool(self._box.value), "-shown")
         self.set_focus(widget)
         self.call_later(self.follow)
 

@@ -27,12 +27,16 @@ class Dialog(ModalScreen[str | None]):
     BINDINGS = bindings(DIALOG[0])
     AUTO_FOCUS = ""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.key_bar = KeyBar()
+
     @property
     def board(self) -> "BoardApp":
         return cast("BoardApp", self.app)  # pyright: ignore[reportUnknownMemberType]
 
     def frame(self, title: str, *parts: Widget, classes: str = "") -> Widget:
-        box = Vertical(*parts, KeyBar(), id="dialog", classes=classes)
+        box = Vertical(*parts, self.key_bar, id="dialog", classes=classes)
         box.border_title = content((title, Tone.STRONG))
         return box
 
@@ -83,7 +87,7 @@ class QuestionDialog(Dialog):
         keys += [names.for_bar("read_on")] if self.body.max_scroll_y else []
         if self.body.has_focus or self.body.target:
             keys.append(names.for_bar("next_part", "answers" if self.body.has_focus else "rows"))
-        self.query_one(KeyBar).show_keys([*keys, names.for_bar("cancel", "cancel" if answers > 1 else "close")])
+        self.key_bar.show_keys([*keys, names.for_bar("cancel", "cancel" if answers > 1 else "close")])
 
     def action_answer(self, number: int) -> None:
         if number <= len(self.question.choices):
@@ -145,7 +149,7 @@ class PromptDialog(Dialog):
     def on_mount(self) -> None:
         self.set_focus(self._box)
         self._box.action_end()
-        self.query_one(KeyBar).show_keys([("enter", "enter", "done"), self.board.key_names.for_bar("cancel")])
+        self.key_bar.show_keys([("enter", "enter", "done"), self.board.key_names.for_bar("cancel")])
 
     def on_input_submitted(self, message: Input.Submitted) -> None:
         self.finish(message.value)

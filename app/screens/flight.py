@@ -31,12 +31,13 @@ class FlightScreen(Page):
     def __init__(self, first: str | None) -> None:
         super().__init__()
         self._first, self._shown = first, ""
+        self._heads = Bar(id="heads")
         self._claims = LinesView(id="claims", classes="framed", wraps=False, is_list=True)
         self._pane = LinesView(id="pane", classes="framed", follows=True)
         self._changes = LinesView(id="changes", classes="framed")
 
     def parts(self) -> Sequence[Widget]:
-        return Bar(id="heads"), self._claims, Container(self._pane, self._changes, id="work")
+        return self._heads, self._claims, Container(self._pane, self._changes, id="work")
 
     def on_mount(self) -> None:
         self.set_focus(self._claims)
@@ -67,7 +68,7 @@ class FlightScreen(Page):
     def follow(self) -> None:
         state = self.board.state
         table = claim_table(state, self.board.size.width - 4)
-        self.query_one("#heads", Bar).show([(text, Tone.MUTED) for text, _ in table[0].spans])
+        self._heads.show([(text, Tone.MUTED) for text, _ in table[0].spans])
         unknown = not state.snapshot.complete or state.snapshot.in_flight or state.snapshot.locks.unreadable
         self._claims.show(
             table[1:] or [muted("Not known yet." if unknown else "Nothing is in flight. Pick a task to start.")]

@@ -11,7 +11,6 @@ from textual.widgets import Input, Label, Select, TextArea
 from ...checks.wording import Tone
 from ...store.task import Level
 from ...store.text import comma_list
-from ...widgets.bars import KeyBar
 from ...widgets.keys import bindings
 from ...widgets.paint import content
 from ...workflow.asking import Asker
@@ -76,7 +75,7 @@ class TaskForm(Dialog):
     def _show_keys(self) -> None:
         bar = self.board.key_names.for_bar
         cancel = bar("cancel", "again discards what you typed" if self._warned else "")
-        self.query_one(KeyBar).show_keys([("tab", "tab", "next field"), bar("save_draft"), bar("save"), cancel])
+        self.key_bar.show_keys([("tab", "tab", "next field"), bar("save_draft"), bar("save"), cancel])
 
     def action_cancel(self) -> None:
         if (self._name_box.value or self._description.text) and not self._warned:

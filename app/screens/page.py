@@ -26,6 +26,11 @@ class Page(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
     help_group: ClassVar[str] = ""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._top, self._key_bar, self._messages = TopBar(), KeyBar(), LinesView(id="messages")
+        self._messages.can_focus = False
+
     @property
     def board(self) -> "BoardApp":
         return cast("BoardApp", self.app)  # pyright: ignore[reportUnknownMemberType]
@@ -36,9 +41,7 @@ class Page(Screen[None], inherit_bindings=False):
         return None
 
     def compose(self) -> ComposeResult:
-        messages = LinesView(id="messages")
-        messages.can_focus = False
-        yield from (TopBar(), *self.parts(), messages, KeyBar())
+        yield from (self._top, *self.parts(), self._messages, self._key_bar)
 
     def parts(self) -> Sequence[Widget]:
         return ()
@@ -53,10 +56,10 @@ class Page(Screen[None], inherit_bindings=False):
     def follow(self) -> None:
         """Show the app's state as it is now."""
         names = self.board.key_names
-        self.query_one(TopBar).show(self.title_spans(), joined(self._status()))
-        self.query_one("#messages", LinesView).show(self.board.messages.current())
+        self._top.show(self.title_spans(), joined(self._status()))
+        self._messages.show(self.board.messages.current())
         keys = [names.for_bar(each) if isinstance(each, str) else names.for_bar(*each) for each in self.offered()]
-        self.query_one(KeyBar).show_keys(keys)
+        self._key_bar.show_keys(keys)
 
     def _status(self) -> Iterator[Span]:
         state, desk = self.board.state, self.board.desk

@@ -1,0 +1,64 @@
+from contextlib import asynccontextmanager
+
+from aitboard.app.board import BoardApp
+from aitboard.store.snapshot import SnapshotReader
+from support.waiting import until
+
+
+class Board:
+    """The app under Pilot, looked at as its user would."""
+
+    def __init__(self, app, pilot):
+        self.app, self.pilot, self.press = app, pilot, pilot.press
+
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def lanes(self):
+        return self.app.screen_stack[0].lanes
+
+    def layout(self):
+        return {lane.title: list(lane.keys) for lane in self.lanes.lanes}
+
+    async def until(self, condition):
+        return await until(condition, self.text)
+
+    async def shows(self, *texts):
+        await self.until(lambda: all(text in self.text() for text in texts))
+
+    async def hides(self, text):
+        await self.until(lambda: text not in self.text())
+
+    async def type(self, text):
+        await self.press(*text)
+
+    async def settled(self):
+        """Every job has ended, and every card is checked."""
+
+        def done():
+            state = self.app.state
+            checked = all(map(state.badge, state.snapshot.backlog.tasks.values()))
+            return self.app.desk and state.snapshot.complete and checked and not self.app.desk.jobs.doing
+
+        await self.until(done)
+
+
+@asynccontextmanager
+async def open_board(repo, size=(160, 45)):
+    app = BoardApp(SnapshotReader(repo.project))
+    async with app.run_test(size=size) as pilot:
+        board = Board(app, pilot)
+        await board.settled()
+        yield board
+
+
+def stale_task(repo, id=42, files=("lib/auth.py",), **fields):
+    """A committed task whose files were changed by t7 after its baseline."""
+    baseline = repo.commit("Add code", dict.fromkeys(files, "one\n"))
+    cites = f"[{', '.join(files)}]"
+    path = repo.task(
+        id, "retry_login", premise_baseline=f"{baseline} @ 2026-01-01 10:00", file_references=cites, **fields
+    )
+    repo.commit("Rework it (t7)", dict.fromkeys(files, "two\n"))
+    return path
