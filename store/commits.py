@@ -24,6 +24,8 @@ Entries = Mapping[str, str | None]
 
 def commit_only(git: Git, paths: Collection[str], subject: str) -> None:
     """Commit these files as they are in the working tree, with the user's hooks and signing. One at a time."""
+    folder = Path(git.text("rev-parse", "--absolute-git-dir"))
+    _clear_what_a_kill_left(folder)
     status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
     states = {line[3:]: line[:2] for line in git.fields(*status, "--", *map(literal, paths))} if paths else {}
     if not states:
@@ -31,13 +33,18 @@ def commit_only(git: Git, paths: Collection[str], subject: str) -> None:
     if "!!" in states.values():
         raise GitError("git ignores the task files")
     _require_quiet(git)
-    folder = Path(git.text("rev-parse", "--absolute-git-dir"))
     # Beside the index, so that a rename can replace it.
     (folder / "aitboard").mkdir(exist_ok=True)
-    for left_by_a_kill in (folder / "aitboard").glob("commit-*"):
-        shutil.rmtree(left_by_a_kill, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix="commit-", dir=folder / "aitboard") as scratch:
         _Commit(git, folder / "index", Path(scratch), list(states)).make(subject)
+
+
+def _clear_what_a_kill_left(folder: Path) -> None:
+    for scratch in (folder / "aitboard").glob("commit-*"):
+        with contextlib.suppress(OSError):
+            if (folder / "index.lock").samefile(scratch / "index"):
+                (folder / "index.lock").unlink()
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _require_quiet(git: Git) -> None:
@@ -173,7 +180,7 @@ class _Commit:
                 self._git.attempt("add", "--refresh", "--", *present, env=self._env)
             if self._replace_index(copied):
                 return
-        # Someone writes it faster than a copy can be prepared, so git does the work under the lock.
+        # It changes faster than a copy can be prepared, or there are no hard links, so git does the work under the lock.
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while (result := self._git.attempt("update-index", "-z", "--index-info", data=self._listing(entries))).code:
             if ".lock" not in result.errors or time.monotonic() > deadline:
@@ -190,14 +197,15 @@ class _Commit:
             if _identity(self._index) != copied:
                 return False
             try:
-                os.close(os.open(lock, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666))
-            except FileExistsError:
+                os.link(self._private, lock)  # A link, so that a lock which a kill leaves is known to be ours.
+            except OSError:
                 time.sleep(0.05)
                 return False
             try:
-                if _identity(self._index) != copied:
-                    return False
-                os.replace(self._private, self._index)
-                return True
-            finally:
-                lock.unlink()
+                if _identity(self._index) == copied:
+                    os.replace(lock, self._index)
+                    return True
+            except OSError:
+                pass
+            lock.unlink()
+            return False

@@ -125,8 +125,9 @@ def create(context: Context, asker: Asker, new: NewTask, *, commit: bool) -> str
         fields["premise_baseline"] = baseline_at(snapshot.head)
     text = _checked(frontmatter.render(fields, new.description))
     path = new_path(context, name, parent.id if parent else "")
-    write_text(context.project.root / path, text, new=True)
-    _enrol(context, asker, path, parent, commit=commit)
+    with context.project.writing():
+        write_text(context.project.root / path, text, new=True)
+        _enrol(context, asker, path, parent, commit=commit)
     return path
 
 

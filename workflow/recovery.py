@@ -56,6 +56,7 @@ def recover(context: Context, asker: Asker, run: Run) -> str:
     with context.working_on(run.task):
         if context.runs.get(run.task) != run:
             return f"The {run.step} of t{run.task} was dealt with in the meantime."
+        _remove_temporary_files(context)
         if answer == UNDO:
             _UNDO[run.step](context, asker, run)
             return f"The {run.step} of t{run.task} is undone."
@@ -71,6 +72,13 @@ def recover(context: Context, asker: Asker, run: Run) -> str:
         return pick(context, asker, run.task, options).message
     after = context.runs.get(run.task)
     return f"{message} {tell(context, asker, run.task)}".strip() if after and after.undelivered else message
+
+
+def _remove_temporary_files(context: Context) -> None:
+    """A write that is killed leaves the task file whole, and its unused replacement beside it."""
+    with context.project.writing():
+        for path in (context.project.root / "aitasks").resolve().rglob(".aitboard-*.tmp"):
+            path.unlink(missing_ok=True)
 
 
 def _settle_claim(context: Context, asker: Asker, run: Run) -> str:

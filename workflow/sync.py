@@ -3,7 +3,7 @@
 import os
 
 from ..checks.wording import line, muted
-from ..store import merges
+from ..store import merges, task_writes
 from ..store.errors import Refused
 from ..store.git import Git, GitError, literal, network_timeout
 from ..store.merges import MergeConflict
@@ -26,8 +26,8 @@ def sync(context: Context, asker: Asker) -> str:
     if not branch:
         raise Refused(f"HEAD is detached in {git.folder}: check out a branch, then sync")
     asker.progress("Sync 1/4: committing task changes")
-    if not context.commit(asker, _changed_task_files(context, git), "Sync task changes"):
-        raise Refused("nothing was exchanged, since the task changes could not be committed")
+    if failure := task_writes.commit(project, _changed_task_files(context, git), "ait: Sync task changes"):
+        raise Refused(f"nothing was exchanged. {failure}")
     received, failure = 0, ""
     for _ in range(_ATTEMPTS):
         asker.progress("Sync 2/4: fetching")

@@ -94,7 +94,7 @@ class Shop(Repo):
 
     @property
     def dirt(self):
-        return self.git("status", "--porcelain") + self.data.git("status", "--porcelain")
+        return "".join(self.git("status", "--porcelain", cwd=folder) for folder in sorted({self.root, self.data.root}))
 
     def state(self):
         """Every branch, index and working file, to show that nothing was written."""

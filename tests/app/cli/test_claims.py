@@ -1,0 +1,120 @@
+"""Picks and locks from a script, and questions on a real terminal."""
+
+import os
+import socket
+
+import pytest
+
+from aitboard.store.processes import Process
+from support.repos import AITBOARD
+from support.scripts import path_with_only
+from support.shops import AUTH, unchanged
+
+
+def test_a_question_with_no_terminal_and_no_answer_is_refused_with_nothing_written(shop, agent, tmux):
+    shop.go_stale()
+    with unchanged(shop):
+        assert "--answer proceed, replan or postpone" in shop.refusal("pick", 1)
+    assert tmux.windows() == []
+
+
+def test_no_launch_prints_the_brief_and_nothing_else(shop, tmux):
+    shown = shop.go_stale()
+    result = shop.cli("pick", 1, "--no-launch", "--answer", "proceed")
+    assert result.stdout == (shop.project.state / "agents/1/brief.md").read_text()
+    assert (shop.baseline(), tmux.windows()) == (shown, [])
+
+
+def test_postponing_needs_no_agent(shop, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", path_with_only(tmp_path))
+    with unchanged(shop):
+        assert "no agent is installed" in shop.refusal("pick", 1, "--answer", "postpone")
+    shop.go_stale()
+    shop.cli("pick", 1, "--answer", "postpone")
+    assert shop.status() == "Postponed"
+
+
+@pytest.mark.parametrize(("flags", "left"), [([], f"[{AUTH}, typo.py]"), (["--remove-unknown"], f"[{AUTH}]")])
+def test_files_that_never_existed_are_kept_by_default(shop, flags, left):
+    shop.watching(1, AUTH, "typo.py")
+    shop.cli("pick", 1, "--no-launch", "--answer", "proceed", *flags)
+    assert shop.fields()["file_references"] == left
+
+
+@pytest.mark.parametrize("answer", ["proceed", "postpone"])
+def test_a_headless_pick_takes_no_answer(shop, agent, answer):
+    shop.go_stale()
+    assert f"changed {AUTH}" in shop.cli("--profile", "remote", "pick", 1, "--answer", answer).stdout
+    assert (shop.status(), shop.baseline()) == ("Implementing", shop.first)
+    assert "aitboard plan approve 1" in agent.brief and agent.env["AITBOARD_PROFILE"] == "remote"
+
+
+def test_a_blocked_task_and_a_parent_say_how_to_answer(shop):
+    shop.task(2, depends="[1]")
+    shop.task("1_1")
+    assert "--yes" in shop.refusal("pick", 2, "--no-launch", "--autonomous")
+    assert "children instead: 1_1" in shop.refusal("pick", 1, "--no-launch")
+    shop.cli("pick", 2, "--no-launch", "--yes")
+    assert "dev@example.com" in shop.refusal("pick", 2, "--no-launch", "--yes")
+
+
+def test_the_preflight_is_answered_by_a_flag(shop):
+    shop.use_profile(parallel_admission="warn")
+    shop.task(2, status="Implementing")
+    shop.claim()
+    shop.plan(1, "Retry.")
+    assert shop.cli_json("plan", "submit", 1)["plan"] == "aiplans/p1_task.md"
+    with unchanged(shop):
+        assert "--preflight" in shop.refusal("plan", "approve", 1)
+    shop.cli("plan", "approve", 1, "--preflight", "continue")
+    shop.cli("plan", "approve", 1, "--stop")
+    assert shop.status() == "Ready"
+
+
+def test_a_lock_is_taken_checked_listed_and_released(shop, holder):
+    head, me = shop.head, Process.of(os.getppid())
+    shop.cli("lock", "--check", 1, code=1)
+    shop.cli("lock", "t1")
+    lines = shop.git("show", "aitask-locks:t1_lock.yaml").split("\n")
+    assert lines[:2] + lines[3:] == [
+        *("task_id: 1", "locked_by: dev@example.com", f"hostname: {socket.gethostname()}"),
+        *(f"pid: {me.pid}", f"pid_starttime: {me.started}", f"pid_starttime_kind: {me.kind}"),
+    ]
+    assert "dev@example.com" in shop.cli("lock", "--check", 1).stdout
+    assert [row["task"] for row in shop.cli_json("lock", "--list")] == ["1"]
+    shop.cli("lock", "--unlock", 1)
+    assert "was not locked" in shop.cli("lock", "--unlock", 1).stdout
+    assert (shop.cli_json("lock", "--check", 1, code=1)["locked"], shop.head, shop.status()) == (False, head, "Ready")
+
+
+@pytest.mark.parametrize("mode", [[], ["--unlock"]])
+def test_anyone_elses_lock_needs_force(shop, mode):
+    shop.lock()
+    assert "other@example.com" in shop.refusal("lock", *mode, 1)
+    shop.cli("lock", *mode, 1, "--force")
+    assert [lock.email for lock in shop.locks.values()] == ([] if mode else ["dev@example.com"])
+
+
+@pytest.fixture
+def asked(shop, tmux):
+    shop.watching(1, AUTH, "typo.py")
+    shop.go_stale()
+    terminal = tmux.open([*AITBOARD, "pick", "1", "--no-launch"], shop.root)
+    terminal.wait_for(f"changed {AUTH}", "1 Proceed — premise still valid", "4 Pick a different task", "Answer 1-4:")
+    return terminal
+
+
+def test_on_a_terminal_a_wrong_answer_is_asked_again_and_enter_keeps_the_files(shop, asked):
+    shown = shop.head
+    asked.press("7", "Enter", "Enter", "1", "Enter")
+    asked.wait_for("Answer 1-2:")
+    asked.press("Enter")
+    asked.wait_for("ENDED 0")
+    assert (shop.baseline(), shop.fields()["file_references"]) == (shown, f"[{AUTH}, typo.py]")
+
+
+@pytest.mark.parametrize("keys", [["4", "Enter"], ["Escape"], ["C-d"]])
+def test_on_a_terminal_esc_picks_a_different_task(shop, asked, keys):
+    with unchanged(shop):
+        asked.press(*keys)
+        asked.wait_for("nothing was written.", "ENDED 0")
