@@ -18,6 +18,7 @@ class Code:
         self._reading_history = threading.Lock()
         self._reading_files = threading.Lock()
         self._files: tuple[str | None, FileIndex] = (None, FileIndex(()))
+        self._files_ever: tuple[str | None, FileIndex] = (None, FileIndex(()))
         self._habits: tuple[str | None, list[tuple[str, ...]], Habits] = (None, [], Habits([]))
 
     def history(self, head: str | None) -> History:
@@ -31,6 +32,14 @@ class Code:
                 paths = [path for path in tree_files(self.project.git, head) if is_code(path)]
                 self._files = head, index if index.files == frozenset(paths) else FileIndex(paths)
             return self._files[1]
+
+    def files_ever(self, head: str | None) -> FileIndex:
+        """Every file that history has seen, also those that are gone."""
+        known, index = self._files_ever
+        if known != head:
+            index = FileIndex(filter(is_code, self.history(head).touches))
+            self._files_ever = head, index
+        return index
 
     def habits(self, head: str | None) -> Habits:
         known, commits, habits = self._habits

@@ -1,10 +1,10 @@
 """May an earlier decision be reused? Only while the files that it cites are unchanged."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from ..store.clock import parse_duration, span, stamp
+from ..store.clock import duration, parse_duration, span, stamp
 from ..store.conclusions import Conclusion
 from ..store.drift import Drift, drift_since
 from ..store.plans import Plan
@@ -60,13 +60,26 @@ def decide(record: Conclusion | None, drift: Drift, head: str | None, now: float
     return Standing(record, (Reason.UNCHANGED,), (f"{why}, validated at {(head or '')[:7]}",), (), head)
 
 
-def check(snapshot: Snapshot, record: Conclusion | None, now: float, *, new_evidence: bool = False) -> Standing:
-    drift = drift_since(snapshot.project, record.head, record.files) if record else Drift()
-    return decide(record, drift, snapshot.head, now, new_evidence=new_evidence)
+def check(snapshot: Snapshot, record: Conclusion, now: float, *, new_evidence: bool = False) -> Standing:
+    drift = drift_since(snapshot.project, record.head, record.files)
+    unreadable = (
+        *drift.unreadable,
+        *(f"{path} is not in the recorded commit" for path in drift.absent),
+        *_doubts(snapshot, record.subject, record),
+    )
+    return decide(record, replace(drift, unreadable=unreadable), snapshot.head, now, new_evidence=new_evidence)
 
 
 def check_subject(snapshot: Snapshot, subject: str, now: float, *, new_evidence: bool = False) -> Standing:
-    return check(snapshot, snapshot.conclusions.standing().get(fold(subject)), now, new_evidence=new_evidence)
+    if record := snapshot.conclusions.standing().get(fold(subject)):
+        return check(snapshot, record, now, new_evidence=new_evidence)
+    drift = Drift(unreadable=_doubts(snapshot, subject, None))
+    return decide(None, drift, snapshot.head, now, new_evidence=new_evidence)
+
+
+def _doubts(snapshot: Snapshot, subject: str, record: Conclusion | None) -> tuple[str, ...]:
+    problems = snapshot.conclusions.doubts(subject, record)
+    return tuple(f"what may be the newest record cannot be read ({problem})" for problem in problems)
 
 
 def check_plan(snapshot: Snapshot, task: Task, plan: Plan, cited: Sequence[str], now: float) -> Standing:
@@ -74,7 +87,6 @@ def check_plan(snapshot: Snapshot, task: Task, plan: Plan, cited: Sequence[str],
     if task.plan_approved_at is None:
         return Standing(None, (Reason.NO_PRIOR,), ("the plan was never approved",))
     window = snapshot.profile.plan_window
-    valid_for = "" if window is None else f"{window / 3600:.0f}h" if window % 3600 == 0 else f"{window / 60:.0f}m"
     record = Conclusion(
         subject=f"the plan of t{task.id}",
         decision="approved",
@@ -82,11 +94,13 @@ def check_plan(snapshot: Snapshot, task: Task, plan: Plan, cited: Sequence[str],
         recorded_at=task.plan_approved_at,
         files=tuple(cited),
         task=task.id,
-        valid_for=valid_for,
+        valid_for="" if window is None else duration(window),
     )
     drift = drift_since(snapshot.project, record.head, record.files)
-    if task.plan_approved_digest not in ("", plan.digest):
-        drift = Drift((*drift.changed, plan.path), drift.unreadable)
+    if plan.problem:
+        drift = replace(drift, unreadable=(*drift.unreadable, plan.problem))
+    elif task.plan_approved_digest not in ("", plan.digest):
+        drift = replace(drift, changed=(*drift.changed, plan.path))
     return decide(record, drift, snapshot.head, now, new_evidence=False)
 
 

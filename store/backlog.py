@@ -16,11 +16,11 @@ from .ids import id_and_name, id_order, require_id
 from .project import Project
 from .references import Reference
 from .scan import Stamp, markdown_files
-from .task import Level, Problem, Status, Task, parse_task
+from .task import Level, Problem, Status, Task, parse_task, says_implementing
 
 Entry = Task | Problem
 # Times are parsed as local time, so a cache from another time zone is of no use.
-_CACHE_VERSION = f"tasks-1 {time.timezone} {time.altzone}"
+_CACHE_VERSION = f"tasks-2 {time.timezone} {time.altzone}"
 _PLAIN_FIELDS = attrgetter(*(field.name for field in fields(Task)[4:]))
 _MEMBERS: dict[str, Any] = {member.value: member for member in (*Status, *Level)}
 
@@ -80,11 +80,13 @@ class Backlog:
 
 
 def read_entry(project: Project, path: str) -> Entry:
+    text = ""
     try:
         data = read_bytes(f"{project.root}/{path}")
-        return parse_task(path, decode(data)[0], zlib.crc32(data))
+        text = decode(data)[0]
+        return parse_task(path, text, zlib.crc32(data))
     except FormatError as error:
-        return Problem(path, error.line or 1, error.cause)
+        return Problem(path, error.line or 1, error.cause, says_implementing(text))
     except FileNotFoundError:
         raise
     except OSError as error:
@@ -159,7 +161,8 @@ def _assemble(entries: list[Entry], unread: int) -> Backlog:
             problems.append(entry)
         elif entry.id in twins:
             other = min(path for path in twins[entry.id] if path != entry.path)
-            problems.append(Problem(entry.path, 1, f"the id {entry.id} is used twice: also by {other}"))
+            cause = f"the id {entry.id} is used twice: also by {other}"
+            problems.append(Problem(entry.path, 1, cause, entry.status is Status.IMPLEMENTING))
         elif entry.id:
             tasks[entry.id] = entry
         else:

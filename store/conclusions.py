@@ -3,22 +3,23 @@
 import os
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from . import frontmatter
 from .clock import parse_duration, parse_time
 from .errors import FormatError, Refused, explain
-from .files import read_text, write_text
+from .files import Encoding, read_text, require_within_limit, write_text
 from .ids import read_id, written
-from .nodes import Value, bare
+from .nodes import Kind, Value, bare
 from .project import Project
-from .references import COMMIT_ID
+from .references import COMMIT_ID, reference_from
 from .scan import markdown_files
 from .task import Problem
 from .text import fold
 
 FOLDER = "aitasks/conclusions"
 FORMAT = 1
+_NAME = re.compile(r"(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)-(.+)-[0-9a-f]{4}")  # The time is in UTC.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +42,37 @@ class Conclusion:
 
 
 @dataclass(frozen=True, slots=True)
+class Broken:
+    """A record that cannot be read, with what its name and its remaining lines still tell."""
+
+    problem: Problem
+    subjects: frozenset[str]  # As slugs.
+    recorded_at: float | None
+    supersedes: str
+
+    def may_supersede(self, record: Conclusion) -> bool:
+        return self.supersedes == record.id or self.recorded_at is None or self.recorded_at >= int(record.recorded_at)
+
+
+@dataclass(frozen=True, slots=True)
 class Conclusions:
     records: tuple[Conclusion, ...] = ()  # Oldest first.
-    problems: tuple[Problem, ...] = ()
+    broken: tuple[Broken, ...] = ()
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return tuple(broken.problem for broken in self.broken)
+
+    def doubts(self, subject: str, record: Conclusion | None) -> list[Problem]:
+        """The unreadable files that may hold a newer word on this subject than `record`."""
+        superseded = {f"{FOLDER}/{each.supersedes}.md" for each in self.records} if self.broken else ()
+        return [
+            broken.problem
+            for broken in self.broken
+            if broken.problem.path not in superseded
+            and (_subject_slug(subject) in broken.subjects or (record and broken.supersedes == record.id))
+            and (record is None or broken.may_supersede(record))
+        ]
 
     def standing(self) -> dict[str, Conclusion]:
         """The newest on each subject. One that another names as superseded is older, whatever the clocks said."""
@@ -58,10 +87,14 @@ def slug(text: str, separator: str) -> str:
     return separator.join(words)[:60].encode()[:120].decode(errors="ignore").strip(separator)
 
 
+def _subject_slug(subject: str) -> str:
+    return slug(subject, "-") or "conclusion"
+
+
 def write_conclusion(project: Project, record: Conclusion) -> str:
     """Write a new record, and return its id."""
     moment = datetime.fromtimestamp(record.recorded_at).astimezone()
-    id = f"{moment:%Y%m%d-%H%M%S}-{slug(record.subject, '-') or 'conclusion'}-{os.urandom(2).hex()}"
+    id = f"{moment.astimezone(UTC):%Y%m%d-%H%M%S}-{_subject_slug(record.subject)}-{os.urandom(2).hex()}"
     fields: dict[str, Value] = {
         "format": FORMAT,
         "subject": record.subject,
@@ -69,18 +102,23 @@ def write_conclusion(project: Project, record: Conclusion) -> str:
         "evidence": [*record.files],
         "notes": [*record.notes],
         "head": record.head,
-        "recorded_at": moment.isoformat(" ", "seconds"),
+        "recorded_at": moment.isoformat(" ", "milliseconds"),
         "task": bare(written(record.task)) if record.task else "",
         "valid_for": record.valid_for,
         "supersedes": record.supersedes,
     }
     text = frontmatter.render({key: value for key, value in fields.items() if value}, record.rationale)
-    _parse(id, text)
+    try:
+        require_within_limit(len(Encoding().encode(text)))
+        _parse(id, text)
+    except FormatError as error:
+        raise Refused(f"the conclusion is not recorded, since it could not be read back: {error.cause}") from None
     write_text(project.root / FOLDER / f"{id}.md", text, new=True)
     return id
 
 
 def _parse(id: str, text: str) -> Conclusion:
+    frontmatter.refuse_damage(text)
     parts = frontmatter.split(text)
     root = parts.parse()
 
@@ -92,8 +130,14 @@ def _parse(id: str, text: str) -> Conclusion:
     recorded_at = parse_time(root.get("recorded_at").value)
     if recorded_at is None:
         raise wrong("recorded_at", "recorded_at is not a time")
-    if not root.get("subject").value:
-        raise wrong("subject", "it has no subject")
+    for key in ("subject", "decision"):
+        if not root.get(key).value:
+            raise wrong(key, f"it has no {key}")
+    if root.get("valid_for").kind is not Kind.SCALAR:
+        raise wrong("valid_for", "valid_for must be a single value")
+    cited = [reference_from(node) for node in root.get("evidence").items(split_quoted=False)]
+    if odd := next((reference for reference in cited if reference.invalid), None):
+        raise wrong("evidence", f"the evidence {odd.typed} is not a usable path: {odd.invalid}")
     if valid_for := root.get("valid_for").value:
         try:
             parse_duration(valid_for)
@@ -106,7 +150,7 @@ def _parse(id: str, text: str) -> Conclusion:
         head=head if COMMIT_ID.fullmatch(head) else "",
         recorded_at=recorded_at,
         rationale=parts.body.strip(),
-        files=tuple(node.text for node in root.get("evidence").items(split_quoted=False)),
+        files=tuple(dict.fromkeys(reference.path for reference in cited)),
         notes=tuple(node.text for node in root.get("notes").items(split_quoted=False)),
         task=read_id(root.get("task").value) or "",
         valid_for=valid_for,
@@ -115,14 +159,27 @@ def _parse(id: str, text: str) -> Conclusion:
     )
 
 
+def _salvage(problem: Problem, id: str, text: str) -> Broken:
+    def line(key: str) -> str:
+        match = re.search(rf"^{key}[ \t]*:(.*)", text, re.I | re.M)
+        return match[1].strip(" \t\r\"'") if match else ""
+
+    name = _NAME.fullmatch(id)
+    subjects = frozenset(map(_subject_slug, filter(None, (line("subject"), name and name[7]))))
+    recorded_at = parse_time("{}-{}-{} {}:{}:{}Z".format(*name.groups())) if name else None
+    return Broken(problem, subjects, recorded_at, line("supersedes"))
+
+
 def read_conclusions(project: Project) -> Conclusions:
     records: list[Conclusion] = []
-    problems: list[Problem] = []
-    for path, _ in markdown_files(project.root, FOLDER):
+    broken: list[Broken] = []
+    for path in sorted(path for path, _ in markdown_files(project.root, FOLDER)):
+        id, text = path.rpartition("/")[2][:-3], ""
         try:
-            records.append(_parse(path.rpartition("/")[2][:-3], read_text(project.root / path)))
+            text = read_text(project.root / path)
+            records.append(_parse(id, text))
         except FormatError as error:
-            problems.append(Problem(path, error.line or 1, error.cause))
+            broken.append(_salvage(Problem(path, error.line or 1, error.cause), id, text))
         except OSError as error:
-            problems.append(Problem(path, 1, explain(error)))
-    return Conclusions(tuple(sorted(records, key=lambda record: (record.recorded_at, record.id))), tuple(problems))
+            broken.append(_salvage(Problem(path, 1, explain(error)), id, text))
+    return Conclusions(tuple(sorted(records, key=lambda record: (record.recorded_at, record.id))), tuple(broken))

@@ -27,23 +27,24 @@ def _ever_committed(project: Project, folder: str, pattern: str) -> list[int]:
 
 
 def first_counter(project: Project) -> Edit:
-    return {_NEXT: f"{_highest(project, with_history=True) + 1}\n".encode()}
+    return {_NEXT: f"{_highest(project) + 1}\n".encode()}
 
 
-def _highest(project: Project, *, with_history: bool) -> int:
+def _highest(project: Project) -> int:
     pattern = r"t([0-9]{1,15})(?![0-9])"
-    past = _ever_committed(project, "aitasks", pattern) if with_history else []
+    past = _ever_committed(project, "aitasks", pattern)
     return max([0, *_numbers(project, ("aitasks", "aitasks/archived"), pattern), *past])
 
 
 def next_id(project: Project) -> str:
+    highest = _highest(project)
     taken: list[int] = []
 
     def edit(files: dict[str, bytes]) -> Edit:
         text = files.get(_NEXT, b"1").decode("utf-8-sig", "replace").strip()
         if not re.fullmatch(r"[0-9]{1,15}", text):
             raise Refused(f"{_NEXT} on the branch {BRANCH} holds {text[:40]!r}, not a number: correct it there")
-        taken.append(max(int(text), _highest(project, with_history=_NEXT not in files) + 1))
+        taken.append(max(int(text), highest + 1))
         return {_NEXT: f"{taken[-1] + 1}\n".encode()}
 
     SharedBranch(project, BRANCH).change(_NEXT, edit, "ait: Take the next task id")

@@ -19,23 +19,6 @@ def tree_files(git: Git, commit: str | None) -> list[str]:
     return git.fields("ls-tree", "-r", "-z", "--name-only", commit) if commit else []
 
 
-def entries(git: Git, names: list[str], known_paths: Collection[str]) -> dict[str, str | None]:
-    """The object at each `commit:path`, or None. `known_paths` are those that might be submodules."""
-    found = git.object_ids(names)
-    # cat-file calls a submodule missing, since its commit is in another repository.
-    modules = [name for name, id in found.items() if id is None and name.partition(":")[2] in known_paths]
-    for name in modules:
-        commit, _, path = name.partition(":")
-        listing = git.text("ls-tree", commit, "--", literal(path)).split()
-        found[name] = listing[2] if listing else None
-    return found
-
-
-def submodule_paths(git: Git, commit: str) -> set[str]:
-    listing = git.attempt("config", "-z", "--blob", f"{commit}:.gitmodules", "--get-regexp", r"\.path$").text
-    return {entry.partition("\n")[2] for entry in listing.split("\0") if entry}
-
-
 def renames(git: Git, commits: Collection[str]) -> dict[tuple[str, str], str]:
     """Where each of these commits moved files to, by commit and old path."""
     if not commits:

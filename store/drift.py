@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .errors import Refused, explain
+from .git import Git
+from .objects import Entry, Shape, entries
 from .project import Project
 from .references import COMMIT_ID
 
@@ -16,29 +18,32 @@ _PATHS_PER_CALL = 200
 class Drift:
     changed: tuple[str, ...] = ()
     unreadable: tuple[str, ...] = ()  # What could not be compared, and why.
+    absent: tuple[str, ...] = ()  # At both ends.
 
 
 def drift_since(project: Project, commit: str, paths: Sequence[str]) -> Drift:
-    """Uncommitted edits count. A path that is absent at both ends is unchanged."""
-    git = project.git
+    """Uncommitted edits count. The index is not asked, so no flag in it can hide one."""
     try:
         if not COMMIT_ID.fullmatch(commit):
             return Drift(unreadable=("no commit was recorded with it",))
-        if not git.commit_id(commit):
+        if not project.git.commit_id(commit):
             return Drift(unreadable=(f"the recorded commit {commit[:7]} is not in this repository",))
-        then = git.object_ids([f"{commit}:{path}" for path in paths])
-        now, unreadable = _contents(project, paths)
+        found = entries(project.git, ((commit, path) for path in paths))
+        then = {path: found[commit, path] for path in paths}
+        now, unreadable = _contents(project, then)
     except (Refused, OSError) as error:
         return Drift(unreadable=(explain(error),))
-    return Drift(tuple(path for path, id in now.items() if id != then[f"{commit}:{path}"]), unreadable)
+    ids = {path: entry and entry.id for path, entry in then.items() if path in now}
+    changed = tuple(path for path, id in ids.items() if id != now[path])
+    return Drift(changed, unreadable, tuple(path for path, id in ids.items() if not id and not now[path]))
 
 
-def _contents(project: Project, paths: Sequence[str]) -> tuple[dict[str, str | None], tuple[str, ...]]:
-    """The id that each file would have if it were committed now. The index is not asked, so nothing can hide."""
+def _contents(project: Project, then: dict[str, Entry | None]) -> tuple[dict[str, str | None], tuple[str, ...]]:
+    """The id that each file would have if it were committed now."""
     ids: dict[str, str | None] = {}
     unreadable: list[str] = []
     regular: list[str] = []
-    for path in paths:
+    for path, old in then.items():
         file = project.root / path
         try:
             mode = file.lstat().st_mode
@@ -49,9 +54,22 @@ def _contents(project: Project, paths: Sequence[str]) -> tuple[dict[str, str | N
             ids[path] = project.git.run("hash-object", "--stdin", data=os.fsencode(os.readlink(file))).text
         elif stat.S_ISREG(mode) and os.access(file, os.R_OK):
             regular.append(path)
+        elif stat.S_ISDIR(mode) and old and old.shape is Shape.FILE:
+            ids[path] = None
+        elif old and old.shape is Shape.SUBMODULE and (file / ".git").exists():
+            ids[path] = Git(file).commit_id("HEAD")
         else:
             unreadable.append(f"{path} is not a readable file")
-    for start in range(0, len(regular), _PATHS_PER_CALL):
-        batch = regular[start : start + _PATHS_PER_CALL]
-        ids |= zip(batch, project.git.text("hash-object", "--", *batch).split(), strict=True)
-    return {path: ids[path] for path in paths if path in ids}, tuple(unreadable)
+    ids |= _hashed(project.git, regular)
+    # Git leaves a file that was committed with CRLF alone, where hash-object would convert it.
+    wanted = {path: old.id for path in regular if (old := then[path]) and old.id != ids[path]}
+    ids |= {path: id for path, id in _hashed(project.git, list(wanted), "--no-filters").items() if id == wanted[path]}
+    return ids, tuple(unreadable)
+
+
+def _hashed(git: Git, paths: list[str], *options: str) -> dict[str, str]:
+    ids: dict[str, str] = {}
+    for start in range(0, len(paths), _PATHS_PER_CALL):
+        batch = paths[start : start + _PATHS_PER_CALL]
+        ids |= zip(batch, git.text("hash-object", *options, "--", *batch).split(), strict=True)
+    return ids

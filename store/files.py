@@ -38,20 +38,28 @@ def decode(data: bytes) -> tuple[str, Encoding]:
         raise FormatError("the file starts as UTF-16 but is cut short") from None
 
 
+def require_within_limit(size: int) -> None:
+    if size > MAX_FILE:
+        raise FormatError("the file is over the limit of 2 MB")
+
+
+def _require_regular(mode: int) -> None:
+    if not stat.S_ISREG(mode):
+        raise FormatError("not a regular file" + (": it is a symbolic link" if stat.S_ISLNK(mode) else ""))
+
+
 def read_bytes(path: Path | str, *, follow: bool = False) -> bytes:
     # O_NONBLOCK, so that opening a named pipe returns instead of waiting for a writer.
     try:
         handle = os.open(path, os.O_RDONLY | os.O_NONBLOCK | (0 if follow else os.O_NOFOLLOW))
     except OSError:
-        if os.path.islink(path) and not follow:
-            raise FormatError("not a regular file: it is a symbolic link") from None
+        # A socket cannot be opened at all, and a link that leads nowhere must not pass for an absent file.
+        _require_regular((os.stat if follow and os.path.exists(path) else os.lstat)(path).st_mode)
         raise
     try:
         status = os.fstat(handle)
-        if not stat.S_ISREG(status.st_mode):
-            raise FormatError("not a regular file")
-        if status.st_size > MAX_FILE:
-            raise FormatError("the file is over the limit of 2 MB")
+        _require_regular(status.st_mode)
+        require_within_limit(status.st_size)
         with open(handle, "rb", closefd=False) as file:
             return file.read()
     finally:

@@ -12,6 +12,7 @@ from .nodes import Kind, Node, Value
 MAX_FRONT_MATTER = 64 * 1024
 
 _BREAK = re.compile(r"\r\n|\r|\n")
+_BLANK_LINES = re.compile(r"\A(?:[ \t]*+[\r\n])++")
 _OPENING = re.compile(r"\s*+---[ \t]*(?:\r\n|\r|\n)")
 _CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|\Z)")
 
@@ -47,12 +48,30 @@ class Parts:
         return nodes.parse(self.yaml, self.first_line)
 
 
-def split(text: str) -> Parts:
+def refuse_damage(text: str) -> None:
+    """Raise for a file that is no text, or that git left with a conflict. Markers quoted in a code fence are none."""
+    if "\0" in text[:8]:
+        raise FormatError("not text: it holds NUL bytes (UTF-16 needs a byte order mark)", 1)
+    if "<<<<<<<" not in text or ">>>>>>>" not in text:
+        return
+    fenced, opened = False, 0
+    for number, line in enumerate(_BREAK.split(text), 1):
+        if line.startswith("<<<<<<<") and not fenced:
+            opened = opened or number
+        elif line.startswith(">>>>>>>") and opened:
+            raise FormatError("merge markers: resolve the conflict", opened)
+        elif line.lstrip().startswith(("```", "~~~")):
+            fenced = not fenced
+
+
+def split(text: str, *, may_be_unclosed: bool = False) -> Parts:
     opening = _OPENING.match(text)
     if not opening:
         return Parts("", "", "", text)
     closing = _CLOSING.search(text, opening.end())
     if not closing:
+        if may_be_unclosed:
+            return Parts("", "", "", text)
         raise FormatError("the front matter is never closed with ---", len(_BREAK.findall(opening[0])))
     yaml = text[opening.end() : closing.start()]
     if len(yaml.encode(errors="replace")) > MAX_FRONT_MATTER:
@@ -62,16 +81,28 @@ def split(text: str) -> Parts:
 
 def render(fields: Mapping[str, Value], body: str) -> str:
     lines = "".join(f"{key}: {nodes.one_line(value)}\n" for key, value in fields.items())
-    return f"---\n{lines}---\n\n{body.strip()}\n"
+    return f"---\n{lines}---\n{_framed(body)}"
+
+
+def _framed(body: str) -> str:
+    """The body with one blank line above it. Its first line keeps its indent, which may make it code."""
+    return f"\n{_BLANK_LINES.sub('', body).rstrip()}\n"
 
 
 def edit(text: str, changes: Changes, body: str | None = None) -> str:
     parts = split(text)
     newline = parts.newline
     yaml = parts.yaml
-    for key, value in changes.items():
-        yaml = _set(yaml, key, value, newline)
-    if _others(nodes.parse(yaml), changes) != _others(parts.parse(), changes):
+    before = parts.parse()
+    if changes and not before.plain:
+        raise FormatError("front matter written as {…} cannot be changed key by key: put each key on its own line")
+    try:
+        for key, value in changes.items():
+            yaml = _set(yaml, key, value, newline)
+        sound = _only_these_changed(before, nodes.parse(yaml), changes)
+    except FormatError:
+        sound = False
+    if not sound:
         raise FormatError("the front matter is laid out so that one key cannot be changed alone: edit it by hand")
     opening, closing = parts.opening, parts.closing
     if yaml and not opening:
@@ -79,17 +110,27 @@ def edit(text: str, changes: Changes, body: str | None = None) -> str:
     if body is None:
         return opening + yaml + closing + parts.body
     closing += "" if closing.endswith(("\r", "\n")) or not closing else newline
-    return opening + yaml + closing + _BREAK.sub(newline, f"\n{body.strip()}\n")
+    return opening + yaml + closing + _BREAK.sub(newline, _framed(body))
 
 
 def verbatim(text: str, key: str) -> Verbatim | None:
     yaml = split(text).yaml
-    place = _locate(yaml, key)
+    place = _locate(yaml, nodes.parse(yaml), key)
     return Verbatim(yaml[place.line_start : place.line_end]) if place else None
 
 
-def _others(root: Node, changes: Changes) -> list[tuple[str, str]]:
-    return [(key.text, nodes.one_line(value)) for key, value in root.pairs() if key.text.lower() not in changes]
+def _only_these_changed(before: Node, after: Node, changes: Changes) -> bool:
+    def entries(root: Node) -> dict[str, str]:
+        return {key.text.lower(): nodes.one_line(value) for key, value in root.pairs()}
+
+    expected, found = entries(before), entries(after)
+    for key, value in changes.items():
+        expected.pop(key, None)
+        if value is not None:
+            expected |= entries(
+                nodes.parse(value.text if isinstance(value, Verbatim) else f"{key}: {nodes.one_line(value)}")
+            )
+    return found == expected
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,8 +144,8 @@ class _Place:
     comments: list[str]
 
 
-def _locate(yaml: str, name: str) -> _Place | None:
-    pair = next((pair for pair in nodes.parse(yaml).pairs() if pair[0].text.lower() == name), None)
+def _locate(yaml: str, root: Node, name: str) -> _Place | None:
+    pair = next((pair for pair in root.pairs() if pair[0].text.lower() == name), None)
     if pair is None:
         return None
     key, value = pair
@@ -125,10 +166,8 @@ def _locate(yaml: str, name: str) -> _Place | None:
 
 def _set(yaml: str, key: str, value: Value | Verbatim | None, newline: str) -> str:
     root = nodes.parse(yaml)
-    if not root.plain:
-        raise FormatError("front matter written as {…} cannot be changed key by key: put each key on its own line")
     indent = " " * root.start[1]
-    place = _locate(yaml, key)
+    place = _locate(yaml, root, key)
     if place is None:
         if value is None:
             return yaml

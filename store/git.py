@@ -1,5 +1,6 @@
 """The one way that git is run: with a time limit, no prompts, no optional locks and literal paths."""
 
+import contextlib
 import os
 import re
 import subprocess
@@ -16,6 +17,11 @@ from .processes import finish
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "GIT_MERGE_AUTOEDIT": "no"}
 # A porcelain diff refreshes the index, and so locks it, whatever GIT_OPTIONAL_LOCKS says.
 _SETTINGS = ("-c", "core.quotePath=false", "-c", "diff.autoRefreshIndex=false", "-c", "log.showSignature=false")
+# Git sets the first four for its hooks; inherited, they would point every call at that one checkout.
+_MISLEADING = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_DIFF_OPTS"),
+    *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
+)
 PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
 
 
@@ -32,11 +38,15 @@ def network_timeout() -> float:
     return seconds_from("AITBOARD_NETWORK_TIMEOUT", 15)
 
 
+def local_timeout() -> float:
+    return seconds_from("AITBOARD_GIT_TIMEOUT", 60)
+
+
 def seconds_from(variable: str, default: float) -> float:
-    try:
-        return float(os.environ.get(variable) or default)
-    except ValueError:
-        raise Refused(f"{variable} must be a number of seconds") from None
+    with contextlib.suppress(ValueError):
+        if 0 < (seconds := float(os.environ.get(variable) or default)) <= 86400:
+            return seconds
+    raise Refused(f"{variable} must be a number of seconds, above 0 and at most 86400")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +83,14 @@ class Git:
         self, *words: str, data: bytes | None = None, timeout: float = 0, env: Mapping[str, str] | None = None
     ) -> Result:
         """Run git and return whatever it said. Only a failure to run, or to finish in time, raises."""
-        timeout = timeout or seconds_from("AITBOARD_GIT_TIMEOUT", 60)
+        timeout = timeout or local_timeout()
+        if any("\0" in word for word in words):
+            raise GitError(f"git {words[0]} cannot be given a NUL byte")
+        # GitPython can add to the environment, but not take from it.
+        unset = [f"-u{name}" for name in _MISLEADING if name in os.environ and name not in (env or {})]
         # With -C, because GitPython falls back to the current folder when it cannot enter its own.
         handle = _command_class()("/").execute(
-            ["git", "-C", str(self.folder), *_SETTINGS, *words],
+            [*(["env", *unset] if unset else []), "git", "-C", str(self.folder), *_SETTINGS, *words],
             as_process=True,
             istream=subprocess.DEVNULL if data is None else subprocess.PIPE,
             env={**_QUIET, **(env or {})},
@@ -121,6 +135,15 @@ class Git:
             raise GitError(f"git rev-parse failed: {result.cause}")
         return result.text if result.code == 0 else None
 
+    def ref_tip(self, ref: str) -> str | None:
+        """The commit at a full ref name. Unlike `commit_id`, it tells a damaged ref from one that is absent."""
+        result = self.run("for-each-ref", "--format=%(objectname) %(objecttype) %(refname)", ref)
+        rows = (line.split(" ") for line in result.text.split("\n"))
+        id, kind, _ = next((row for row in rows if row[-1] == ref), (None, "commit", ref))
+        if kind != "commit" or f"broken ref {ref}\n" in result.errors:
+            raise GitError(f"{ref} is damaged: it names no commit")
+        return id
+
     def branch(self) -> str:
         """The branch that is checked out; empty when HEAD is detached."""
         return self.attempt("symbolic-ref", "--quiet", "HEAD").text.removeprefix("refs/heads/")
@@ -135,6 +158,13 @@ class Git:
             path.parent.mkdir(exist_ok=True)
             with path.open("ab") as file:
                 file.write(os.fsencode(f"\n{pattern}\n"))
+
+    def ignored(self, paths: list[str]) -> set[str]:
+        if not paths:
+            return set()
+        names = os.fsencode("".join(f"./{path}\0" for path in paths))
+        listing = self.attempt("check-ignore", "-z", "--stdin", data=names).text
+        return {name.removeprefix("./") for name in listing.split("\0") if name}
 
     def has_origin(self) -> bool:
         return self.succeeds("config", "--get", "remote.origin.url")
@@ -160,29 +190,3 @@ class Git:
             "REVERT_HEAD": "revert",
         }
         return next((name for mark, name in marks.items() if (folder / mark).exists()), "")
-
-    def object_ids(self, names: list[str]) -> dict[str, str | None]:
-        """What each `commit:path` names, or None, from one process."""
-        wanted = [name for name in dict.fromkeys(names) if "\n" not in name and not name.endswith("\r")]
-        found: dict[str, str | None] = {}
-        if wanted:
-            data = os.fsencode("\n".join(wanted) + "\n")
-            lines = self.run("cat-file", "--batch-check=%(objectname)", "--buffer", data=data).text.split("\n")
-            found = {name: None if " " in line else line for name, line in zip(wanted, lines, strict=True)}
-        for name in names:
-            if name not in found:
-                found[name] = self.attempt("rev-parse", "--quiet", "--verify", name).text or None
-        return found
-
-    def blobs(self, ids: list[str]) -> list[bytes]:
-        data = self.run("cat-file", "--batch", data="".join(f"{id}\n" for id in ids).encode()).data if ids else b""
-        contents: list[bytes] = []
-        position = 0
-        for id in ids:
-            start = data.index(b"\n", position) + 1
-            size = data[position:start].split()[-1]
-            if not size.isdigit():
-                raise GitError(f"git has no object {id}")
-            contents.append(data[start : start + int(size)])
-            position = start + int(size) + 1
-        return contents

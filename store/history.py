@@ -6,15 +6,16 @@ import os
 import unicodedata
 import zlib
 from array import array
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from . import cache
+from .git import local_timeout
 from .ids import ids_in_subject, parent_of
 from .project import Project
 
-_CACHE_VERSION = "history-1"
+_CACHE_VERSION = "history-2"
 _WORTH_SAVING = 100
 _LOG = (
     *("log", "--topo-order", "--reverse", "-z", "--format=%x01%H %P %ct%x00%s", "--encoding=UTF-8"),
@@ -57,6 +58,7 @@ class History:
     # Whether every lower-numbered commit is an ancestor of this one. Walks through the graph stop there.
     trunk: list[bool] = field(default_factory=list[bool])
     touches: dict[str, bytes] = field(default_factory=dict[str, bytes])  # Commit numbers, packed.
+    cut: frozenset[str] = frozenset()  # Where a shallow clone ends. These commits seem to add every file.
 
     @property
     def head(self) -> str | None:
@@ -80,7 +82,7 @@ class History:
     def _by_task(self) -> dict[str, list[int]]:
         commits: dict[str, list[int]] = {}
         for number, subject in enumerate(self.subjects):
-            for task in ids_in_subject(subject):
+            for task in () if self.ids[number] in self.cut else ids_in_subject(subject):
                 commits.setdefault(task, []).append(number)
                 if parent := parent_of(task):
                     commits.setdefault(parent, []).append(number)
@@ -109,12 +111,17 @@ class History:
         return sorted({*own, *array("i", b"".join(self.touches[other] for other in below))}) if below else own
 
     def of_family(self, task: str) -> list[int]:
-        """The commits of a task and of its children."""
+        """The commits of a task and of its children, as far as their changes are known."""
         return self._by_task.get(task, [])
 
     def since(self, baseline: int) -> Span:
         floor, ancestors = self._walk_down(baseline)
         return Span(baseline, frozenset(range(floor + 1, baseline)) - ancestors)
+
+    def ancestry(self, number: int) -> Callable[[int], bool]:
+        """A test for whether a commit is an ancestor of this one."""
+        floor, ancestors = self._walk_down(number)
+        return lambda other: other <= floor or other in ancestors
 
     def _walk_down(self, start: int) -> tuple[int, set[int]]:
         """The highest trunk commit that `start` descends from (or -1), and its ancestors above that."""
@@ -143,8 +150,8 @@ class History:
             numbers = array("i", touches.pop(path))
             if kept := numbers[: bisect.bisect_left(numbers, size)]:
                 touches[path] = kept.tobytes()
-        ids, parents, times = self.ids[:size], self.parents[:size], self.times[:size]
-        return History(ids, parents, times, self.subjects[:size], self.changes[:size], self.trunk[:size], touches)
+        ids, parents, times, subjects = self.ids[:size], self.parents[:size], self.times[:size], self.subjects[:size]
+        return History(ids, parents, times, subjects, self.changes[:size], self.trunk[:size], touches, self.cut)
 
     def extended(self, log: Iterable[tuple[list[str], str, tuple[str, ...]]]) -> "History":
         new = History(
@@ -155,11 +162,14 @@ class History:
             [*self.changes],
             [*self.trunk],
             {**self.touches},
+            self.cut,
         )
         numbers = dict(self.numbers)
         tips = {len(self.ids) - 1} - {-1}
         added: dict[str, array[int]] = {}
         for (id, *parent_ids, time), subject, paths in log:
+            if id in numbers:  # Where commit dates run backwards, git lists some that it was told to leave out.
+                continue
             number = numbers[id] = len(new.ids)
             parents = tuple(numbers[parent] for parent in parent_ids if parent in numbers)
             tips.difference_update(parents)
@@ -188,9 +198,13 @@ class HistoryReader:
     def at(self, head: str | None) -> History:
         if head is None:
             return History()
-        version = self._current_version()
+        # Deepening a shallow clone changes history under the same HEAD.
+        shallow = self._project.common / "shallow"
+        ends = shallow.read_bytes() if shallow.exists() else b""
+        version = f"{_CACHE_VERSION} {zlib.crc32(ends)}"
         if version != self._version:
-            self._history, self._version = History(*(cache.load(self._path, version) or ())), version
+            saved = History(*(cache.load(self._path, version) or ()))
+            self._history, self._version = replace(saved, cut=frozenset(os.fsdecode(ends).split())), version
         known = self._history
         if known.head == head:
             return known
@@ -198,18 +212,14 @@ class HistoryReader:
             fork = self._project.git.attempt("merge-base", known.head, head).text
             known = known if fork == known.head else known.cut_back_to(fork)
         span = [head, f"^{known.head}"] if known.head else [head]
-        self._history = new = known.extended(_parse(self._project.git.run(*_LOG, *span, "--", timeout=300).data))
+        log = self._project.git.run(*_LOG, *span, "--", timeout=5 * local_timeout()).data
+        self._history = new = known.extended(_parse(log))
         self._unsaved += len(new.ids) - len(known.ids)
         if self._unsaved >= _WORTH_SAVING:
             self._unsaved = 0
             columns = new.ids, new.parents, new.times, new.subjects, new.changes, new.trunk, new.touches
             cache.save(self._path, version, columns)
         return new
-
-    def _current_version(self) -> str:
-        """Deepening a shallow clone changes history under the same HEAD."""
-        shallow = self._project.common / "shallow"
-        return f"{_CACHE_VERSION} {zlib.crc32(shallow.read_bytes()) if shallow.exists() else 0}"
 
 
 def _parse(data: bytes) -> Iterable[tuple[list[str], str, tuple[str, ...]]]:

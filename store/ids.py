@@ -6,7 +6,7 @@ from .errors import Refused
 
 _NUMBER = r"([0-9]{1,15})(?:_([0-9]{1,15}))?"
 _ID = re.compile(rf"[tT]?{_NUMBER}")
-_BRACKETS = re.compile(r"\((t[0-9][^()]*)\)")
+_BRACKETS = re.compile(r"\((t[0-9][^()]*+)(?=[()])")
 _LISTED = re.compile(rf"(?:^|[,&+/;]|\band\b)\s*t{_NUMBER}(?![\w])|\st{_NUMBER}(?=\s*$|\s+t[0-9]|,)")
 
 

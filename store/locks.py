@@ -31,7 +31,7 @@ class Lock:
 
     @property
     def here(self) -> bool:
-        return self.host == socket.gethostname()
+        return self.host.lower() == socket.gethostname().lower()
 
     @property
     def holder(self) -> str:
@@ -64,12 +64,14 @@ def parse_lock(task: str, data: bytes) -> Lock:
         if len(data) > MAX_FRONT_MATTER:
             raise FormatError("the file is over the limit of 64 KB")
         # `pid: -` is how the format says "unknown", but it is not valid YAML.
-        root = nodes.parse(re.sub(r":[ \t]++-[ \t]*+(?=[\r\n]|\Z)", ":", decode(data)[0]))
+        root = nodes.parse(re.sub(r":[ \t]++-[ \t]*+(?=[\r\n#]|\Z)", ": ", decode(data)[0]))
     except FormatError as error:
         return Lock(task, problem=str(error.at(f"t{task}{_SUFFIX}")))
     pid = root.get("pid").value
     started = root.get("pid_starttime").value
+    started = started if started != "0" and re.fullmatch(r"\w[\w:]*", started) else ""
     kind = root.get("pid_starttime_kind").value.lower() or ("proc" if started.isdigit() else "")
+    kind = kind if kind in ("proc", "ps") else ""
     process = Process(int(pid), started, kind) if re.fullmatch(r"[1-9][0-9]{0,8}", pid) else Process()
     locked_at = parse_time(root.get("locked_at").value)
     return Lock(task, root.get("locked_by").value, root.get("hostname").value, locked_at, process)
@@ -103,8 +105,8 @@ class LockStore:
             held = self._held(tip)
         except Refused as error:
             return Locks(error=explain(error), unreadable=True)
-        never_seen = bool(tip.error) and not tip.shared and tip.seen_at is None
-        return Locks(held, tip.cached, tip.seen_at, tip.error, never_seen)
+        error = tip.error or ("the last known locks are no longer in this clone" if tip.unknown else "")
+        return Locks(held, tip.cached, tip.seen_at, error, tip.unknown)
 
     def _held(self, tip: Tip) -> dict[str, Lock]:
         commit, held = self._parsed

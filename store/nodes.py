@@ -13,14 +13,20 @@ MAX_DEPTH = 20
 # Characters that a YAML parser rejects or takes for line ends are hidden in a private plane while it reads.
 _AWKWARD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _HIDDEN = re.compile("[\U00100000-\U0010ffff]")
-_STRAY_TABS = re.compile(r"(?<=[:,\-\[])[ \t]*\t|\t(?=[ \t]*(?:[\r\n#]|\Z))")
+# Tabs that YAML allows and the Python parser does not: after punctuation, and at the end of a line.
+_STRAY_TABS = re.compile(r"(?<=[:,\-\[])[ \t]++|(?<![ \t])[ \t]++(?=[\r\n#\],]|\Z)")
 _NOT_TEXT = re.compile(
     r"~|null|Null|NULL|y|Y|yes|Yes|YES|n|N|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF"
     r"|[-+]?(?:0b[01_]+|0x[0-9a-fA-F_]+|[0-9][0-9_]*(?::[0-5]?[0-9])*(?:\.[0-9_]*(?:[eE][-+][0-9]+)?)?"
     r"|\.[0-9][0-9_]*(?:[eE][-+][0-9]+)?|\.(?:inf|Inf|INF))|\.(?:nan|NaN|NAN)"
 )
 _PLAIN = re.compile(r"[\w./~$(+](?:[\w./@+^()~$=-]|:(?=[\w/])| (?=[\w./@(+]))*")
-_MUST_ESCAPE = re.compile('["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]')
+# Text to this reader, and a YAML 1.2 number or a date to others.
+_TYPED_ELSEWHERE = re.compile(
+    r"\+?(?:0o[0-7_]+|[0-9._]++[eE][-+]?[0-9]+|[._][0-9_]+)|\d{4}-\d\d?-\d\d?(?:[Tt ]\d\d?:\d\d:\d\d.*)?"
+)
+# U+DC80 to U+DCFF stand for bytes that are not UTF-8, and go back as those bytes.
+_MUST_ESCAPE = re.compile('["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udc7f\udd00-\udfff\ufeff\ufffe\uffff]')
 
 
 class Kind(Enum):
@@ -102,16 +108,21 @@ def parse(text: str, first_line: int = 1) -> Node:
             root = _build(_exact_events(text), first_line)
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         mark: Any = getattr(error, "problem_mark", None)
-        line = min(mark.line, max(0, text.count("\n") - 1)) if mark else 0
+        line = min(mark.line, max(0, len(text.splitlines()) - 1)) if mark else 0
         raise FormatError(f"broken YAML: {getattr(error, 'problem', None) or error}", first_line + line) from None
     if hidden:
         for node in root.scalars():
-            node.text = _HIDDEN.sub(lambda match: chr(ord(match[0]) - 0x100000), node.text)
+            node.text = _HIDDEN.sub(_unhidden, node.text)
     if root.null:
         return Node(Kind.MAPPING)
     if root.kind is not Kind.MAPPING:
         raise FormatError("expected `key: value` lines", first_line + root.start[0])
     return root
+
+
+def _unhidden(match: re.Match[str]) -> str:
+    char = chr(ord(match[0]) - 0x100000)
+    return char if _AWKWARD.match(char) else match[0]
 
 
 def _fast_events(text: str) -> Iterator[Any]:
@@ -170,7 +181,8 @@ def one_line(value: Value) -> str:
     if isinstance(value, int):
         return str(value)
     if isinstance(value, str):
-        return value if _PLAIN.fullmatch(value) and not _NOT_TEXT.fullmatch(value) else _quoted(value)
+        typed = _NOT_TEXT.fullmatch(value) or _TYPED_ELSEWHERE.fullmatch(value)
+        return value if _PLAIN.fullmatch(value) and not typed else _quoted(value)
     if isinstance(value, list):
         return f"[{', '.join(one_line(item) for item in value)}]"
     if value.kind is Kind.LIST:

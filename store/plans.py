@@ -1,19 +1,28 @@
 """Plans: where they are, and what their header declares."""
 
 import hashlib
+import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import frontmatter, nodes
-from .errors import FormatError, explain
+from .errors import FormatError
 from .files import read_text
 from .ids import id_and_name
 from .project import Project
+from .references import can_be_path
 from .scan import Stamp, markdown_files
 from .task import Task
 
 # The `edits:` entry alone, since the rest of a plan's header is often not valid YAML.
-_EDITS = re.compile(r"^edits[ \t]*:.*(?:\n(?:[ \t\]#-].*)?$)*", re.I | re.M)
+_EDITS = re.compile(r"^[\"']?edits[\"']?[ \t]*:.*(?:\n(?:[ \t\]#-].*)?$)*+", re.I | re.M)
+# Unquoted paths that YAML would misread: `*.py` as an alias, `a/{b,c}` as a mapping, `a/[id].ts` as a list.
+_PATH_PART = r"[^\s,\[\]{}\"'#:]"
+_ODD_PATH = (
+    rf"(?<=[\s,\[])(?=\*\w*+[*./]|\{{|{_PATH_PART}++[\[{{])"
+    rf"(?:{_PATH_PART}|:(?=\d)|\{{[^{{}}\n\"':]*+\}}|\[[\w.!^-]++\])++(?=[ \t]*+(?:[,\]#]|$))"
+)
+_QUOTED_OR_ODD = re.compile(rf"(?<=[\s,\[])(?:\"[^\"\n]*+\"|'[^'\n]*+')|({_ODD_PATH})", re.M)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,27 +55,42 @@ def plan_path(task: Task) -> str:
 
 def parse_plan(path: str, text: str) -> Plan:
     text = re.sub(r"\r\n?", "\n", text)
+    plan = Plan(path, text)
     try:
-        parts = frontmatter.split(text)
+        frontmatter.refuse_damage(text)
+        # A plan that opens with a rule, and never closes it, has no header.
+        parts = frontmatter.split(text, may_be_unclosed=True)
+        plan = Plan(path, text, (parts.opening + parts.yaml + parts.closing).count("\n") + 1)
+        return replace(plan, edits=_declared(parts))
     except FormatError as error:
-        # A plan that opens with a rule has no header; one whose header is over the limit is refused.
-        return Plan(path, text, problem=str(error.at(path)) if "limit" in error.cause else "")
-    body_line = (parts.opening + parts.yaml + parts.closing).count("\n") + 1
-    entry = _EDITS.search(parts.yaml)
-    if not entry:
-        return Plan(path, text, body_line)
-    first_line = parts.first_line + parts.yaml.count("\n", 0, entry.start())
-    # A glob such as *.py would be an alias to YAML, and a brace list a mapping, so block items are quoted first.
-    quoted = re.sub(r"^([ \t]*-[ \t]+)([*{][^\s\"]*)", r'\1"\2"', entry[0], flags=re.M)
+        return replace(plan, problem=str(error.at(path)))
+
+
+def _declared(parts: frontmatter.Parts) -> tuple[Declared, ...] | None:
+    entries = [
+        (parts.first_line + parts.yaml.count("\n", 0, entry.start()), entry[0])
+        for entry in itertools.islice(_EDITS.finditer(parts.yaml), 2)
+    ]
+    if not entries:
+        return None
+    if len(entries) > 1:
+        raise FormatError("duplicate key edits", entries[1][0])
+    first_line, entry = entries[0]
+    quoted = _QUOTED_OR_ODD.sub(lambda match: f"'{match[1]}'" if match[1] else match[0], entry)
     try:
-        value = nodes.parse(quoted, first_line).get("edits")
+        value = nodes.parse(_tabs_as_indents(quoted), first_line).get("edits")
     except FormatError as error:
-        return Plan(path, text, body_line, problem=f"{error.at(path)} (in edits:; quote globs and odd paths)")
-    items = value.items(split_quoted=False)
-    if odd := next((item for item in items if item.kind is not nodes.Kind.SCALAR), None):
-        return Plan(path, text, body_line, problem=f"{path}:{first_line + odd.start[0]}: edits: must list paths")
+        raise FormatError(f"{error.cause} (in edits:; quote odd paths)", error.line) from None
+    items = [item for item in value.items(split_quoted=False) if not item.null]
+    for item in items:
+        if item.kind is not nodes.Kind.SCALAR or (item.value and not can_be_path(item.value)):
+            raise FormatError("edits: must list paths", first_line + item.start[0])
     edits = tuple(Declared(item.value, first_line + item.start[0]) for item in items if item.value)
-    return Plan(path, text, body_line, None if value.null else edits)
+    return None if value.null else edits
+
+
+def _tabs_as_indents(text: str) -> str:
+    return re.sub(r"^\t+", lambda match: "  " * len(match[0]), text, flags=re.M)
 
 
 def read_plan_file(project: Project, path: str) -> Plan:
@@ -75,7 +99,7 @@ def read_plan_file(project: Project, path: str) -> Plan:
     except FormatError as error:
         return Plan(path, problem=str(error.at(path)))
     except OSError as error:
-        return Plan(path, problem=explain(error))
+        return Plan(path, problem=f"{path}: it cannot be read: {error.strerror}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,7 +86,7 @@ class Process:
         fields = _proc_fields(self.pid)
         if fields and fields[0] == "Z":
             return Liveness.DEAD
-        if fields and self.started and self.kind == "proc":
+        if fields and self.started.isdigit() and self.kind == "proc":
             return Liveness.ALIVE if fields[19] == self.started else Liveness.DEAD
         # A `ps` time changes with the locale and the time zone, so it proves nothing either way.
         return Liveness.UNKNOWN

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import TypeVar
 
 from . import nodes
@@ -10,6 +11,7 @@ from .errors import FormatError, Refused
 from .nodes import Node
 from .project import Project
 from .settings import read_yaml, scalar
+from .text import fold
 
 
 class AdmissionMode(StrEnum):
@@ -44,20 +46,25 @@ class Profile:
     plan_window: float | None = None  # Seconds for which an approved plan may be reused.
 
 
-def profile_names(project: Project) -> list[str]:
+def _files(project: Project) -> dict[str, Path]:
+    """Each profile's file. A local one wins."""
     folder = project.metadata / "profiles"
-    return sorted({*SHIPPED, *(path.stem for pattern in ("*.yaml", "local/*.yaml") for path in folder.glob(pattern))})
+    paths = (path for place in (folder, folder / "local") if place.is_dir() for path in sorted(place.iterdir()))
+    return {path.stem: path for path in paths if path.suffix == ".yaml" and not path.name.startswith(".")}
+
+
+def profile_names(project: Project) -> list[str]:
+    return sorted({*SHIPPED, *_files(project)})
 
 
 def read_profile(project: Project, name: str) -> Profile:
-    if "/" not in name:
-        for folder in ("profiles/local", "profiles"):
-            path = project.metadata / folder / f"{name}.yaml"
-            if path.exists():
-                try:
-                    return _parse(name, read_yaml(path))
-                except FormatError as error:
-                    raise error.at(path.relative_to(project.root)) from None
+    files = _files(project)
+    name = name if name in files else next((n for n in (*files, *SHIPPED) if fold(n) == fold(name)), name)
+    if path := files.get(name):
+        try:
+            return _parse(name, read_yaml(path))
+        except FormatError as error:
+            raise error.at(path.relative_to(project.root)) from None
     if name in SHIPPED:
         return _parse(name, nodes.parse(SHIPPED[name]))
     raise Refused(f"there is no profile {name!r}: use one of {', '.join(profile_names(project))}")
@@ -66,7 +73,7 @@ def read_profile(project: Project, name: str) -> Profile:
 def _parse(name: str, root: Node) -> Profile:
     def wrong(key: str, allowed: str) -> FormatError:
         node = root.get(key)
-        return FormatError(f"{key} is {node.text!r}, but must be {allowed}", node.start[0] + 1)
+        return FormatError(f"{key} is {nodes.one_line(node)}, but must be {allowed}", node.start[0] + 1)
 
     def flag(key: str) -> bool:
         text = scalar(root.get(key), key).lower()
@@ -75,10 +82,10 @@ def _parse(name: str, root: Node) -> Profile:
         return text in ("true", "yes", "on")
 
     def mode(key: str, default: _Mode) -> _Mode:
-        text = scalar(root.get(key), key).lower() or default
-        kind = type(default)
+        node, kind = root.get(key), type(default)
+        text = default if node.null else node.value.lower()
         try:
-            return kind("off" if text == "false" and root.get(key).plain else text)
+            return kind("off" if text == "false" and node.plain else text)
         except ValueError:
             raise wrong(key, "one of " + ", ".join(kind)) from None
 

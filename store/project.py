@@ -15,7 +15,8 @@ DATA_FOLDERS = ("aitasks/", "aiplans/", ".aitask-gates/")
 
 
 def is_code(path: str) -> bool:
-    return not path.startswith(DATA_FOLDERS)
+    """The folders' own names count as task data too, since in one layout they are links."""
+    return not f"{path}/".startswith(DATA_FOLDERS)
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,10 @@ class Reference:
     invalid: str = ""
 
 
+def can_be_path(text: str) -> bool:
+    return not re.search(r"[\x00\r\n\ud800-\udc7f\udd00-\udfff]", text)
+
+
 def read_reference(text: str) -> Reference:
     path, lines = text.strip().replace("\\", "/"), ()
     if match := _RANGES.search(path):
@@ -28,7 +32,7 @@ def read_reference(text: str) -> Reference:
         return Reference(text, invalid="it is empty")
     if re.match(r"/|~/|[A-Za-z]:/", path):
         return Reference(text, invalid="it is an absolute path")
-    if re.search(r"[\x00\r\n]|[\ud800-\udc7f\udd00-\udfff]", path):
+    if not can_be_path(path):
         return Reference(text, invalid="it holds a character that no path can")
     path = posixpath.normpath(path)
     if path == ".." or path.startswith("../"):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,10 +11,11 @@ from typing import Any, cast
 from . import nodes
 from .errors import FormatError, Refused, explain
 from .files import read_text
-from .frontmatter import MAX_FRONT_MATTER
+from .frontmatter import MAX_FRONT_MATTER, refuse_damage
 from .nodes import NULL, Kind, Node
 from .project import Project
 from .task import MANUAL_VERIFICATION
+from .text import fold
 
 DEFAULT_TYPES = ("bug", "chore", "documentation", "feature", "performance", "refactor", "test", MANUAL_VERIFICATION)
 
@@ -52,6 +54,7 @@ def read_yaml(path: Path) -> Node:
     text = read_text(path, follow=True)
     if len(text) > 4 * MAX_FRONT_MATTER:
         raise FormatError("the file is over the limit of 256 KB")
+    refuse_damage(text)
     return nodes.parse(text)
 
 
@@ -69,6 +72,7 @@ def read_settings(project: Project) -> Settings:
         for name, config in configs.items():
             node = config.get(*keys)
             try:
+                _require_mapping(config, keys[:-1])
                 if keys[-1].endswith("_command") and node.kind is Kind.LIST:
                     return " && ".join(f"({scalar(item, keys[-1])})" for item in node.children)
                 if value := scalar(node, ".".join(keys)):
@@ -78,6 +82,10 @@ def read_settings(project: Project) -> Settings:
         return ""
 
     pick_agent, pick_model = reader.pick_default()
+    try:
+        _require_mapping(configs["userconfig.yaml"], ("keys",))
+    except FormatError as error:
+        reader.note("userconfig.yaml", error)
     return Settings(
         email=setting("email"),
         profile=setting("default_profiles", "pick"),
@@ -93,11 +101,21 @@ def read_settings(project: Project) -> Settings:
             for key, value in configs["userconfig.yaml"].get("keys").pairs()
         },
         columns=reader.columns(),
-        types=tuple(line.lower() for line in reader.lines("task_types.txt")) or DEFAULT_TYPES,
+        types=tuple(map(fold, reader.lines("task_types.txt"))) or DEFAULT_TYPES,
         labels=reader.lines("labels.txt"),
         problems=tuple(reader.problems),
         blocker=reader.blocker,
     )
+
+
+def _require_mapping(config: Node, keys: tuple[str, ...]) -> None:
+    node = config.get(*keys)
+    if not node.null and node.kind is not Kind.MAPPING:
+        raise FormatError(f"{'.'.join(keys)} must hold `key: value` lines", node.start[0] + 1)
+
+
+def _any_case(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key.lower(): value for key, value in pairs}
 
 
 def _objects(value: object) -> list[dict[str, Any]]:
@@ -132,15 +150,17 @@ class _Reader:
 
     def lines(self, name: str) -> tuple[str, ...]:
         try:
-            lines = (line.strip() for line in read_text(self._folder / name, follow=True).splitlines())
-            return tuple(line for line in lines if line and not line.startswith("#"))
+            text = unicodedata.normalize("NFC", read_text(self._folder / name, follow=True))
+            refuse_damage(text)
+            lines = (line.strip() for line in text.splitlines())
+            return tuple(dict.fromkeys(line for line in lines if line and not line.startswith("#")))
         except (FormatError, OSError) as error:
             self.note(name, error)
             return ()
 
     def json(self, name: str, *, blocks: bool = False) -> dict[str, Any]:
         try:
-            found = _objects([json.loads(read_text(self._folder / name, follow=True))])
+            found = _objects([json.loads(read_text(self._folder / name, follow=True), object_pairs_hook=_any_case)])
             if not found:
                 raise FormatError("expected a JSON object", 1)
             return found[0]
@@ -151,10 +171,13 @@ class _Reader:
     def columns(self) -> tuple[Column, ...]:
         config = self.json("board_config.json")
         columns = {
-            str(item["id"]): Column(str(item["id"]), str(item.get("title") or item["id"]), str(item.get("color", "")))
+            str(item["id"]): Column(str(item["id"]), str(item.get("title") or item["id"]), str(item.get("color") or ""))
             for item in _objects(config.get("columns"))
             if "id" in item
         }
+        listed: object = config.get("columns") or []
+        if not isinstance(listed, list) or len(cast("list[object]", listed)) != len(columns):
+            self.note("board_config.json", FormatError("columns must list objects, each with an id of its own", 1))
         order: object = config.get("column_order")
         first = [str(id) for id in cast("list[object]", order)] if isinstance(order, list) else []
         return tuple(columns[id] for id in dict.fromkeys([*first, *columns]) if id in columns)
@@ -164,7 +187,8 @@ class _Reader:
             for defaults in _objects([self.json(name, blocks=True).get("defaults")]):
                 agent, _, model = str(defaults.get("pick") or "").partition("/")
                 if agent:
-                    known = self.json(f"models_{agent}.json") if re.fullmatch(r"\w+", agent) else {}
-                    ids = {str(item.get("name")): item.get("cli_id") for item in _objects(known.get("models"))}
-                    return agent, str(ids.get(model) or model)
+                    agent = agent.strip().lower()
+                    known = self.json(f"models_{agent}.json", blocks=True) if re.fullmatch(r"\w{1,64}", agent) else {}
+                    ids = {fold(str(item.get("name"))): item.get("cli_id") for item in _objects(known.get("models"))}
+                    return agent, str(ids.get(fold(model)) or model.strip())
         return "", ""

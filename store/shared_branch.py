@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from .errors import Refused
 from .files import exclusive, read_state, write_state
 from .git import GitError, network_timeout
+from .objects import contents
 from .project import Project
 
 _RETRY_SECONDS = 60
@@ -24,6 +25,7 @@ class Tip:
     seen_at: float | None = None  # When origin last answered.
     cached: bool = False  # There is an origin, and it was not asked just now, or did not answer.
     error: str = ""
+    unknown: bool = False  # Origin's branch, if it has one, is not in this clone.
 
 
 class SharedBranch:
@@ -31,36 +33,49 @@ class SharedBranch:
         self._git = project.git
         self._name = name
         self._ref = f"refs/heads/{name}"
+        self._tracking = f"refs/remotes/origin/{name}"
         self._seen = project.state / f"{name}.json"
         self._mutex = project.state / f"{name}.lock"
 
     def last_known(self, error: str = "") -> Tip:
         """The tip, without asking origin."""
         if not self._git.has_origin():
-            return Tip(self._git.commit_id(self._ref))
+            return Tip(self._git.ref_tip(self._ref))
         seen = read_state(self._seen)
         at = seen.get("at") if isinstance(seen.get("at"), float) else None
         commit = self._git.commit_id(str(seen["commit"])) if seen.get("commit") else None
-        if commit or seen.get("commit") or at is None:
-            tracked = self._git.commit_id(f"refs/remotes/origin/{self._name}")
-            if tracked and tracked != commit and (not commit or self._git.is_ancestor(commit, tracked)):
-                commit = tracked
-        return Tip(commit or self._git.commit_id(self._ref), bool(commit or seen.get("commit")), at, True, error)
+        # A `git fetch` since origin last answered may know better.
+        tracked = self._git.commit_id(self._tracking)
+        fetched = tracked and tracked not in (commit, seen.get("tracked"))
+        if tracked and fetched and (not commit or self._git.is_ancestor(commit, tracked)):
+            commit = tracked
+        if commit or seen.get("commit"):
+            return Tip(commit, True, at, True, error, unknown=not commit)
+        return Tip(self._git.ref_tip(self._ref), False, at, True, error, unknown=bool(error) and at is None)
 
     def current(self) -> Tip:
         """The tip as origin has it now; the last known one, with the cause, if origin does not answer."""
         if not self._git.has_origin():
-            return Tip(self._git.commit_id(self._ref))
+            return Tip(self._git.ref_tip(self._ref))
         try:
             commit = self._git.origin_tip(self._name)
         except GitError as error:
             return self.last_known(str(error))
         self._remember(commit)
-        return Tip(commit or self._git.commit_id(self._ref), commit is not None, time.time())
+        return Tip(commit or self._git.ref_tip(self._ref), commit is not None, time.time())
 
     def _remember(self, commit: str | None) -> None:
         with contextlib.suppress(Refused):
-            write_state(self._seen, {"commit": commit, "at": time.time()})
+            # A tracking branch outlives the branch on origin, and must then count for nothing.
+            tracked = None if commit else self._git.commit_id(self._tracking)
+            write_state(self._seen, {"commit": commit, "at": time.time(), "tracked": tracked})
+
+    def _require_reachable(self, tip: Tip) -> None:
+        if tip.shared and tip.error:
+            raise Refused(f"origin holds {self._name} and cannot be reached ({tip.error}): check the network")
+        # In a clone of every branch, the lack of a tracking branch says that origin had none.
+        if tip.unknown and "refs/heads/*" not in self._git.attempt("config", "--get-all", "remote.origin.fetch").text:
+            raise Refused(f"origin may hold {self._name} and cannot be reached ({tip.error}): check the network")
 
     def _entries(self, commit: str | None) -> dict[str, str]:
         lines = self._git.fields("ls-tree", "-z", commit) if commit else []
@@ -69,7 +84,7 @@ class SharedBranch:
     def files(self, commit: str | None, suffix: str) -> dict[str, bytes]:
         entries = self._entries(commit).items()
         blobs = {name: entry.split()[2] for name, entry in entries if name.endswith(suffix) and " blob " in entry}
-        return dict(zip(blobs, self._git.blobs(list(blobs.values())), strict=True))
+        return dict(zip(blobs, contents(self._git, blobs.values()), strict=True))
 
     def change(self, suffix: str, decide: Callable[[dict[str, bytes]], Edit], subject: str) -> None:
         """Commit what `decide` makes of the files. If another writer was faster, read and decide again."""
@@ -78,8 +93,7 @@ class SharedBranch:
             failure, failed_on = "", None
             while True:
                 tip = self.current()
-                if tip.shared and tip.error:
-                    raise Refused(f"origin holds {self._name} and cannot be reached ({tip.error}): check the network")
+                self._require_reachable(tip)
                 # A failure that no other writer explains is a real one, such as a rejecting hook.
                 if failure and (failed_on == (tip.commit, True) or time.monotonic() > deadline):
                     raise Refused(f"{self._name} could not be changed: {failure}")
@@ -110,7 +124,8 @@ class SharedBranch:
             result = self._git.attempt("update-ref", self._ref, commit, tip.commit or "")
             return result.cause if result.code else ""
         # The user's pre-push hook is about code, and may run a whole test suite.
-        result = self._git.attempt("push", "--no-verify", "origin", f"{commit}:{self._ref}", timeout=network_timeout())
+        alone = ("--no-verify", "--no-follow-tags", "--recurse-submodules=no")
+        result = self._git.attempt("push", *alone, "origin", f"{commit}:{self._ref}", timeout=network_timeout())
         if result.code:
             return result.cause
         self._remember(commit)

@@ -16,6 +16,7 @@ from .project import Project
 from .runs import Run, Runs
 from .settings import Settings, read_settings
 from .task import Status
+from .text import fold
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class SnapshotReader:
 
     def require_profile(self, name: str) -> None:
         """A profile that is broken is reported in the snapshot; one that does not exist is a mistake in the call."""
-        if name not in profile_names(self.project):
+        if fold(name) not in map(fold, profile_names(self.project)):
             read_profile(self.project, name)
 
     def glance(self, budget: float | None = None) -> Snapshot:

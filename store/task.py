@@ -12,9 +12,11 @@ from .errors import FormatError, Refused
 from .ids import id_and_name, id_order, parent_of, read_id
 from .nodes import NULL, Kind, Node, one_line
 from .references import Reference, reference_from
+from .text import fold
 
 DRAFTS = "aitasks/new/"
 MANUAL_VERIFICATION = "manual_verification"
+_STATUS_LINE = re.compile(r"(?<![^\r\n])[ \t]*+status[ \t]*+:[ \t\"']*+(\w*)", re.I)
 
 
 class Status(StrEnum):
@@ -94,6 +96,7 @@ class Problem:
     path: str
     line: int
     cause: str
+    implementing: bool = False  # A line in it says so, and so it may be in flight.
 
     @property
     def key(self) -> str:
@@ -115,15 +118,19 @@ def draft_name(path: str) -> str:
     return re.sub(r"^draft_\d{8}_\d{4}_", "", path.rpartition("/")[2][:-3])
 
 
+def says_implementing(text: str) -> bool:
+    return any(word.lower() == Status.IMPLEMENTING.lower() for word in _STATUS_LINE.findall(text))
+
+
 def parse_task(path: str, text: str, checksum: int = 0) -> Task:
     named = ("", draft_name(path)) if path.startswith(DRAFTS) else id_and_name(path)
     if named is None:
         raise FormatError("no id in its name: rename it to t<number>_<name>.md", 1)
-    _refuse_merge_markers(text)
-    if "\0" in text:
-        raise FormatError("not text: it holds NUL bytes (UTF-16 needs a byte order mark)", 1)
+    frontmatter.refuse_damage(text)
     parts = frontmatter.split(text)
-    if not parts.opening and re.match(r"(?:.*\n){0,20}?status:", text[:4096], re.I):
+    if not parts.opening and "\0" in text:
+        raise FormatError("not text: it holds NUL bytes", 1)
+    if not parts.opening and _STATUS_LINE.search(text, 0, 4096):
         raise FormatError("it has a status line but does not start with ---", 1)
     fields = _Fields(parts.parse())
     try:
@@ -142,11 +149,11 @@ def parse_task(path: str, text: str, checksum: int = 0) -> Task:
         id=named[0],
         path=path,
         title=unicodedata.normalize("NFC", named[1].replace("_", " ")),
-        issue_type=fields.text("issue_type").lower() or "feature",
+        issue_type=fold(fields.text("issue_type")) or "feature",
         depends=fields.ids("depends"),
         verifies=fields.ids("verifies"),
         children=fields.ids("children_to_implement"),
-        labels=tuple(unicodedata.normalize("NFC", node.value) for node in fields.node("labels").items() if node.value),
+        labels=fields.labels(),
         assigned_to=fields.text("assigned_to"),
         anchor=read_id(fields.text("anchor")) or "",
         baseline=fields.text("premise_baseline"),
@@ -160,19 +167,6 @@ def parse_task(path: str, text: str, checksum: int = 0) -> Task:
         warnings=tuple(fields.warnings),
         checksum=checksum,
     )
-
-
-def _refuse_merge_markers(text: str) -> None:
-    if "<<<<<<<" not in text or ">>>>>>>" not in text:
-        return
-    fenced, opened = False, 0
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.startswith("<<<<<<<") and not fenced:
-            opened = opened or number
-        elif line.startswith(">>>>>>>") and opened:
-            raise FormatError("merge markers: resolve the conflict", opened)
-        elif line.lstrip().startswith(("```", "~~~")):
-            fenced = not fenced
 
 
 class _Fields:
@@ -195,6 +189,10 @@ class _Fields:
         except Refused as error:
             self.warnings.append(f"{error}; it counts as medium")
             return Level.MEDIUM
+
+    def labels(self) -> tuple[str, ...]:
+        texts = (node.value if node.kind is Kind.SCALAR else one_line(node) for node in self.node("labels").items())
+        return tuple(dict.fromkeys(unicodedata.normalize("NFC", text) for text in texts if text))
 
     def ids(self, key: str) -> tuple[str, ...]:
         found: list[str] = []

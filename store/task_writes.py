@@ -6,10 +6,11 @@ from pathlib import Path
 
 from . import frontmatter
 from .clock import stamp
-from .errors import FormatError, Refused
-from .files import decode, read_bytes, read_text, write_bytes
+from .commits import commit_only
+from .errors import FormatError, Refused, explain
+from .files import Encoding, decode, read_bytes, read_text, require_within_limit, write_bytes
 from .frontmatter import Changes, Verbatim
-from .git import Git, GitError, literal
+from .git import GitError
 from .nodes import Node
 from .project import Project
 from .task import Task, parse_task
@@ -36,16 +37,27 @@ def update(project: Project, path: str, changes: Changes | Decide, body: str | N
                 if (body is not None or wanted.keys() - _LAYOUT_KEYS) and task.updated_at is not None:
                     wanted.setdefault("updated_at", stamp())
                     new = frontmatter.edit(text, wanted, body)
-                parse_task(path, new)
+                result = _checked(path, new, encoding)
                 _refuse_read_only(file)
                 if read_bytes(file) == data:
-                    write_bytes(file, encoding.encode(new))
+                    write_bytes(file, result)
                     return True
         except FormatError as error:
             raise error.at(path) from None
         except FileNotFoundError:
             raise Refused(f"{path} is gone: it was moved or archived in the meantime") from None
     raise Refused(f"{path} keeps changing under another program: try again")
+
+
+def _checked(path: str, text: str, encoding: Encoding) -> bytes:
+    """The new content, unless it would turn the task into a problem file."""
+    data = encoding.encode(text)
+    try:
+        require_within_limit(len(data))
+        parse_task(path, text)
+    except FormatError as error:
+        raise Refused(f"{path} is unchanged, since it could not be read afterwards: {error.cause}") from None
+    return data
 
 
 def lines_of(project: Project, path: str, keys: Collection[str]) -> dict[str, str]:
@@ -79,29 +91,7 @@ def commit(project: Project, paths: Collection[str], subject: str) -> str:
     real = [os.path.relpath(os.path.realpath(project.root / path), git.folder) for path in dict.fromkeys(paths)]
     try:
         with project.writing():
-            _commit(git, real, subject)
-    except GitError as error:
-        return f"The change is saved but not committed: {error}"
+            commit_only(git, real, subject)
+    except (GitError, OSError) as error:
+        return f"The change is saved but not committed: {explain(error)}"
     return ""
-
-
-def _commit(git: Git, paths: list[str], subject: str) -> None:
-    if not paths:
-        return
-    status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
-    states = {line[3:]: line[:2] for line in git.fields(*status, "--", *map(literal, paths))}
-    if not states:
-        return
-    if "!!" in states.values():
-        raise GitError("git ignores the task files")
-    if operation := git.unfinished_operation():
-        raise GitError(f"a {operation} is under way; commit the task files when it is over")
-    new = [literal(path) for path, state in states.items() if state == "??"]
-    try:
-        if new:
-            git.patiently("add", "--intent-to-add", "--", *new)
-        git.patiently("commit", "--quiet", "--only", "-m", subject, "--", *map(literal, states))
-    except GitError:
-        if new:
-            git.attempt("rm", "--quiet", "--cached", "--force", "--ignore-unmatch", "--", *new)
-        raise

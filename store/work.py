@@ -2,15 +2,17 @@
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from .git import Git, GitError
 from .ids import read_id
-from .project import Project, is_code
+from .project import DATA_WORKTREE, Project, is_code
 from .task import Task
 
 BRANCH_PREFIX = "aitask/"
+_CHECKOUTS = ("aiwork/", f"{DATA_WORKTREE}/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +34,7 @@ class Work:
     @property
     def files(self) -> dict[str, str]:
         changes = {**dict.fromkeys(self.committed, "committed"), **dict(self.uncommitted)}
-        return {path: how for path, how in changes.items() if is_code(path)}
+        return {path: how for path, how in changes.items() if is_code(path) and not f"{path}/".startswith(_CHECKOUTS)}
 
 
 def workspace_name(task: Task) -> str:
@@ -79,6 +81,16 @@ def find_workspaces(project: Project) -> dict[str, Workspace]:
     return found
 
 
+def stray_worktrees(project: Project, known: Collection[str]) -> dict[str, Workspace]:
+    """The worktrees in `aiwork/` of tasks that have no branch of their own name. They are read, and never landed."""
+    found: dict[str, Workspace] = {}
+    for mark in sorted(project.root.glob("aiwork/*/.git")):
+        folder, task = mark.parent, _task_of(mark.parent.name)
+        if task and task not in known and (tip := Git(folder).attempt("rev-parse", "-q", "--verify", "HEAD").text):
+            found[task] = Workspace(Git(folder).branch() or f"aiwork/{folder.name}", tip, folder)
+    return found
+
+
 def uncommitted(folder: Path) -> tuple[tuple[str, str], ...]:
     lines = Git(folder).fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     how = {"?": "untracked", " ": "staged"}
@@ -86,9 +98,10 @@ def uncommitted(folder: Path) -> tuple[tuple[str, str], ...]:
 
 
 def read_work(project: Project, workspace: Workspace, bases: list[str]) -> Work:
-    """What `workspace` holds that none of the `bases` does."""
+    """What `workspace` holds that none of the `bases` does. A base that does not exist is passed over."""
     git = project.git
-    fork = git.attempt("merge-base", workspace.tip, *bases).text if bases else ""
+    ids = git.attempt("rev-list", "--no-walk", "--ignore-missing", *bases, "--").text.split() if bases else []
+    fork = git.attempt("merge-base", workspace.tip, *ids).text if ids else ""
     if not fork:
         raise GitError(f"the branch {workspace.branch} shares no history with the code")
     names = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", fork, workspace.tip)

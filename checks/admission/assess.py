@@ -1,5 +1,6 @@
 """The pre-claim assessment: how near each task in flight is to the one about to be picked."""
 
+import itertools
 import posixpath
 import re
 from collections.abc import Callable
@@ -13,11 +14,11 @@ from ...store.text import count, listed
 from ..deadline import within_limit
 from ..wording import BLANK, Line, Tone, line, muted
 from . import report
-from .decide import is_compared, is_old
+from .decide import is_compared
 from .gather import AdmissionChecker, Survey, failure
 from .result import Admission, Rival, Source, Surface
 
-_MOST_FILES = 60
+_MOST_FILES = 60  # Of each side, to compare by their history; every pair costs a set operation.
 
 
 class Grade(StrEnum):
@@ -78,15 +79,22 @@ def _assess(survey: Survey, task: Task) -> Assessment:
 
     rivals = [rival for rival in survey.flight.rivals if rival.task != task.id]
     grades = [grade(task, mine, snapshot.backlog.tasks.get(rival.task), rival, admission, commits) for rival in rivals]
-    # The checker passes over an old claim with no surface; for an assessment it is still something unread.
-    unread = [r for r in rivals if is_compared(r) and r.surface.gap and is_old(r, survey.flight.now)]
+    # The checker only notes an old claim with no surface, or a plan with no clear edit. Here they are unread.
+    named = {cause.scope for cause in admission.causes}
+    sides = [("candidate", "this task", mine)] if any(map(is_compared, rivals)) else []
+    sides += [(f"inflight:{rival.task}", f"t{rival.task}", rival.surface) for rival in rivals if is_compared(rival)]
+    unread = [name for scope, name, surface in sides if scope not in named and not _known(surface)]
     gaps = [
         *(cause.what for cause in admission.causes),
-        *(f"the files of t{rival.task} are unknown" for rival in unread),
+        *(f"the files that {name} will edit are unknown" for name in unread),
         *(caveat.detail for caveat in admission.caveats if caveat.scope == "locks"),
     ]
     order = list(Grade)
     return Assessment(admission, tuple(sorted(grades, key=lambda graded: order.index(graded.grade))), tuple(gaps))
+
+
+def _known(surface: Surface) -> bool:
+    return not surface.gap and bool(surface.intended)
 
 
 def grade(
@@ -102,7 +110,7 @@ def grade(
     shared = [overlap for overlap in admission.overlaps if overlap.task == rival.task]
     if both := [o.path for o in shared if Source.MENTIONED not in (o.mine.source, o.theirs.source)]:
         return Graded(rival.task, Grade.OVERLAPS, f"both concern {listed(both)}")
-    ours, theirs = mine.intended[:_MOST_FILES], rival.surface.intended[:_MOST_FILES]
+    ours, theirs = mine.intended, rival.surface.intended
     reason = (
         (f"both name {listed([o.path for o in shared])}, but not both as an edit" if shared else "")
         or _near_files(ours, theirs, commits)
@@ -110,8 +118,8 @@ def grade(
     )
     if reason:
         return Graded(rival.task, Grade.ADJACENT, reason)
-    if mine.gap or rival.surface.gap or not ours or not theirs:
-        whose = "this task" if mine.gap or not ours else f"t{rival.task}"
+    if not _known(mine) or not _known(rival.surface):
+        whose = f"t{rival.task}" if _known(mine) else "this task"
         return Graded(rival.task, Grade.NOT_ASSESSED, f"the files that {whose} will edit are unknown")
     return Graded(rival.task, Grade.UNRELATED, f"it concerns {listed(theirs, 2)}; no shared file, folder or topic")
 
@@ -124,23 +132,27 @@ def _subject(path: str) -> tuple[str, bool]:
 
 
 def _near_files(ours: list[str], theirs: list[str], commits: Callable[[str], frozenset[int]]) -> str:
-    pairs = [(a, b) for a in ours for b in theirs]
-    for a, b in pairs:
-        (one, one_tests), (two, two_tests) = _subject(a), _subject(b)
-        if one == two and one_tests != two_tests:
-            return f"{a} and {b} are a file and its test"
-    for a, b in pairs:
+    subjects = {_subject(path): path for path in theirs}
+    for path in ours:
+        name, is_test = _subject(path)
+        if other := subjects.get((name, not is_test)):
+            return f"{path} and {other} are a file and its test"
+    for a, b in itertools.product(ours[:_MOST_FILES], theirs[:_MOST_FILES]):
         together = len(commits(a) & commits(b))
         if together >= 3 and 2 * together >= min(len(commits(a)), len(commits(b))):
             return f"{count(together, 'commit')} changed {a} and {b} together"
-    for a, b in pairs:
-        if (folder := posixpath.dirname(a)) and folder == posixpath.dirname(b):
-            return f"both work in {folder}/"
-    for a, b in pairs:
-        # One shared level, such as src/, says nothing; two name a subsystem.
-        if "/" in (subsystem := posixpath.commonpath([a, b])):
-            return f"both work under {subsystem}/"
+    our_folders, their_folders = ({posixpath.dirname(path) for path in side} - {""} for side in (ours, theirs))
+    if folders := our_folders & their_folders:
+        return f"both work in {min(folders)}/"
+    if subsystems := _subsystems(our_folders) & _subsystems(their_folders):
+        return f"both work under {max(sorted(subsystems), key=len)}/"
     return ""
+
+
+def _subsystems(folders: set[str]) -> set[str]:
+    """One shared level, such as src/, says nothing; two name a subsystem."""
+    split = (folder.split("/") for folder in folders)
+    return {"/".join(parts[:depth]) for parts in split for depth in range(2, len(parts) + 1)}
 
 
 def _same_topic(task: Task, other: Task) -> str:

@@ -16,7 +16,7 @@ def is_old(rival: Rival, now: float) -> bool:
 
 def is_compared(rival: Rival) -> bool:
     """Work that could not be read may well be unlanded work."""
-    return rival.liveness is not Liveness.DEAD or bool(rival.surface.observed) or rival.surface.gap is Gap.UNREADABLE
+    return rival.liveness is not Liveness.DEAD or bool(rival.surface.observed) or rival.surface.work_unread
 
 
 def compare(mine: Surface, task: str, theirs: Surface, *, may_conflict: bool = True) -> list[Overlap]:
@@ -64,8 +64,10 @@ def decide(task: str, mine: Surface, flight: Flight) -> Admission:
             causes.append(_rival_cause(rival, scope))
         else:
             caveats += _thin_evidence(rival.surface, rival.task, scope, f"t{rival.task}")
-        if rival.lock and not rival.lock.here:
-            detail = rival.lock.problem or f"t{rival.task} is held on another host, {rival.lock.host}"
+        if rival.lock and rival.lock.problem:
+            caveats.append(Caveat(rival.task, scope, "lock_unreadable", rival.lock.problem))
+        elif rival.lock and not rival.lock.here:
+            detail = f"t{rival.task} is held on another host, {rival.lock.host or 'which its lock does not name'}"
             caveats.append(Caveat(rival.task, scope, "holder_elsewhere", detail))
     if any(overlap.conflict for overlap in overlaps):
         verdict = Verdict.CONFLICT
@@ -109,16 +111,14 @@ def _own_cause(surface: Surface) -> Cause:
 
 def _rival_cause(rival: Rival, scope: str) -> Cause:
     name, surface = f"t{rival.task}", rival.surface
-    release = f"`aitboard lock --unlock {rival.task}`" if rival.lock else f"`aitboard abort {rival.task}`"
+    release = f"`aitboard lock --unlock {rival.task}`"
+    release += "" if rival.lock else f" (it has no lock now, so `aitboard abort {rival.task}` releases it)"
     if surface.gap is Gap.UNREADABLE:
         return Cause(scope, Gap.UNREADABLE, f"{name}: {surface.detail}", f"Fix that, or {release}")
     if surface.has_plan:
-        return Cause(
-            scope,
-            Gap.PATHS_MISSING,
-            f"none of the paths in {name}'s plan exist",
-            "Refresh that plan or release the task",
-        )
+        missing = surface.gap is Gap.PATHS_MISSING
+        what = f"none of the paths in {name}'s plan exist" if missing else f"{name}'s plan names no file"
+        return Cause(scope, surface.gap or Gap.NO_SURFACE, what, "Refresh that plan or release the task")
     return Cause(
         scope, Gap.NO_SURFACE, f"{name} has no plan and names no file", f"Plan it, name its files, or {release}"
     )

@@ -1,5 +1,6 @@
 """The facts for the admission check, and the check itself with its guard against crashes and hangs."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -7,12 +8,13 @@ from dataclasses import replace
 from ...store.backlog import read_description
 from ...store.diffs import tree_files
 from ...store.errors import Refused, explain
+from ...store.ids import id_order
 from ...store.processes import Liveness
 from ...store.project import is_code
 from ...store.references import COMMIT_ID
 from ...store.snapshot import Snapshot
 from ...store.task import Task
-from ...store.work import Work, Workspace, find_workspaces, read_work
+from ...store.work import Work, Workspace, find_workspaces, read_work, stray_worktrees
 from ..code import Code
 from ..deadline import TimedOut, within_limit
 from ..prose.habits import Habits
@@ -22,6 +24,7 @@ from .decide import decide, failed
 from .result import Admission, Flight, Gap, Rival, Surface
 
 _BATCH = 25
+_PLACES = ("heads", "remotes/origin")
 
 
 class Survey:
@@ -31,7 +34,9 @@ class Survey:
         self.checker = checker
         self.snapshot = snapshot
         self._workspaces = find_workspaces(snapshot.project)
-        self._rivals = {id: self._rival(id) for id in snapshot.in_flight}
+        self._workspaces |= stray_worktrees(snapshot.project, self._workspaces)
+        unreadable = (problem.id for problem in snapshot.backlog.problems if problem.id and problem.implementing)
+        self._rivals = {id: self._rival(id) for id in sorted({*snapshot.in_flight, *unreadable}, key=id_order)}
         self.flight = Flight(tuple(self._rivals.values()), snapshot.locks, time.time())
 
     def surface(self, task: str) -> Surface:
@@ -55,19 +60,19 @@ class Survey:
             try:
                 changes = work_of(self.snapshot, id, workspace).files
             except (Refused, OSError) as error:
-                return replace(surface, gap=Gap.UNREADABLE, detail=explain(error))
+                return replace(surface, gap=Gap.UNREADABLE, detail=explain(error), work_unread=True)
             return surfaces.with_observed(surface, changes, workspace.branch)
         return surface
 
 
 def work_of(snapshot: Snapshot, task: str, workspace: Workspace) -> Work:
-    git, run = snapshot.project.git, snapshot.runs.get(task)
+    run = snapshot.runs.get(task)
     base = (run.base if run else "") or snapshot.profile.base_branch
-    names = [f"refs/heads/{base}"] if base and base != snapshot.branch else []
-    if workspace.remote:
-        names.append(f"refs/remotes/origin/{base or snapshot.branch}")
-    head = None if snapshot.branch == workspace.branch else snapshot.head
-    return read_work(snapshot.project, workspace, [id for id in (head, *map(git.commit_id, names)) if id])
+    # With no base on record, the branch was cut from the checkout or from the trunk.
+    branches = {base} if base else {snapshot.branch, "main", "master"}
+    names = [f"refs/{place}/{name}" for name in sorted(branches - {"", workspace.branch}) for place in _PLACES]
+    head = [snapshot.head] if snapshot.head and snapshot.branch != workspace.branch else []
+    return read_work(snapshot.project, workspace, [*head, *names])
 
 
 def failure(task: str, error: Exception) -> Admission:
@@ -121,8 +126,20 @@ class AdmissionChecker:
         then = task.plan_approved_head if COMMIT_ID.fullmatch(task.plan_approved_head) else ""
         old = tree_files(snapshot.project.git, snapshot.project.git.commit_id(then)) if then else []
         index = FileIndex(self.code.files(snapshot.head).files.union(filter(is_code, old)))
-        files = surfaces.planned(plan, index, Habits([])).files
-        return [path for path in files if path in index.files or not (snapshot.project.root / path).is_dir()]
+        files, root = surfaces.planned(plan, index, Habits([])).files, snapshot.project.root
+        loose = [path for path in files if path not in index.files and os.path.lexists(root / path)]
+        # No commit holds a folder's name or an ignored file, so these would always seem new.
+        left_out = {path for path in loose if (root / path).is_dir()} | snapshot.project.git.ignored(loose)
+        return [path for path in files if path not in left_out]
+
+    def named_ever(self, snapshot: Snapshot, task: Task) -> list[str]:
+        """The files that the task's description names, also those that are gone by now."""
+        description = read_description(snapshot.project, task)
+        now, ever = self.code.files(snapshot.head), self.code.files_ever(snapshot.head)
+        # Both, since a short name that is unique now may not be among all files that ever were.
+        return list(
+            {**surfaces.described(task, description, now).files, **surfaces.described(task, description, ever).files}
+        )
 
     def described(self, snapshot: Snapshot, task: Task) -> Surface:
         index = self.code.files(snapshot.head)

@@ -46,6 +46,7 @@ class Surface:
     has_plan: bool = False
     gap: Gap | None = None
     detail: str = ""
+    work_unread: bool = False  # It has a worktree or branch that could not be read.
 
     def touch(self, path: str) -> Touch | None:
         own = self.files.get(path)

@@ -6,21 +6,27 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ...store.errors import FormatError
 from ...store.plans import Declared, Plan
 from ...store.project import is_code
+from ...store.references import read_reference
 from ...store.task import Task
 from ..prose.habits import Habits
+from ..prose.index import composed
 from ..prose.paths import FileIndex, named_files, names_paths
 from ..prose.plan import PLANNED, read_plan
 from .result import Gap, Source, Surface, Touch
 
-_NOT_ITS_OWN = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs)\b", re.M | re.I)
+_NOT_ITS_OWN = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs)\b(?![ \t]*\w)", re.M | re.I)
 _CREATES = re.compile(r"\b(?:creat|new\b|add|writ|generat|introduc)", re.I)
 _MAX_ALTERNATIVES = 256
+_LONGEST_PATH = 1024
+# Each star multiplies the ways to match a name, so a pattern full of them could take for ever.
+_MAX_STARS = 6
 
 
 def described(task: Task, description: str, index: FileIndex) -> Surface:
-    own = _NOT_ITS_OWN.split(description, maxsplit=1)[0]
+    own = _NOT_ITS_OWN.split(re.sub(r"\r\n?", "\n", description), maxsplit=1)[0]
     files = {file.path: Touch(Source.DESCRIBED, 0, 0, file.line) for file in named_files(own, index)}
     for reference in task.references:
         if reference.path and is_code(reference.path):
@@ -39,21 +45,26 @@ def planned(plan: Plan, index: FileIndex, habits: Habits) -> Surface:
         files[file.path] = Touch(source, likelihood, file.line_number, file.line)
     patterns: list[tuple[re.Pattern[str], Touch]] = []
     grounded = any(file.exists or _CREATES.search(file.line) for file in prose) and not plan.edits
+    problem = plan.problem
     for entry in plan.edits or ():
         touch = Touch(Source.DECLARED, 1, entry.line_number, f"edits: {entry.pattern}")
-        for path in _declared_paths(entry, index):
-            pattern = None if path in index.files else _pattern(path)
+        try:
+            covered = [(path, _pattern(path, index)) for path in _declared_paths(entry, index)]
+        except FormatError as error:
+            problem = str(FormatError(f"{error.cause} in edits: {entry.pattern[:80]}", entry.line_number, plan.path))
+            continue
+        for path, pattern in covered:
             matches = list(filter(pattern.match, index.files)) if pattern else []
             files |= dict.fromkeys(sorted(matches) or [path], touch)
             patterns += [(pattern, touch)] if pattern else []
             grounded = grounded or bool(matches) or path in index.files or _folder_exists(path, index)
-    if plan.problem:
+    if problem:
         gap = Gap.UNREADABLE
     elif grounded:
         gap = None
     else:
         gap = Gap.PATHS_MISSING if files or names_paths(plan.body) else Gap.NO_SURFACE
-    return Surface(files, tuple(patterns), True, gap, plan.problem)
+    return Surface(files, tuple(patterns), True, gap, problem)
 
 
 def with_observed(surface: Surface, changes: Mapping[str, str], branch: str) -> Surface:
@@ -65,47 +76,59 @@ def with_observed(surface: Surface, changes: Mapping[str, str], branch: str) -> 
 
 
 def _as_in_git(path: str, index: FileIndex) -> str:
-    spellings = (unicodedata.normalize(form, path) for form in ("NFC", "NFD"))
-    return path if path in index.files else next((other for other in spellings if other in index.files), path)
+    return path if path in index.files else index.exact(composed(path)) or path
 
 
 def _under(path: str, index: FileIndex) -> list[str]:
-    if path in index.files:
+    if path in index.files or not (path == "." or index.is_folder(composed(path))):
         return [path]
-    return sorted(file for file in index.files if file.startswith(f"{path}/")) or [path]
+    return sorted(filter(_folder_pattern(path).match, index.files))
+
+
+def _folder_pattern(path: str) -> re.Pattern[str]:
+    if path == ".":
+        return re.compile("")
+    spellings = {path, *(unicodedata.normalize(form, path) for form in ("NFC", "NFD"))}
+    return re.compile("|".join(re.escape(f"{spelling}/") for spelling in sorted(spellings)))
 
 
 def _folder_exists(path: str, index: FileIndex) -> bool:
     folder = posixpath.dirname(path)
-    return not folder or any(file.startswith(f"{folder}/") for file in index.files)
+    return not folder or index.is_folder(composed(folder))
 
 
 def _declared_paths(entry: Declared, index: FileIndex) -> list[str]:
     """The entry with its brace lists written out."""
-    text = re.sub(r":[0-9][0-9^-]*$", "", entry.pattern.replace("\\", "/"))
-    pending, paths = [posixpath.normpath(text).lstrip("/")], list[str]()
-    while pending and len(paths) + len(pending) <= _MAX_ALTERNATIVES:
+    if len(entry.pattern) > _LONGEST_PATH:
+        raise FormatError(f"over {_LONGEST_PATH} characters")
+    pending, paths, tried = [read_reference(entry.pattern.lstrip("/")).path], list[str](), 0
+    while pending:
+        if (tried := tried + 1) > 2 * _MAX_ALTERNATIVES:
+            raise FormatError(f"over {_MAX_ALTERNATIVES} alternatives")
         path = _as_in_git(pending.pop(), index)
         if path not in index.files and (braces := re.search(r"\{([^{},]*+,[^{}]*+)\}", path)):
             pending += [path[: braces.start()] + part.strip() + path[braces.end() :] for part in braces[1].split(",")]
-        elif path and is_code(f"{path}/"):
+        elif path and is_code(path):
             paths.append(path)
     return paths
 
 
-def _pattern(path: str) -> re.Pattern[str] | None:
+def _pattern(path: str, index: FileIndex) -> re.Pattern[str] | None:
     """What a folder or a glob covers, by the rules of .gitignore."""
-    if path == ".":
-        return re.compile("")
-    if not re.search(r"[*?\[]", path):
-        return re.compile(re.escape(f"{path}/"))
+    if path in index.files:
+        return None
+    if not re.search(r"[*?\[]", path) or index.is_folder(composed(path)):
+        return _folder_pattern(path)
     from pathspec import GitIgnoreSpec  # Few plans need it, and it is slow to import.
 
-    # Each star multiplies the ways to match a name, so a pattern full of them could take for ever.
-    if len(re.findall(r"\*+", path)) > 6:
-        return None
+    if len(re.findall(r"\*+", path)) > _MAX_STARS:
+        raise FormatError(f"over {_MAX_STARS} wildcards")
+    # Web frameworks put brackets in folder names: where the folder exists, they are no character class.
+    ends = (match.start() for match in re.finditer("/", path))
+    end = max((end for end in ends if index.is_folder(composed(path[:end]))), default=0)
+    glob = re.sub(r"^[!#]|[\[\]*?]", r"\\\g<0>", path[:end]) + re.sub(r"^[!#]", r"\\\g<0>", path[end:])
     try:
-        patterns = GitIgnoreSpec.from_lines([re.sub(r"^([!#])", r"\\\1", path)]).patterns
+        patterns = GitIgnoreSpec.from_lines([glob]).patterns
     except (ValueError, re.error):
         return None
     regex: re.Pattern[str] | None = getattr(next(iter(patterns), None), "regex", None)

@@ -64,9 +64,10 @@ def decide(task: Task, facts: Facts) -> Premise:
     if not facts.baseline_is_ancestor:
         return skipped(Skip.NOT_AN_ANCESTOR)
     watched = [path for path in facts.paths if path.before or path.now or path.commits or not path.ever_touched]
+    invalid = dict.fromkeys(ref for ref in task.references if ref.invalid)
     rows = [
         *filter(None, map(_row, watched)),
-        *(Evidence(Kind.INVALID_REFERENCE, ref.typed, cause=ref.invalid) for ref in task.references if ref.invalid),
+        *(Evidence(Kind.INVALID_REFERENCE, ref.typed, cause=ref.invalid) for ref in invalid),
         *(Evidence(Kind.UNCHECKED, what, cause=cause) for what, cause in facts.unchecked),
     ]
     if not rows and not watched:

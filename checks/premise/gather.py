@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from ...store import diffs
-from ...store.errors import Refused, explain
+from ...store.errors import explain
 from ...store.history import History, Span
+from ...store.objects import Shape, entries
 from ...store.project import Project, is_code
 from ...store.references import split_baseline
 from ...store.task import Task
 from ..code import Code
-from . import lines
+from . import deletions, lines
 from .decide import Facts, PathFacts, decide, not_checked
 from .lines import Citation, Ranges
 from .result import Premise
@@ -29,7 +29,7 @@ def check_premises(code: Code, head: str | None, tasks: Iterable[Task]) -> dict[
     wanted = [task for task in tasks if not_checked(task) is None]
     try:
         facts = _gather(code.project, code.history(head), wanted) if wanted else {}
-    except (Refused, OSError) as error:
+    except Exception as error:  # Whatever went wrong, the answer is no all-clear.
         facts = {task.id: Facts(head, unchecked=_all_unchecked(task, explain(error))) for task in wanted}
     return {task.id: decide(task, facts.get(task.id) or Facts(head)) for task in tasks}
 
@@ -71,41 +71,38 @@ def _gather(project: Project, history: History, tasks: list[Task]) -> dict[str, 
 
 
 def _look_up(project: Project, history: History, watches: set[_Watch]) -> dict[_Watch, PathFacts]:
-    def name(commit: str | None, path: str) -> str:
-        return f"{commit}:{'' if path == '.' else path}"
-
     @cache
     def span(baseline: str) -> Span:
         return history.since(history.numbers[baseline])
 
-    touching, commit = cache(history.touching), cache(history.commit)
-    names = [name(end, watch.path) for watch in watches for end in (watch.baseline, history.head)]
-    module_edits = (history.ids[number] for number in history.touching(".gitmodules")[-20:])
-    modules = {path for id in module_edits for path in diffs.submodule_paths(project.git, id)}
-    objects = diffs.entries(project.git, names, modules)
+    head = history.head or ""
+    touching, commit, ancestry = cache(history.touching), cache(history.commit), cache(history.ancestry)
+    # A path that no commit touched is in no tree, so git need not be asked.
+    places = [(end, watch.path) for watch in watches if touching(watch.path) for end in (watch.baseline, head)]
+    found = entries(project.git, places)
     between = {watch: span(watch.baseline).of(touching(watch.path)) for watch in watches}
-    facts = {
-        watch: PathFacts(
-            watch.path,
-            objects[name(watch.baseline, watch.path)],
-            objects[name(history.head, watch.path)],
-            tuple(map(commit, reversed(between[watch]))),
-            bool(touching(watch.path)),
-        )
-        for watch in watches
-    }
-    moved = lines.destinations(project, history, {path.path for path in facts.values() if path.before and not path.now})
-    objects |= project.git.object_ids([name(history.head, path) for path in moved.values()])
+    gone = {watch for watch in watches if found.get((watch.baseline, watch.path)) and not found[head, watch.path]}
+    removers = deletions.removers(project, history, {watch.path for watch in gone})
+    moved = deletions.destinations(project, history, removers)
+    facts: dict[_Watch, PathFacts] = {}
     citations: dict[_Watch, Citation] = {}
-    for watch, path in facts.items():
-        target = None if path.now or not path.before else moved.get(path.path)
-        now = objects[name(history.head, target)] if target else path.now
-        cited = watch.ranges and path.path not in modules and not history.under(path.path)
-        if cited and path.before and now:
-            trunk = [] if target else [n for n in between[watch] if history.trunk[n]]
-            versions = tuple(name(history.ids[number], path.path) for number in trunk)
-            citations[watch] = Citation(watch.ranges, path.before, now, versions)
-        if target or (cited and path.before):
-            facts[watch] = replace(path, renamed_to=target, lines_touched=True if cited else None)
+    for watch, numbers in between.items():
+        path, before, now = watch.path, found.get((watch.baseline, watch.path)), found.get((head, watch.path))
+        newest_first = numbers[::-1]
+        target, after = None, now
+        if watch in gone:
+            newest_first = [n for n in numbers if n == removers[path]] + [
+                n for n in newest_first if n != removers[path]
+            ]
+            target, after = moved.get(path, (None, None))
+        cited = bool(watch.ranges and before and before.shape is Shape.FILE)
+        if cited and before and after and after.shape is Shape.FILE:
+            start, steps = history.numbers[watch.baseline], [] if target else numbers
+            trunk = tuple((history.ids[n], path) for n in steps if history.trunk[n])
+            aside = tuple((history.ids[n], path) for n in steps if not history.trunk[n] and ancestry(n)(start))
+            citations[watch] = Citation(watch.ranges, before.id, after.id, trunk, aside)
+        commits = tuple(map(commit, newest_first))
+        ids = before and before.id, now and now.id
+        facts[watch] = PathFacts(path, *ids, commits, bool(touching(path)), True if cited else None, target)
     touched = lines.touched(project, set(citations.values()))
     return facts | {watch: replace(facts[watch], lines_touched=touched[cited]) for watch, cited in citations.items()}

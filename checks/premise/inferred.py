@@ -25,7 +25,8 @@ def infer(task: Task, named: list[str], present: frozenset[str], history: Histor
     for path in files:
         later = [number for number in reversed(history.touching(path)) if history.times[number] > task.created_at]
         if later:
-            kind = Kind.CHANGED if path in present else Kind.DELETED
+            born = len(later) == len(history.touching(path)) and history.ids[later[-1]] not in history.cut
+            kind = Kind.DELETED if path not in present else Kind.ADDED if born else Kind.CHANGED
             rows.append(Evidence(kind, path, tuple(map(history.commit, later))))
     rows.sort(key=lambda row: (row.kind is not Kind.DELETED, -len(row.commits)))
     creation = history.as_of(task.created_at)

@@ -1,15 +1,15 @@
-"""Whether commits touched a cited line range, and where a deleted file went."""
+"""Whether commits touched a cited line range."""
 
 import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...store import diffs
 from ...store.diffs import Hunk
-from ...store.history import History
+from ...store.objects import Place, Shape, entries
 from ...store.project import Project
 
 Ranges = tuple[tuple[int, int], ...]
-_MAX_MOVES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +17,8 @@ class Citation:
     ranges: Ranges  # Lines of `before`.
     before: str
     now: str
-    between: tuple[str, ...]  # `commit:path` for each version in between, oldest first.
+    trunk: tuple[Place, ...]  # The versions in between that each build on the last, oldest first.
+    aside: tuple[Place, ...]  # Those on parallel branches, which are each compared with `before`.
 
 
 def follow(ranges: Ranges, hunks: list[Hunk]) -> Ranges | None:
@@ -38,30 +39,23 @@ def follow(ranges: Ranges, hunks: list[Hunk]) -> Ranges | None:
 def touched(project: Project, citations: set[Citation]) -> dict[Citation, bool]:
     net = diffs.hunks(project, {(c.before, c.now) for c in citations if c.before != c.now})
     found = {c: follow(c.ranges, net.get((c.before, c.now), [])) is None for c in citations}
-    # Lines that end up the same may have been changed and changed back, which only the steps between show.
-    doubtful = [c for c in citations if not found[c] and len(c.between) > 1]
-    blobs = project.git.object_ids([name for c in doubtful for name in c.between])
-    steps = {c: list(itertools.pairwise([c.before, *map(blobs.get, c.between), c.now])) for c in doubtful}
-    hunks = diffs.hunks(project, {(a, b) for pairs in steps.values() for a, b in pairs if a and b and a != b})
-    for citation, pairs in steps.items():
-        ranges: Ranges | None = citation.ranges
-        for a, b in pairs:
-            ranges = follow(ranges, hunks.get((a, b), [])) if ranges and a and b else None
-        found[citation] = ranges is None
-    return found
+    # Lines that end up the same may have been changed and changed back, which only the versions between show.
+    doubtful = [c for c in citations if not found[c] and len(c.trunk) + len(c.aside) > 1]
+    versions = entries(project.git, (place for c in doubtful for place in (*c.trunk, *c.aside)))
+    blobs = {place: entry.id for place, entry in versions.items() if entry and entry.shape is Shape.FILE}
+    trails = {
+        c: [[c.before, *map(blobs.get, c.trunk), c.now], *([c.before, blobs.get(place)] for place in c.aside)]
+        for c in doubtful
+    }
+    steps = (step for group in trails.values() for trail in group for step in itertools.pairwise(trail))
+    hunks = diffs.hunks(project, {(a, b) for a, b in steps if a and b and a != b})
+    return found | {c: any(_touches(c.ranges, trail, hunks) for trail in group) for c, group in trails.items()}
 
 
-def destinations(project: Project, history: History, deleted: set[str]) -> dict[str, str]:
-    """For each deleted file that git saw renamed, its path at HEAD, through any further renames."""
-    found: dict[str, str] = {}
-    trail = {path: path for path in deleted if path in history.touches}
-    for _ in range(_MAX_MOVES):
-        if not trail:
-            break
-        last = {path: history.ids[history.touching(path)[-1]] for path in trail.values()}
-        moves = diffs.renames(project.git, set(last.values()))
-        trail = {origin: new for origin, path in trail.items() if (new := moves.get((last[path], path)))}
-        there = project.git.object_ids([f"{history.head}:{path}" for path in trail.values()])
-        found |= {origin: path for origin, path in trail.items() if there[f"{history.head}:{path}"]}
-        trail = {origin: path for origin, path in trail.items() if origin not in found and path in history.touches}
-    return found
+def _touches(ranges: Ranges, trail: Sequence[str | None], hunks: Mapping[tuple[str, str], list[Hunk]]) -> bool:
+    for old, new in itertools.pairwise(trail):
+        moved = follow(ranges, hunks.get((old, new), [])) if old and new else None
+        if moved is None:
+            return True
+        ranges = moved
+    return False

@@ -15,11 +15,12 @@ def unreviewed(plan_body: str, rows: Iterable[str]) -> list[str]:
 
 def _review_lines(body: str) -> list[str]:
     found: list[str] = []
-    depth = 0
+    depth, fenced = 0, False
     for text in body.split("\n"):
-        marks = len(text) - len(text.lstrip("#")) if re.match(r"#+\s", text) else 0
+        fenced ^= text.lstrip().startswith(("```", "~~~"))
+        marks = len(text) - len(text.lstrip("#")) if re.match(r"#+\s", text) and not fenced else 0
         if marks and not 0 < depth < marks:
-            depth = marks if re.search(r"evidence|premise|review|stale", text, re.I) else 0
+            depth = marks if re.search(r"\b(?:evidence|premise|review|stale)", text, re.I) else 0
         elif depth and text.strip():
             found.append(text)
     return found
