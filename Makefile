@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup dev tmux demo test lint wheel-check
+.PHONY: setup dev tmux demo test lint wheel-check screenshot
 
 setup: .venv/.installed
 dev: .venv/.installed-dev
@@ -23,7 +23,7 @@ demo: setup tmux
 	$(BIN)/aitboard demo
 
 test: dev tmux
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n 4
 
 lint: dev
 	$(BIN)/ruff check .
@@ -32,3 +32,6 @@ lint: dev
 
 wheel-check: setup tmux
 	$(BIN)/python .ci/check_install.py
+
+screenshot: setup tmux
+	$(BIN)/python docs/screenshot.py

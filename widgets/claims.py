@@ -35,7 +35,8 @@ def _cells(state: LiveState, claim: Claim) -> list[Span]:
 def claim_table(state: LiveState, width: int) -> list[Line]:
     """The headings, then a line for each claim. Empty columns go, and so do the last ones where room is short."""
     rows: list[list[Span]] = [[(head, Tone.MUTED) for head in _HEADS]]
-    rows += (_cells(state, claim) for claim in state.claims.values())
+    tasks = [task for task in state.snapshot.in_flight if task in state.claims]
+    rows += (_cells(state, state.claims[task]) for task in tasks)
     widths = {
         number: max(width_of([cell]) for cell in column)
         for number, column in enumerate(zip(*rows, strict=True))
@@ -57,5 +58,5 @@ def claim_table(state: LiveState, width: int) -> list[Line]:
         line(
             *[part for number, cells in widths.items() for part in (_GAP, padded(row[number], cells))][1:], target=task
         )
-        for row, task in zip(rows, [None, *state.claims], strict=True)
+        for row, task in zip(rows, [None, *tasks], strict=True)
     ]

@@ -4,8 +4,9 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...checks.wording import Line, Tone
@@ -23,6 +24,17 @@ from .backlog import IN_FLIGHT
 from .build import build
 
 _HINT = "Demo: p picks a task, i shows its scripted agent, a approves, m lands."
+# Settings that would start a real agent, or point git at the user's own repository or name.
+_NOT_THE_DEMOS = (
+    "AITBOARD_AGENT",
+    "AITBOARD_PROFILE",
+    "AIT_",
+    "GIT_AUTHOR",
+    "GIT_COMMITTER",
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+)
 
 
 class _Silent(TerminalAsker):
@@ -37,26 +49,30 @@ def run_demo(folder: Path | None) -> None:
     """With a folder and no terminal, the project is only built."""
     if folder is None:
         require_terminal()
-    for name in [name for name in os.environ if name.startswith(("GIT_AUTHOR", "GIT_COMMITTER"))]:
-        del os.environ[name]
-    for name in ("AITBOARD_AGENT", "AITBOARD_PROFILE", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
-        os.environ.pop(name, None)
     for number in (signal.SIGHUP, signal.SIGTERM):
         signal.signal(number, lambda number, frame: sys.exit(128 + number))
-    with tempfile.TemporaryDirectory(prefix="aitboard-demo-", ignore_cleanup_errors=True) as scratch:
-        os.environ |= {"AITBOARD_TMUX_SOCKET": f"{scratch}/tmux", DEMO_PID: str(os.getpid())}
-        say("Building the demo project…")
-        project = build(folder.absolute() if folder else Path(scratch, "shop"))
-        try:
-            _put_in_flight(project, launch=has_terminal() and tmux.installed())
-            if has_terminal():
-                from ..board import run_board
+    say("Building the demo project…")
+    with demo_project(folder, launch=has_terminal() and tmux.installed()) as project:
+        if has_terminal():
+            from ..board import run_board
 
-                run_board(SnapshotReader(project), _HINT)
-        finally:
-            _close_panes(project)
+            run_board(SnapshotReader(project), _HINT)
     if folder:
         say(f"The demo project is in {folder}: open it with `aitboard --repo {folder}`.")
+
+
+@contextmanager
+def demo_project(folder: Path | None, *, launch: bool) -> Generator[Project]:
+    for name in [name for name in os.environ if name.startswith(_NOT_THE_DEMOS)]:
+        del os.environ[name]
+    with tempfile.TemporaryDirectory(prefix="aitboard-demo-", ignore_cleanup_errors=True) as scratch:
+        os.environ |= {"AITBOARD_TMUX_SOCKET": f"{scratch}/tmux", DEMO_PID: str(os.getpid())}
+        project = build(folder.absolute() if folder else Path(scratch, "shop"))
+        try:
+            _put_in_flight(project, launch=launch)
+            yield project
+        finally:
+            _close_panes(project)
 
 
 def _put_in_flight(project: Project, *, launch: bool) -> None:

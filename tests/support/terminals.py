@@ -20,7 +20,8 @@ class TmuxServer:
 
     def open(self, command, cwd, width=160, height=45, env=None):
         """Run `command` in a new session, as a user would, and keep the pane when it ends."""
-        settings = [f"{name}={value}" for name, value in (env or {}).items()]
+        # readline exports the size of pytest's own terminal.
+        settings = ["-u", "COLUMNS", "-u", "LINES", *(f"{name}={value}" for name, value in (env or {}).items())]
         script = f"cd {shlex.quote(str(cwd))}; {shlex.join(['env', *settings, *command])}; echo ENDED $?; exec cat"
         size = ("-x", width, "-y", height)
         return Terminal(

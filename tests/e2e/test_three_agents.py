@@ -1,0 +1,102 @@
+import os
+import re
+import shlex
+import signal
+import sys
+
+from support.boards import stale_task
+from support.repos import AITBOARD
+from support.waiting import wait_for
+
+SCRIPTED = f"{shlex.quote(sys.executable)} -P -m aitboard.app.demo.agent"
+
+
+def row(terminal, id, *texts):
+    """Wait until the task's row in the in-flight table says all this."""
+    pattern = re.compile(rf"│.t{id} " + "".join(f"(?=.*{text})" for text in texts))
+    wait_for(lambda: pattern.search(terminal.screen()), terminal.screen)
+
+
+def go_to(terminal, id):
+    terminal.press("Home", *["Down"] * [*re.findall(r"│.t(\d+)  ", terminal.screen())].index(str(id)))
+    terminal.wait_for(f"Pane · t{id}")
+
+
+def answer(terminal, key, question, choice, outcome):
+    terminal.press(key)
+    terminal.wait_for(question)
+    terminal.press(choice)
+    terminal.wait_for(outcome)
+
+
+def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_crash(repo, tmux):
+    repo.profile(create_worktree="true", parallel_admission="warn")
+    repo.write("aitasks/metadata/project_config.yaml", "test_command: test -f lib/auth.py\n")
+    repo.write("lib/cart.py", "cart\n")
+    stale_task(repo, 1, priority="high", effort="low")
+    repo.task(2, "audit_log", "Log in lib/auth.py.", effort="low")
+    repo.task(3, "save_carts", "Change lib/cart.py.", priority="low", effort="high")
+    shown = repo.commit()
+    env = {"AITBOARD_AGENT": SCRIPTED, "AITBOARD_DEMO_PACE": "0.2"}
+    terminal = tmux.open(AITBOARD, repo.root, env=env)
+    terminal.wait_for("stale 1")
+
+    answer(terminal, "p", "2 Review & replan", "2", "t1 is claimed")
+    for id in (2, 3):
+        terminal.wait_for(f"In flight {id - 1}")
+        terminal.press("Left", "Home")
+        terminal.wait_for(f"Premise t{id}")
+        terminal.press("p")
+        terminal.wait_for(f"t{id} is claimed")
+    terminal.wait_for("3 need you", "1 collision")
+
+    # A board that is started again finds its agents.
+    terminal.press("q")
+    terminal.wait_for("ENDED 0")
+    terminal = tmux.open(AITBOARD, repo.root, env=env)
+    terminal.wait_for("3 need you")
+    terminal.press("i")
+    row(terminal, 1, "plan to approve", "t2")
+
+    go_to(terminal, 1)
+    answer(terminal, "a", "Evidence review", "1", "admission CONFLICT")
+    terminal.press("1")
+    terminal.wait_for("The plan of t1 is approved")
+    assert repo.json("show", 1)["premise_baseline"].startswith(shown)
+    go_to(terminal, 2)
+    answer(terminal, "a", "The plan of t2: audit log", "1", "admission CONFLICT")
+    terminal.press("1")
+    terminal.wait_for("git would conflict in lib/auth.py", "ready to land")
+
+    go_to(terminal, 3)
+    answer(terminal, "a", "The plan of t3: save carts", "1", "pretending to test")
+    os.kill(repo.json("lock", "--check", 3)["pid"], signal.SIGKILL)
+    row(terminal, 3, "crashed")
+    assert "t3" in repo.read("aiwork/t3_save_carts/lib/cart.py")
+    terminal.press("R")
+    terminal.wait_for("started again on t3")
+
+    go_to(terminal, 1)
+    terminal.wait_for("ready to land")
+    answer(terminal, "m", "+# t1: retry login", "1", "test -f lib/auth.py")
+    terminal.press("2")
+    terminal.wait_for("t1 is archived", "2 in flight")
+
+    go_to(terminal, 2)
+    before = repo.head
+    answer(terminal, "m", "Landing t2", "1", "Merge conflict in t2")
+    assert (repo.head, repo.git("status", "--porcelain", "lib")) == (before, "")
+    terminal.press("1")
+    terminal.wait_for("Resolved. It is ready to land")
+    answer(terminal, "m", "+# t2: audit log", "1", "t2 is archived")
+
+    terminal.wait_for("Pane · t3", "ready to land")
+    answer(terminal, "m", "+# t3: save carts", "1", "t3 is archived")
+    terminal.wait_for("Nothing is in flight")
+
+    assert sorted(repo.read("lib/auth.py").splitlines()) == ["# t1: retry login", "# t2: audit log", "two"]
+    assert repo.read("lib/cart.py") == "cart\n# t3: save carts\n"
+    assert [len(os.listdir(repo.root / folder / "archived")) for folder in ("aitasks", "aiplans")] == [3, 3]
+    assert (repo.json("ls"), repo.json("lock", "--list"), repo.git("status", "--porcelain")) == ([], [], "")
+    assert repo.git("branch", "--list", "aitask/*") == ""
+    assert not any(name.startswith("agent-") for name in tmux.windows())
