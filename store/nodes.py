@@ -13,8 +13,9 @@ MAX_DEPTH = 20
 # Characters that a YAML parser rejects or takes for line ends are hidden in a private plane while it reads.
 _AWKWARD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _HIDDEN = re.compile("[\U00100000-\U0010ffff]")
-# Tabs that YAML allows and the Python parser does not: after punctuation, and at the end of a line.
-_STRAY_TABS = re.compile(r"(?<=[:,\-\[])[ \t]++|(?<![ \t])[ \t]++(?=[\r\n#\],]|\Z)")
+# Tabs that YAML allows and the Python parser does not: around punctuation, at a line's end, and inside text.
+_STRAY_TABS = re.compile(r"(?<=[:,\-\[])[ \t]++|(?<![ \t])[ \t]++(?=[\r\n#\],:]|\Z)")
+_TEXT_WITH_TAB = re.compile(r"(?<![^\r\n])( *+[^\t\r\n]++)(\t[^\r\n]*+)")
 _NOT_TEXT = re.compile(
     r"~|null|Null|NULL|y|Y|yes|Yes|YES|n|N|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF"
     r"|[-+]?(?:0b[01_]+|0x[0-9a-fA-F_]+|[0-9][0-9_]*(?::[0-5]?[0-9])*(?:\.[0-9_]*(?:[eE][-+][0-9]+)?)?"
@@ -106,6 +107,7 @@ def parse(text: str, first_line: int = 1) -> Node:
         except YAMLError:
             # The C parser is five times faster, but rejects some valid YAML, such as `[a.py:12]`.
             root = _build(_exact_events(text), first_line)
+            hidden = hidden or "\t" in text
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         mark: Any = getattr(error, "problem_mark", None)
         line = min(mark.line, max(0, len(text.splitlines()) - 1)) if mark else 0
@@ -122,7 +124,7 @@ def parse(text: str, first_line: int = 1) -> Node:
 
 def _unhidden(match: re.Match[str]) -> str:
     char = chr(ord(match[0]) - 0x100000)
-    return char if _AWKWARD.match(char) else match[0]
+    return char if char == "\t" or _AWKWARD.match(char) else match[0]
 
 
 def _fast_events(text: str) -> Iterator[Any]:
@@ -136,7 +138,8 @@ def _exact_events(text: str) -> Iterator[Any]:
     from ruamel.yaml import YAML
 
     yaml: Any = YAML(typ="safe", pure=True)
-    return yaml.parse(_STRAY_TABS.sub(lambda match: " " * len(match[0]), text))
+    text = _STRAY_TABS.sub(lambda match: " " * len(match[0]), text)
+    return yaml.parse(_TEXT_WITH_TAB.sub(lambda match: match[1] + match[2].replace("\t", "\U00100009"), text))
 
 
 def _build(events: Iterator[Any], first_line: int) -> Node:

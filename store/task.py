@@ -126,12 +126,15 @@ def parse_task(path: str, text: str, checksum: int = 0) -> Task:
     named = ("", draft_name(path)) if path.startswith(DRAFTS) else id_and_name(path)
     if named is None:
         raise FormatError("no id in its name: rename it to t<number>_<name>.md", 1)
+    if not text or text.isspace():
+        raise FormatError("the file is empty: restore it, or remove it", 1)
     frontmatter.refuse_damage(text)
     parts = frontmatter.split(text)
     if not parts.opening and "\0" in text:
         raise FormatError("not text: it holds NUL bytes", 1)
-    if not parts.opening and _STATUS_LINE.search(text, 0, 4096):
-        raise FormatError("it has a status line but does not start with ---", 1)
+    if not parts.yaml.strip() and _STATUS_LINE.search(text, 0, 4096):
+        place = "below an empty front matter" if parts.opening else "but does not start with ---"
+        raise FormatError(f"it has a status line {place}", 1)
     fields = _Fields(parts.parse())
     try:
         status = member(Status, fields.text("status") or Status.READY, "status")

@@ -66,6 +66,7 @@ FORMS = {
     "upper-case values": lambda text: text.replace("Editing", "EDITING").replace("high", "High").replace("bug", "BUG"),
     "decomposed accents": decomposed,
     "seconds": lambda text: text.replace("created_at: 2026-08-18 12:36", "created_at: 2026-08-18T12:36:00"),
+    "slashes in a date": lambda text: text.replace("created_at: 2026-08-18", "created_at: 2026/8/18"),
     "a lone value": lambda text: text.replace("[t5_1]", "5_1"),
     "no body": lambda text: text.removesuffix("\nRetry it.\n"),
     "a rule in the body": lambda text: text + "---\nstatus: Done\n---\n",
@@ -112,6 +113,12 @@ def test_labels_stay_the_text_that_was_typed():
     assert task("labels: [off, 010, 1_0, a:b, c: d, off]").labels == ("off", "010", "1_0", "a:b", "{c: d}")
 
 
+@pytest.mark.parametrize("references", ["[a.py]", "[a.py:12]"], ids=["C parser", "Python parser"])
+def test_both_parsers_read_tabs_alike(references):
+    found = task(f"file_references: {references}\neffort\t:\tlow\t\nlabels: [a\tb\t,\t'c\td']")
+    assert (found.effort, found.labels) == (Level.LOW, ("a\tb", "c\td"))
+
+
 def test_an_escape_in_a_quoted_value_is_made_visible():
     assert visible(task(r'labels: ["\e[31m", "\x9b"]').labels[0]) == "␛[31m"
 
@@ -142,6 +149,8 @@ PROBLEMS = {
     "markers below": (f"---\nstatus: Ready\n---\n{CONFLICT}", 4, "merge markers"),
     "markers with CR": (f"---\nstatus: Ready\n---\n{CONFLICT}".replace("\n", "\r"), 4, "merge markers"),
     "an unknown status": ("---\neffort: low\nstatus: Soon\n---\n", 3, "unknown status 'Soon'"),
+    "nothing": ("\n", 1, "empty"),
+    "two starts": ("---\n---\nstatus: Done\n---\n", 1, "below an empty front matter"),
     "no end": ("---\nstatus: Ready\n", 1, "never closed"),
     "no start": ("status: Done\n---\n", 1, "does not start with ---"),
     "a title above": ("# Title\n---\nstatus: Done\n---\n", 1, "does not start with ---"),
