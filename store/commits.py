@@ -52,8 +52,16 @@ def _require_quiet(git: Git) -> None:
         raise GitError(f"a {operation} is under way; commit the task files when it is over")
 
 
-def _another_commit_runs(folder: Path) -> bool:
+def _await_other_commits(folder: Path, deadline: float) -> None:
     """A commit fails if HEAD moves under it, and holds no lock that would say so. Only /proc tells."""
+    in_a_hook = "GIT_INDEX_FILE" in os.environ  # Then that commit is waiting for this process.
+    while not in_a_hook and _another_commit_runs(folder):
+        if time.monotonic() > deadline:
+            raise GitError("another commit is under way; commit the task files when it is over")
+        time.sleep(0.01)
+
+
+def _another_commit_runs(folder: Path) -> bool:
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
             if (process / "cwd").readlink() == folder:
@@ -112,16 +120,16 @@ class _Commit:
             _require_quiet(git)
             if git.branch() != branch:
                 raise GitError("another branch was checked out in the meantime")
+            deadline = deadline or time.monotonic() + 2 * _PATIENCE_SECONDS
+            _await_other_commits(git.folder, deadline)
             # The index goes first: with the old files in it, someone else's commit would revert this one.
             self._stage(entries)
-            deadline = deadline or time.monotonic() + _PATIENCE_SECONDS
-            while _another_commit_runs(git.folder) and time.monotonic() < deadline:
-                time.sleep(0.01)
+            _await_other_commits(git.folder, deadline)
             moved = git.attempt("update-ref", "-m", f"commit: {subject}", "HEAD", commit, parent or "")
             if not moved.code:
                 return True
             overtaken = git.commit_id("HEAD") != parent or ".lock" in moved.errors
-            if not overtaken or time.monotonic() > deadline + _PATIENCE_SECONDS:
+            if not overtaken or time.monotonic() > deadline:
                 raise GitError(f"git update-ref failed: {moved.cause}")
         return False
 
@@ -180,7 +188,7 @@ class _Commit:
                 self._git.attempt("add", "--refresh", "--", *present, env=self._env)
             if self._replace_index(copied):
                 return
-        # It changes faster than a copy can be prepared, or there are no hard links, so git does the work under the lock.
+        # It changes faster than a copy is made, or there are no hard links, so git does the work under the lock.
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while (result := self._git.attempt("update-index", "-z", "--index-info", data=self._listing(entries))).code:
             if ".lock" not in result.errors or time.monotonic() > deadline:

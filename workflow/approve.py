@@ -103,8 +103,14 @@ def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False,
             locking.require_releasable(context, now, task.id)
             values |= {"status": Status.READY, "assigned_to": None}
         lines = task_writes.lines_of(context.project, task.path, values)
-        detail = {"path": task.path, "plan": plan.path, "values": values, "lines": lines, "parked": cleared.parked}
-        detail["lock"] = locking.as_seen(lock) if cleared.next is Next.STOP else ""
+        detail = {
+            "path": task.path,
+            "plan": plan.path,
+            "values": values,
+            "lines": lines,
+            "parked": cleared.parked,
+            "lock": locking.as_seen(lock if cleared.next is Next.STOP else None),
+        }
         run = context.runs.save(replace(run_of(now, current), step=Step.APPROVE, detail=detail))
         message = write_approval(context, asker, run)
     return f"{message} {tell(context, asker, task.id)}".strip() if cleared.next is Next.CONTINUE else message
@@ -198,4 +204,4 @@ def tell(context: Context, asker: Asker, task: str) -> str:
     asker.progress("Telling the agent")
     if deliver(context, task, pane, _PATIENCE_SECONDS):
         return "Its agent was told."
-    return "Its agent is not at its prompt; an open board tells it once it is."
+    return "Its agent is not at its prompt; an open board tells it once it is, and so does `aitboard recover`."

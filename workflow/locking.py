@@ -3,10 +3,11 @@
 import os
 import socket
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
+from typing import Any
 
 from ..store.errors import Refused
-from ..store.locks import Lock, parse_lock
+from ..store.locks import Lock
 from ..store.processes import Liveness, Process
 from ..store.snapshot import Snapshot
 from .context import Context
@@ -70,7 +71,7 @@ def refuse_if_anothers(lock: Lock | None, email: str) -> None:
 def acquire(context: Context, task: str, email: str, process: Process, *, force: bool = False) -> None:
     def decide(old: Lock | None) -> Lock:
         # The same live process means that a push which seemed to fail went through.
-        if old and old.here and old.process == process and process.pid:
+        if old and old.here and old.owned_by(email) and old.process == process and process.pid:
             return old
         if not force:
             refuse_if_held(old, email)
@@ -99,19 +100,20 @@ def release_own(context: Context, task: str) -> None:
     context.locks.swap(task, lambda old: None if old and launched_here(context, old) else old, f"ait: Unlock t{task}")
 
 
-def as_seen(lock: Lock | None) -> str:
+def as_seen(lock: Lock | None) -> dict[str, Any]:
     """What a step records of a lock, so that it never releases a later one."""
-    return "" if lock is None else lock.problem or lock.render().decode()
+    return asdict(lock) if lock else {}
 
 
-def release_seen(context: Context, task: str, seen: str) -> None:
+def release_seen(context: Context, task: str, seen: dict[str, Any]) -> None:
     if seen:
         context.locks.swap(task, lambda old: None if as_seen(old) == seen else old, f"ait: Unlock t{task}")
 
 
-def put_back(context: Context, task: str, seen: str) -> None:
+def put_back(context: Context, task: str, seen: dict[str, Any]) -> None:
     """Undo `release_seen`, unless the task has been locked again."""
-    if seen and (lock := parse_lock(task, seen.encode())).email:
+    if seen:
+        lock = Lock(task, seen["email"], seen["host"], seen["locked_at"], Process(**seen["process"]))
         context.locks.swap(task, lambda old: old or lock, f"ait: Lock t{task} again")
 
 

@@ -46,6 +46,12 @@ def interrupted(context: Context) -> list[Run]:
     return found
 
 
+def untold(context: Context) -> list[str]:
+    """The tasks whose agent has not had its news, since it was busy or the process that had it was killed."""
+    snapshot = context.reader.read()
+    return [id for id, run in snapshot.runs.items() if run.undelivered and not run.step and id in snapshot.in_flight]
+
+
 def recover(context: Context, asker: Asker, run: Run) -> str:
     lines = [line(f"aitboard stopped in the middle of the {run.step} of t{run.task}. No file is half written.")]
     choices = [Choice(FINISH, "Finish it"), Choice(UNDO, "Undo it"), Choice(NO, "Decide later")]

@@ -202,8 +202,10 @@ def recover_command(call: Invocation, finish: bool, undo: bool, trust: bool) -> 
     if finish and undo:
         raise click.UsageError("Give either --finish or --undo.")
     asker = TerminalAsker({Topic.RECOVERY: recovery.FINISH if finish else _if(undo, recovery.UNDO)}, trust=trust)
-    runs = recovery.interrupted(call.context)
+    runs, untold = recovery.interrupted(call.context), [] if undo else recovery.untold(call.context)
     for run in runs:
         say(recovery.recover(call.context, asker, run))
-    if not runs:
+    for task in untold:
+        say(f"t{task}: {approve.tell(call.context, asker, task)}")
+    if not runs and not untold:
         say("Nothing was interrupted.")

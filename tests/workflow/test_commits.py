@@ -1,6 +1,7 @@
 """Task commits, in a checkout where hooks run and others use git."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import threading
@@ -8,6 +9,7 @@ import threading
 import pytest
 
 from aitboard.store import commits
+from support.repos import AITBOARD
 from support.scripts import hook, script
 from support.shops import AUTH, CART, Shop
 from support.waiting import wait_for
@@ -130,26 +132,33 @@ def test_an_agent_can_stage_and_commit_while_the_hooks_of_a_task_commit_run(shop
 
 
 @pytest.mark.skipif(not os.path.exists("/proc/self"), reason="needs /proc")
-def test_a_task_commit_waits_for_an_agents_commit_that_is_under_way(shop, tmp_path, monkeypatch):
-    monkeypatch.setattr(commits, "_PATIENCE_SECONDS", 60)
-    # The agent's hook lasts until the task file is staged, which is the last thing before HEAD moves.
-    staged = f"git diff --cached --name-only | grep -q {TASK}"
-    hook(shop, "commit-msg", f"grep -q Cart \"$1\" || exit 0; : > '{tmp_path}/begun'; until {staged}; do :; done")
+@pytest.mark.parametrize("ends_in_time", [True, False])
+def test_a_task_commit_gives_way_to_an_agents_commit_that_is_under_way(shop, tmp_path, monkeypatch, ends_in_time):
+    monkeypatch.setattr(commits, "_PATIENCE_SECONDS", 60 if ends_in_time else 0.1)
+    begun, go = tmp_path / "begun", tmp_path / "go"
+    waiting = f"touch {begun}; until test -e {go}; do sleep 0.05; done"
+    hook(shop, "commit-msg", f'if grep -q Cart "$1"; then {waiting}; else {f"touch {go}" if ends_in_time else ":"}; fi')
     shop.write(CART, "new\n")
     shop.git("add", CART)
     with subprocess.Popen(["git", "commit", "-qm", "Cart (t2)"], cwd=shop.root) as agent:
         try:
-            wait_for((tmp_path / "begun").exists)
-            shop.cli(*UPDATE)
-            assert agent.wait(60) == 0
+            wait_for(begun.exists)
+            shop.cli(*UPDATE, code=0 if ends_in_time else 1)
         finally:
-            agent.kill()
-    assert shop.git("log", "-2", "--format=%s").split("\n") == ["ait: Update t1: task", "Cart (t2)"]
-    assert shop.dirt == ""
+            go.touch()
+    assert (agent.returncode, committed(shop, ":/Cart")) == (0, [CART])
+    assert shop.dirt == ("" if ends_in_time else f" M {TASK}")
+
+
+def test_a_hook_may_commit_a_task(shop):
+    hook(shop, "post-commit", f'rm "$0"; {shlex.join([*AITBOARD, *map(str, UPDATE)])}')
+    shop.go_stale()
+    assert (committed(shop), shop.dirt) == ([TASK], "")
 
 
 @pytest.mark.parametrize("place", ["its worktree", "the checkout"])
-def test_task_commits_beside_a_git_loop_lose_nothing(shop, place):
+def test_task_commits_beside_a_git_loop_lose_nothing(shop, monkeypatch, place):
+    monkeypatch.setattr(commits, "_PATIENCE_SECONDS", 60)
     shop.git("worktree", "add", "-q", "-b", "aitask/t2_task", shop.root.parent / "work")
     folder = shop.root if place == "the checkout" else shop.root.parent / "work"
     stop, failures, rounds = threading.Event(), [], []

@@ -195,6 +195,7 @@ def test_the_first_agent_installed_is_the_default_and_its_hooks_report_its_state
     shop.pick()
     hooks = json.loads(Path(claude.words[claude.words.index("--settings") + 1]).read_text())["hooks"]
     assert (list(hooks), gemini.pids) == (["UserPromptSubmit", "PreToolUse", "PermissionRequest", "Stop"], [])
+    wait_for(lambda: shop.cli_json("flight", 1)["tail"] == ["ready"])
     for event, state in {"PermissionRequest": "needs you", "Stop": "idle"}.items():
         subprocess.run(hooks[event][0]["hooks"][0]["command"], shell=True, check=True)
         wait_for(lambda state=state: shop.row().state == state)

@@ -93,6 +93,12 @@ def test_an_approval_that_was_killed(shop, agent, write, how):
         assert (shop.read(TASK), shop.row().phase) == (before, "planning")
 
 
+def test_an_agent_that_was_never_told_of_the_approval_is_told(shop, agent):
+    run_until(shop, "paste-buffer 1", *planned(shop))
+    assert shop.cli("recover").stdout == "t1: Its agent was told.\n"
+    assert wait_for(lambda: agent.heard) == ["The plan for t1 is approved. Implement it now."]
+
+
 @both_ways
 @pytest.mark.parametrize("command", [("plan", "approve", "--stop"), ("abort",)], ids=["approve and stop", "abort"])
 def test_a_release_that_was_killed_after_the_lock_went(shop, agent, command, how):

@@ -88,8 +88,8 @@ def test_a_lock_is_taken_checked_listed_and_released(shop, holder):
 
 
 @pytest.mark.parametrize("mode", [[], ["--unlock"]])
-def test_anyone_elses_lock_needs_force(shop, mode):
-    shop.lock()
+def test_anyone_elses_lock_needs_force(shop, holder, mode):
+    shop.lock(process=Process.of(os.getppid()))
     assert "other@example.com" in shop.refusal("lock", *mode, 1)
     shop.cli("lock", *mode, 1, "--force")
     assert [lock.email for lock in shop.locks.values()] == ([] if mode else ["dev@example.com"])

@@ -51,3 +51,18 @@ def test_an_agent_is_started_again_and_the_task_aborted(any_shop, agent, tmux):
     assert (any_shop.status(), any_shop.locks, tmux.windows(), any_shop.dirt) == ("Ready", {}, [], "")
     assert "assigned_to" not in any_shop.fields()
     assert not any_shop.worktree().root.exists()
+
+
+def test_a_task_lands_from_inside_the_worktree_that_goes(any_shop):
+    any_shop.claim()
+    any_shop.worktree().commit("Retry (t1)", {AUTH: "retry\n"})
+    assert any_shop.run("land", 1, cwd=any_shop.worktree().root / "lib").stderr == ""
+    assert (any_shop.read(AUTH), any_shop.worktree().root.exists()) == ("retry\n", False)
+
+
+def test_under_a_headless_profile_the_agent_carries_the_task_through_itself(shop, monkeypatch, tmp_path):
+    steps = WORKER.replace("read -r answer", "answer=$(aitboard plan approve 1)")
+    agent = use_agent(monkeypatch, tmp_path, steps.replace('echo "$answer"', 'aitboard land 1; echo "$answer"'))
+    shop.cli("--profile", "remote", "pick", 1)
+    assert wait_for(lambda: agent.heard) == ["The plan of t1 is approved."]
+    assert (shop.status("aitasks/archived/t1_task.md"), shop.locks, shop.dirt) == ("Done", {}, "")

@@ -152,7 +152,10 @@ def test_the_shell_completes_commands_flags_and_ids(shop):
     shop.task(2)
     session = """
         eval "$(aitboard completion bash)"
-        offer() { COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); COMPREPLY=(); _aitboard_completion aitboard; echo "${COMPREPLY[@]}"; }
+        offer() {
+            COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); COMPREPLY=()
+            _aitboard_completion aitboard; echo "${COMPREPLY[@]}"
+        }
         offer aitboard pre; offer aitboard pick --no; offer aitboard plan approve t1; offer aitboard pick 1 --answer p
     """
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

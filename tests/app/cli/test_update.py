@@ -8,7 +8,7 @@ from support.repos import EMAIL
 from support.shops import AUTH, CART, unchanged
 
 PATH = "aitasks/t1_task.md"
-TEXT = "\ufeff---\r\n# Mine\r\nStatus: 'Ready' # why\r\nlabels: [a, b]\r\ndepends: [10_2]\r\nodd: {x: 1}\r\n---\r\nBody\r\n"
+TEXT = "\ufeff---\r\nStatus: 'Ready' #\r\nlabels: [a, b]\r\ndepends: [10_2]\r\nodd: {x: 1}\r\n---\r\nBody\r\n"
 
 
 @pytest.mark.parametrize(
