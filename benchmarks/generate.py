@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 FILES = [f"src/area{area}/module{number}.py" for area in range(40) for number in range(50)]
-WORDS = ["cache", "retry", "export", "search", "login", "token", "order", "cart", "price", "index", "report", "queue", "audit", "limit", "theme", "sync"]
+WORDS = ["cache", "retry", "export", "search", "login", "token", "order", "cart", "price", "index", "report", "queue"]
 
 
 def git(root, *words, data=None):

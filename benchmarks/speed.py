@@ -52,7 +52,7 @@ class Pane:
         for _ in range(40):
             before, began = cursor(self.tmux("capture-pane", "-pe")), time.perf_counter()
             self.tmux("send-keys", "Down")
-            times.append(self.seconds_until(lambda screen, before=before: cursor(screen) != before, began))
+            times.append(self.seconds_until(lambda screen, before=before: cursor(screen) not in (before, []), began))
             time.sleep(0.15)
         return statistics.quantiles(times, n=20)[-1]
 
@@ -99,7 +99,7 @@ def timed(folder, *command):
 
 
 def selected_card(screen):
-    return re.search(r"▌(?:\x1b\[[\d;]*m)*(t\d+)", screen)[1]
+    return re.findall(r"▌(?:\x1b\[[\d;]*m)*(t\d+)", screen)[-1:]
 
 
 def board(root, floor):

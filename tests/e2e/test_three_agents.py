@@ -84,7 +84,7 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
 
     go_to(terminal, 2)
     before = repo.head
-    answer(terminal, "m", "Landing t2", "1", "Merge conflict in t2")
+    answer(terminal, "m", "+# t2: audit log", "1", "Merge conflict in t2")
     assert (repo.head, repo.git("status", "--porcelain", "lib")) == (before, "")
     terminal.press("1")
     terminal.wait_for("Resolved. It is ready to land")
@@ -93,6 +93,9 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     terminal.wait_for("Pane · t3", "ready to land")
     answer(terminal, "m", "+# t3: save carts", "1", "t3 is archived")
     terminal.wait_for("Nothing is in flight")
+
+    terminal.press("M")
+    assert re.findall(r"t\d crashed", terminal.wait_for("Messages, newest first", "t3 is archived")) == ["t3 crashed"]
 
     assert sorted(repo.read("lib/auth.py").splitlines()) == ["# t1: retry login", "# t2: audit log", "two"]
     assert repo.read("lib/cart.py") == "cart\n# t3: save carts\n"

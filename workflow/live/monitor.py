@@ -15,7 +15,7 @@ from ...checks.admission.radar import collisions, with_trial
 from ...store.locks import Locks
 from ...store.snapshot import Snapshot
 from ..context import Context
-from ..panes import ClaimReader, State
+from ..panes import Claim, ClaimReader, State
 from ..progress import progress_of
 from ..talking import deliver
 from .checking import Checking
@@ -146,7 +146,7 @@ class Monitor:
             return 1
         claims = {claim.task: claim for claim in self._claims.read(snapshot)}
         self._publish(claims=claims, tail=(tailed, self._claims.tail(tailed)))
-        for news in self._notices.of_claims(claims.values()):
+        for news in self._notices.of_claims(c for c in claims.values() if not self._is_closed_on_purpose(snapshot, c)):
             self._notice(news)
         for task, claim in claims.items():
             if task in before and (before[task].state in _ENDED) != (claim.state in _ENDED):
@@ -155,6 +155,11 @@ class Monitor:
             if run and run.undelivered and pane and claim.state is State.IDLE:
                 deliver(self._context, task, pane)
         return 0.3 if tailed in self._claims.panes else 1
+
+    def _is_closed_on_purpose(self, snapshot: Snapshot, claim: Claim) -> bool:
+        """Landing and aborting close the agent first. The run is read again, since the snapshot may lag."""
+        run = self._context.runs.get(claim.task) if claim.state in _ENDED else None
+        return claim.state in _ENDED and (bool(run.step) if run else claim.task in snapshot.runs)
 
     def _survey(self) -> float:
         # A build in a worktree changes files without a pause.
