@@ -1,6 +1,7 @@
 """Task ids: `42` or `42_3`, always held as text, since YAML would read `10_2` as 102."""
 
 import re
+from functools import lru_cache
 
 from .errors import Refused
 
@@ -54,6 +55,7 @@ def id_and_name(path: str, letter: str = "t") -> tuple[str, str] | None:
     return _join(number, None), rest
 
 
+@lru_cache(maxsize=8192)  # The same commits turn up in the evidence of many tasks.
 def ids_in_subject(subject: str) -> tuple[str, ...]:
     """The tasks that a commit belongs to: `(t42)`, `(t718, t719)`, `(t777_6 Phase 1)`."""
     if "(t" not in subject:
