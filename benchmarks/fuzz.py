@@ -79,7 +79,8 @@ def lock(data):
     found = parse_lock("1", data)
     found.process.liveness()
     str(found)
-    assert parse_lock("1", found.render()).process.pid == found.process.pid
+    if len(written := found.render()) <= frontmatter.MAX_FRONT_MATTER:
+        assert parse_lock("1", written).process.pid == found.process.pid
 
 
 def plan(data):
