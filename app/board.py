@@ -19,7 +19,7 @@ from ..styles import themes
 from ..styles.themes import DARK, THEMES
 from ..widgets.keys import bindings
 from ..workflow.live.state import LiveState
-from .keys import PALETTE, KeyNames
+from .keys import LEAVE, PALETTE, KeyNames
 from .messages import Messages
 from .screens.board import BoardScreen
 from .screens.page import Page
@@ -34,7 +34,7 @@ _AGEING_SECONDS = 0.5
 class BoardApp(App[None], inherit_bindings=False):
     TITLE = "aitboard"
     CSS_PATH = Path(themes.__file__).with_name("board.tcss")
-    BINDINGS = bindings(PALETTE)
+    BINDINGS = bindings(PALETTE, LEAVE)
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (116, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
 

@@ -63,6 +63,7 @@ HELP = key("question_mark,f1", "help", "help", "Show the keys", action="act('hel
 BACK = key("escape,q", "back", "back", "Go back")
 NEXT_PART = key("tab", "next_part", "switch", "Go to the next part of the screen")
 PALETTE = key("ctrl+p", "command_palette", "palette", "Find a command by name")
+LEAVE = key("ctrl+q,ctrl+c", "leave", "quit", "Quit from any screen", action="quit", after_text=True)
 BROWSER = (
     key("enter,n", "task_from_lines", "make a task", "Make a task that cites the selected lines"),
     key("slash", "find_file", "find file", "Look for another file"),
@@ -83,7 +84,7 @@ GROUPS = {
     "The selected task": TASK,
     "Its agent": AGENT,
     "The project": PROJECT,
-    "Moving": (*VERTICAL, *SIDEWAYS, OPEN, NEXT_PART, BACK, PALETTE, HELP),
+    "Everywhere": (*VERTICAL, *SIDEWAYS, OPEN, NEXT_PART, BACK, PALETTE, HELP, LEAVE),
     "The code browser": (*BROWSER, *SELECTING),
     "Dialogs": (*DIALOG, TICK, *FORM),
 }

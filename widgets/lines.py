@@ -111,6 +111,8 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
 
     def render_line(self, y: int) -> Strip:
         row, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        if not self._laid_out_for:  # The first paint comes before the first resize event.
+            self._lay_out(width)
         if row >= len(self._rows):
             return Strip.blank(width, paint_of(self).base)
         number, spans = self._rows[row]

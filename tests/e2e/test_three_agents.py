@@ -95,7 +95,7 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     terminal.wait_for("Nothing is in flight")
 
     terminal.press("M")
-    assert re.findall(r"t\d crashed", terminal.wait_for("Messages, newest first", "t3 is archived")) == ["t3 crashed"]
+    assert re.findall(r"t\d crashed", terminal.wait_for("Messages, newest first", "t1 is archived")) == ["t3 crashed"]
 
     assert sorted(repo.read("lib/auth.py").splitlines()) == ["# t1: retry login", "# t2: audit log", "two"]
     assert repo.read("lib/cart.py") == "cart\n# t3: save carts\n"
