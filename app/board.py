@@ -35,8 +35,6 @@ class BoardApp(App[None], inherit_bindings=False):
     TITLE = "aitboard"
     CSS_PATH = Path(themes.__file__).with_name("board.tcss")
     BINDINGS = bindings(PALETTE, LEAVE)
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (116, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
 
     def __init__(self, reader: SnapshotReader, hint: str = "") -> None:
         """`hint` is a line of guidance that stays above the lanes."""

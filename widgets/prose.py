@@ -19,7 +19,7 @@ _HARD_WRAPPED = 56  # A line at least this long was broken to fit an editor, not
 def prose_lines(markdown: str) -> list[Line]:
     lines: list[Line] = []
     fence = ""
-    for text in _reflowed(markdown):
+    for text in _reflowed(markdown) if markdown.strip() else ():
         mark = _FENCE.match(text)
         if fence or mark:
             closes = bool(fence and mark and mark[1].startswith(fence))

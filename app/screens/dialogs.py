@@ -1,9 +1,7 @@
 """Dialogs: a question with numbered answers, an error, and a line of text."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -12,28 +10,16 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from ...checks.wording import BLANK, Line, Tone, line, muted
-from ...widgets.bars import KeyBar
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import content, width_of
 from ...workflow.asking import NO, Choice, Question, Topic
 from ..keys import DIALOG, NEXT_PART
-
-if TYPE_CHECKING:
-    from ..board import BoardApp
+from .base import AppScreen
 
 
-class Dialog(ModalScreen[str | None]):
+class Dialog(AppScreen[str | None], ModalScreen[str | None]):
     BINDINGS = bindings(DIALOG[0])
-    AUTO_FOCUS = ""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.key_bar = KeyBar()
-
-    @property
-    def board(self) -> "BoardApp":
-        return cast("BoardApp", self.app)  # pyright: ignore[reportUnknownMemberType]
 
     def frame(self, title: str, *parts: Widget, classes: str = "") -> Widget:
         box = Vertical(*parts, self.key_bar, id="dialog", classes=classes)
@@ -66,12 +52,14 @@ class QuestionDialog(Dialog):
 
     def on_mount(self) -> None:
         self.set_focus(self.body if self._is_long_read else self._choices)
+        self.on_resize()
 
-    def on_resize(self, event: events.Resize) -> None:
+    def on_resize(self) -> None:
         """The answers always show; the text gets the rest of the height, and scrolls."""
-        choices = min(len(self.question.choices), max(4, event.size.height - 10)) + 1
-        self._choices.styles.max_height = choices + 2
-        self.body.styles.max_height = max(1, event.size.height - choices - 3 - self.has_class("-tall"))
+        self.fit_size()
+        height = self.board.size.height
+        answers = self._choices.styles.max_height = min(len(self.question.choices), max(4, height - 10)) + 1
+        self.body.styles.max_height = max(1, height - answers - 3 - self.has_class("-tall"))
         self.call_after_refresh(self._show_keys)
 
     def on_descendant_focus(self) -> None:

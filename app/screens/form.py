@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Container, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select, TextArea
@@ -38,7 +39,7 @@ def _row(label: str, field: Widget, **more: Widget) -> Widget:
 
 
 class TaskForm(Dialog):
-    BINDINGS = bindings(*FORM)
+    BINDINGS = bindings(*FORM, Binding("tab", "app.focus_next"), Binding("shift+tab", "app.focus_previous"))
 
     def __init__(self, desk: "Desk", reference: str = "") -> None:
         """With a `reference`, the task cites it."""

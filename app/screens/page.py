@@ -1,39 +1,31 @@
 """What all full screens share: a header, a key bar, and a way to act."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.screen import Screen
 from textual.widget import Widget
 
 from ...checks.wording import Span, Tone
 from ...store.task import Task
 from ...store.text import count
-from ...widgets.bars import KeyBar, TopBar
+from ...widgets.bars import TopBar
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import joined
 from ..keys import HELP
-
-if TYPE_CHECKING:
-    from ..board import BoardApp
+from .base import AppScreen
 
 
-class Page(Screen[None], inherit_bindings=False):
+class Page(AppScreen[None]):
     BINDINGS = bindings(HELP)
-    AUTO_FOCUS = ""
     help_group: ClassVar[str] = ""
 
     def __init__(self) -> None:
         super().__init__()
-        self._top, self._key_bar, self._messages = TopBar(), KeyBar(), LinesView(id="messages")
+        self._top, self._messages = TopBar(), LinesView(id="messages")
         self._messages.can_focus = False
-
-    @property
-    def board(self) -> "BoardApp":
-        return cast("BoardApp", self.app)  # pyright: ignore[reportUnknownMemberType]
 
     @property
     def subject(self) -> str | None:
@@ -41,7 +33,7 @@ class Page(Screen[None], inherit_bindings=False):
         return None
 
     def compose(self) -> ComposeResult:
-        yield from (self._top, *self.parts(), self._messages, self._key_bar)
+        yield from (self._top, *self.parts(), self._messages, self.key_bar)
 
     def parts(self) -> Sequence[Widget]:
         return ()
@@ -59,7 +51,7 @@ class Page(Screen[None], inherit_bindings=False):
         self._top.show(self.title_spans(), joined(self._status()))
         self._messages.show(self.board.messages.current())
         keys = [names.for_bar(each) if isinstance(each, str) else names.for_bar(*each) for each in self.offered()]
-        self._key_bar.show_keys(keys)
+        self.key_bar.show_keys(keys)
 
     def _status(self) -> Iterator[Span]:
         state, desk = self.board.state, self.board.desk

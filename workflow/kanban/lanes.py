@@ -81,7 +81,7 @@ def column_of(snapshot: Snapshot, task: Task) -> str:
     """A child with no column of its own stands in its parent's."""
     parent = snapshot.backlog.tasks.get(task.parent or "")
     named = task.column or (parent.column if parent else "")
-    return named if any(column.id == named for column in snapshot.settings.columns) else UNSORTED
+    return next((column.id for column in snapshot.settings.columns if column.id.lower() == named.lower()), UNSORTED)
 
 
 def by_column(snapshot: Snapshot, tasks: Iterable[Task]) -> dict[str, list[Task]]:

@@ -51,7 +51,7 @@ def test_columns_follow_their_configured_order_and_a_child_follows_its_parent(re
     repo.write("aitasks/metadata/board_config.json", json.dumps({"columns": columns, "column_order": ["now"]}))
     repo.task(1, boardcol="now", boardidx=10)
     repo.task("1_1")
-    repo.task(2, boardcol="now", boardidx=-5)
+    repo.task(2, boardcol="NOW", boardidx=-5)
     repo.task(3, boardcol="gone")
     assert list(layout(repo, View.COLUMNS).items()) == [
         ("Unsorted", ["3"]),
