@@ -59,7 +59,7 @@ def assessed(task: Task, assessment: Assessment) -> Question:
 
 def premise(task: Task, result: Premise) -> Question:
     first, rest = result.evidence[:ROWS_SHOWN], result.evidence[ROWS_SHOWN:]
-    lines = [line((task.title, Tone.STRONG)), range_line(result)]
+    lines = [line((task.title, Tone.STRONG), (f" · {result.reason}", Tone.WARN)), range_line(result)]
     lines += [text for row in first for text in row_lines(row)]
     lines += [line((f"and {count(len(rest), 'more row')}", Tone.WARN))] if rest else []
     stays = bool(result.rows(Kind.UNCHECKED))

@@ -89,7 +89,8 @@ def admission_command(call: Invocation, task_id: str | None, every: bool, as_jso
     _require_one_of_each(task_id, every, as_json, as_lines)
     snapshot = call.read(ask_origin=True)
     tasks = snapshot.backlog.tasks
-    live = (id for id, task in tasks.items() if task.status is Status.READY or id in snapshot.in_flight)
+    here = {*tasks, *(problem.id for problem in snapshot.backlog.problems)}
+    live = {id for id, task in tasks.items() if task.status is Status.READY} | here.intersection(snapshot.in_flight)
     ids = [snapshot.backlog.require(task_id).id] if task_id else sorted(live, key=id_order)
     results = list(call.context.admission.check_many(snapshot, ids))
 

@@ -11,7 +11,7 @@ from ...store.backlog import Backlog, Entry
 from ...store.errors import FormatError
 from ...store.files import decode, read_text
 from ...store.task import Level, Problem, Status, Task
-from ...store.text import fold, visible_lines
+from ...store.text import comma_list, fold, visible_lines
 from ...workflow.create import NewTask, create, create_draft, finalize
 from ...workflow.details import details
 from ...workflow.editing import Edit, edit_task
@@ -22,10 +22,6 @@ from .terminal import TerminalAsker, print_json, print_lines, say
 _STATUS = click.Choice([status.value for status in Status], case_sensitive=False)
 _LEVEL = click.Choice([level.value for level in Level], case_sensitive=False)
 _commit_flag = flag("--commit", "Commit the change, and nothing else that is staged.")
-
-
-def _split(*texts: str) -> list[str]:
-    return [part.strip() for text in texts for part in text.split(",") if part.strip()]
 
 
 def _body(text: str | None, file: str | None) -> str | None:
@@ -65,9 +61,9 @@ def _row(backlog: Backlog, entry: Entry) -> Line:
 @pass_invocation
 def ls_command(call: Invocation, drafts: bool, as_json: bool, **filters: tuple[str, ...]) -> None:
     """List the live tasks in pick order, then any problem files."""
-    statuses = {Status(_STATUS.convert(text, None, None)) for text in _split(*filters["statuses"])}
+    statuses = {Status(_STATUS.convert(text, None, None)) for text in comma_list(*filters["statuses"])}
     backlog = call.read().backlog
-    labels, types = ({fold(text) for text in _split(*filters[name])} for name in ("labels", "types"))
+    labels, types = ({fold(text) for text in comma_list(*filters[name])} for name in ("labels", "types"))
 
     def wanted(task: Task) -> bool:
         labelled = not labels or not labels.isdisjoint(map(fold, task.labels))
@@ -155,11 +151,11 @@ def create_command(call: Invocation, commit: bool, **given: Any) -> None:
         effort=Level(given["effort"]),
         issue_type=given["issue_type"],
         status=Status(given["status"]),
-        labels=_split(*given["labels"]),
-        depends=_split(*given["deps"]),
+        labels=comma_list(*given["labels"]),
+        depends=comma_list(*given["deps"]),
         parent=given["parent"],
         references=given["file_ref"],
-        verifies=_split(*given["verifies"]),
+        verifies=comma_list(*given["verifies"]),
         followup_of=given["followup_of"],
     )
     as_draft = given["draft"] or (given["batch"] and not commit)
@@ -193,7 +189,7 @@ def update_command(call: Invocation, task_id: str, commit: bool, **given: Any) -
     """Change a task's fields, and no other line of its file."""
 
     def listed(name: str) -> list[str] | None:
-        return None if given[name] is None else _split(given[name])
+        return None if given[name] is None else comma_list(given[name])
 
     if all(value in (None, ()) for value in given.values()):
         raise click.UsageError("Give at least one field to change.")
@@ -205,8 +201,8 @@ def update_command(call: Invocation, task_id: str, commit: bool, **given: Any) -
         depends=listed("deps"),
         verifies=listed("verifies"),
         labels=listed("labels"),
-        add_labels=_split(*given["add_label"]),
-        remove_labels=_split(*given["remove_label"]),
+        add_labels=comma_list(*given["add_label"]),
+        remove_labels=comma_list(*given["remove_label"]),
         add_references=given["file_ref"],
         remove_references=given["remove_file_ref"],
         assigned_to=given["assigned_to"],

@@ -1,5 +1,7 @@
 """The admission check in words."""
 
+import re
+
 from ...store.text import count, listed
 from ..wording import BLANK, Line, Span, Tone, line, muted, task_names
 from .decide import DESCRIBED_OVERLAP, WEAK_OVERLAP
@@ -62,7 +64,8 @@ def display(admission: Admission) -> str:
 
 def _side(name: str, touch: Touch) -> Line:
     place = f", plan line {touch.line_number}" if touch.line_number else ""
-    why = touch.why if len(touch.why) <= 140 else f"{touch.why[:139]}…"
+    why = re.sub("[ \t]+", " ", touch.why)
+    why = why if len(why) <= 140 else f"{why[:139]}…"
     return line(f"{name} {_VERBS[touch.source]} it{place}: ", (why, Tone.MUTED), indent=2)
 
 

@@ -13,6 +13,7 @@ from typing import Any
 from ...checks.admission.gather import Survey
 from ...checks.admission.radar import collisions, with_trial
 from ...store.locks import Locks
+from ...store.merges import Trial
 from ...store.snapshot import Snapshot
 from ..context import Context
 from ..panes import Claim, ClaimReader, State
@@ -58,8 +59,8 @@ class Monitor:
         root = context.project.root
         self._parts = (
             *(self._reader, self._origin, self._panes, self._surveyor, self._sweeper, self._reporter),
-            FolderWatcher(lambda: (root / "aitasks", root / "aiplans"), self.reread),
-            FolderWatcher(lambda: self._worktrees, self._surveyor.wake),
+            FolderWatcher(lambda: (root / "aitasks", root / "aiplans"), self.reread, step_ms=25),
+            FolderWatcher(lambda: self._worktrees, self._surveyor.wake, step_ms=100),
         )
 
     def start(self) -> None:
@@ -195,6 +196,9 @@ class Monitor:
         found = collisions(flight)
         for news in self._notices.of_collisions(found):
             self._notice(news)
+        if {(c.one, c.other) for c in found} - {(c.one, c.other) for c in self.state.collisions}:
+            # A trial merge is slow in a large tree, and a new collision does not wait for it.
+            self._publish(collisions=[replace(each, trial=Trial(untried="it has not run yet")) for each in found])
         self._publish(
             collisions=[with_trial(self._context.project, flight, collision) for collision in found],
             progress={rival.task: progress_of(self._context, survey, rival) for rival in flight.rivals},

@@ -17,8 +17,9 @@ _POLLS_BEFORE_RETRY = 10
 class FolderWatcher:
     """Calls `changed` when anything under the folders does. They may come, go and be replaced."""
 
-    def __init__(self, folders: Callable[[], Iterable[Path]], changed: Callable[[], None]) -> None:
-        self._folders, self._changed = folders, changed
+    def __init__(self, folders: Callable[[], Iterable[Path]], changed: Callable[[], None], step_ms: int) -> None:
+        """The watcher wakes every `step_ms`, which trades idle time for delay."""
+        self._folders, self._changed, self._step_ms = folders, changed, step_ms
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watch", daemon=True)
 
@@ -59,7 +60,7 @@ class FolderWatcher:
             *roots,
             watch_filter=None,  # The default drops every path with .git or .venv above it.
             debounce=100,
-            step=20,
+            step=self._step_ms,
             stop_event=self._stopped,
             rust_timeout=250,
             yield_on_timeout=True,
