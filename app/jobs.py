@@ -96,7 +96,9 @@ class Jobs:
         quietly: bool = False,
     ) -> None:
         """`then` gets the result on the event loop; without it the result is a message. A name runs once at a time."""
-        if name not in self._running:
+        if name in self._running:
+            self._app.say("" if quietly else f"{name} is still under way.")
+        else:
             asker = self._running[name] = ModalAsker(self._app, "" if quietly else name, task)
             self._start(name, asker, self._then_reread(work), then)
             self._app.state_changed()

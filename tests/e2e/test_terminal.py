@@ -9,8 +9,8 @@ from support.waiting import wait_for
 
 def test_the_editor_gets_the_terminal_and_the_board_comes_back_even_if_it_fails(repo, tmux):
     path = repo.task(1)
-    editor = repo.write("edit.sh", 'echo "editing"; read line; echo "$line" >> "$1"; exit 4\n')
-    terminal = tmux.open(AITBOARD, repo.root, env={"EDITOR": f"sh {editor}"})
+    repo.write("edit.sh", 'echo "editing"; read line; echo "$line" >> "$1"; exit 4\n')
+    terminal = tmux.open(AITBOARD, repo.root, env={"EDITOR": "sh edit.sh"})
     terminal.wait_for("t1 task")
     terminal.press("e")
     terminal.wait_for("editing")

@@ -87,7 +87,7 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     answer(terminal, "m", "+# t2: audit log", "1", "Merge conflict in t2")
     assert (repo.head, repo.git("status", "--porcelain", "lib")) == (before, "")
     terminal.press("1")
-    terminal.wait_for("Resolved. It is ready to land")
+    terminal.wait_for("t2 is not landed", "Resolved. It is ready to land")
     answer(terminal, "m", "+# t2: audit log", "1", "t2 is archived")
 
     terminal.wait_for("Pane · t3", "ready to land")
