@@ -3,8 +3,11 @@ BIN := .venv/bin
 
 .PHONY: setup dev tmux demo test lint wheel-check screenshot
 
+# pip compiles what it installs, but not an editable source; where Python may not write bytecode, each start would.
 setup: .venv/.installed
-dev: .venv/.installed-dev
+	@$(BIN)/python -m compileall -q app widgets workflow checks store styles
+
+dev: .venv/.installed-dev setup
 
 .venv/.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "aitboard needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -9,7 +9,7 @@ from .examining import Examiner, Round
 from .loops import Pacer
 from .state import Badge, Report
 
-_PUBLISH_SECONDS = 0.3
+_PUBLISH_SECONDS = 0.5
 _UNTIL_WOKEN = 3600
 
 
@@ -33,7 +33,7 @@ class Checking:
         due = {id: t for id, t in tasks.items() if id not in self._badges or self._bases[id] != round.basis(t)}
         published = time.monotonic()
         while due and self.round is round:
-            self._pacer.give_way()
+            self._pacer.give_way(lambda: any(id in due for id in self.on_screen))
             shown = [id for id in self.on_screen if id in due]
             task = due.pop(shown[0]) if shown else due.popitem()[1]
             self._badges[task.id], self._bases[task.id] = self.examiner.badge(round, task), round.basis(task)

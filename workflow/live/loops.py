@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from ...store.errors import explain
 
-_KEY_SECONDS = 0.1
+_KEY_SECONDS = 0.06  # Enough for a key to be answered on screen.
+_PAUSE_SECONDS = 0.4  # Enough to tell that the user has stopped pressing keys.
 _LONGEST_WAIT = 0.5
 
 
@@ -59,7 +60,11 @@ class Pacer:
         finally:
             self._urgent.discard(threading.get_ident())
 
-    def give_way(self) -> None:
+    def give_way(self, in_view: Callable[[], object] = lambda: True) -> None:
+        """Work that nobody is looking at waits longer."""
         deadline = time.monotonic() + _LONGEST_WAIT
-        while (now := time.monotonic()) < deadline and (self._urgent or now - self._pressed < _KEY_SECONDS):
-            time.sleep(0.01)
+        while (now := time.monotonic()) < deadline:
+            quiet = now - self._pressed
+            if not self._urgent and (quiet > _PAUSE_SECONDS or (quiet > _KEY_SECONDS and in_view())):
+                return
+            time.sleep(0.02)
