@@ -12,6 +12,8 @@ MAX_DEPTH = 20
 
 # Characters that a YAML parser rejects or takes for line ends are hidden in a private plane while it reads.
 _AWKWARD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+# So is the colon in `[a.py:12]`, which the C parser rejects. Every task that cites lines has one.
+_LINES_COLON = re.compile(r"(?<=\w):(?=[0-9][0-9^-]*+[,\]])")
 _HIDDEN = re.compile("[\U00100000-\U0010ffff]")
 # Tabs that YAML allows and the Python parser does not: around punctuation, at a line's end, and inside text.
 _STRAY_TABS = re.compile(r"(?<=[:,\-\[])[ \t]++|(?<![ \t])[ \t]++(?=[\r\n#\],:]|\Z)")
@@ -101,11 +103,13 @@ def parse(text: str, first_line: int = 1) -> Node:
     from ruamel.yaml.error import YAMLError  # Not needed while every file is in the cache.
 
     text, hidden = _AWKWARD.subn(lambda match: chr(0x100000 + ord(match[0])), text)
+    text, colons = _LINES_COLON.subn("\U0010003a", text)
+    hidden += colons
     try:
         try:
             root = _build(_fast_events(text), first_line)
         except YAMLError:
-            # The C parser is five times faster, but rejects some valid YAML, such as `[a.py:12]`.
+            # The C parser is five times faster, but rejects some valid YAML, such as `[http://a]`.
             root = _build(_exact_events(text), first_line)
             hidden = hidden or "\t" in text
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
@@ -124,7 +128,7 @@ def parse(text: str, first_line: int = 1) -> Node:
 
 def _unhidden(match: re.Match[str]) -> str:
     char = chr(ord(match[0]) - 0x100000)
-    return char if char == "\t" or _AWKWARD.match(char) else match[0]
+    return char if char in "\t:" or _AWKWARD.match(char) else match[0]
 
 
 def _fast_events(text: str) -> Iterator[Any]:
