@@ -1,0 +1,3 @@
+default_profiles:
+  pick: default
+test_command: make lint test
