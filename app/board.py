@@ -97,9 +97,12 @@ class BoardApp(App[None], inherit_bindings=False):
     def follow_state(self) -> None:
         self._update_due = False
         before, self.state = self.state, self.desk.monitor.state if self.desk else self.state
-        if self.state.snapshot.settings.keys != before.snapshot.settings.keys:
-            self.key_names = KeyNames(self.state.snapshot.settings.keys)
+        old, new = before.snapshot.settings, self.state.snapshot.settings
+        if new.keys != old.keys:
+            self.key_names = KeyNames(new.keys)
             self.set_keymap(self.key_names.keymap)
+        if new.theme != old.theme and new.theme.lower() in THEMES:
+            self.theme = new.theme.lower()
         for screen in self.screen_stack:
             if isinstance(screen, Page) and screen.is_current and screen.is_mounted and self.is_running:
                 screen.follow()

@@ -158,6 +158,16 @@ async def test_the_palette_runs_a_command_and_the_theme_is_remembered(repo):
         assert board.app.theme == "light"
 
 
+async def test_a_changed_key_map_and_theme_apply_without_a_restart(repo):
+    repo.task(1)
+    async with open_board(repo) as board:
+        repo.write("aitasks/metadata/userconfig.yaml", "theme: Light\nkeys: {details: z}\n")
+        await board.shows("z details")
+        await board.press("z")
+        await board.shows("aitasks/t1_task.md")
+        assert board.app.theme == "light"
+
+
 async def test_the_mouse_selects_opens_and_presses_keys(repo):
     repo.task(1)
     repo.task(2, status="Postponed")

@@ -13,7 +13,7 @@ from ...checks.premise.gather import check_premise, check_premises
 from ...checks.premise.inferred import Inferred
 from ...checks.premise.result import Decision, Premise
 from ...checks.wording import Span, Tone, line
-from ...store.errors import Refused, explain
+from ...store.errors import explain
 from ...store.snapshot import Snapshot
 from ...store.task import Task
 from ..context import Context
@@ -85,7 +85,7 @@ class Examiner:
         """The inferred view, or why there is none although there should be."""
         try:
             return inferred_view(self._context, snapshot, task) if may_adopt(premise) else None
-        except (Refused, OSError) as error:
+        except Exception as error:
             return f"Nothing could be inferred: {explain(error)}"
 
     def _premise(self, snapshot: Snapshot, task: Task) -> Premise:
