@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import Refused
-from .git import Git, GitError
+from .files import write_bytes
+from .git import Git, GitError, literal
 from .project import Project
+from .task_merge import merge_task
 from .text import listed
 from .work import Workspace, checkouts
 
@@ -78,13 +80,27 @@ def merged(git: Git, scratch: Path, ours: str, theirs: str, subject: str) -> str
         git.run("worktree", "add", "--quiet", "--detach", str(scratch), ours, timeout=600)
         aside = Git(scratch)
         result = aside.attempt("merge", "--no-ff", "--no-edit", "-m", subject, theirs)
-        if result.code == 0:
-            return aside.text("rev-parse", "HEAD")
-        if paths := [entry.partition("\t")[2] for entry in aside.fields("ls-files", "--unmerged", "-z")]:
-            raise MergeConflict(list(dict.fromkeys(paths)))
-        raise GitError(f"git merge failed: {result.cause}")
+        if result.code:
+            paths = dict.fromkeys(entry.partition("\t")[2] for entry in aside.fields("ls-files", "--unmerged", "-z"))
+            if not paths:
+                raise GitError(f"git merge failed: {result.cause}")
+            if conflicts := [path for path in paths if not _settle_task(aside, path)]:
+                raise MergeConflict(conflicts)
+            aside.run("commit", "--quiet", "-m", subject)
+        return aside.text("rev-parse", "HEAD")
     finally:
         clear_scratch(git, scratch)
+
+
+def _settle_task(git: Git, path: str) -> bool:
+    if not path.startswith("aitasks/") or not path.endswith(".md"):
+        return False
+    sides = [git.attempt("cat-file", "blob", f":{stage}:{path}") for stage in (1, 2, 3)]
+    data = None if any(side.code for side in sides) else merge_task(path, *(side.data for side in sides))
+    if data is not None:
+        write_bytes(git.folder / path, data)
+        git.run("add", "--", literal(path))
+    return data is not None
 
 
 def clear_scratch(git: Git, scratch: Path) -> None:

@@ -69,7 +69,7 @@ def submit(context: Context, task_id: str, source: Path | None = None) -> Submit
             except FormatError as error:
                 raise error.at(source) from None
             if stray:
-                stray.unlink()
+                worktrees.drop_if_untracked(stray)
             snapshot = context.reader.read()
         submitted = review_plan(snapshot, task)
         context.runs.save(replace(run_of(snapshot, task), phase=Phase.SUBMITTED, undelivered=False))
@@ -128,7 +128,10 @@ def _earned_baseline(context: Context, asker: Asker, snapshot: Snapshot, task: T
     elif scope_of(task) != run.replan_scope:
         why = "the task's scope or baseline changed after the evidence was shown"
     elif not locking.holds(context, snapshot.locks.held.get(task.id), context.email(snapshot)):
-        why = "this caller cannot prove that it holds the task's lock"
+        why = (
+            "this caller cannot prove that it holds the task's lock. Once the task is unlocked, "
+            f"`aitboard update {task.id} --premise-baseline {run.replan_commit}` moves it"
+        )
     else:
         return run.replan_commit
     asker.note(f"The baseline stays, since {why}.", Tone.WARN)

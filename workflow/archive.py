@@ -69,7 +69,7 @@ def _files(snapshot: Snapshot, tasks: list[Task]) -> list[str]:
     return [*(task.path for task in tasks), *(snapshot.plans[t.id].path for t in tasks if t.id in snapshot.plans)]
 
 
-def record_archive(context: Context, task_id: str, *, landed: bool) -> Run:
+def record_archive(context: Context, task_id: str, *, landed: bool, drop_ignored: bool = False) -> Run:
     """Write down all that archiving will do, so that it can be finished or undone from any point."""
     snapshot = context.reader.read()
     task = snapshot.backlog.require(task_id)
@@ -90,6 +90,7 @@ def record_archive(context: Context, task_id: str, *, landed: bool) -> Run:
         "lines": {path: task_writes.lines_of(context.project, path, names) for path, names in keys.items()},
         "carried": dict(filter(None, (_carry_over(context, each) for each in leaving))),
         "landed": landed,
+        "drop_ignored": drop_ignored,
     }
     return context.runs.save(replace(run_of(snapshot, task), step=Step.ARCHIVE, detail=detail))
 
@@ -151,7 +152,7 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> str:
         context.commit(asker, _touched(detail), f"Archive t{run.task}")
     for id, seen in detail["locks"].items():
         locking.release_seen(context, id, seen)
-    worktrees.tidy(context.reader.read(), asker, run.task, ignored_seen=detail["landed"])
+    worktrees.tidy(context.reader.read(), asker, run.task, ignored_seen=detail["drop_ignored"])
     context.runs.forget(run.task)
     along = f", with {', '.join(f't{id}' for id in detail['tasks'][1:])}" if detail["tasks"][1:] else ""
     carried = (f" Its deferred items are in t{named[0]}." for path in detail["carried"] if (named := id_and_name(path)))

@@ -32,6 +32,7 @@ class Topic(StrEnum):
 
 YES = "yes"
 NO = "no"
+UNASKED = "unasked"  # An unattended answer, for a step that must know that nobody saw its question.
 
 
 @dataclass(frozen=True, slots=True)

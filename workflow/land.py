@@ -18,7 +18,7 @@ from ..store.work import Work, Workspace, checkouts, find_workspaces, uncommitte
 from . import worktrees
 from .approve import tell
 from .archive import finish_archive, record_archive, require_archivable
-from .asking import NO, YES, Asker, Choice, Question, Topic
+from .asking import NO, UNASKED, YES, Asker, Choice, Question, Topic
 from .changes import task_diff
 from .context import Context, carrying_out, refuse_unfinished
 from .project_commands import require_consent, run_command
@@ -36,8 +36,11 @@ def land(context: Context, asker: Asker, task_id: str, *, force: bool = False) -
     workspace, work = worktrees.local_work(snapshot, task.id) or (None, None)
     base = worktrees.base_branch(snapshot, task.id)
     _require_landable(snapshot, task, workspace, base)
-    if asker.ask(_question(context, snapshot, task, workspace, work, base)) != YES:
+    answer = asker.ask(_question(context, snapshot, task, workspace, work, base))
+    if answer == NO:
         return f"t{task.id} is not landed, and nothing was changed."
+    # An ignored file, such as .env, goes with the worktree only if someone agreed to that.
+    agreed = answer == YES or not (workspace and worktrees.ignored_files(workspace))
     _test(asker, snapshot, workspace.folder if workspace else context.project.root)
     try:
         with carrying_out(context, task.id):
@@ -50,7 +53,8 @@ def land(context: Context, asker: Asker, task_id: str, *, force: bool = False) -
                 tip = _commit_the_rest(context, task, workspace, base) if work.uncommitted else workspace.tip
                 asker.progress(f"Merging into {base}")
                 _merge(context, run_of(snapshot, task), task, base, tip)
-            archived = finish_archive(context, asker, record_archive(context, task.id, landed=True))
+            run = record_archive(context, task.id, landed=True, drop_ignored=agreed)
+            archived = finish_archive(context, asker, run)
     except MergeConflict as conflict:
         return _offer_conflict(context, asker, snapshot, task, base, conflict)
     return f"{workspace.branch} is merged into {base}. {archived}" if workspace else archived
@@ -105,7 +109,7 @@ def _question(
         flag = "--commit-changes, or commit the work first"
         return Question(Topic.UNCOMMITTED, f"{title} with uncommitted work", lines, choices, more=more, flag=flag)
     return Question(
-        Topic.LAND, title, lines, [Choice(YES, "Land", ", ".join(steps)), cancel], more=more, unattended=YES
+        Topic.LAND, title, lines, [Choice(YES, "Land", ", ".join(steps)), cancel], more=more, unattended=UNASKED
     )
 
 

@@ -59,7 +59,7 @@ def refuse_if_held(lock: Lock | None, email: str) -> None:
     state = {Liveness.ALIVE: "is running", Liveness.DEAD: "is dead", Liveness.UNKNOWN: "may be running"}
     raise Refused(
         f"t{lock.task} is locked by {lock}, whose process {state[lock.liveness()]}: "
-        f"use --force to take it, or `aitboard lock --unlock {lock.task}`"
+        f"use --force to take it, or `aitboard lock --unlock {lock.task}{'' if lock.owned_by(email) else ' --force'}`"
     )
 
 

@@ -25,8 +25,13 @@ from .launch import Launcher, ready_agent, write_brief
 from .panes import find_panes
 from .pick_questions import Answer
 from .preflight import Next, preflight
-from .restart import has_ended, restart
+from .restart import has_ended, restart, take_back
 from .talking import close_agent
+
+_NO_PROCESS = (
+    "The lock will name no process, so approving the plan cannot move the baseline. "
+    "For that, pick inside tmux or with AIT_AGENT_PID set."
+)
 
 
 class Outcome(Enum):
@@ -94,13 +99,16 @@ def _in_flight(context: Context, asker: Asker, snapshot: Snapshot, task: Task, o
     pane, lock = find_panes(snapshot).get(task.id), snapshot.locks.held.get(task.id)
     if pane and not pane.dead and not options.force:
         return Picked(Outcome.RUNNING, task.id, f"t{task.id} is in flight, and its agent is running here")
-    if task.status is not Status.IMPLEMENTING or not options.launch:
+    if task.status is not Status.IMPLEMENTING:
         return None
     if not options.force:
         if not (lock and lock.owned_by(context.email(snapshot)) and has_ended(lock, pane)):
             return None
-        if asker.ask(questions.restart(task)) != YES:
+        if options.launch and asker.ask(questions.restart(task)) != YES:
             return Picked(Outcome.DECLINED, task.id, f"t{task.id} is as it was.")
+    if not options.launch:
+        brief = take_back(context, snapshot, task, force=options.force)
+        return Picked(Outcome.CLAIMED, task.id, f"t{task.id} is claimed again.", brief)
     return Picked(Outcome.LAUNCHED, task.id, restart(context, asker, task.id, options.agent, force=options.force))
 
 
@@ -152,6 +160,10 @@ def _ask_and_claim(
             asker.note(f"The approved plan is reused: {standing.explanations[0]}.")
     elif standing:
         asker.note(f"The approved plan must be re-verified: {'; '.join(standing.explanations)}.", Tone.WARN)
+    if options.postponing and answer is None:
+        asker.note(f"The premise question was not asked, so t{task.id} is not postponed.", Tone.WARN)
+    if run.replan_commit and not options.launch and locking.caller_process().pid is None:
+        asker.note(_NO_PROCESS, Tone.WARN)
     asker.progress(f"Claiming t{task.id}")
     picked = _claim(context, asker, snapshot, task, agent, run, terms)
     if premise and answer and premise.rows(Kind.UNCHECKED):

@@ -49,7 +49,7 @@ def blocked(backlog: Backlog, task: Task) -> Question:
 def restart(task: Task) -> Question:
     lines = [line("It is still claimed here, but its agent has ended. Its plan and its work are as it left them.")]
     choices = [Choice(YES, "Start the agent again"), Choice(NO, "Leave it")]
-    return Question(Topic.RESTART, f"Picking t{task.id}, which is already Implementing", lines, choices)
+    return Question(Topic.RESTART, f"Picking t{task.id}, which is already Implementing", lines, choices, unattended=YES)
 
 
 def assessed(task: Task, assessment: Assessment) -> Question:

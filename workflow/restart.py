@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from pathlib import Path
 
 from ..store.errors import Refused
 from ..store.locks import Lock
@@ -12,8 +13,8 @@ from ..store.task import Status, Task
 from . import locking
 from .agents import Preset
 from .asking import Asker
-from .context import Context, refuse_unfinished
-from .launch import Launcher, ready_agent
+from .context import Context, carrying_out, refuse_unfinished
+from .launch import Launcher, ready_agent, write_brief
 from .panes import find_panes
 from .talking import close_agent
 from .tmux import Pane
@@ -58,3 +59,13 @@ def restart(context: Context, asker: Asker, task_id: str, wanted: str = "", *, f
             locking.hand_over(context, task.id, old.process if old and old.here else Process())
             raise
     return f"{agent.name} started again on t{task.id}, {launcher.place}."
+
+
+def take_back(context: Context, snapshot: Snapshot, task: Task, *, force: bool) -> Path:
+    """Make the caller the holder of a task that is in flight, and return its brief."""
+    with carrying_out(context, task.id):
+        caller, run = locking.caller_process(), run_of(snapshot, task)
+        locking.acquire(context, task.id, context.email(snapshot), caller, force=force)
+        close_agent(snapshot, task.id)
+        run = context.runs.save(replace(run, holders=(caller,), agent="", pane="", exit_code=-1, undelivered=False))
+        return write_brief(context, task, run)[0]

@@ -2,18 +2,18 @@
 
 import os
 
-from ..checks.wording import line, muted
+from ..checks.wording import Tone, line, muted
 from ..store import merges, task_writes
 from ..store.errors import Refused
 from ..store.git import Git, GitError, literal, network_timeout
 from ..store.merges import MergeConflict
-from ..store.project import is_code
+from ..store.project import DATA_WORKTREE, is_code
+from ..store.task import Problem
 from ..store.text import count
-from .asking import NO, YES, Asker, Choice, Question, Topic
+from .asking import NO, UNASKED, YES, Asker, Choice, Question, Topic
 from .context import Context
 
 _ATTEMPTS = 5
-_UNASKED = "unasked"
 
 
 def sync(context: Context, asker: Asker) -> str:
@@ -28,27 +28,39 @@ def sync(context: Context, asker: Asker) -> str:
     asker.progress("Sync 1/4: committing task changes")
     if failure := task_writes.commit(project, _changed_task_files(context, git), "ait: Sync task changes"):
         raise Refused(f"nothing was exchanged. {failure}")
+    # A relative URL of origin counts from the main checkout.
+    remote = project.git if git.folder.name == DATA_WORKTREE else git
+    known = set(context.reader.glance().backlog.problems)
     received, failure = 0, ""
     for _ in range(_ATTEMPTS):
         asker.progress("Sync 2/4: fetching")
-        theirs = _origin_tip(git, branch)
+        theirs = _origin_tip(remote, branch)
         asker.progress("Sync 3/4: merging")
         with project.writing():
             received += _take_in(context, git, branch, theirs) if theirs else 0
             ours = git.commit_id("HEAD")
+        known |= _report_new_problems(context, asker, known)
         span = [f"{theirs}..{ours}" if theirs else ours or ""]
         sent = int(git.text("rev-list", "--count", *span)) if ours else 0
         if sent and git.folder == project.root and not _may_push_code(asker, git, branch, span):
             return f"{count(received, 'commit')} received. Nothing was sent, since {branch} has unpushed code."
         asker.progress("Sync 4/4: pushing")
         push = ("push", "--quiet", "origin", f"{ours}:refs/heads/{branch}")
-        if not sent or not (result := git.attempt(*push, timeout=4 * network_timeout())).code:
+        if not sent or not (result := remote.attempt(*push, timeout=4 * network_timeout())).code:
             context.locks.read(ask_origin=True)
             return f"In step with origin: {count(received, 'commit')} received, {sent} sent."
         failure = result.cause
-        if _origin_tip(git, branch) == theirs:
+        if _origin_tip(remote, branch) == theirs:
             break
     raise Refused(f"origin did not take the push ({failure}); your commits are kept")
+
+
+def _report_new_problems(context: Context, asker: Asker, known: set[Problem]) -> set[Problem]:
+    new = [problem for problem in context.reader.glance().backlog.problems if problem not in known]
+    if new:
+        shared_ids = " Rename one; `aitboard init --shared` keeps ids apart." if "twice" in new[0].cause else ""
+        asker.note(f"After the merge, {count(len(new), 'file')} cannot be used. {new[0]}.{shared_ids}", Tone.WARN)
+    return set(new)
 
 
 def _origin_tip(git: Git, branch: str) -> str | None:
@@ -95,7 +107,7 @@ def _may_push_code(asker: Asker, git: Git, branch: str, span: list[str]) -> bool
         return True
     lines = [line(f"Pushing {branch} also publishes commits to these files:"), *(muted(path, 2) for path in code[:30])]
     choices = [Choice(YES, "Push it all"), Choice(NO, "Do not push")]
-    answer = asker.ask(Question(Topic.PUSH, "Pushing code with the tasks", lines, choices, unattended=_UNASKED))
-    if answer == _UNASKED:
+    answer = asker.ask(Question(Topic.PUSH, "Pushing code with the tasks", lines, choices, unattended=UNASKED))
+    if answer == UNASKED:
         raise Refused(f"nothing was sent, since {branch} also has unpushed code: push it yourself, or give --yes")
     return answer == YES

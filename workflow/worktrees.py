@@ -6,7 +6,7 @@ from pathlib import Path
 from ..checks.admission.gather import work_of
 from ..checks.wording import Line, Tone, line, muted
 from ..store.errors import Refused
-from ..store.git import Git
+from ..store.git import Git, literal
 from ..store.ids import id_and_name
 from ..store.project import Project
 from ..store.snapshot import Snapshot
@@ -62,15 +62,24 @@ def catch_up(snapshot: Snapshot, task: str) -> None:
 
 
 def stray_plan(snapshot: Snapshot, task: Task) -> Path | None:
-    """A new plan that the agent wrote under `aiplans/` in its worktree, where nothing would read it."""
-    workspace = find_workspaces(snapshot.project).get(task.id)
-    folder = workspace.folder if workspace else None
-    if folder is None or folder == snapshot.project.root or (folder / "aiplans").is_symlink():
+    """A plan that the agent wrote or changed under `aiplans/` in its worktree, where nothing would read it."""
+    workspace, work = local_work(snapshot, task.id) or (None, None)
+    folder, root = workspace.folder if workspace else None, snapshot.project.root
+    if folder is None or work is None or folder == root or (folder / "aiplans").is_symlink():
         return None
-    for path in Git(folder).fields("ls-files", "-z", "--others", "--", "aiplans"):
-        if path.endswith(".md") and (named := id_and_name(path, "p")) and named[0] == task.id:
-            return folder / path
+    known = snapshot.plans.get(task.id)
+    written_at = (root / known.path).stat().st_mtime_ns if known else 0
+    for path in (*Git(folder).fields("ls-files", "-z", "--others", "--modified", "--", "aiplans"), *work.committed):
+        named = id_and_name(path, "p") if path.startswith("aiplans/") and path.endswith(".md") else None
+        file = folder / path
+        if named and named[0] == task.id and file.is_file() and file.stat().st_mtime_ns >= written_at:
+            return file
     return None
+
+
+def drop_if_untracked(file: Path) -> None:
+    if not Git(file.parent).succeeds("ls-files", "--error-unmatch", "--", literal(file.name)):
+        file.unlink()
 
 
 def local_work(snapshot: Snapshot, task: str) -> tuple[Workspace, Work] | None:

@@ -8,6 +8,7 @@ from ...checks.wording import Tone, line, muted
 from ...store.errors import Refused
 from ...store.files import read_text
 from ...store.ids import id_order
+from ...store.task import Status
 from ...workflow import abort, approve, locking, recovery
 from ...workflow.archive import archive
 from ...workflow.asking import YES, Topic
@@ -85,6 +86,8 @@ def lock_command(call: Invocation, task_id: str | None, force: bool, as_json: bo
         snapshot = call.reader.read()
         if modes["unlock"]:
             message = "is unlocked" if locking.release(context, snapshot, task_id, force=force) else "was not locked"
+            if (task := snapshot.backlog.tasks.get(task_id)) and task.status is Status.IMPLEMENTING:
+                message += f". It is still Implementing, and so in flight, until `aitboard abort {task_id}`"
         else:
             task = snapshot.backlog.require(task_id)
             locking.acquire(context, task.id, context.email(snapshot), locking.caller_process(), force=force)
@@ -155,7 +158,7 @@ def revise_command(call: Invocation, task_id: str, text: str, trust: bool) -> No
 
 @command("land")
 @task_argument()
-@flag("--yes", "Do not ask first.")
+@flag("--yes", "Do not ask first, and remove the worktree even if it holds ignored files.")
 @flag("--commit-changes", "Commit what is uncommitted in its worktree, and land that too.")
 @flag("--hand-over", "On a merge conflict, tell the agent to resolve it.")
 @trust_flag

@@ -77,7 +77,9 @@ def ls_command(call: Invocation, drafts: bool, as_json: bool, **filters: tuple[s
     elif entries:
         print_lines(_row(backlog, entry) for entry in entries)
     else:
-        print_lines([muted("Nothing to list. `aitboard create --name NAME` makes a task.")], err=True)
+        set_up = (call.reader.project.root / "aitasks").exists()
+        first = "" if set_up else "`aitboard init` sets the project up, and "
+        print_lines([muted(f"Nothing to list. {first}`aitboard create --name NAME` makes a task.")], err=True)
 
 
 @command("show")

@@ -5,6 +5,10 @@ import unicodedata
 from collections.abc import Iterable
 
 REVIEW_HEADING = "## Evidence review"
+_ABOUT_EVIDENCE = r"\b(?:evidence|premise|review|stale)"
+_LABEL = re.compile(r"\*\*[\w :]{1,60}\*\*:?|[\w ]{1,60}:")  # A bold line or a label that stands for a heading.
+_SAYS_REVIEWED = re.compile(r"[-*\d.\s]{0,10}(?:reviewed|re-?verified|evidence)\b", re.I)
+_ENDS_AT_ANY_HEADING = 99
 
 
 def unreviewed(plan_body: str, rows: Iterable[str]) -> list[str]:
@@ -20,8 +24,10 @@ def _review_lines(body: str) -> list[str]:
         fenced ^= text.lstrip().startswith(("```", "~~~"))
         marks = len(text) - len(text.lstrip("#")) if re.match(r"#+\s", text) and not fenced else 0
         if marks and not 0 < depth < marks:
-            depth = marks if re.search(r"\b(?:evidence|premise|review|stale)", text, re.I) else 0
-        elif depth and text.strip():
+            depth = marks if re.search(_ABOUT_EVIDENCE, text, re.I) else 0
+        elif not depth and _LABEL.fullmatch(text.strip()) and re.search(_ABOUT_EVIDENCE, text, re.I):
+            depth = _ENDS_AT_ANY_HEADING
+        elif (depth and text.strip()) or _SAYS_REVIEWED.match(text):
             found.append(text)
     return found
 

@@ -130,6 +130,9 @@ def test_the_inferred_view_has_the_named_files_and_their_commits_since_creation(
         ("## Evidence review\n- lib/a.py: fine\n- a.pyc: fine", ["a.py"]),
         ("## Evidence review\n- a.py\n- lib/a.py: fine", ["a.py"]),
         ("## Evidence review\n- a.py: fine\n## Steps\n- Edit lib/a.py", ["lib/a.py"]),
+        ("**Evidence review**\n- a.py: fine\n## Steps\n- Edit lib/a.py", ["lib/a.py"]),
+        ("Premise review:\n- a.py: fine\n- lib/a.py: fine", []),
+        ("1. Reviewed a.py; it still fits\n2. Edit lib/a.py, and ask for a review", ["lib/a.py"]),
         ("## Preview pane\n- Edit a.py and lib/a.py", ["a.py", "lib/a.py"]),
     ],
 )

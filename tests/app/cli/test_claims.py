@@ -6,9 +6,9 @@ import socket
 import pytest
 
 from aitboard.store.processes import Process
-from support.repos import AITBOARD
+from support.repos import AITBOARD, EMAIL
 from support.scripts import path_with_only
-from support.shops import AUTH, unchanged
+from support.shops import AUTH, dead_process, unchanged
 
 
 def test_a_question_with_no_terminal_and_no_answer_is_refused_with_nothing_written(shop, agent, tmux):
@@ -118,3 +118,43 @@ def test_on_a_terminal_esc_picks_a_different_task(shop, asked, keys):
     with unchanged(shop):
         asked.press(*keys)
         asked.wait_for("nothing was written.", "ENDED 0")
+
+
+@pytest.mark.parametrize("flags", [[], ["--yes"]])
+def test_landing_removes_ignored_files_only_once_someone_has_agreed(shop, flags):
+    shop.commit("Ignore", {".gitignore": ".env\n"})
+    shop.claim()
+    secret = shop.worktree().write(".env", "secret\n")
+    shop.worktree().commit("Work (t1)", {"new.py": "new\n"})
+    said = shop.cli("land", 1, *flags).stderr
+    assert (shop.read("new.py"), secret.exists(), "holds ignored files: .env" in said) == (
+        "new\n",
+        not flags,
+        not flags,
+    )
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-launch"]])
+def test_a_pick_takes_back_your_own_claim_whose_holder_is_dead(shop, agent, holder, flags):
+    shop.task(1, status="Implementing")
+    shop.save()
+    shop.lock(email=EMAIL, process=dead_process())
+    shop.cli("pick", 1, *flags)
+    assert shop.locks["1"].liveness() != "dead"
+
+
+def test_a_pick_says_when_its_answer_cannot_have_its_effect(shop):
+    assert "is not postponed" in shop.cli("pick", 1, "--answer", "postpone", "--no-launch").stderr
+    shop.cli("abort", 1)
+    shop.go_stale()
+    assert "AIT_AGENT_PID" in shop.cli("pick", 1, "--answer", "replan", "--no-launch").stderr
+
+
+def test_a_plan_committed_in_the_worktree_is_handed_in_and_does_not_hinder_landing(shop):
+    shop.claim()
+    shop.worktree().plan(1, "First.", edits=["new.py"])
+    shop.worktree().commit("Plan and work (t1)", {"new.py": "new\n"})
+    shop.cli("plan", "submit", 1)
+    shop.cli("plan", "approve", 1)
+    shop.cli("land", 1)
+    assert "First." in shop.read("aiplans/archived/p1_task.md") and shop.dirt == ""

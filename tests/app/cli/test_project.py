@@ -81,6 +81,35 @@ def test_a_conflict_keeps_both_sides_and_leaves_nothing_half_done(pair):
     assert shop.project.data_git.unfinished_operation() == ""
 
 
+def test_edits_to_different_keys_of_one_task_are_merged(pair):
+    shop, other = pair
+    other.cli("update", 1, "--priority", "low")
+    other.cli("create", "--name", "theirs", "--parent", 1)
+    other.cli("sync")
+    shop.cli("update", 1, "--effort", "high", "--description", "Reworded.")
+    shop.cli("create", "--name", "ours", "--parent", 1)
+    shop.cli("sync")
+    fields = shop.fields()
+    assert (fields["priority"], fields["effort"], fields["children_to_implement"]) == ("low", "high", "[t1_2, t1_1]")
+    assert "Reworded." in shop.read("aitasks/t1_task.md") and shop.dirt == ""
+
+
+def test_sync_reaches_an_origin_given_by_a_relative_path(pair):
+    shop, _ = pair
+    shop.git("remote", "set-url", "origin", "../shop-origin.git")
+    shop.cli("update", 1, "--priority", "low")
+    assert "1 sent" in shop.cli("sync").stdout
+
+
+def test_sync_says_when_it_brings_in_an_id_that_is_used_here_too(shop):
+    shop.add_origin()
+    other = shop.clone("other")
+    for clone in (other, shop):
+        clone.cli("create", "--name", clone.root.name)
+        result = clone.cli("sync")
+    assert "the id 2 is used twice" in result.stderr and "init --shared" in result.stderr
+
+
 def test_sync_does_not_publish_code_unasked(shop):
     shop.share()
     head = shop.go_stale()
