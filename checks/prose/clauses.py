@@ -29,6 +29,10 @@ def role_in_clause(clause: str, after: str, rest: str, cues: list[str]) -> Role:
     near, opening = clause[-80:], opening_of(clause)
     if v.BEFORE_RULED_OUT.search(near):
         return Role.RULED_OUT
+    if v.OPENS_OTHER_WORK.match(opening) or _serves_another_file(opening, rest):
+        return Role.CITE
+    if v.CALLS_FROM.match(opening) or v.OPENS_NO_LONGER.match(opening):
+        return Role.EDIT
     edits = v.OPENS_EDIT.match(opening) or v.BEFORE_EDIT.search(near)
     # In "Update a.py — no changes to its API" the verb has already spoken.
     if not edits and v.AFTER_RULED_OUT.match(after):
@@ -74,11 +78,20 @@ def role_in_clause(clause: str, after: str, rest: str, cues: list[str]) -> Role:
         return Role.RUN
     if v.AFTER_ORDER.match(after):
         return Role.EDIT
+    if opening == "make sure " and v.AFTER_BEHAVIOUR.match(after):
+        return Role.EDIT
     if v.OPENS_CITE.match(opening):
         return Role.CITE
     if v.AFTER_EDIT.match(after) or (opening.startswith("ensure ") and "still" not in rest):
         return Role.EDIT
     return Role.UNSAID
+
+
+def _serves_another_file(opening: str, rest: str) -> bool:
+    near = opening[-120:]
+    if ("§" in opening or "§" in rest) and v.BEFORE_USED.search(near):
+        return True
+    return bool(v.AFTER_PLACE.match(rest) and v.BEFORE_SUBJECT.search(near))
 
 
 def is_order(sentence: str, after: str) -> bool:

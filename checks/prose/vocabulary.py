@@ -58,6 +58,7 @@ OPENS_EDIT = re.compile(rf"(?!make sure){_EDIT}\b")
 # These verbs also name what the new code will do: "Mirror a.swift in b.kt", "Run the hooks in parallel in a.rb".
 OPENS_AS_BEHAVIOUR = re.compile(
     r"(?:(?:reuse|mirror|mimic|follow)\b[^§]*+§|read\b(?=.*\bfrom\b)|follow (?=\w+s in)"
+    r"|check for (?!other|any|remaining|existing|similar|us(?:ag)?es|references|callers)|look up"
     r"|run\b(?!.*(?:test|spec|suite|case|script|bench|check|command|example|step|migration|quer|§|¤)))"
     r".*\b(?:in|into|to) (?:the )?$"
 )
@@ -72,7 +73,15 @@ OPENS_RULED_OUT = re.compile(
     rf"{_HEDGE}{_CHANGE}\b"
     r"|(?:do not|don't|never) (?:commit|mess|bother|worry|go near|(?:write|put) anything)\b"
     r"|out[ -]of[ -]scope|not in scope|non-goals?|unchanged|untouched|read[ -]only|nothing (?:to do|changes)|skip:"
+    rf"|(?:nothing in|neither|none of){_JOINT}$"
 )
+# "A follow-up will update a.py" and "t12 changed a.py" tell of other work.
+OPENS_OTHER_WORK = re.compile(
+    r"(?:(?:an? |the )?(?:follow-?up|later|future|separate|another|sibling|previous|earlier|last|prior)"
+    r"(?: (?:task|commit|pr|change|ticket))?|t\d[\d_]*+|(?:task|issue|pr) #?\d+) "
+    r"(?:will|can|already|has|[a-z]+ed)\b"
+)
+OPENS_NO_LONGER = re.compile(r"no longer [a-z]++(?<!s)(?<!ed) ")
 OPENS_STATEMENT = re.compile(
     _any(
         """the this that these those it its they there a an all both each every any some if when since because while
@@ -96,7 +105,8 @@ BEFORE_CITE = re.compile(
     r"\b(?:"
     + _any(
         r"""see(?:_also)? cf\.? e\.g\.,? per like unlike as(?:_(?:in|with|does|for))? (?:similar(?:ly)?|analogous)_to
-        (?:based|model+ed|depends?|rel(?:y|ies))_(?:on|after) according_to mirror(?:s|ing)? mimic(?:s|king)?
+        (?:based|model+ed|depends?|rel(?:y|ies))_(?:on|after) depends_on_the_(?:[\w¤-]+_){1,2}in
+        according_to mirror(?:s|ing)? mimic(?:s|king)?
         follow(?:s|ing)? match(?:es|ing) way (?:consistent|compared?|line)_with inspired_by refer_to look(?:ed)?_at
         (?:defined|described|documented|explained|shown|specified|declared|used|done|found|seen|provided)_(?:in|by|at)
         (?:covered|called|imported|tested|exercised)_(?:by|from|in) like_the_one_in lines_of references?:? consult
@@ -108,6 +118,21 @@ BEFORE_CITE = re.compile(
     )
     + rf"){_JOINT}$"
 )
+# Of two files in a sentence, the one that the other is made to use, or is put beside.
+BEFORE_USED = re.compile(
+    r"\b(?:to (?:use|call|import|match|load|read|include|wrap|source)|(?:that|which) (?:uses|calls|imports|loads|reads)"
+    r"|covering|exercising|alongside|next to|beside|around|(?:imports?|us(?:ag)?es?) of"
+    r"|^(?:replace|remove|drop|delete|swap) (?:\w+ ){0,3}(?:calls?|references?) to"
+    rf"|^point § at|^in §, (?:import|use|call|load)|^(?:re)?(?:generate|build) § from|(?:reported|listed) in){_JOINT}$"
+)
+# In "Document a.sh in README.md" and "Add tests for a.py in b.py" the first file is the subject, the second the place.
+BEFORE_SUBJECT = re.compile(
+    r"(?:^(?:document|mention|describe|mock|stub|call|use|test|cover|link|list|include)"
+    r"|\b(?:tests?|specs?|cases?|docs?|documentation|entry|section) (?:for|of|on|about)"
+    rf"|^implement [^§]*\bfrom){_JOINT}$"
+)
+AFTER_PLACE = re.compile(r"(?:[\s,]|§|\band\b)*+(?:in|to|from) (?:the |a )?(?:new )?(?:file )?§")
+CALLS_FROM = re.compile(r"(?:call|invoke) § from $")
 # "The parser is in a.py" describes; "the bug is in a.py" points at the work.
 BEFORE_DESCRIBED = re.compile(
     rf"\b(?:(?:lives|is|are|sits|happens) in|(?:is|are) (?:\w+ly )?\w+(?:ed|lt|en) by){_JOINT}$"
@@ -169,6 +194,7 @@ AFTER_CITE = re.compile(
     _REST_OF_LIST
     + r"(?:for (?:reference|background|context|details|examples?)|(?:reference|read)(?: only)?\s*(?:$|[|)])"
     r"|already\b|is (?:an?|the) (?:\w+ )?(?:example|model|reference|template)\b"
+    r"|(?:last (?:week|month|year)|yesterday)\b"
     r"|(?:shows|explains|describes|documents|demonstrates|illustrates) (?:how|why|what|the)\b)"
 )
 AFTER_RUN = re.compile(
@@ -189,6 +215,7 @@ AFTER_CELL_SAYS_NO = re.compile(
 )
 MARKED_CHANGED = re.compile(r"(?:[#(\[←]|<-|//|--) ?(?:new|modif|chang|updat|edit|delet|remov|add)")
 AFTER_STATEMENT = re.compile(r"(?:[\s)]|'s)*+(?:is|are|was|has|have|currently|does|only|\w+[^s\W]s)\b")
+AFTER_BEHAVIOUR = re.compile(r" (?!works|builds|runs|exists|stays|remains|does|has|is)[a-z]+s [\w¤]")
 AFTER_NOUN = re.compile(r"'s\b|-\w")
 AFTER_PATTERN = re.compile(r"(?:'s)?[ -](?:patterns?|style|conventions?|precedent|approach|idiom)\b")
 AFTER_NOTE = re.compile(r"\s*+(?:\([^)]*+\)\s*+)?(?:[:—–|]|- )")

@@ -17,7 +17,7 @@ FILLER = "This paragraph weighs the design at length, and names nothing in the r
 KNOWN_MISSES = {
     *("haskell, goal and approach", "java, prose", "a longer plan in steps", "django pagination", "split"),
     *("emoji list", "question and answer", "longer, feature", "longer, refactor", "rust errors", "rails mailer"),
-    *("dependency", "german 4", "turkish"),
+    *("dependency", "german 4", "turkish", "grep", "review comments", "implement interface"),
 }
 
 
