@@ -23,6 +23,7 @@ from .keys import LEAVE, PALETTE, KeyNames
 from .messages import Messages
 from .screens.board import BoardScreen
 from .screens.page import Page
+from .typeahead import TypeAhead
 
 if TYPE_CHECKING:
     from .desk import Desk
@@ -46,6 +47,7 @@ class BoardApp(App[None], inherit_bindings=False):
         self.desk: Desk | None = None
         self._loaded = asyncio.Event()
         self._update_due = False
+        self._typed = TypeAhead(self, super().on_event)
         self.animation_level = "none"
         for theme in THEMES.values():
             self.register_theme(theme)
@@ -84,9 +86,12 @@ class BoardApp(App[None], inherit_bindings=False):
             self.desk.monitor.stop()
 
     async def on_event(self, event: events.Event) -> None:
-        if self.desk and isinstance(event, events.Key):
-            self.desk.monitor.pacer.key_pressed()
-        await super().on_event(event)
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            if self.desk:
+                self.desk.monitor.pacer.key_pressed()
+            await self._typed.press(event)
+        else:
+            await super().on_event(event)
 
     def state_changed(self) -> None:
         """Any thread may call this; a burst of calls gives one update."""
@@ -133,6 +138,9 @@ class BoardApp(App[None], inherit_bindings=False):
         for binding in screen.commands() if isinstance(screen, Page) else ():
             run = partial(self.run_action, binding.action, screen)
             yield SystemCommand(binding.tooltip, f"key: {self.key_names.written(binding.id or '')}", run)
+
+    async def action_leave(self) -> None:
+        await self.action_quit()
 
     async def action_quit(self) -> None:
         if self.desk is None or self.desk.jobs.may_quit():

@@ -12,6 +12,7 @@ from ..workflow.context import Context
 from ..workflow.live.monitor import Monitor
 from .actions import agents, project, reading, tasks
 from .jobs import Jobs
+from .screens.board import BoardScreen
 
 if TYPE_CHECKING:
     from .board import BoardApp
@@ -72,7 +73,7 @@ class Desk:
         self.app.say(news, Tone.WARN)
         self.app.call_later(self.app.bell)
 
-    def open(self, screen: Screen[Any], then: Callable[[Any], None] | None = None) -> None:
+    def open(self, screen: Screen[Any], then: Callable[[Any], Any] | None = None) -> None:
         self._opening = self.app.push_screen(screen, then)
 
     async def act(self, action: str, key: str | None) -> None:
@@ -99,6 +100,11 @@ class Desk:
         opening, self._opening = self._opening, None
         if opening:
             await opening
+
+    def select_file(self, path: str) -> None:
+        for screen in self.app.screen_stack:
+            if isinstance(screen, BoardScreen):
+                screen.wanted = path
 
     def follow_link(self, target: object, key: str | None) -> None:
         reading.follow_link(self, target, key)

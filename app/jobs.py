@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from textual.app import SuspendNotSupported
 
 from ..checks.wording import BLANK, Line, Tone, line
-from ..store.errors import explain
+from ..store.errors import Declined, explain
 from ..store.processes import foreground_is_anothers
 from ..workflow.asking import Asker, Question
 from .screens.dialogs import QuestionDialog, error_dialog
@@ -146,7 +146,10 @@ class Jobs:
     def _failed(self, name: str, asker: ModalAsker, error: Exception) -> None:
         self._running.pop(name, None)
         self._quitting = False
-        self._app.push_screen(error_dialog(name, explain(error), asker.shown))
+        if isinstance(error, Declined):
+            self._app.say(f"{name}: {error}.")
+        else:
+            self._app.push_screen(error_dialog(name, explain(error), asker.shown))
         self._app.follow_state()
 
     def _done(self, name: str, asker: ModalAsker, result: Any, then: Callable[[Any], object] | None) -> None:

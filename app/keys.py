@@ -1,9 +1,10 @@
 """Every key of the app. The key bars, help, the palette and the key map all come from these tables."""
 
 from collections.abc import Mapping
+from itertools import combinations
 
 from textual.binding import Binding
-from textual.keys import format_key
+from textual.keys import REPLACED_KEYS, Keys, format_key, key_to_character
 
 from ..widgets.keys import OPEN, SELECTING, SIDEWAYS, VERTICAL, key
 
@@ -63,7 +64,7 @@ HELP = key("question_mark,f1", "help", "help", "Show the keys", action="act('hel
 BACK = key("escape,q", "back", "back", "Go back")
 NEXT_PART = key("tab", "next_part", "switch", "Go to the next part of the screen")
 PALETTE = key("ctrl+p", "command_palette", "palette", "Find a command by name")
-LEAVE = key("ctrl+q,ctrl+c", "leave", "quit", "Quit from any screen", action="quit", after_text=True)
+LEAVE = key("ctrl+q,ctrl+c", "leave", "quit", "Quit from any screen", after_text=True)
 BROWSER = (
     key("enter,n", "task_from_lines", "make a task", "Make a task that cites the selected lines"),
     key("slash", "find_file", "find file", "Look for another file"),
@@ -90,6 +91,23 @@ GROUPS = {
 }
 BY_ID = {binding.id or "": binding for group in GROUPS.values() for binding in group}
 _WRITTEN = {"enter": "enter", "escape": "esc", "pagedown": "pgdn", "pageup": "pgup", "tab": "tab", "space": "space"}
+_ON_A_PAGE = (*VERTICAL, *SIDEWAYS, OPEN, PALETTE, HELP, LEAVE)
+_ON_ONE_SCREEN = (
+    (*_ON_A_PAGE, *BOARD, *TASK, *AGENT, *PROJECT),
+    (*_ON_A_PAGE, BACK, NEXT_PART, *TASK, *AGENT, *PROJECT),
+    (*_ON_A_PAGE, BACK, NEXT_PART, *BROWSER, *SELECTING),
+    (*VERTICAL, OPEN, NEXT_PART, LEAVE, *DIALOG, TICK, *FORM),
+)
+
+
+def _character(name: str) -> str | None:
+    return name if len(name) == 1 else key_to_character(REPLACED_KEYS.get(name, name))
+
+
+def _is_a_key(name: str) -> bool:
+    *held, last = name.strip().split("+") if len(name.strip()) > 1 else [name.strip()]
+    named = last in set(Keys) or _character(last) is not None
+    return named and set(held) <= {"ctrl", "shift", "alt", "meta", "super", "hyper"}
 
 
 class KeyNames:
@@ -97,7 +115,24 @@ class KeyNames:
 
     def __init__(self, keymap: Mapping[str, str]) -> None:
         self.keymap = {id: keys for id, keys in keymap.items() if id in BY_ID and keys}
-        self.unknown = sorted(keymap.keys() - BY_ID.keys())
+        self.mistakes = [f"maps {id}, which is not a key's id" for id in sorted(keymap.keys() - BY_ID.keys())]
+        for id in list(self.keymap):
+            if unknown := [name for name in self._keys(id) if not _is_a_key(name)]:
+                self.mistakes.append(f"maps {id} to {unknown[0]}, which is not the name of a key")
+                del self.keymap[id]
+        self.mistakes += self._clashes()
+
+    def _clashes(self) -> list[str]:
+        def pressed(keys: str) -> set[str]:
+            return {_character(name) or name for name in map(str.strip, keys.split(","))}
+
+        found: list[str] = []
+        for one, other in (pair for together in _ON_ONE_SCREEN for pair in combinations(together, 2)):
+            ids = one.id or "", other.id or ""
+            if self.keymap.keys() & ids and not pressed(one.key) & pressed(other.key):
+                shared = pressed(self.keymap.get(ids[0], one.key)) & pressed(self.keymap.get(ids[1], other.key))
+                found += (f"gives {name} to both {ids[0]} and {ids[1]}" for name in sorted(shared))
+        return list(dict.fromkeys(found))
 
     def _keys(self, id: str) -> list[str]:
         return (self.keymap.get(id) or BY_ID[id].key).split(",")

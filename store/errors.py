@@ -5,6 +5,10 @@ class Refused(Exception):
     """Something could not be done, and nothing was lost."""
 
 
+class Declined(Refused):
+    """The user chose not to go on, so there is nothing to alarm them with."""
+
+
 class FormatError(Refused):
     """A file cannot be understood."""
 

@@ -16,6 +16,7 @@ from .keys import OPEN, VERTICAL, bindings
 from .paint import Spans, paint_of, wrap
 
 _LEAD = re.compile(r"(?:[•·?»!]|\d+[.)]?) |.{1,20}  $")  # A bullet or a padded label, which wrapped rows stay clear of.
+_SCROLLBAR = 1  # Its column is kept free whether it shows or not.
 _REACH = 6  # The cursor jumps to a target this far out of view; for a further one, the view scrolls first.
 
 
@@ -77,15 +78,21 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
             if self.lines[self._rows[row][0]].target == target:
                 self._move_cursor(place)
 
+    def _rows_of(self, line: Line, width: int) -> list[Spans]:
+        spans = ((" " * line.indent, Tone.PLAIN), *line.spans)
+        lead = _LEAD.match(line.spans[0][0]) if line.spans else None
+        return wrap(spans, width - 1, line.indent + (lead.end() if lead else 0)) if self._wraps else [spans]
+
+    def height_at(self, width: int) -> int:
+        """The rows that it would need inside a frame this wide."""
+        return sum(len(self._rows_of(line, width - _SCROLLBAR)) for line in self.lines)
+
     def _lay_out(self, width: int) -> None:
         self._laid_out_for, self._rows, self._stops = width, [], []
         for number, line in enumerate(self.lines):
             if line.target is not None:
                 self._stops.append(len(self._rows))
-            spans = ((" " * line.indent, Tone.PLAIN), *line.spans)
-            lead = _LEAD.match(line.spans[0][0]) if line.spans else None
-            hang = line.indent + (lead.end() if lead else 0)
-            self._rows += ((number, row) for row in (wrap(spans, width - 1, hang) if self._wraps else [spans]))
+            self._rows += ((number, row) for row in self._rows_of(line, width))
         self._cursor = max(0, min(self._cursor, len(self._stops) - 1))
         # A framed view keeps its size whatever it holds, and laying the screen out again would slow each key.
         was = self.virtual_size.height
@@ -94,8 +101,8 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
         self.refresh()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        if width != self._laid_out_for:
-            self._lay_out(width)
+        if width - _SCROLLBAR != self._laid_out_for:
+            self._lay_out(width - _SCROLLBAR)
         return len(self._rows)
 
     def on_resize(self) -> None:
@@ -111,7 +118,7 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
 
     def render_line(self, y: int) -> Strip:
         row, width = y + self.scroll_offset.y, self.scrollable_content_region.width
-        if not self._laid_out_for:  # The first paint comes before the first resize event.
+        if width != self._laid_out_for:  # A paint can come before its resize event.
             self._lay_out(width)
         if row >= len(self._rows):
             return Strip.blank(width, paint_of(self).base)

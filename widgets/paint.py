@@ -25,6 +25,12 @@ _VARIABLES = {
     Tone.WARN: "$warning",
     Tone.BAD: "$error",
 }
+# Terminals disagree on the width of an emoji that has these, which would push the frames out of line.
+_EMOJI_MODIFIERS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2600-\u2bff\U0001f000-\U0001faff])")
+
+
+def _drawn(text: str) -> str:
+    return visible(text if text.isascii() else _EMOJI_MODIFIERS.sub("", text))
 
 
 class Paint:
@@ -43,7 +49,7 @@ class Paint:
         }
 
     def segments(self, spans: Iterable[Span]) -> list[Segment]:
-        return [Segment(visible(text), self.tones[tone]) for text, tone in spans if text]
+        return [Segment(_drawn(text), self.tones[tone]) for text, tone in spans if text]
 
     def strip(self, spans: Iterable[Span], width: int) -> Strip:
         """Exactly `width` cells, ending in … if the text was longer."""
@@ -59,11 +65,11 @@ def paint_of(widget: Widget, background: str = "background") -> Paint:
 
 def content(*spans: Span) -> Content:
     """For Textual's own widgets, which would take a plain string for markup."""
-    return Content.assemble(*((visible(text), _VARIABLES[tone]) for text, tone in spans))
+    return Content.assemble(*((_drawn(text), _VARIABLES[tone]) for text, tone in spans))
 
 
 def width_of(spans: Iterable[Span]) -> int:
-    return sum(cell_len(visible(text)) for text, _ in spans)
+    return sum(cell_len(_drawn(text)) for text, _ in spans)
 
 
 def joined(spans: Iterable[Span], separator: str = " · ") -> Spans:
@@ -71,7 +77,7 @@ def joined(spans: Iterable[Span], separator: str = " · ") -> Spans:
 
 
 def fit(spans: Iterable[Span], width: int) -> Spans:
-    safe = [(visible(text), tone) for text, tone in spans]
+    safe = [(_drawn(text), tone) for text, tone in spans]
     if width_of(safe) <= width:
         return tuple(safe)
     kept: list[Span] = []
@@ -93,7 +99,7 @@ def wrap(spans: Sequence[Span], width: int, hang: int = 0) -> list[Spans]:
     rows: list[list[Span]] = [[]]
     used = 0
     for text, tone in spans:
-        for word in re.findall(r" +|[^ ]+", visible(text)):
+        for word in re.findall(r" +|[^ ]+", _drawn(text)):
             for piece in [word] if cell_len(word) <= width - hang else _pieces(word, width - hang):
                 size = cell_len(piece)
                 if used + size > width:

@@ -24,8 +24,9 @@ def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) 
     if task.id not in snapshot.in_flight and not found:
         raise Refused(f"t{task.id} is {task.status}, not in flight: there is nothing to abort")
     locking.require_releasable(context, snapshot, task.id, force=force)
-    lines, diff = [line("The task is Ready again, and any agent on it is stopped. Its plan stays.")], ""
-    choices = [Choice(KEEP, "Abort")]
+    agent = locking.held_elsewhere(snapshot, task.id) or [line("Any agent on it is stopped.")]
+    lines = [line("The task is Ready again, and its plan stays."), *agent]
+    choices, diff = [Choice(KEEP, "Abort")], ""
     if found and (not worktrees.is_empty(*found) or worktrees.ignored_files(found[0])):
         lines += [BLANK, line(f"{found[0].branch} holds work that is not merged:"), *worktrees.work_lines(*found)]
         diff = task_diff(context, snapshot, task.id)

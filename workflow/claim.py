@@ -52,7 +52,8 @@ def require_ready(task: Task, snapshot: Snapshot) -> None:
     lock = snapshot.locks.held.get(task.id)
     taker = lock.holder if lock else task.assigned_to
     if task.status is Status.IMPLEMENTING:
-        raise Refused(f"t{task.id} is no longer Ready: {taker or 'someone'} took it, and it is Implementing")
+        remedy = f"if that work is given up, `aitboard abort {task.id}` frees it"
+        raise Refused(f"t{task.id} is Implementing, no longer Ready: {taker or 'someone'} took it; {remedy}")
     raise Refused(f"t{task.id} is {task.status}, not Ready: `aitboard update {task.id} --status Ready` makes it so")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..checks.wording import BLANK, Line, Tone, diff_lines, line, muted
 from ..store import merges
-from ..store.errors import Refused
+from ..store.errors import Declined, Refused
 from ..store.git import Git
 from ..store.merges import MergeConflict
 from ..store.project import Project, is_code
@@ -15,12 +15,13 @@ from ..store.snapshot import Snapshot
 from ..store.task import Task
 from ..store.text import listed
 from ..store.work import Work, Workspace, checkouts, find_workspaces, uncommitted
-from . import worktrees
+from . import locking, worktrees
 from .approve import tell
 from .archive import finish_archive, record_archive, require_archivable
 from .asking import NO, UNASKED, YES, Asker, Choice, Question, Topic
 from .changes import task_diff
 from .context import Context, carrying_out, refuse_unfinished
+from .panes import ClaimReader, State
 from .project_commands import require_consent, run_command
 from .restart import run_of
 
@@ -97,20 +98,30 @@ def _question(
         "archive",
     ]
     lines: list[Line] = worktrees.work_lines(workspace, work) if workspace and work else []
-    if workspace is None:
+    elsewhere = locking.held_elsewhere(snapshot, task.id)
+    if workspace is None and elsewhere:
+        lines.append(line("It has no branch here, so landing only archives it."))
+    elif workspace is None:
         lines.append(line("It worked in the checkout, so there is nothing to merge."))
         if loose := [path for path, _ in uncommitted(context.project.root) if is_code(path)]:
             lines.append(line((f"Uncommitted edits there stay as they are: {listed(loose)}", Tone.WARN)))
+    lines += [*elsewhere, *_signs_of_unfinished_work(snapshot, task)]
     diff = task_diff(context, snapshot, task.id)
-    more = [BLANK, *diff_lines(diff)] if diff else [muted("It has changed no file.")]
+    more = [BLANK, *diff_lines(diff)] if diff else [] if elsewhere else [muted("It has changed no file.")]
     title, cancel = f"Landing t{task.id}", Choice(NO, "Not now")
     if work and work.uncommitted:
         choices = [Choice(YES, "Commit the rest, and land", ", ".join(steps)), cancel]
         flag = "--commit-changes, or commit the work first"
         return Question(Topic.UNCOMMITTED, f"{title} with uncommitted work", lines, choices, more=more, flag=flag)
-    return Question(
-        Topic.LAND, title, lines, [Choice(YES, "Land", ", ".join(steps)), cancel], more=more, unattended=UNASKED
-    )
+    choices = [Choice(YES, "Land", ", ".join(steps)), cancel]
+    return Question(Topic.LAND, title, lines, choices, more=more, unattended=None if elsewhere else UNASKED)
+
+
+def _signs_of_unfinished_work(snapshot: Snapshot, task: Task) -> list[Line]:
+    signs = ["Its plan has not been approved."] if task.id in snapshot.plans and not task.plan_approved_at else []
+    if any(claim.task == task.id and claim.state is State.WORKING for claim in ClaimReader().read(snapshot)):
+        signs.append("Its agent is still working, and landing stops it.")
+    return [line((text, Tone.WARN)) for text in signs]
 
 
 def _test(asker: Asker, snapshot: Snapshot, folder: Path | None) -> None:
@@ -171,7 +182,10 @@ def _offer_conflict(
         *(muted(path, 2) for path in conflict.paths),
     ]
     choices = [Choice(YES, "Hand it to the agent", f"it merges {base} and resolves them"), Choice(NO, "Leave it")]
-    if asker.ask(Question(Topic.CONFLICT, f"Merge conflict in t{task.id}", lines, choices, unattended=NO)) != YES:
+    answer = asker.ask(Question(Topic.CONFLICT, f"Merge conflict in t{task.id}", lines, choices, unattended=UNASKED))
+    if answer == NO:
+        raise Declined(f"{conflict}, so nothing was landed: merge {base} into the task's branch")
+    if answer == UNASKED:
         raise Refused(f"{conflict}, so nothing was landed: merge {base} into the task's branch, or use --hand-over")
     news = f"t{task.id} cannot land: {conflict}. Merge {base} into this branch, resolve the conflicts, and commit."
     context.runs.save(replace(run_of(snapshot, task), phase=Phase.IMPLEMENTING, news=news, undelivered=True))

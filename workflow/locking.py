@@ -6,6 +6,7 @@ import time
 from dataclasses import asdict, replace
 from typing import Any
 
+from ..checks.wording import Line, Tone, line
 from ..store.errors import Refused
 from ..store.locks import Lock
 from ..store.processes import Liveness, Process
@@ -57,15 +58,29 @@ def refuse_if_held(lock: Lock | None, email: str) -> None:
     if lock is None or (lock.owned_by(email) and lock.liveness() is Liveness.DEAD):
         return
     state = {Liveness.ALIVE: "is running", Liveness.DEAD: "is dead", Liveness.UNKNOWN: "may be running"}
+    unlock = f"aitboard lock --unlock {lock.task}{'' if lock.owned_by(email) else ' --force'}"
     raise Refused(
         f"t{lock.task} is locked by {lock}, whose process {state[lock.liveness()]}: "
-        f"use --force to take it, or `aitboard lock --unlock {lock.task}{'' if lock.owned_by(email) else ' --force'}`"
+        f"run `{unlock}`, or give the command --force"
     )
 
 
 def refuse_if_anothers(lock: Lock | None, email: str) -> None:
     if lock and not lock.owned_by(email):
-        raise Refused(f"t{lock.task} is locked by {lock}: ask them, or use --force")
+        raise Refused(
+            f"t{lock.task} is locked by {lock}: ask them, or run `aitboard lock --unlock {lock.task} --force`"
+        )
+
+
+def held_elsewhere(snapshot: Snapshot, task: str) -> list[Line]:
+    """A warning for a step that ends a claim whose agent and work are out of this host's reach."""
+    lock = snapshot.locks.held.get(task)
+    if lock is None or lock.here:
+        return []
+    text = (
+        f"It is held on {lock.host or 'another host'}. An agent there is not stopped, and its work there is not seen."
+    )
+    return [line((text, Tone.WARN))]
 
 
 def acquire(context: Context, task: str, email: str, process: Process, *, force: bool = False) -> None:

@@ -137,7 +137,7 @@ def _ask_and_claim(
     if premise and premise.evidence:
         run = replace(run, evidence=evidence_text(premise))
         if snapshot.profile.headless:
-            asker.show(f"The stale premise of t{task.id}", premise_lines(premise))
+            asker.show(questions.premise_title(task, premise), premise_lines(premise))
         else:
             answer = Answer(asker.ask(questions.premise(task, premise)))
             if answer is Answer.DIFFERENT:
@@ -151,7 +151,7 @@ def _ask_and_claim(
         run = replace(run, agent=agent.name)
     standing = None if answer is Answer.REPLAN else plan_standing(context, snapshot, task)
     if standing and standing.outcome is conclusions.Outcome.REUSE:
-        cleared = preflight(context, asker, snapshot, task)
+        cleared = preflight(context, asker, snapshot, task, picking=True)
         if cleared.next is Next.STOP:
             why = f"is parked: {cleared.parked}. It stays" if cleared.parked else "stays"
             return Picked(Outcome.DECLINED, task.id, f"t{task.id} {why} Ready, with its approved plan.")

@@ -63,7 +63,7 @@ def premise(task: Task, result: Premise) -> Question:
     lines += [text for row in first for text in row_lines(row)]
     lines += [line((f"and {count(len(rest), 'more row')}", Tone.WARN))] if rest else []
     stays = bool(result.rows(Kind.UNCHECKED))
-    moves = "the baseline stays, as some evidence is unchecked" if stays else ""
+    moves = "baseline stays: evidence is missing" if stays else ""
     choices = [
         Choice(
             Answer.PROCEED, "Proceed — premise still valid", moves or f"baseline moves to {(result.checked or '')[:7]}"
@@ -74,9 +74,12 @@ def premise(task: Task, result: Premise) -> Question:
     ]
     more = [text for row in rest for text in row_lines(row)]
     flag = "--answer proceed, replan or postpone"
-    return Question(
-        Topic.PREMISE, f"The stale premise of t{task.id}", lines, choices, Answer.DIFFERENT, more, flag=flag
-    )
+    return Question(Topic.PREMISE, premise_title(task, result), lines, choices, Answer.DIFFERENT, more, flag=flag)
+
+
+def premise_title(task: Task, result: Premise) -> str:
+    state = "unchecked" if len(result.rows(Kind.UNCHECKED)) == len(result.evidence) else "stale"
+    return f"The {state} premise of t{task.id}"
 
 
 def unknown_files(task: Task, rows: Sequence[Evidence]) -> Question:

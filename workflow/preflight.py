@@ -31,31 +31,38 @@ class Cleared:
     parked: str = ""  # Why the resource hook held the task back.
 
 
-def preflight(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> Cleared:
+_Finding = tuple[str, list[Line]]
+
+
+def preflight(context: Context, asker: Asker, snapshot: Snapshot, task: Task, *, picking: bool = False) -> Cleared:
     for step in (_remote_drift, _admission):
-        if (answer := step(context, asker, snapshot, task)) is not Next.CONTINUE:
-            return Cleared(answer)
+        if found := step(context, asker, snapshot, task):
+            answer = Next(asker.ask(_question(task, found, picking=picking)))
+            if answer is not Next.CONTINUE:
+                return Cleared(answer)
     parked = _resource_hook(asker, snapshot, task)
     return Cleared(Next.STOP if parked else Next.CONTINUE, parked)
 
 
-def _ask(asker: Asker, title: str, lines: list[Line]) -> Next:
+def _question(task: Task, found: _Finding, *, picking: bool) -> Question:
+    """Esc gives whichever answer writes nothing."""
+    stop = "nothing is written" if picking else "the task is Ready, with its plan approved"
+    back = "claim it, and have the agent plan again" if picking else "nothing is written"
     choices = [
         Choice(Next.CONTINUE, "Continue", "implement the plan now"),
-        Choice(Next.STOP, "Stop and keep the plan", "the task is Ready, with its plan approved"),
-        Choice(Next.BACK, "Go back to the plan"),
+        Choice(Next.STOP, "Stop and keep the plan", stop),
+        Choice(Next.BACK, "Go back to the plan", back),
     ]
+    title, cancel = f"Preflight of t{task.id}: {found[0]}", Next.STOP if picking else Next.BACK
     flag = "--preflight continue, stop or back"
-    return Next(
-        asker.ask(Question(Topic.PREFLIGHT, title, lines, choices, Next.BACK, headless=Next.CONTINUE, flag=flag))
-    )
+    return Question(Topic.PREFLIGHT, title, found[1], choices, cancel, headless=Next.CONTINUE, flag=flag)
 
 
-def _remote_drift(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> Next:
+def _remote_drift(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> _Finding | None:
     git, base = context.project.git, base_branch(snapshot, task.id)
     local = git.commit_id(f"refs/heads/{base}") if base else None
     if local is None or not git.has_origin():
-        return Next.CONTINUE
+        return None
     asker.progress(f"Comparing {base} with origin")
     try:
         theirs = git.origin_tip(base)
@@ -64,26 +71,26 @@ def _remote_drift(context: Context, asker: Asker, snapshot: Snapshot, task: Task
         surface = context.admission.written_surface(snapshot, task.id) if moved else None
     except Refused as error:
         asker.note(f"Remote drift was not checked: {error}", Tone.WARN)
-        return Next.CONTINUE
+        return None
     paths = sorted(path for path in moved if surface and surface.touch(path))
     if not paths:
-        return Next.CONTINUE
+        return None
     lines = [
         line(f"origin/{base} has commits that {base} lacks, on files of this plan:"),
         *(muted(p, 2) for p in paths),
     ]
-    return _ask(asker, f"Preflight of t{task.id}: remote drift", lines)
+    return "remote drift", lines
 
 
-def _admission(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> Next:
+def _admission(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> _Finding | None:
     mode = snapshot.profile.admission
     if mode is AdmissionMode.OFF:
-        return Next.CONTINUE
+        return None
     result = context.admission.check(snapshot, task.id)
     if result.verdict is Verdict.CLEAR or (result.verdict is Verdict.CLEAR_CAVEATED and mode is AdmissionMode.WARN):
         asker.note(f"Admission {result.verdict}: {report.display(result)}")
-        return Next.CONTINUE
-    return _ask(asker, f"Preflight of t{task.id}: admission {result.verdict}", report.admission_lines(result))
+        return None
+    return f"admission {result.verdict}", report.admission_lines(result)
 
 
 def _resource_hook(asker: Asker, snapshot: Snapshot, task: Task) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..checks.wording import BLANK, Tone, line
 from ..store import trust
-from ..store.errors import Refused
+from ..store.errors import Declined
 from ..store.git import seconds_from
 from ..store.processes import finish
 from ..store.project import Project
@@ -37,7 +37,7 @@ def require_consent(project: Project, asker: Asker, setting: str, command: str) 
         flag="--trust",
     )
     if asker.ask(question) != YES:
-        raise Refused(f"{setting} was not run, and nothing was changed")
+        raise Declined(f"{setting} was not run, and nothing was changed")
     trust.trust(project, setting, command)
 
 

@@ -44,7 +44,7 @@ def restart(context: Context, asker: Asker, task_id: str, wanted: str = "", *, f
             raise Refused(f"t{task.id} is {task.status}, so it has no agent to start again: pick it")
         pane = find_panes(snapshot).get(task.id)
         if pane and not pane.dead and not force:
-            raise Refused(f"the agent of t{task.id} is still running: use --force to replace it")
+            raise Refused(f"the agent of t{task.id} is still running: `aitboard restart {task.id} --force` replaces it")
         locking.require_reachable(context, snapshot)
         run, me = run_of(snapshot, task), Process.of(os.getpid())
         run = context.runs.save(replace(run, holders=(*run.holders[-2:], me)))

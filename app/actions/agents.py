@@ -1,5 +1,6 @@
 """Actions that start an agent, talk to it, and take in its work."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...checks.wording import BLANK, Tone, line
@@ -12,7 +13,7 @@ from ...workflow.details import plan_lines
 from ...workflow.land import land
 from ...workflow.pick import Options, Outcome, pick
 from ...workflow.restart import restart
-from ..screens.dialogs import PromptDialog
+from ..screens.dialogs import PromptDialog, QuestionDialog
 from ..screens.flight import FlightScreen
 from ..screens.page import Page
 
@@ -73,7 +74,7 @@ def send(desk: "Desk", task: Task) -> None:
 def review_plan(desk: "Desk", task: Task) -> None:
     context = desk.context
 
-    def work(asker: Asker) -> str | None:
+    def read(_: Asker) -> tuple[Question, str]:
         snapshot = context.reader.read()
         plan, missing = approve.require_plan(snapshot, task), approve.review_plan(snapshot, task).missing
         lines = [*plan_lines(context, snapshot, task, plan), *(line((f"Missing: {m}.", Tone.WARN)) for m in missing)]
@@ -85,23 +86,26 @@ def review_plan(desk: "Desk", task: Task) -> None:
         if task.id not in snapshot.in_flight:
             choices = [Choice(_STOP, "Approve", "a pick reuses it while its files are unchanged")]
         title, body = f"The plan of t{task.id}: {task.title}", [BLANK, *prose_lines(plan.body)]
-        answer = asker.ask(Question(Topic.MENU, title, lines, [*choices, Choice(NO, "Not now")], more=body))
-        if answer in (_APPROVE, _STOP):
-            return approve.approve(context, asker, task.id, stop=answer == _STOP, digest=plan.digest)
-        return None if answer == _REVISE else ""
+        return Question(Topic.MENU, title, lines, [*choices, Choice(NO, "Not now")], more=body), plan.digest
 
     def typed(text: str | None) -> None:
         if text and text.strip():
             name = f"Asking for changes to t{task.id}"
             desk.jobs.run(name, lambda asker: approve.request_changes(context, asker, task.id, text))
 
-    def then(message: str | None) -> None:
-        if message is None:
+    async def answered(digest: str, answer: str | None) -> None:
+        if answer in (_APPROVE, _STOP):
+            work = partial(approve.approve, context, task_id=task.id, stop=answer == _STOP, digest=digest)
+            desk.jobs.run(f"Approving the plan of t{task.id}", work, task=task.id)
+        elif answer == _REVISE:
+            # Opened here and not by a job, so that what is typed next goes to the box and not to the board.
             desk.open(PromptDialog(f"Changes to the plan of t{task.id}", "What should the agent change?"), typed)
-        else:
-            desk.app.say(message)
+            await desk.opened()
 
-    desk.jobs.run(f"Reviewing the plan of t{task.id}", work, then, task.id)
+    def ask(found: tuple[Question, str]) -> None:
+        desk.open(QuestionDialog(found[0], task.id), partial(answered, found[1]))
+
+    desk.jobs.run(f"Reading the plan of t{task.id}", read, ask)
 
 
 def land_task(desk: "Desk", task: Task) -> None:

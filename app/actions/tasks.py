@@ -41,11 +41,15 @@ def edit(desk: "Desk", path: str) -> None:
 
 
 def finalize_draft(desk: "Desk", draft: Task) -> None:
+    def done(path: str) -> None:
+        desk.select_file(path)
+        desk.app.say(f"It is now {path}.")
+
     if draft.id:
         desk.app.say(f"t{draft.id} is no draft.")
     else:
         name = f"Finalizing {draft.title}"
-        desk.jobs.run(name, lambda asker: f"It is now {finalize(desk.context, asker, draft.path, commit=True)}.")
+        desk.jobs.run(name, lambda asker: finalize(desk.context, asker, draft.path, commit=True), done)
 
 
 def _choose(

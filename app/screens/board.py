@@ -124,7 +124,7 @@ class BoardScreen(Page):
         yield from (f"Not following {part}: {cause}" for part, cause in state.troubles.items())
         if locks.error:
             yield f"The locks are {'unknown' if locks.unreadable else locks.as_last_seen()}: {locks.error}"
-        yield from (f"userconfig.yaml maps {id}, which is not a key's id" for id in self.board.key_names.unknown)
+        yield from (f"userconfig.yaml {mistake}" for mistake in self.board.key_names.mistakes)
 
     def _warn(self) -> None:
         bar, warnings = self._warning, list(self._warnings())

@@ -9,17 +9,19 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from ...checks.wording import BLANK, Line, Tone, line, muted
+from ...checks.wording import Line, Tone, line, muted
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import content, width_of
 from ...workflow.asking import NO, Choice, Question, Topic
-from ..keys import DIALOG, NEXT_PART
+from ..keys import DIALOG, LEAVE, NEXT_PART
 from .base import AppScreen
+
+_WIDTH = 96  # Of the narrower frame in the stylesheet.
 
 
 class Dialog(AppScreen[str | None], ModalScreen[str | None]):
-    BINDINGS = bindings(DIALOG[0])
+    BINDINGS = bindings(DIALOG[0], LEAVE)
 
     def frame(self, title: str, *parts: Widget, classes: str = "") -> Widget:
         box = Vertical(*parts, self.key_bar, id="dialog", classes=classes)
@@ -33,18 +35,21 @@ class Dialog(AppScreen[str | None], ModalScreen[str | None]):
     def action_cancel(self) -> None:
         self.finish(None)
 
+    async def action_leave(self) -> None:
+        await self.board.action_quit()
+
 
 class QuestionDialog(Dialog):
     BINDINGS = bindings(
         *DIALOG[1:], NEXT_PART, *(Binding(str(number), f"answer({number})", priority=True) for number in range(1, 10))
     )
 
-    def __init__(self, question: Question, task: str = "", classes: str = "") -> None:
+    def __init__(self, question: Question, task: str = "", classes: str = "", *, from_end: bool = False) -> None:
         super().__init__()
         self.question, self._about = question, task
         self._is_long_read = bool(question.more) and question.topic is not Topic.PREMISE
         self._frame_classes = "-large" if self._is_long_read else classes
-        self.body = LinesView([*question.lines, *question.more])
+        self.body = LinesView([*question.lines, *question.more], follows=from_end)
         self._choices = LinesView(_choice_lines(question.choices), id="choices")
 
     def compose(self) -> ComposeResult:
@@ -57,8 +62,9 @@ class QuestionDialog(Dialog):
     def on_resize(self) -> None:
         """The answers always show; the text gets the rest of the height, and scrolls."""
         self.fit_size()
-        height = self.board.size.height
-        answers = self._choices.styles.max_height = min(len(self.question.choices), max(4, height - 10)) + 1
+        width, height = self.board.size
+        rows = self._choices.height_at(min(width, _WIDTH) - 2)
+        answers = self._choices.styles.max_height = min(rows, max(4, height - 10)) + 1
         self.body.styles.max_height = max(1, height - answers - 3 - self.has_class("-tall"))
         self.call_after_refresh(self._show_keys)
 
@@ -120,8 +126,10 @@ def _choice_lines(choices: Sequence[Choice]) -> list[Line]:
 
 
 def error_dialog(doing: str, cause: str, more: Sequence[Line]) -> QuestionDialog:
-    lines = [line(f"{cause.removesuffix('.')}."), *([BLANK, *more] if more else [])]
-    return QuestionDialog(Question(Topic.MENU, f"{doing}: not done", lines, [Choice(NO, "Close")]), classes="-error")
+    """As on a terminal, the output comes first, and its end is in view with the cause."""
+    lines = [*more, line((f"{cause.removesuffix('.')}.", Tone.STRONG if more else Tone.PLAIN))]
+    question = Question(Topic.MENU, f"{doing}: not done", lines, [Choice(NO, "Close")])
+    return QuestionDialog(question, classes="-error", from_end=bool(more))
 
 
 class PromptDialog(Dialog):

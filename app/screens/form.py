@@ -17,7 +17,6 @@ from ...widgets.paint import content
 from ...workflow.asking import Asker
 from ...workflow.create import NewTask, create, create_draft
 from ..keys import FORM
-from .board import BoardScreen
 from .dialogs import Dialog
 
 if TYPE_CHECKING:
@@ -45,7 +44,8 @@ class TaskForm(Dialog):
         """With a `reference`, the task cites it."""
         super().__init__()
         self._desk, self._reference = desk, reference
-        self._name_box, self._description = _box(), TextArea(compact=True, highlight_cursor_line=False)
+        self._name_box = _box("a few words, which become the file's name")
+        self._description = TextArea(compact=True, highlight_cursor_line=False)
         self._priority, self._effort = _choice(list(Level), Level.MEDIUM), _choice(list(Level), Level.MEDIUM)
         self._type = _choice(list(dict.fromkeys(desk.snapshot.settings.types)), "feature")
         self._labels, self._depends, self._parent_box = _box("such as ui, backend"), _box("ids"), _box("an id")
@@ -78,12 +78,19 @@ class TaskForm(Dialog):
         cancel = bar("cancel", "again discards what you typed" if self._warned else "")
         self.key_bar.show_keys([("tab", "tab", "next field"), bar("save_draft"), bar("save"), cancel])
 
+    def _may_discard(self) -> bool:
+        """The first request only warns."""
+        warned, self._warned = self._warned, True
+        self._show_keys()
+        return warned or not (self._name_box.value or self._description.text)
+
     def action_cancel(self) -> None:
-        if (self._name_box.value or self._description.text) and not self._warned:
-            self._warned = True
-            self._show_keys()
-        else:
+        if self._may_discard():
             self.finish(None)
+
+    async def action_leave(self) -> None:
+        if self._may_discard():
+            await self.board.action_quit()
 
     def on_input_submitted(self) -> None:
         self.action_save()
@@ -114,8 +121,6 @@ class TaskForm(Dialog):
         self._desk.jobs.run("Making the task", work, self._written)
 
     def _written(self, path: str) -> None:
-        for screen in self.board.screen_stack:
-            if isinstance(screen, BoardScreen):
-                screen.wanted = path
+        self._desk.select_file(path)
         self.board.say(f"Made {path}.")
         self.finish(path)

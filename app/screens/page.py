@@ -24,7 +24,7 @@ class Page(AppScreen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._top, self._messages = TopBar(), LinesView(id="messages")
+        self._top, self._messages = TopBar(), LinesView(id="messages", follows=True)
         self._messages.can_focus = False
 
     @property
@@ -80,7 +80,7 @@ class Page(AppScreen[None]):
             ended = claim.state in ("exited", "crashed")
             first = [("approve", "approve plan")] if claim.phase == "plan to approve" else []
             talk = ["restart"] if ended else ["jump", "send"] if claim.has_pane else []
-            return [*first, *talk, "diff", "land", "abort"]
+            return [*first, *talk, "diff", *([] if claim.state == "elsewhere" else ["land"]), "abort"]
         report = state.report(entry)
         return ["pick", *(["opt"] if report and report.may_adopt else [])]
 

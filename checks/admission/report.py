@@ -39,6 +39,15 @@ def unverified(admission: Admission) -> list[Caveat]:
     return [caveat for caveat in admission.caveats if caveat.code not in (DESCRIBED_OVERLAP, WEAK_OVERLAP)]
 
 
+def _caveats(admission: Admission) -> list[str]:
+    caveats = unverified(admission)
+    old = [caveat.task for caveat in caveats if caveat.code == "old_claim"]
+    if len(old) <= 2:
+        return [caveat.detail for caveat in caveats]
+    rest = [caveat.detail for caveat in caveats if caveat.code != "old_claim"]
+    return [*rest, f"claimed over 14 days ago, so they give only caveats: {task_names(old, len(old))}"]
+
+
 def _shared(admission: Admission, *, conflict: bool) -> list[str]:
     def paths(task: str) -> str:
         return listed([o.path for o in admission.overlaps if o.task == task and o.conflict is conflict])
@@ -49,7 +58,7 @@ def _shared(admission: Admission, *, conflict: bool) -> list[str]:
 def gaps(admission: Admission) -> list[str]:
     """Everything short of a conflict that keeps the verdict from CLEAR."""
     weak = [f"weak overlap with {text}" for text in _shared(admission, conflict=False)]
-    return [*(cause.what for cause in admission.causes), *weak, *(caveat.detail for caveat in unverified(admission))]
+    return [*(cause.what for cause in admission.causes), *weak, *_caveats(admission)]
 
 
 def display(admission: Admission) -> str:
@@ -88,13 +97,7 @@ def admission_lines(admission: Admission, most: int = 40) -> list[Line]:
     lines += [text for overlap in ordered[:most] if not overlap.conflict for text in overlap_lines(overlap)]
     if len(ordered) > most:
         lines.append(muted(f"and {count(len(ordered) - most, 'more shared file')}"))
-    caveats = unverified(admission)
-    old = [caveat.task for caveat in caveats if caveat.code == "old_claim"]
-    if len(old) > 2:
-        caveats = [caveat for caveat in caveats if caveat.code != "old_claim"]
-    lines += [muted(f"· {caveat.detail}") for caveat in caveats]
-    if len(old) > 2:
-        lines.append(muted(f"· claimed over 14 days ago, so they give only caveats: {task_names(old, len(old))}"))
+    lines += [muted(f"· {text}") for text in _caveats(admission)]
     if admission.dead:
         lines.append(muted(f"· not compared, since the holder is dead: {task_names(admission.dead)}"))
     if not any(cause.scope in ("checker", "locks") for cause in admission.causes):

@@ -207,3 +207,10 @@ async def test_text_from_files_and_commits_is_shown_as_typed(repo):
         assert "\x1b" not in board.text()
         await board.press("escape", "escape", "shift+down")
         await board.shows(f"{markup}␛[31m now has low priority")
+
+
+async def test_the_newest_message_is_in_view_behind_long_ones(repo):
+    async with open_board(repo, (80, 24)) as board:
+        for text in ("long " * 100, "longer " * 100, "the newest"):
+            board.app.say(text)
+        await board.until(lambda: "the newest" in board.text() and "longer" in board.text())

@@ -33,12 +33,13 @@ async def test_a_mistake_in_the_form_is_named_and_loses_nothing(repo):
 
 
 async def test_a_draft_has_its_own_lane_until_it_is_finalized(repo):
+    repo.task(1, priority="high")
     async with open_board(repo) as board:
         await board.type("nIdea")
         await board.press("ctrl+r")
         await board.shows("Drafts 1", "f finalize")
         await board.press("f")
-        await board.until(lambda: board.layout() == {"Ready": ["1"]})
+        await board.until(lambda: board.layout() == {"Ready": ["1", "2"]} and board.lanes.selected == "2")
 
 
 async def test_the_browser_makes_a_task_from_selected_lines(repo):

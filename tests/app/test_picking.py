@@ -111,3 +111,27 @@ async def test_a_plan_is_read_and_changes_are_typed_to_its_agent(repo):
         await board.type("Add tests")
         await board.press("enter")
         await board.shows("Please change the plan for t1", "Its agent was told")
+
+
+async def test_wrapping_in_a_small_dialog_loses_no_character_and_no_answer(repo):
+    stale_task(repo, files=[f"lib/{'x' * size}/{'q' * 9}.py" for size in range(30, 58, 2)])
+    async with open_board(repo, (56, 24)) as board:
+        await board.press("p")
+        await board.shows(*(answer[:15] for answer in ANSWERS))
+        body = board.app.screen.body
+        assert not any("…" in body.render_line(y).text for y in range(body.virtual_size.height))
+
+
+async def test_failed_tests_show_the_end_of_their_output_with_the_cause(repo):
+    repo.write("aitasks/metadata/project_config.yaml", "test_command: seq 1000 1100; exit 1\n")
+    repo.task(1, status="Implementing")
+    repo.commit()
+    async with open_board(repo, (80, 24)) as board:
+        for answer, expected in (("1", "nothing was changed"), ("2", "exited with 1")):
+            await board.press("m")
+            await board.shows("1 Land")
+            await board.press("1")
+            await board.shows("2 Run it")
+            await board.press(answer)
+            await board.shows(expected)
+        await board.shows("1099", "not done")

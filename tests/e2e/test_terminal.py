@@ -95,3 +95,37 @@ def test_escape_bytes_in_a_name_do_not_reach_the_terminal(repo, tmux):
     terminal = tmux.open(AITBOARD, repo.root)
     terminal.wait_for("␛]2;taken␇ caf\\xe9")
     assert "taken" not in tmux.run("display-message", "-p", "-t", terminal.pane, "#{pane_title}")
+
+
+def test_a_burst_of_keys_with_backspace_tab_and_enter_takes_effect_in_order(repo, tmux):
+    repo.task(1, "other")
+    repo.commit()
+    terminal = tmux.open(AITBOARD, repo.root)
+    terminal.wait_for("Ready 1")
+    terminal.press("n", "fiz", "BSpace", "x", "Tab", "one", "Enter", "two", "C-s")
+    terminal.wait_for("Made aitasks/t2_fix.md")
+    assert repo.read("aitasks/t2_fix.md").endswith("one\ntwo\n")
+    terminal.press("/", "other", "Enter", "P")
+    terminal.wait_for("The priority of t1")
+    terminal.press("C-c")
+    terminal.wait_for("ENDED 0")
+
+
+def test_changes_typed_straight_after_asking_for_them_are_no_board_keys(repo, tmux, monkeypatch):
+    monkeypatch.setenv("AITBOARD_AGENT", "cat")
+    repo.task(1)
+    repo.commit()
+    repo.run("pick", 1)
+    repo.plan(1, "Do it.", edits=["README.md"])
+    terminal = tmux.open(AITBOARD, repo.root)
+    terminal.wait_for("In flight 1")
+    terminal.press("a")
+    terminal.wait_for("3 Ask for changes")
+    terminal.type("3quit exporting")
+    terminal.wait_for("What should the agent change?", "quit exporting")
+
+
+def test_joined_and_toned_emoji_leave_the_frames_in_line(repo, tmux):
+    repo.task(1, "a_❤️_👩‍💻_👍🏽_z")
+    terminal = tmux.open(AITBOARD, repo.root, 80, 24)
+    terminal.wait_for("t1 a ❤ 👩💻 👍 z")

@@ -147,3 +147,10 @@ def test_the_hook_keeps_a_reused_plan_parked(shop, planned):
     with unchanged(shop):
         picked = shop.claim("yes")
     assert picked.outcome is Outcome.DECLINED and "parked: busy" in picked.message
+
+
+def test_esc_at_the_preflight_of_a_pick_writes_nothing(shop, planned):
+    shop.do(approve, stop=True)
+    RIVALS["CONFLICT"](shop)
+    with unchanged(shop):
+        assert shop.claim(lambda question: question.cancel).outcome is Outcome.DECLINED

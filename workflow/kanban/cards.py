@@ -32,6 +32,8 @@ def card_of(state: LiveState, entry: Entry, view: View, folded: Collection[str] 
         return Card(("draft", Tone.MUTED), entry.title, ((_PRIORITIES[entry.priority], ("no id yet", Tone.MUTED)),))
     badge = state.badge(entry)
     checks = (badge.premise, badge.admission) if badge else (NOT_CHECKED,)
+    if badge and entry.status is Status.IMPLEMENTING:
+        checks = (badge.admission,)  # Its premise is no longer checked, and "skipped" would read as a step left out.
     rows = (_situation(state, entry, view, folded), (_PRIORITIES[entry.priority], *checks))
     return Card((f"t{entry.id}", Tone.ACCENT), entry.title, tuple(filter(None, rows)))
 

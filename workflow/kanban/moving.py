@@ -14,11 +14,15 @@ from .lanes import by_column, column_of, families
 BY_HAND = (Status.READY, Status.EDITING, Status.POSTPONED, Status.DONE)
 
 
+def _name(task: Task) -> str:
+    return f"t{task.id} {task.title}" if task.id else task.title
+
+
 def set_status(context: Context, asker: Asker, task: Task, status: Status) -> str:
     if task.id in context.reader.read().in_flight:
         raise Refused(f"t{task.id} is in flight: land it or abort it, which also releases its lock")
     edit_task(context, asker, task.key, Edit(status=status), commit=True)
-    return f"{task.title} is now {status}."
+    return f"{_name(task)} is now {status}."
 
 
 def step_status(context: Context, asker: Asker, task: Task, step: int) -> str:
@@ -31,9 +35,9 @@ def step_priority(context: Context, asker: Asker, task: Task, step: int) -> str:
     levels = list(Level)
     place = levels.index(task.priority) + step
     if not 0 <= place < len(levels):
-        return f"{task.title} already has {task.priority} priority. To order cards freely, switch to the columns."
+        return f"{_name(task)} already has {task.priority} priority. To order cards freely, switch to the columns."
     edit_task(context, asker, task.key, Edit(priority=levels[place]), commit=True)
-    return f"{task.title} now has {levels[place]} priority."
+    return f"{_name(task)} now has {levels[place]} priority."
 
 
 def step_column(context: Context, snapshot: Snapshot, task: Task, step: int) -> None:

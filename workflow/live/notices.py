@@ -18,7 +18,9 @@ class Notices:
         for claim in claims:
             if claim.state is State.WORKING:
                 self._worked.add(claim.task)
-            # An agent that was already at rest when the board opened is no news.
+            elif claim.phase == Phase.SUBMITTED:
+                self._worked.discard(claim.task)
+            # An agent that has been at rest since the board opened, or since it handed in its plan, is no news.
             if claim.needs_you or (claim.waiting and claim.task in self._worked):
                 self._waiting[claim.task] = _news(claim)
         return [news for task, news in self._waiting.items() if before.get(task) != news]

@@ -158,3 +158,19 @@ def test_a_plan_committed_in_the_worktree_is_handed_in_and_does_not_hinder_landi
     shop.cli("plan", "approve", 1)
     shop.cli("land", 1)
     assert "First." in shop.read("aiplans/archived/p1_task.md") and shop.dirt == ""
+
+
+def test_ending_your_claim_from_another_host_says_that_its_agent_is_out_of_reach(shop):
+    shop.task(1, status="Implementing")
+    shop.save()
+    shop.lock(email=EMAIL, host="laptop")
+    with unchanged(shop):
+        assert "--yes" in shop.refusal("land", 1)
+    said = shop.cli("abort", 1).stdout
+    assert "held on laptop" in said and "is stopped" not in said
+
+
+def test_landing_says_when_the_plan_was_never_approved(shop):
+    shop.claim()
+    shop.plan(1, "First.", edits=["new.py"])
+    assert "plan has not been approved" in shop.cli("land", 1).stdout

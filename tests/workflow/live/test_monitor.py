@@ -154,3 +154,10 @@ def test_a_waiting_agent_is_news_once_each_time_it_starts_waiting():
         ["The agent of t7 is waiting at its prompt."],
         ["The agent of t7 crashed."],
     ]
+
+
+def test_an_agent_that_rests_while_its_plan_is_approved_is_no_news():
+    notices = Notices()
+    steps = [(State.WORKING, "planning"), (State.NEEDS_YOU, "plan to approve"), (State.IDLE, "implementing")]
+    told = [notices.of_claims([Claim("7", "", *step)]) for step in steps]
+    assert told == [[], ["t7 has a plan to approve."], []]

@@ -1,0 +1,47 @@
+"""Keys take effect in the order in which they were typed, however fast they come.
+
+In a text box Textual acts on a letter at once, but on Enter, Tab or Backspace only after the key has gone up to the app
+and back, by when later letters are in. So the keys behind such a one wait here.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from textual import events
+from textual.app import App
+from textual.widget import Widget
+from textual.widgets import Input, OptionList, Select, TextArea
+
+_BOXES = (Input, TextArea, Select, OptionList)
+_PATIENCE_SECONDS = 1  # For a widget that closes before it gets to its queue.
+
+
+class TypeAhead:
+    def __init__(self, app: App[None], deliver: Callable[[events.Event], Awaitable[None]]) -> None:
+        self._app, self._deliver = app, deliver
+        self._waiting: deque[events.Key] = deque()
+        self._held = False
+
+    async def press(self, key: events.Key) -> None:
+        self._waiting.append(key)
+        await self._pass_on()
+
+    async def _pass_on(self) -> None:
+        while self._waiting and not self._held:
+            key, focused = self._waiting.popleft(), self._app.focused
+            await self._deliver(key)
+            if focused and not key.is_printable and issubclass(type(focused), _BOXES):
+                self._held = True
+                self._app.run_worker(self._wait_for(focused))
+
+    async def _wait_for(self, box: Widget) -> None:
+        """One trip up follows the key, and a second follows the message that its action posts."""
+        for node in 2 * box.ancestors_with_self:
+            reached = asyncio.Event()
+            if node.call_later(reached.set):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(reached.wait(), _PATIENCE_SECONDS)
+        self._held = False
+        self._app.call_later(self._pass_on)
