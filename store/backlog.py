@@ -15,10 +15,11 @@ from .files import decode, read_bytes, read_text
 from .ids import id_and_name, id_order, require_id
 from .project import Project
 from .references import Reference
-from .scan import Stamp, markdown_files
+from .scan import Stamp, markdown_file, markdown_files
 from .task import Level, Problem, Status, Task, parse_task, says_implementing
 
 Entry = Task | Problem
+_LIVE = "aitasks", r"[tT]\d+|new"  # The folder of live tasks, and its subfolders that hold some.
 # Times are parsed as local time, so a cache from another time zone is of no use.
 _CACHE_VERSION = f"tasks-2 {time.timezone} {time.altzone}"
 _PLAIN_FIELDS = attrgetter(*(field.name for field in fields(Task)[4:]))
@@ -111,9 +112,12 @@ class BacklogReader:
         self._unsaved = 0
         self._last: Backlog | None = None
 
-    def read(self, budget: float | None = None) -> Backlog:
-        """The backlog as it is now. After `budget` seconds of parsing, the remaining files are only counted."""
-        files = list(markdown_files(self._project.root, "aitasks", r"[tT]\d+|new"))
+    def read(self, budget: float | None = None, touched: tuple[str, ...] = ()) -> Backlog:
+        """The backlog as it is now. After `budget` seconds of parsing, the remaining files are only counted.
+
+        Given the paths of `touched` files, it takes all others to be as it last saw them.
+        """
+        files = self._files(touched)
         deadline = None if budget is None else time.monotonic() + budget
         known: dict[str, tuple[Stamp, Entry]] = {}
         unread, changed = 0, False
@@ -138,6 +142,13 @@ class BacklogReader:
             self._last = _assemble([entry for _, entry in known.values()], unread)
         self._known = known
         return self._last
+
+    def _files(self, touched: tuple[str, ...]) -> list[tuple[str, Stamp]]:
+        root = self._project.root
+        if not touched or self._last is None or self._last.unread:
+            return list(markdown_files(root, *_LIVE))
+        others = [(path, stamp) for path, (stamp, _) in self._known.items() if path not in touched]
+        return [*others, *(file for path in set(touched) for file in markdown_file(root, path, *_LIVE))]
 
     def save(self) -> None:
         """Keep what was parsed for the next process, once that is worth a write."""

@@ -1,7 +1,7 @@
 """Task ids: `42` or `42_3`, always held as text, since YAML would read `10_2` as 102."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from .errors import Refused
 
@@ -37,6 +37,7 @@ def parent_of(task_id: str) -> str | None:
     return parent if child else None
 
 
+@cache  # Every card is sorted again whenever a file changes.
 def id_order(task_id: str) -> tuple[int, int]:
     parent, _, child = task_id.partition("_")
     return int(parent), int(child or -1)

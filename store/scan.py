@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 # None for a file changed so lately that a second change could leave the same times.
@@ -19,6 +20,18 @@ def stamp_of(status: os.stat_result, now_ns: int) -> Stamp:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
+def _is_listed(name: str) -> bool:
+    return name[0] != "." and name.lower() != "readme.md"
+
+
+def markdown_file(root: Path, path: str, folder: str, subfolders: str) -> Iterator[tuple[str, Stamp]]:
+    """`path`, if `markdown_files` would list it."""
+    found = re.fullmatch(rf"{folder}/(?:(?:{subfolders})/)?([^/]+\.(?i:md))", path)
+    if found and _is_listed(found[1]):
+        with suppress(OSError):
+            yield path, stamp_of(os.lstat(root / path), time.time_ns())
+
+
 def markdown_files(root: Path, folder: str, subfolders: str = "") -> Iterator[tuple[str, Stamp]]:
     """The Markdown files in `folder`, and in its subfolders whose names match the pattern."""
     now = time.time_ns()
@@ -29,7 +42,7 @@ def markdown_files(root: Path, folder: str, subfolders: str = "") -> Iterator[tu
     for entry in entries:
         name = entry.name
         if name[-3:].lower() == ".md":
-            if name[0] != "." and name.lower() != "readme.md":
+            if _is_listed(name):
                 try:
                     yield f"{folder}/{name}", stamp_of(entry.stat(follow_symlinks=False), now)
                 except FileNotFoundError:

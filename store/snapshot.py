@@ -69,10 +69,10 @@ class SnapshotReader:
         if fold(name) not in map(fold, profile_names(self.project)):
             read_profile(self.project, name)
 
-    def glance(self, budget: float | None = None) -> Snapshot:
+    def glance(self, budget: float | None = None, touched: tuple[str, ...] = ()) -> Snapshot:
         """Tasks and settings alone, with no git."""
         with self._mutex:
-            backlog = self._backlog.read(budget)
+            backlog = self._backlog.read(budget, touched)
         settings = read_settings(self.project)
         name = self._profile or settings.profile or "default"
         try:

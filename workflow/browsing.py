@@ -39,7 +39,8 @@ def find_files(context: Context, query: str) -> list[str]:
         in_name = scattered.search(folded, folded.rfind("/") + 1)
         if match := in_name or scattered.search(folded):
             spread = 0 if letters in folded else len(match[0])
-            ranked.append((spread > 0, spread + (0 if in_name else 100), len(path), path))
+            inside_a_word = folded[match.start() - 1 : match.start()].isalnum()
+            ranked.append((spread > 0, spread + 2 * inside_a_word + (0 if in_name else 100), len(path), path))
     return [path for *_, path in sorted(ranked)]
 
 

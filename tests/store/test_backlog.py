@@ -122,3 +122,21 @@ def test_a_cache_that_cannot_be_written_only_costs_time(repo, cached):
     shutil.rmtree(repo.project.state)
     repo.project.state.write_text("in the way")
     assert repo.snapshot().backlog == cached
+
+
+def test_a_read_of_touched_files_sees_those_and_the_next_full_read_sees_the_rest(repo):
+    paths = [repo.task(id) for id in (1, 2, 3)]
+    wait_for(lambda: all(stamp for _, stamp in markdown_files(repo.root, "aitasks")))
+    reader = BacklogReader(repo.project)
+    reader.read()
+    repo.task(1, status="Done")
+    repo.task(2, status="Done")
+    repo.task(4)
+    (repo.root / paths[2]).unlink()
+    others = ["aitasks/README.md", "aitasks/archived/t5_old.md", "aitasks/.t6_swap.md", "aitasks/../aiplans/p1_task.md"]
+    for path in others:
+        repo.write(path, "Text")
+    quick = reader.read(touched=(paths[0], paths[2], "aitasks/t4_task.md", *others))
+    assert not quick.problems
+    assert {id: task.status for id, task in quick.tasks.items()} == {"1": "Done", "2": "Ready", "4": "Ready"}
+    assert reader.read().tasks["2"].status == "Done"

@@ -3,6 +3,7 @@
 Files wake the reader; a new snapshot wakes the panes and the survey; a new survey wakes the checks.
 """
 
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -29,6 +30,8 @@ from .watching import FolderWatcher, git_stamp
 _RESCAN_SECONDS = 60  # For file systems that report no changes, and for claims that grow old.
 _SURVEY_GAP = 0.3
 _COLD_BUDGET = 0.25
+_FEW_FILES = 20
+_DRAW_SECONDS = 0.08  # For the screen to draw a changed card with no other thread in its way.
 _ENDED = (State.EXITED, State.CRASHED)
 
 
@@ -50,6 +53,8 @@ class Monitor:
         self._edition_of: object = None
         self._worktrees: list[Path] = []
         self._tailed = ""
+        self._touched: tuple[str, ...] = ()
+        self._read_in_part = False
         self._reader = Loop("task files", self._read, self._trouble)
         self._origin = Loop("origin's locks", self._ask_origin, self._trouble)
         self._panes = Loop("agents", self._read_panes, self._trouble)
@@ -59,8 +64,8 @@ class Monitor:
         root = context.project.root
         self._parts = (
             *(self._reader, self._origin, self._panes, self._surveyor, self._sweeper, self._reporter),
-            FolderWatcher(lambda: (root / "aitasks", root / "aiplans"), self.reread, step_ms=25),
-            FolderWatcher(lambda: self._worktrees, self._surveyor.wake, step_ms=100),
+            FolderWatcher(lambda: (root / "aitasks", root / "aiplans"), self._files_changed, step_ms=25),
+            FolderWatcher(lambda: self._worktrees, lambda _: self._surveyor.wake(), step_ms=100),
         )
 
     def start(self) -> None:
@@ -74,6 +79,11 @@ class Monitor:
     def reread(self) -> None:
         self._stamp = None
         self._reader.wake()
+
+    def _files_changed(self, paths: list[str]) -> None:
+        folder = os.path.realpath(self._context.project.root / "aitasks")
+        self._touched = tuple(f"aitasks/{os.path.relpath(p, folder)}" for p in paths if len(paths) <= _FEW_FILES)
+        self.reread()
 
     def refresh(self) -> None:
         """Ask origin, read everything, and run every check again."""
@@ -109,11 +119,16 @@ class Monitor:
         stamp = git_stamp(old.project, old.branch)
         if stamp == self._stamp and time.monotonic() - self._read_at < _RESCAN_SECONDS:
             return 0.25
-        self._stamp = stamp
+        # Touched files are shown first. The next round looks at every file, in case the watcher missed one.
+        touched, self._touched = () if self._read_in_part else self._touched, ()
+        self._read_in_part = bool(touched)
+        self._stamp = None if touched else stamp
         try:
             with self.pacer.urgent():
-                glance = reader.glance(_COLD_BUDGET)
+                glance = reader.glance(_COLD_BUDGET, touched)
                 self._publish(snapshot=replace(old, backlog=glance.backlog))  # Cards need not wait for git.
+                if touched and glance.backlog is not old.backlog:
+                    time.sleep(_DRAW_SECONDS)
                 snapshot = reader.complete(glance, self._locks())
         except Exception:
             self._stamp = None

@@ -15,9 +15,11 @@ _POLLS_BEFORE_RETRY = 10
 
 
 class FolderWatcher:
-    """Calls `changed` when anything under the folders does. They may come, go and be replaced."""
+    """Calls `changed` with the paths that did, or with none if they are unknown. The folders may come and go."""
 
-    def __init__(self, folders: Callable[[], Iterable[Path]], changed: Callable[[], None], step_ms: int) -> None:
+    def __init__(
+        self, folders: Callable[[], Iterable[Path]], changed: Callable[[list[str]], None], step_ms: int
+    ) -> None:
         """The watcher wakes every `step_ms`, which trades idle time for delay."""
         self._folders, self._changed, self._step_ms = folders, changed, step_ms
         self._stopped = threading.Event()
@@ -51,7 +53,7 @@ class FolderWatcher:
             except Exception:
                 # A name that is not UTF-8 ends the native watcher, and so does running out of watches.
                 for _ in range(_POLLS_BEFORE_RETRY):
-                    self._changed()
+                    self._changed([])
                     if self._stopped.wait(_POLL_SECONDS):
                         return
 
@@ -70,8 +72,10 @@ class FolderWatcher:
         for number, changes in enumerate(batches):
             # A folder that is deleted and made again may get its old inode, but never its old watch.
             lost = self._roots() != roots or any(path in roots for _, path in changes)
-            if changes or lost or number == 0:  # The first batch covers what changed before the watch began.
-                self._changed()
+            if lost or number == 0:  # The first batch covers what changed before the watch began.
+                self._changed([])
+            elif changes:
+                self._changed([path for _, path in changes])
             if lost:
                 return
 
