@@ -1,7 +1,6 @@
 """The Textual app. It draws its first frame from the task files alone, and loads the rest behind that."""
 
 import asyncio
-import gc
 import sys
 from collections.abc import Iterable
 from functools import partial
@@ -150,8 +149,6 @@ class BoardApp(App[None], inherit_bindings=False):
 def run_board(reader: SnapshotReader, hint: str = "") -> None:
     # A key press passes through several threads, and at each waits this long for a busy one to let go.
     sys.setswitchinterval(0.0005)
-    # Thousands of long-lived tasks and results would otherwise be searched for cycles again and again.
-    gc.set_threshold(50_000, 20, 100)
     app = BoardApp(reader, hint)
     app.run()
     if app.return_code:

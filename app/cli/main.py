@@ -1,5 +1,6 @@
 """The `aitboard` program. A command's module is imported only when it is called, so that each starts quickly."""
 
+import gc
 import importlib
 import os
 import sys
@@ -47,6 +48,8 @@ def aitboard(ctx: click.Context) -> None:
 
 
 def main() -> None:
+    # Thousands of long-lived tasks and results would otherwise be searched for cycles again and again.
+    gc.set_threshold(50_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")

@@ -64,7 +64,7 @@ class Monitor:
         root = context.project.root
         self._parts = (
             *(self._reader, self._origin, self._panes, self._surveyor, self._sweeper, self._reporter),
-            FolderWatcher(lambda: (root / "aitasks", root / "aiplans"), self._files_changed, step_ms=25),
+            FolderWatcher(lambda: (root / "aitasks", root / "aiplans"), self._files_changed, step_ms=40),
             FolderWatcher(lambda: self._worktrees, lambda _: self._surveyor.wake(), step_ms=100),
         )
 
