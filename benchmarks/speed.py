@@ -1,4 +1,4 @@
-"""Times aitboard on generated projects, in real tmux. It takes a few minutes, and needs Linux's /proc.
+"""Times aitboard on generated projects, in real tmux. It takes about ten minutes, and needs Linux's /proc.
 
 Run it from the checkout: .venv/bin/python benchmarks/speed.py
 """
@@ -62,12 +62,13 @@ class Pane:
     def megabytes(self):
         return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) / 1024
 
-    def idle_percent(self, seconds=30):
-        """Of one core, its git and tmux processes included."""
+    def idle_percent(self, seconds=60):
+        """Of one core, its git and tmux processes included. A minute takes in one of the periodic rescans."""
 
         def ticks():
             return sum(map(int, Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:15]))
 
+        time.sleep(3)  # The last change is still being checked.
         before = ticks()
         time.sleep(seconds)
         return 100 * (ticks() - before) / os.sysconf("SC_CLK_TCK") / seconds
@@ -158,17 +159,22 @@ def radar(root):
         print(f"  an edit to a collision on screen, slowest of 5: {max(times):.2f} s")
 
 
+def measure_floor(folder):
+    bare = (folder, sys.executable, "-c", BARE_APP)
+    with running(*bare) as pane:
+        floor = {"key": pane.key_p95(lambda screen: screen), "memory": pane.megabytes()}
+    floor["start"] = first_frame(*bare)
+    print(f"  floor: {floor['start']:.2f} s, key p95 {floor['key'] * 1e3:.0f} ms, {floor['memory']:.0f} MB")
+    return floor
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch:
-        bare = (scratch, sys.executable, "-c", BARE_APP)
-        with running(*bare) as pane:
-            floor = {"key": pane.key_p95(lambda screen: screen), "memory": pane.megabytes()}
-        floor["start"] = first_frame(*bare)
-        print(f"floor: {floor['start']:.2f} s, key p95 {floor['key'] * 1e3:.0f} ms, {floor['memory']:.0f} MB")
         for tasks, commits, opted_in in ((500, 3000, 100), (5000, 3000, 1000), (1000, 100_000, 1000)):
             print(f"{tasks} tasks, {opted_in} opted in, {commits} commits", flush=True)
             root = generate(Path(scratch, f"{tasks}-{commits}"), tasks, commits, opted_in)
-            board(root, floor)
+            # A machine's speed drifts, so each project has its own floor.
+            board(root, measure_floor(scratch))
             premises(root)
             radar(root)
 
