@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import PurePosixPath
 
 from ...store.errors import explain
 from ...store.history import History, Span
@@ -43,11 +44,28 @@ def _all_unchecked(task: Task, cause: str) -> tuple[tuple[str, str], ...]:
     return tuple((path, cause) for path in dict.fromkeys(paths))
 
 
-def _scope(task: Task, history: History) -> tuple[dict[str, Ranges], tuple[tuple[str, str], ...]]:
+def _submodules(project: Project, history: History, tasks: list[Task]) -> dict[str, str]:
+    """The submodule that each cited path lies in, if any. This history knows only when that moved as a whole."""
+    cited = {history.spelling(reference.path) for task in tasks for reference in task.references if reference.path}
+    above = [
+        (path, (history.head or "", str(folder)))
+        for path in cited
+        if path not in history.touches
+        for folder in PurePosixPath(path).parents
+        if str(folder) in history.touches
+    ]
+    found = entries(project.git, (place for _, place in above))
+    return {path: place[1] for path, place in above if (entry := found[place]) and entry.shape is Shape.SUBMODULE}
+
+
+def _scope(
+    task: Task, history: History, submodules: dict[str, str]
+) -> tuple[dict[str, Ranges], tuple[tuple[str, str], ...]]:
     scope: dict[str, Ranges] = {}
     for reference in task.references:
         if reference.path:
             path = history.spelling(reference.path)
+            path = submodules.get(path, path)
             scope[path] = scope.get(path, ()) + reference.lines
     if task.references:
         return scope, ()
@@ -59,7 +77,8 @@ def _scope(task: Task, history: History) -> tuple[dict[str, Ranges], tuple[tuple
 
 def _gather(project: Project, history: History, tasks: list[Task]) -> dict[str, Facts]:
     baselines = {task.id: split_baseline(task.baseline)[0] for task in tasks}
-    scopes = {task.id: _scope(task, history) for task in tasks if baselines[task.id] in history.numbers}
+    submodules = _submodules(project, history, tasks)
+    scopes = {task.id: _scope(task, history, submodules) for task in tasks if baselines[task.id] in history.numbers}
     watches = {id: [_Watch(baselines[id], *item) for item in scope.items()] for id, (scope, _) in scopes.items()}
     found = _look_up(project, history, {watch for group in watches.values() for watch in group})
     return {

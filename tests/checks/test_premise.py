@@ -156,14 +156,19 @@ def test_a_folder_stands_for_all_under_it(repo, base):
     assert rows(check(repo, base, "[lib]")) == [("deleted", "lib", 2, ("6",))]
 
 
-def test_a_submodule_that_moved_is_changed(repo):
+@pytest.mark.parametrize("cited", ["vendor", "vendor/a.py", "vendor/deep/a.py"])
+def test_a_submodule_that_moved_is_changed_and_stands_for_its_files(repo, cited):
     heads = []
     for digit in "12":
         repo.git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},vendor")
         repo.git("commit", "-q", "-m", "Bump")
         heads.append(repo.head)
-    assert rows(check(repo, heads[0], "[vendor:1]")) == [("changed", "vendor", 1, ())]
-    assert check(repo, heads[1], "[vendor]").decision is Decision.FRESH
+    assert rows(check(repo, heads[0], f"[{cited}:1]")) == [("changed", "vendor", 1, ())]
+    assert check(repo, heads[1], f"[{cited}]").decision is Decision.FRESH
+
+
+def test_a_path_below_an_ordinary_file_never_existed(repo, base):
+    assert rows(check(repo, base, "[a.py/b.py]")) == [("never_existed", "a.py/b.py", 0, ())]
 
 
 def test_a_merge_counts_only_where_it_changed_the_path_against_all_its_parents(repo, base):
