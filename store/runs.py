@@ -40,6 +40,7 @@ class Run:
     holders: tuple[Process, ...] = ()
     detail: dict[str, Any] = field(default_factory=dict[str, Any])  # What is needed to finish or undo the step.
     agent: str = ""
+    model: str = ""
     pane: str = ""
     socket: str = ""
     exit_code: int = -1  # Of an agent that ran in the foreground; tmux keeps that of any other.

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..store.errors import Refused
 from ..store.files import write_text
+from ..store.runs import Run
 from ..store.settings import Settings
 
 HOOK_FILE = "state"
@@ -109,6 +110,11 @@ def choose_agent(settings: Settings, root: Path, wanted: str = "") -> Agent:
     if path is None:
         raise Refused(f"the agent {preset} is not installed: install it, choose another, or set AITBOARD_AGENT")
     return Agent(preset.value, (path,), preset, model)
+
+
+def same_agent(run: Run) -> str:
+    """What to ask `choose_agent` for, to get this run's preset and model again."""
+    return f"{run.agent}/{run.model}" if run.agent in list(Preset) else ""
 
 
 def agent_available(settings: Settings, root: Path) -> bool:

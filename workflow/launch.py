@@ -79,7 +79,7 @@ class Launcher:
         prompt = f"Work on task t{task.id}. Read your brief at {brief} and follow it."
         pane, pid = self.start(f"agent-pick-{task.id}", task.id, brief, prompt, folder)
         try:
-            run = replace(run, agent=self.agent.name, undelivered=False, exit_code=-1)
+            run = replace(run, agent=self.agent.name, model=self.agent.model, undelivered=False, exit_code=-1)
             self._context.runs.save(replace(run, pane=pane.id if pane else "", socket=pane.socket if pane else ""))
             hand_over(self._context, task.id, Process.of(pid))
         except (Refused, OSError):

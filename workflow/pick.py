@@ -148,7 +148,7 @@ def _ask_and_claim(
             return Picked(Outcome.POSTPONED, task.id, f"t{task.id} is postponed.")
     if options.launch:
         agent = agent or ready_agent(snapshot, asker, options.agent)
-        run = replace(run, agent=agent.name)
+        run = replace(run, agent=agent.name, model=agent.model)
     standing = None if answer is Answer.REPLAN else plan_standing(context, snapshot, task)
     if standing and standing.outcome is conclusions.Outcome.REUSE:
         cleared = preflight(context, asker, snapshot, task, picking=True)

@@ -7,7 +7,7 @@ from ..store.runs import Run, Step
 from ..store.task import Status
 from . import locking
 from .abort import finish_release, undo_release
-from .agents import Preset
+from .agents import same_agent
 from .approve import tell, undo_approval, write_approval
 from .archive import finish_archive, undo_archive
 from .asking import NO, Asker, Choice, Question, Topic
@@ -74,7 +74,7 @@ def recover(context: Context, asker: Asker, run: Run) -> str:
     if run.step is Step.CLAIM and not message:
         if written:
             return restart(context, asker, run.task)
-        options = Options(run.agent if run.agent in list(Preset) else "", launch=bool(run.agent))
+        options = Options(same_agent(run), launch=bool(run.agent))
         return pick(context, asker, run.task, options).message
     after = context.runs.get(run.task)
     return f"{message} {tell(context, asker, run.task)}".strip() if after and after.undelivered else message

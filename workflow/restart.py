@@ -11,7 +11,7 @@ from ..store.runs import Phase, Run
 from ..store.snapshot import Snapshot
 from ..store.task import Status, Task
 from . import locking
-from .agents import Preset
+from .agents import same_agent
 from .asking import Asker
 from .context import Context, carrying_out, refuse_unfinished
 from .launch import Launcher, ready_agent, write_brief
@@ -33,8 +33,7 @@ def run_of(snapshot: Snapshot, task: Task) -> Run:
 def restart(context: Context, asker: Asker, task_id: str, wanted: str = "", *, force: bool = False) -> str:
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
-    last = run_of(snapshot, task).agent
-    agent = ready_agent(snapshot, asker, wanted or (last if last in list(Preset) else ""))
+    agent = ready_agent(snapshot, asker, wanted or same_agent(run_of(snapshot, task)))
     launcher = Launcher(context, snapshot, agent)
     with launcher.terminal(asker), context.working_on(task.id):
         refuse_unfinished(context, task.id)

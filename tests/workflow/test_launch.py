@@ -190,6 +190,14 @@ def test_a_preset_gets_its_model_and_prompt_as_arguments(
     assert not any(word in flags for word in ("danger", "yolo", "permission", "approval", "auto"))
 
 
+def test_an_agent_that_is_started_again_keeps_its_preset_and_model(shop, monkeypatch, tmp_path):
+    claude, opencode = install(monkeypatch, tmp_path, "claude", "opencode")
+    shop.cli("pick", 1, "--agent", "opencode/maker/big-5")
+    shop.cli("restart", 1, "--force")
+    wait_for(lambda: len(opencode.pids) == 2)
+    assert (opencode.words[:2], claude.pids) == (["--model", "maker/big-5"], [])
+
+
 def test_the_first_agent_installed_is_the_default_and_its_hooks_report_its_state(shop, monkeypatch, tmp_path):
     gemini, claude = install(monkeypatch, tmp_path, "gemini", "claude")
     shop.pick()
