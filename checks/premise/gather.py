@@ -110,9 +110,8 @@ def _look_up(project: Project, history: History, watches: set[_Watch]) -> dict[_
         newest_first = numbers[::-1]
         target, after = None, now
         if watch in gone:
-            newest_first = [n for n in numbers if n == removers[path]] + [
-                n for n in newest_first if n != removers[path]
-            ]
+            # The commit that removed it leads.
+            newest_first.sort(key=lambda number, remover=removers[path]: number != remover)
             target, after = moved.get(path, (None, None))
         cited = bool(watch.ranges and before and before.shape is Shape.FILE)
         if cited and before and after and after.shape is Shape.FILE:

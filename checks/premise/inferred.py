@@ -23,9 +23,10 @@ def infer(task: Task, named: list[str], present: frozenset[str], history: Histor
         return Inferred(files, checked=history.head)
     rows: list[Evidence] = []
     for path in files:
-        later = [number for number in reversed(history.touching(path)) if history.times[number] > task.created_at]
+        commits = history.touching(path)
+        later = [number for number in reversed(commits) if history.times[number] > task.created_at]
         if later:
-            born = len(later) == len(history.touching(path)) and history.ids[later[-1]] not in history.cut
+            born = len(later) == len(commits) and history.ids[later[-1]] not in history.cut
             kind = Kind.DELETED if path not in present else Kind.ADDED if born else Kind.CHANGED
             rows.append(Evidence(kind, path, tuple(map(history.commit, later))))
     rows.sort(key=lambda row: (row.kind is not Kind.DELETED, -len(row.commits)))

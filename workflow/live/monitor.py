@@ -82,7 +82,8 @@ class Monitor:
 
     def _files_changed(self, paths: list[str]) -> None:
         folder = os.path.realpath(self._context.project.root / "aitasks")
-        self._touched = tuple(f"aitasks/{os.path.relpath(p, folder)}" for p in paths if len(paths) <= _FEW_FILES)
+        few = paths if len(paths) <= _FEW_FILES else []
+        self._touched = tuple(f"aitasks/{os.path.relpath(path, folder)}" for path in few)
         self.reread()
 
     def refresh(self) -> None:
@@ -174,8 +175,10 @@ class Monitor:
 
     def _is_closed_on_purpose(self, snapshot: Snapshot, claim: Claim) -> bool:
         """Landing and aborting close the agent first. The run is read again, since the snapshot may lag."""
-        run = self._context.runs.get(claim.task) if claim.state in _ENDED else None
-        return claim.state in _ENDED and (bool(run.step) if run else claim.task in snapshot.runs)
+        if claim.state not in _ENDED:
+            return False
+        run = self._context.runs.get(claim.task)
+        return bool(run.step) if run else claim.task in snapshot.runs
 
     def _survey(self) -> float:
         # A build in a worktree changes files without a pause.
