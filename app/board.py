@@ -11,9 +11,9 @@ from textual import events
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
-from ..checks.wording import Tone
 from ..store.files import read_state
 from ..store.snapshot import SnapshotReader
+from ..store.styled_text import Tone
 from ..styles import themes
 from ..styles.themes import DARK, THEMES
 from ..widgets.keys import bindings
@@ -25,7 +25,7 @@ from .screens.page import Page
 from .typeahead import TypeAhead
 
 if TYPE_CHECKING:
-    from .desk import Desk
+    from .controller import BoardController
 
 _FIRST_FRAME_BUDGET = 0.15
 _AGEING_SECONDS = 0.5
@@ -40,10 +40,10 @@ class BoardApp(App[None], inherit_bindings=False):
         """`hint` is a line of guidance that stays above the lanes."""
         super().__init__()
         self.reader, self.hint = reader, hint
-        self.state = LiveState(reader.glance(_FIRST_FRAME_BUDGET))
+        self.state = LiveState(reader.read_tasks_only(_FIRST_FRAME_BUDGET))
         self.key_names = KeyNames(self.state.snapshot.settings.keys)
         self.messages = Messages()
-        self.desk: Desk | None = None
+        self.controller: BoardController | None = None
         self._loaded = asyncio.Event()
         self._update_due = False
         self._typed = TypeAhead(self, super().on_event)
@@ -62,32 +62,32 @@ class BoardApp(App[None], inherit_bindings=False):
         self._ageing = self.set_interval(_AGEING_SECONDS, self._age_messages, pause=True)
 
     def on_ready(self) -> None:
-        self.run_worker(self._load_desk())
+        self.run_worker(self._load_controller())
 
-    async def _load_desk(self) -> None:
-        def load() -> "Desk":
-            from .desk import Desk
+    async def _load_controller(self) -> None:
+        def load() -> "BoardController":
+            from .controller import BoardController
 
-            return Desk(self)
+            return BoardController(self)
 
-        self.desk = await asyncio.to_thread(load)
-        self.desk.start()
+        self.controller = await asyncio.to_thread(load)
+        self.controller.start()
         self._loaded.set()
         self.follow_state()
 
-    async def ready_desk(self) -> "Desk":
+    async def ready_controller(self) -> "BoardController":
         await self._loaded.wait()
-        assert self.desk
-        return self.desk
+        assert self.controller
+        return self.controller
 
     def on_unmount(self) -> None:
-        if self.desk:
-            self.desk.monitor.stop()
+        if self.controller:
+            self.controller.monitor.stop()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
-            if self.desk:
-                self.desk.monitor.pacer.key_pressed()
+            if self.controller:
+                self.controller.monitor.pacer.key_pressed()
             await self._typed.press(event)
         else:
             await super().on_event(event)
@@ -100,7 +100,7 @@ class BoardApp(App[None], inherit_bindings=False):
 
     def follow_state(self) -> None:
         self._update_due = False
-        before, self.state = self.state, self.desk.monitor.state if self.desk else self.state
+        before, self.state = self.state, self.controller.monitor.state if self.controller else self.state
         old, new = before.snapshot.settings, self.state.snapshot.settings
         if new.keys != old.keys:
             self.key_names = KeyNames(new.keys)
@@ -142,7 +142,7 @@ class BoardApp(App[None], inherit_bindings=False):
         await self.action_quit()
 
     async def action_quit(self) -> None:
-        if self.desk is None or self.desk.jobs.may_quit():
+        if self.controller is None or self.controller.jobs.may_quit():
             self.exit()
 
 

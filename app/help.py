@@ -1,6 +1,6 @@
 """The help page."""
 
-from ..checks.wording import Line, Span, Tone, heading, line
+from ..store.styled_text import Line, Span, Tone, heading, line
 from ..workflow.kanban.filtering import STATES
 from .keys import GROUPS, KeyNames
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual.app import SuspendNotSupported
 
-from ..checks.wording import BLANK, Line, Tone, line
 from ..store.errors import Declined, explain
-from ..store.processes import foreground_is_anothers
+from ..store.state.processes import foreground_is_anothers
+from ..store.styled_text import BLANK, Line, Tone, line
 from ..workflow.asking import Asker, Question
 from .screens.dialogs import QuestionDialog, error_dialog
 

@@ -4,7 +4,7 @@ import time
 from collections import deque
 from dataclasses import dataclass
 
-from ..checks.wording import Line, Tone, line, muted
+from ..store.styled_text import Line, Tone, line, muted
 
 _AT_ONCE = 3
 _KEPT = 200

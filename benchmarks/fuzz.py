@@ -11,16 +11,16 @@ import time
 import traceback
 
 from aitboard.checks.admission.surface import planned
-from aitboard.checks.prose.habits import Habits
+from aitboard.checks.prose.co_changes import CoChanges
 from aitboard.checks.prose.paths import FileIndex
-from aitboard.store import frontmatter
 from aitboard.store.errors import FormatError
 from aitboard.store.files import decode
-from aitboard.store.ids import ids_in_subject
-from aitboard.store.locks import parse_lock
-from aitboard.store.plans import parse_plan
-from aitboard.store.references import read_reference
-from aitboard.store.task import parse_task
+from aitboard.store.formats import frontmatter
+from aitboard.store.formats.ids import ids_in_subject
+from aitboard.store.formats.plans import parse_plan
+from aitboard.store.formats.references import read_reference
+from aitboard.store.formats.task import parse_task
+from aitboard.store.state.locks import parse_lock
 
 SLOW_SECONDS = 3.0  # A front matter is parsed a dozen times in one run.
 TASK = b"""---
@@ -84,7 +84,7 @@ def lock(data):
 
 
 def plan(data):
-    planned(parse_plan("aiplans/p1_a.md", decode(data)[0]), INDEX, Habits([]))
+    planned(parse_plan("aiplans/p1_a.md", decode(data)[0]), INDEX, CoChanges([]))
 
 
 READERS = {

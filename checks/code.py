@@ -2,10 +2,11 @@
 
 import threading
 
-from ..store.diffs import tree_files
-from ..store.history import History, HistoryReader
-from ..store.project import Project, is_code
-from .prose.habits import RECENT_COMMITS, Habits
+from ..store.formats.layout import is_code
+from ..store.project import Project
+from ..store.vcs.diffs import tree_files
+from ..store.vcs.history import History, HistoryReader
+from .prose.co_changes import RECENT_COMMITS, CoChanges
 from .prose.paths import FileIndex
 
 
@@ -19,7 +20,7 @@ class Code:
         self._reading_files = threading.Lock()
         self._files: tuple[str | None, FileIndex] = (None, FileIndex(()))
         self._files_ever: tuple[str | None, FileIndex] = (None, FileIndex(()))
-        self._habits: tuple[str | None, list[tuple[str, ...]], Habits] = (None, [], Habits([]))
+        self._habits: tuple[str | None, list[tuple[str, ...]], CoChanges] = (None, [], CoChanges([]))
 
     def history(self, head: str | None) -> History:
         with self._reading_history:
@@ -41,7 +42,7 @@ class Code:
             self._files_ever = head, index
         return index
 
-    def habits(self, head: str | None) -> Habits:
+    def habits(self, head: str | None) -> CoChanges:
         known, commits, habits = self._habits
         if known == head:
             return habits
@@ -51,6 +52,6 @@ class Code:
                 recent.append(code)
                 if len(recent) == RECENT_COMMITS:
                     break
-        habits = habits if recent == commits else Habits(recent)
+        habits = habits if recent == commits else CoChanges(recent)
         self._habits = head, recent, habits
         return habits

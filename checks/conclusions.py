@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ..store.clock import duration, parse_duration, span, stamp
-from ..store.conclusions import Conclusion
-from ..store.drift import Drift, drift_since
-from ..store.plans import Plan
+from ..store.formats.conclusions import Conclusion
+from ..store.formats.plans import Plan
+from ..store.formats.task import Task
 from ..store.snapshot import Snapshot
-from ..store.task import Task
+from ..store.styled_text import Line, Tone, line, muted
 from ..store.text import fold, listed
-from .wording import Line, Tone, line, muted
+from ..store.vcs.drift import Drift, drift_since
 
 
 class Outcome(StrEnum):

@@ -7,16 +7,8 @@ from pathlib import Path
 
 from .errors import Refused
 from .files import exclusive
-from .git import Git
-
-DATA_WORKTREE = ".aitask-data"
-# Task data, which is never part of a scope or a surface.
-DATA_FOLDERS = ("aitasks/", "aiplans/", ".aitask-gates/")
-
-
-def is_code(path: str) -> bool:
-    """The folders' own names count as task data too, since in one layout they are links."""
-    return not f"{path}/".startswith(DATA_FOLDERS)
+from .formats.layout import DATA_WORKTREE, METADATA, PLANS, TASKS, WORKTREES
+from .vcs.git import Git
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +33,8 @@ class Project:
             return cls((common / named).resolve(), common)
         if common.name == ".git":
             return cls(common.parent, common)
-        owner = next((up for up in top.parents if (up / ".git").is_file() and (up / "aitasks").exists()), top)
-        return cls(owner if top.name == DATA_WORKTREE or top.parent.name == "aiwork" else top, common)
+        owner = next((up for up in top.parents if (up / ".git").is_file() and (up / TASKS).exists()), top)
+        return cls(owner if top.name == DATA_WORKTREE or top.parent.name == WORKTREES else top, common)
 
     @property
     def name(self) -> str:
@@ -59,13 +51,21 @@ class Project:
 
     @property
     def metadata(self) -> Path:
-        return self.root / "aitasks" / "metadata"
+        return self.root / METADATA
+
+    @property
+    def tasks_folder(self) -> Path:
+        """The folder that really holds the tasks, with links followed."""
+        return Path(os.path.realpath(self.root / TASKS))
+
+    @property
+    def plans_folder(self) -> Path:
+        return Path(os.path.realpath(self.root / PLANS))
 
     @property
     def data_git(self) -> Git:
         """Git in the working tree where the task files really live."""
-        real = Path(os.path.realpath(self.root / "aitasks"))
-        return Git(next((folder for folder in real.parents if (folder / ".git").exists()), self.root))
+        return Git(next((folder for folder in self.tasks_folder.parents if (folder / ".git").exists()), self.root))
 
     def writing(self) -> AbstractContextManager[None]:
         """Held while task files are changed or committed."""

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from .backlog import Backlog, BacklogReader
-from .conclusions import Conclusions, read_conclusions
 from .errors import Refused, explain
-from .ids import id_order
-from .locks import Locks, LockStore
-from .plans import Plan, PlanFile, find_plans, read_plan_file
-from .profiles import Profile, profile_names, read_profile
+from .formats.backlog import Backlog, BacklogReader
+from .formats.conclusions import Conclusions, read_conclusions
+from .formats.ids import id_order
+from .formats.plans import Plan, PlanFile, find_plans, read_plan_file
+from .formats.profiles import Profile, profile_names, read_profile
+from .formats.settings import Settings, read_settings
+from .formats.task import Status, Task
 from .project import Project
-from .runs import Run, Runs
-from .settings import Settings, read_settings
-from .task import Status
+from .state.locks import Locks, LockStore
+from .state.runs import Phase, Run, Runs
 from .text import fold
 
 
@@ -56,6 +56,18 @@ class Snapshot:
         return read_plan_file(self.project, file.path) if file else None
 
 
+def base_branch(snapshot: Snapshot, task: str) -> str:
+    """Return the branch that the task starts from: the one recorded at its claim, the profile's, or the current one."""
+    run = snapshot.runs.get(task)
+    return (run.base if run else "") or snapshot.profile.base_branch or snapshot.branch
+
+
+def run_of(snapshot: Snapshot, task: Task) -> Run:
+    """Return the task's run. If that was deleted, or the claim was made elsewhere, it is rebuilt from the task file."""
+    phase = Phase.IMPLEMENTING if task.plan_approved_at and task.id in snapshot.plans else Phase.PLANNING
+    return snapshot.runs.get(task.id) or Run(task.id, phase, base=base_branch(snapshot, task.id))
+
+
 class SnapshotReader:
     def __init__(self, project: Project, profile: str | None = None) -> None:
         self.project = project
@@ -69,7 +81,7 @@ class SnapshotReader:
         if fold(name) not in map(fold, profile_names(self.project)):
             read_profile(self.project, name)
 
-    def glance(self, budget: float | None = None, touched: tuple[str, ...] = ()) -> Snapshot:
+    def read_tasks_only(self, budget: float | None = None, touched: tuple[str, ...] = ()) -> Snapshot:
         """Tasks and settings alone, with no git."""
         with self._mutex:
             backlog = self._backlog.read(budget, touched)
@@ -82,7 +94,7 @@ class SnapshotReader:
 
     def read(self, locks: Locks | None = None, budget: float | None = None) -> Snapshot:
         """Everything, with these locks or else the last known ones."""
-        return self.complete(self.glance(budget), locks)
+        return self.complete(self.read_tasks_only(budget), locks)
 
     def complete(self, glance: Snapshot, locks: Locks | None = None) -> Snapshot:
         snapshot = replace(

@@ -46,7 +46,7 @@ def imports(folder, *, inside_functions=True):
 
 
 def test_relative_imports_are_seen_by_their_full_names():
-    assert ("checks/code.py", "aitboard.store.history.History") in imports("checks")
+    assert ("checks/code.py", "aitboard.store.vcs.history.History") in imports("checks")
 
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)

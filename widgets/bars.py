@@ -6,7 +6,7 @@ from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..checks.wording import Span, Tone
+from ..store.styled_text import Span, Tone
 from .paint import Spans, fit, paint_of, width_of
 
 

@@ -7,7 +7,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
-from ..checks.wording import Span, Tone
+from ..store.styled_text import Span, Tone
 from ..workflow.kanban.cards import Card
 from ..workflow.kanban.lanes import Lane
 from .paint import Paint, Spans, fit, joined, width_of, wrap

@@ -4,11 +4,11 @@ import time
 
 from rich.cells import set_cell_size
 
-from ..checks.wording import Line, Span, Tone, line, task_names
 from ..store.clock import span
+from ..store.styled_text import Line, Span, Tone, line, task_names
+from ..workflow.agent.panes import Claim
 from ..workflow.kanban.cards import state_span
 from ..workflow.live.state import LiveState
-from ..workflow.panes import Claim
 from .paint import fit, width_of
 
 _HEADS = ("task", "title", "state", "phase", "collides", "agent", "age", "holder")

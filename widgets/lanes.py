@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..checks.wording import Line, Span, Tone
+from ..store.styled_text import Line, Span, Tone
 from ..workflow.kanban.cards import Card
 from ..workflow.kanban.lanes import Lane
 from .cards import blank_row, card_rows, card_strip, lane_bottom, lane_top

@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ..checks.wording import Line, Tone
+from ..store.styled_text import Line, Tone
 from .keys import OPEN, VERTICAL, bindings
 from .paint import Spans, paint_of, wrap
 

@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..checks.wording import Span, Tone
+from ..store.styled_text import Span, Tone
 from ..store.text import visible
 from ..styles.themes import DARK, THEMES
 

@@ -7,18 +7,18 @@ from textual.containers import Vertical
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..checks.wording import BLANK, Tone, line, muted
-from ..store.backlog import Entry
-from ..store.task import Problem
+from ..store.formats.backlog import Entry
+from ..store.formats.task import Problem
+from ..store.styled_text import BLANK, Tone, line, muted
 from ..workflow.kanban.cards import NOT_CHECKED
-from ..workflow.live.state import Panel, Report
+from ..workflow.live.state import CheckPanels, Panel
 from .lines import LinesView
 from .paint import Spans, content, paint_of
 
 _NAMES = ("Premise", "Admission")
 
 
-def panels_for(entry: Entry | None, report: Report | None, adopt_key: str) -> tuple[Panel, Panel]:
+def panels_for(entry: Entry | None, report: CheckPanels | None, adopt_key: str) -> tuple[Panel, Panel]:
     if report:
         hint = [line((adopt_key, Tone.ACCENT), (" adopts it: tick the files, choose a baseline.", Tone.MUTED))]
         lines = report.premise.lines

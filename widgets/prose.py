@@ -6,7 +6,7 @@ and a plan that is being approved must lose nothing.
 
 import re
 
-from ..checks.wording import Line, Span, Tone, line
+from ..store.styled_text import Line, Span, Tone, line
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")

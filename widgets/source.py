@@ -11,7 +11,7 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ..checks.wording import Tone
+from ..store.styled_text import Tone
 from ..store.text import visible_lines
 from .keys import SELECTING, SIDEWAYS, VERTICAL, bindings
 from .paint import paint_of

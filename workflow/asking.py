@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
-from ..checks.wording import Line, Tone
 from ..store.errors import Refused
+from ..store.styled_text import Line, Tone
 
 
 class Topic(StrEnum):

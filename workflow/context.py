@@ -6,13 +6,13 @@ from contextlib import AbstractContextManager, contextmanager
 
 from ..checks.admission.gather import AdmissionChecker
 from ..checks.code import Code
-from ..checks.wording import Tone
-from ..store import task_writes
 from ..store.errors import Refused, explain
 from ..store.files import exclusive
+from ..store.formats import task_writes
 from ..store.project import Project
-from ..store.runs import Runs
 from ..store.snapshot import Snapshot, SnapshotReader
+from ..store.state.runs import Runs
+from ..store.styled_text import Tone
 from .asking import Asker, Headless
 
 

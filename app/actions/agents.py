@@ -3,76 +3,83 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...checks.wording import BLANK, Tone, line
-from ...store.task import Task
+from ...store.formats.task import Task
+from ...store.styled_text import BLANK, Tone, line
 from ...widgets.prose import prose_lines
-from ...workflow import approve, talking
-from ...workflow.abort import abort
+from ...workflow.agent import pane_input
+from ...workflow.agent.restart import restart
 from ...workflow.asking import NO, Asker, Choice, Question, Topic
-from ...workflow.details import plan_lines
-from ...workflow.land import land
-from ...workflow.pick import Options, Outcome, pick
-from ...workflow.restart import restart
+from ...workflow.lifecycle import approve
+from ...workflow.lifecycle.abort import abort
+from ...workflow.lifecycle.land import land
+from ...workflow.lifecycle.pick import PickOptions, PickOutcome, pick
+from ...workflow.tasks.details import plan_lines
 from ..screens.dialogs import PromptDialog, QuestionDialog
 from ..screens.flight import FlightScreen
 from ..screens.page import Page
 
 if TYPE_CHECKING:
-    from ..desk import Desk
+    from ..controller import BoardController
 
 _APPROVE, _STOP, _REVISE = "approve", "stop", "revise"
 
 
-def show_flight(desk: "Desk") -> None:
-    screen = desk.app.screen
+def show_flight(controller: "BoardController") -> None:
+    screen = controller.app.screen
     if isinstance(screen, FlightScreen):
         screen.action_back()
     else:
-        desk.open(FlightScreen(screen.subject if isinstance(screen, Page) else None))
+        controller.open(FlightScreen(screen.subject if isinstance(screen, Page) else None))
 
 
-def next_waiting(desk: "Desk") -> None:
+def next_waiting(controller: "BoardController") -> None:
     """Those that need an answer come before those that are only at rest."""
-    claims, screen = desk.app.state.claims.values(), desk.app.screen
+    claims, screen = controller.app.state.claims.values(), controller.app.screen
     tasks = [claim.task for claim in claims if claim.needs_you] or [claim.task for claim in claims if claim.waiting]
     if not tasks:
-        desk.app.say("No agent is waiting for you.")
+        controller.app.say("No agent is waiting for you.")
     elif isinstance(screen, FlightScreen):
         screen.select(tasks[(tasks.index(screen.subject) + 1) % len(tasks) if screen.subject in tasks else 0])
     else:
-        desk.open(FlightScreen(tasks[0]))
+        controller.open(FlightScreen(tasks[0]))
 
 
-def pick_task(desk: "Desk", task: Task) -> None:
+def pick_task(controller: "BoardController", task: Task) -> None:
     def work(asker: Asker) -> str:
-        picked = pick(desk.context, asker, task.id, Options())
-        if picked.outcome is not Outcome.RUNNING:
+        picked = pick(controller.context, asker, task.id, PickOptions())
+        if picked.outcome is not PickOutcome.RUNNING:
             return picked.message
-        talking.jump(desk.context.reader.read(), asker, picked.task)
+        pane_input.jump(controller.context.reader.read(), asker, picked.task)
         return ""
 
-    desk.jobs.run(f"Picking t{task.id}", work, task=task.id)
+    controller.jobs.run(f"Picking t{task.id}", work, task=task.id)
 
 
-def jump(desk: "Desk", task: Task) -> None:
-    desk.jobs.run(f"Going to t{task.id}", lambda asker: talking.jump(desk.context.reader.read(), asker, task.id))
+def jump(controller: "BoardController", task: Task) -> None:
+    controller.jobs.run(
+        f"Going to t{task.id}", lambda asker: pane_input.jump(controller.context.reader.read(), asker, task.id)
+    )
 
 
-def send(desk: "Desk", task: Task) -> None:
+def send(controller: "BoardController", task: Task) -> None:
     def typed(text: str | None) -> None:
         if text is not None:
             name = f"Telling t{task.id}"
-            desk.jobs.run(name, lambda asker: talking.send_line(desk.context.reader.read(), asker, task.id, text))
+            controller.jobs.run(
+                name, lambda asker: pane_input.send_line(controller.context.reader.read(), asker, task.id, text)
+            )
 
-    claim = desk.app.state.claims.get(task.id)
+    claim = controller.app.state.claims.get(task.id)
     if claim and claim.has_pane:
-        desk.open(PromptDialog(f"A line for the agent of t{task.id}", "It is typed into its pane, with Enter."), typed)
+        controller.open(
+            PromptDialog(f"A line for the agent of t{task.id}", "It is typed into its pane, with Enter."), typed
+        )
     else:
-        desk.app.say(f"t{task.id} has no agent in tmux here.")
+        controller.app.say(f"t{task.id} has no agent in tmux here.")
 
 
-def review_plan(desk: "Desk", task: Task) -> None:
-    context = desk.context
+def review_plan(controller: "BoardController", task: Task) -> None:
+    context = controller.context
 
     def read(_: Asker) -> tuple[Question, str]:
         snapshot = context.reader.read()
@@ -91,30 +98,30 @@ def review_plan(desk: "Desk", task: Task) -> None:
     def typed(text: str | None) -> None:
         if text and text.strip():
             name = f"Asking for changes to t{task.id}"
-            desk.jobs.run(name, lambda asker: approve.request_changes(context, asker, task.id, text))
+            controller.jobs.run(name, lambda asker: approve.request_changes(context, asker, task.id, text))
 
     async def answered(digest: str, answer: str | None) -> None:
         if answer in (_APPROVE, _STOP):
             work = partial(approve.approve, context, task_id=task.id, stop=answer == _STOP, digest=digest)
-            desk.jobs.run(f"Approving the plan of t{task.id}", work, task=task.id)
+            controller.jobs.run(f"Approving the plan of t{task.id}", work, task=task.id)
         elif answer == _REVISE:
             # Opened here and not by a job, so that what is typed next goes to the box and not to the board.
-            desk.open(PromptDialog(f"Changes to the plan of t{task.id}", "What should the agent change?"), typed)
-            await desk.opened()
+            controller.open(PromptDialog(f"Changes to the plan of t{task.id}", "What should the agent change?"), typed)
+            await controller.opened()
 
     def ask(found: tuple[Question, str]) -> None:
-        desk.open(QuestionDialog(found[0], task.id), partial(answered, found[1]))
+        controller.open(QuestionDialog(found[0], task.id), partial(answered, found[1]))
 
-    desk.jobs.run(f"Reading the plan of t{task.id}", read, ask)
-
-
-def land_task(desk: "Desk", task: Task) -> None:
-    desk.jobs.run(f"Landing t{task.id}", lambda asker: land(desk.context, asker, task.id))
+    controller.jobs.run(f"Reading the plan of t{task.id}", read, ask)
 
 
-def abort_task(desk: "Desk", task: Task) -> None:
-    desk.jobs.run(f"Aborting t{task.id}", lambda asker: abort(desk.context, asker, task.id))
+def land_task(controller: "BoardController", task: Task) -> None:
+    controller.jobs.run(f"Landing t{task.id}", lambda asker: land(controller.context, asker, task.id))
 
 
-def restart_agent(desk: "Desk", task: Task) -> None:
-    desk.jobs.run(f"Restarting t{task.id}", lambda asker: restart(desk.context, asker, task.id))
+def abort_task(controller: "BoardController", task: Task) -> None:
+    controller.jobs.run(f"Aborting t{task.id}", lambda asker: abort(controller.context, asker, task.id))
+
+
+def restart_agent(controller: "BoardController", task: Task) -> None:
+    controller.jobs.run(f"Restarting t{task.id}", lambda asker: restart(controller.context, asker, task.id))

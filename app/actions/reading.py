@@ -10,92 +10,98 @@ from ...checks.admission.result import Overlap
 from ...checks.admission.suggest import suggest, suggestion_lines
 from ...checks.conclusions import Standing
 from ...checks.premise.result import Evidence
-from ...checks.wording import BLANK, Line, Tone, diff_lines, heading, line, muted
 from ...store.clock import stamp
-from ...store.references import split_baseline
+from ...store.formats.references import split_baseline
+from ...store.formats.task import Problem, Task
 from ...store.snapshot import Snapshot
-from ...store.task import Problem, Task
+from ...store.styled_text import BLANK, Line, Tone, diff_lines, heading, line, muted
 from ...widgets.prose import prose_lines
-from ...workflow import changes, conclude
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
-from ...workflow.details import details
+from ...workflow.lifecycle import changes
+from ...workflow.tasks import conclude
+from ...workflow.tasks.details import details
 from ..help import help_lines
 from ..screens.page import Page
 from ..screens.reader import ReaderScreen, TaskReaderScreen
 
 if TYPE_CHECKING:
-    from ..desk import Desk
+    from ..controller import BoardController
 
 _SUGGESTIONS = 5
 
 
 def _show(
-    desk: "Desk", title: str, gather: Callable[[Snapshot], Sequence[Line]], screen: ReaderScreen | None = None
+    controller: "BoardController",
+    title: str,
+    gather: Callable[[Snapshot], Sequence[Line]],
+    screen: ReaderScreen | None = None,
 ) -> None:
     """The page opens at once, and fills when the lines are there."""
     page = screen or ReaderScreen()
-    page.set_source(desk, title, gather)
-    desk.open(page)
+    page.set_source(controller, title, gather)
+    controller.open(page)
 
 
-def show_help(desk: "Desk") -> None:
-    screen = desk.app.screen
+def show_help(controller: "BoardController") -> None:
+    screen = controller.app.screen
     if isinstance(screen, ReaderScreen) and screen.heading == "Help":
         screen.action_back()
     else:
-        lines = help_lines(desk.app.key_names, screen.help_group if isinstance(screen, Page) else "")
-        desk.open(ReaderScreen("Help", lines))
+        lines = help_lines(controller.app.key_names, screen.help_group if isinstance(screen, Page) else "")
+        controller.open(ReaderScreen("Help", lines))
 
 
-def show_messages(desk: "Desk") -> None:
-    desk.open(ReaderScreen("Messages, newest first", desk.app.messages.history()))
+def show_messages(controller: "BoardController") -> None:
+    controller.open(ReaderScreen("Messages, newest first", controller.app.messages.history()))
 
 
-def show_details(desk: "Desk", task: Task) -> None:
+def show_details(controller: "BoardController", task: Task) -> None:
     def gather(snapshot: Snapshot) -> list[Line]:
         current = snapshot.backlog.entry(task.key)
         if not isinstance(current, Task):
             return [muted(str(current or "It is no longer a live task."))]
-        found = details(desk.context, snapshot, current)
+        found = details(controller.context, snapshot, current)
         lines = [*found.facts, BLANK, *prose_lines(found.description)]
         if found.plan:
             lines += [BLANK, *heading("── Plan ──"), *found.plan_facts, BLANK, *prose_lines(found.plan.body)]
         return lines
 
-    _show(desk, f"t{task.id} {task.title}" if task.id else task.title, gather, TaskReaderScreen(task.key))
+    _show(controller, f"t{task.id} {task.title}" if task.id else task.title, gather, TaskReaderScreen(task.key))
 
 
-def show_problem(desk: "Desk", problem: Problem) -> None:
+def show_problem(controller: "BoardController", problem: Problem) -> None:
     lines = [line((str(problem), Tone.BAD)), BLANK, line("aitboard leaves this file as it is until it can be read.")]
-    screen = desk.app.screen
+    screen = controller.app.screen
     if not (isinstance(screen, TaskReaderScreen) and screen.subject == problem.key):
-        _show(desk, problem.title, lambda _: lines, TaskReaderScreen(problem.key))
+        _show(controller, problem.title, lambda _: lines, TaskReaderScreen(problem.key))
 
 
-def diff(desk: "Desk", task: Task) -> None:
+def diff(controller: "BoardController", task: Task) -> None:
     def gather(snapshot: Snapshot) -> list[Line]:
-        patch = changes.task_diff(desk.context, snapshot, task.id)
+        patch = changes.task_diff(controller.context, snapshot, task.id)
         return diff_lines(patch) if patch else [muted("It has changed no file.")]
 
-    _show(desk, f"What t{task.id} has changed", gather, TaskReaderScreen(task.id))
+    _show(controller, f"What t{task.id} has changed", gather, TaskReaderScreen(task.id))
 
 
-def assessment(desk: "Desk", task: Task) -> None:
+def assessment(controller: "BoardController", task: Task) -> None:
     def gather(_: Snapshot) -> list[Line]:
-        return assessment_lines(assess(desk.context.admission, desk.context.reader.read_with_origin(), task))
+        return assessment_lines(
+            assess(controller.context.admission, controller.context.reader.read_with_origin(), task)
+        )
 
-    _show(desk, f"Pre-claim assessment of t{task.id}", gather, TaskReaderScreen(task.id))
+    _show(controller, f"Pre-claim assessment of t{task.id}", gather, TaskReaderScreen(task.id))
 
 
-def suggestions(desk: "Desk") -> None:
+def suggestions(controller: "BoardController") -> None:
     def gather(_: Snapshot) -> list[Line]:
-        survey = desk.context.admission.survey(desk.context.reader.read_with_origin())
+        survey = controller.context.admission.survey(controller.context.reader.read_with_origin())
         return suggestion_lines(suggest(survey, _SUGGESTIONS))
 
-    _show(desk, "What to start next", gather, TaskReaderScreen(None))
+    _show(controller, "What to start next", gather, TaskReaderScreen(None))
 
 
-def all_conclusions(desk: "Desk") -> None:
+def all_conclusions(controller: "BoardController") -> None:
     def gather(snapshot: Snapshot) -> list[Line]:
         records = snapshot.conclusions.standing().values()
         standings = [conclusions.check(snapshot, record, time.time()) for record in records]
@@ -103,23 +109,23 @@ def all_conclusions(desk: "Desk") -> None:
         lines += [line((str(problem), Tone.BAD)) for problem in snapshot.conclusions.problems]
         return lines or [muted("None yet. Agents and people keep one with `aitboard conclusion record`.")]
 
-    _show(desk, "Standing conclusions", gather)
+    _show(controller, "Standing conclusions", gather)
 
 
-def follow_link(desk: "Desk", target: object, key: str | None) -> None:
+def follow_link(controller: "BoardController", target: object, key: str | None) -> None:
     """Enter on a row. `key` is the task that the row is about."""
-    tasks = desk.snapshot.backlog.tasks
+    tasks = controller.snapshot.backlog.tasks
     if isinstance(target, Evidence):
-        _evidence(desk, target, tasks.get(key or ""))
+        _evidence(controller, target, tasks.get(key or ""))
     elif isinstance(target, Standing):
-        _review(desk, target)
+        _review(controller, target)
     elif isinstance(target, Task):
-        show_details(desk, target)
+        show_details(controller, target)
     elif isinstance(target, Overlap) and target.task in tasks:
-        show_details(desk, tasks[target.task])
+        show_details(controller, tasks[target.task])
 
 
-def _evidence(desk: "Desk", row: Evidence, task: Task | None) -> None:
+def _evidence(controller: "BoardController", row: Evidence, task: Task | None) -> None:
     baseline = split_baseline(task.baseline)[0] if task else ""
 
     def gather(snapshot: Snapshot) -> list[Line]:
@@ -130,16 +136,16 @@ def _evidence(desk: "Desk", row: Evidence, task: Task | None) -> None:
         patch = changes.evidence_diff(snapshot.project.git, row, baseline or None, snapshot.head)
         return [*commits, BLANK, *(diff_lines(patch) if patch else [muted("These commits cancel each other out.")])]
 
-    _show(desk, f"{row.kind} {row.path}", gather)
+    _show(controller, f"{row.kind} {row.path}", gather)
 
 
-def _review(desk: "Desk", standing: Standing) -> None:
+def _review(controller: "BoardController", standing: Standing) -> None:
     record = standing.conclusion
     if record is None:
         return
 
     def work(asker: Asker) -> str:
-        snapshot = desk.context.reader.read()
+        snapshot = controller.context.reader.read()
         patch = changes.conclusion_diff(snapshot.project.git, standing)
         lines = [*conclusions.standing_lines(standing)[1:], BLANK, *prose_lines(record.rationale)]
         lines += [muted(f"note: {note}") for note in record.notes]
@@ -153,6 +159,6 @@ def _review(desk: "Desk", standing: Standing) -> None:
         )
         if asker.ask(question) != YES:
             return ""
-        return conclude.consult(desk.context, asker, snapshot, record.subject, standing)
+        return conclude.consult(controller.context, asker, snapshot, record.subject, standing)
 
-    desk.jobs.run("Reviewing a conclusion", work)
+    controller.jobs.run("Reviewing a conclusion", work)

@@ -3,18 +3,17 @@
 import click
 
 from ...checks.admission.radar import collisions, with_trial
-from ...checks.wording import BLANK, Line, Tone, diff_lines, line, muted
 from ...store.clock import stamp
 from ...store.errors import Refused
-from ...workflow import talking
+from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
+from ...workflow.agent import pane_input
+from ...workflow.agent.panes import ClaimReader
+from ...workflow.agent.restart import restart
 from ...workflow.asking import YES, Topic
-from ...workflow.changes import task_diff
-from ...workflow.panes import ClaimReader
-from ...workflow.progress import progress_lines, progress_of
-from ...workflow.restart import restart
+from ...workflow.lifecycle.changes import task_diff
+from ...workflow.lifecycle.progress import progress_lines, progress_of
 from . import shapes
-from .claims import trust_flag
-from .invocation import TAKES_TEXT, Invocation, command, flag, json_flag, pass_invocation, task_argument
+from .invocation import TAKES_TEXT, Invocation, command, flag, json_flag, pass_invocation, task_argument, trust_flag
 from .terminal import TerminalAsker, is_attended, print_json, print_lines, say
 
 
@@ -80,7 +79,7 @@ def jump_command(call: Invocation, task_id: str) -> None:
     """Go to an agent's tmux pane."""
     if not is_attended():
         raise Refused(f"jumping needs a terminal: `aitboard flight {task_id}` prints the pane instead")
-    talking.jump(call.reader.read(), TerminalAsker(), task_id)
+    pane_input.jump(call.reader.read(), TerminalAsker(), task_id)
 
 
 @command("send", TAKES_TEXT)
@@ -90,7 +89,7 @@ def jump_command(call: Invocation, task_id: str) -> None:
 @pass_invocation
 def send_command(call: Invocation, task_id: str, text: str, force: bool) -> None:
     """Type a line to an agent."""
-    say(talking.send_line(call.reader.read(), TerminalAsker({Topic.DIALOG: YES if force else None}), task_id, text))
+    say(pane_input.send_line(call.reader.read(), TerminalAsker({Topic.DIALOG: YES if force else None}), task_id, text))
 
 
 @command("diff")

@@ -12,10 +12,10 @@ from ...checks.admission.suggest import suggest, suggestion_lines
 from ...checks.premise import report as premise_report
 from ...checks.premise.gather import check_premise, check_premises
 from ...checks.premise.result import Decision, Premise, Skip
-from ...checks.wording import Tone, heading, line
 from ...store.errors import Refused
-from ...store.ids import id_order
-from ...store.task import Status
+from ...store.formats.ids import id_order
+from ...store.formats.task import Status
+from ...store.styled_text import Tone, heading, line
 from . import porcelain, shapes
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument
 from .terminal import print_json, print_lines
@@ -47,7 +47,7 @@ def premise_command(call: Invocation, task_id: str | None, every: bool, as_json:
     snapshot, code = call.read(), call.context.code
     view = None
     if task_id:
-        from ...workflow.opting import inferred_view, may_adopt  # A run over every task never needs it.
+        from ...workflow.tasks.opt_in import inferred_view, may_adopt  # A run over every task never needs it.
 
         task = snapshot.backlog.require(task_id)
         results = [check_premise(code, snapshot.head, task)]

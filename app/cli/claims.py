@@ -1,36 +1,39 @@
-"""The commands that carry a task from pick to archive."""
+"""The commands that start a task: pick, lock and plan."""
 
 from pathlib import Path
 
 import click
 
-from ...checks.wording import Tone, line, muted
 from ...store.errors import Refused
 from ...store.files import read_text
-from ...store.ids import id_order
-from ...store.task import Status
-from ...workflow import abort, approve, locking, recovery
-from ...workflow.archive import archive
-from ...workflow.asking import YES, Topic
-from ...workflow.land import land
-from ...workflow.pick import Options, Outcome, pick
-from ...workflow.pick_questions import REMOVE, Answer
-from ...workflow.preflight import Next
-from ...workflow.talking import jump
+from ...store.formats.ids import id_order
+from ...store.formats.task import Status
+from ...store.styled_text import Tone, line, muted
+from ...workflow.agent.pane_input import jump
+from ...workflow.asking import Topic
+from ...workflow.lifecycle import approve, locking
+from ...workflow.lifecycle.pick import PickOptions, PickOutcome, pick
+from ...workflow.lifecycle.pick_questions import REMOVE, Answer
+from ...workflow.lifecycle.preflight import Next
 from . import shapes
-from .invocation import TAKES_TEXT, Group, Invocation, command, flag, json_flag, pass_invocation, task_argument
-from .terminal import TerminalAsker, is_attended, print_json, print_lines, say
+from .invocation import (
+    TAKES_TEXT,
+    Group,
+    Invocation,
+    command,
+    flag,
+    force_flag,
+    json_flag,
+    pass_invocation,
+    task_argument,
+    trust_flag,
+)
+from .terminal import TerminalAsker, answer_if, is_attended, print_json, print_lines, say
 
 _ANSWERS = click.Choice([answer.value for answer in Answer if answer is not Answer.DIFFERENT], case_sensitive=False)
 _preflight_option = click.option(
     "--preflight", type=click.Choice([each.value for each in Next]), help="The answer, should the preflight ask."
 )
-trust_flag = flag("--trust", "Run the project's own commands without being asked.")
-_force_flag = flag("--force", "Go ahead although someone else holds the lock.")
-
-
-def _if(given: bool, answer: str = YES) -> str | None:
-    return answer if given else None
 
 
 @command("pick")
@@ -43,7 +46,7 @@ def _if(given: bool, answer: str = YES) -> str | None:
 @flag("--remove-unknown", "After proceed, remove the references to files that never existed.")
 @_preflight_option
 @trust_flag
-@_force_flag
+@force_flag
 @pass_invocation
 def pick_command(
     call: Invocation, task_id: str, answer: str | None, agent: str, preflight: str | None, **flags: bool
@@ -52,13 +55,13 @@ def pick_command(
     answers = {
         Topic.PREMISE: answer,
         Topic.PREFLIGHT: preflight,
-        Topic.UNKNOWN_FILES: _if(flags["remove_unknown"], REMOVE),
-        **dict.fromkeys((Topic.BLOCKED, Topic.ASSESSMENT, Topic.RESTART), _if(flags["yes"])),
+        Topic.UNKNOWN_FILES: answer_if(flags["remove_unknown"], REMOVE),
+        **dict.fromkeys((Topic.BLOCKED, Topic.ASSESSMENT, Topic.RESTART), answer_if(flags["yes"])),
     }
     asker = TerminalAsker(answers, trust=flags["trust"], reserved=flags["no_launch"])
-    options = Options(agent, not flags["no_launch"], flags["autonomous"], flags["force"], answer == Answer.POSTPONE)
+    options = PickOptions(agent, not flags["no_launch"], flags["autonomous"], flags["force"], answer == Answer.POSTPONE)
     picked = pick(call.context, asker, task_id, options)
-    if picked.outcome is Outcome.RUNNING:
+    if picked.outcome is PickOutcome.RUNNING:
         if flags["no_launch"] or not is_attended():
             raise Refused(f"{picked.message}: go to it with `aitboard jump {picked.task}`")
         jump(call.reader.read(), asker, picked.task)
@@ -74,7 +77,7 @@ def pick_command(
 @flag("--unlock", "Release the lock.")
 @flag("--check", "Exit 0 if the task is locked, 1 if it is free.")
 @flag("--list", "List every lock.", "every")
-@_force_flag
+@force_flag
 @json_flag
 @pass_invocation
 def lock_command(call: Invocation, task_id: str | None, force: bool, as_json: bool, **modes: bool) -> None:
@@ -154,61 +157,3 @@ def approve_command(call: Invocation, task_id: str, stop: bool, preflight: str |
 def revise_command(call: Invocation, task_id: str, text: str, trust: bool) -> None:
     """Ask the agent for changes to its plan."""
     say(approve.request_changes(call.context, TerminalAsker(trust=trust), task_id, text))
-
-
-@command("land")
-@task_argument()
-@flag("--yes", "Do not ask first, and remove the worktree even if it holds ignored files.")
-@flag("--commit-changes", "Commit what is uncommitted in its worktree, and land that too.")
-@flag("--hand-over", "On a merge conflict, tell the agent to resolve it.")
-@trust_flag
-@_force_flag
-@pass_invocation
-def land_command(call: Invocation, task_id: str, **flags: bool) -> None:
-    """Test a task's work, merge it, and archive the task."""
-    answers = {
-        Topic.LAND: _if(flags["yes"]),
-        Topic.UNCOMMITTED: _if(flags["commit_changes"]),
-        Topic.CONFLICT: _if(flags["hand_over"]),
-    }
-    say(land(call.context, TerminalAsker(answers, trust=flags["trust"]), task_id, force=flags["force"]))
-
-
-@command("archive")
-@task_argument()
-@_force_flag
-@pass_invocation
-def archive_command(call: Invocation, task_id: str, force: bool) -> None:
-    """Archive a task and its plan, merging nothing."""
-    say(archive(call.context, TerminalAsker(), task_id, force=force))
-
-
-@command("abort")
-@task_argument()
-@flag("--yes", "Do not ask first. Unmerged work is kept.")
-@flag("--discard", "List its unmerged work, and delete it with its branch and worktree.")
-@_force_flag
-@pass_invocation
-def abort_command(call: Invocation, task_id: str, yes: bool, discard: bool, force: bool) -> None:
-    """Stop a task's agent, and make the task Ready again."""
-    asker = TerminalAsker({Topic.ABORT: abort.DISCARD if discard else _if(yes, abort.KEEP)})
-    say(abort.abort(call.context, asker, task_id, force=force))
-
-
-@command("recover")
-@flag("--finish", "Finish each interrupted step.")
-@flag("--undo", "Undo each interrupted step.")
-@trust_flag
-@pass_invocation
-def recover_command(call: Invocation, finish: bool, undo: bool, trust: bool) -> None:
-    """Finish or undo a claim, approval or landing that was cut off."""
-    if finish and undo:
-        raise click.UsageError("Give either --finish or --undo.")
-    asker = TerminalAsker({Topic.RECOVERY: recovery.FINISH if finish else _if(undo, recovery.UNDO)}, trust=trust)
-    runs, untold = recovery.interrupted(call.context), [] if undo else recovery.untold(call.context)
-    for run in runs:
-        say(recovery.recover(call.context, asker, run))
-    for task in untold:
-        say(f"t{task}: {approve.tell(call.context, asker, task)}")
-    if not runs and not untold:
-        say("Nothing was interrupted.")

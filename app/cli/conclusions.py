@@ -5,14 +5,13 @@ import time
 import click
 
 from ...checks import conclusions
-from ...checks.wording import BLANK, Tone, line, muted
-from ...store.conclusions import Conclusion
+from ...store.formats.conclusions import Conclusion
 from ...store.snapshot import Snapshot
+from ...store.styled_text import BLANK, Tone, line, muted
 from ...store.text import fold
-from ...workflow import conclude
+from ...workflow.tasks import conclude
 from . import shapes
-from .claims import trust_flag
-from .invocation import TAKES_TEXT, Group, Invocation, flag, json_flag, pass_invocation
+from .invocation import TAKES_TEXT, Group, Invocation, flag, json_flag, pass_invocation, trust_flag
 from .terminal import TerminalAsker, print_json, print_lines, say
 
 

@@ -11,7 +11,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from ...store.errors import Refused
-from ...store.ids import read_id
+from ...store.formats.ids import read_id
 from ...store.project import Project
 from ...store.snapshot import Snapshot, SnapshotReader
 from ...store.text import visible
@@ -105,6 +105,8 @@ def flag(name: str, help: str, variable: str = "") -> Callable[[_Function], _Fun
 
 
 json_flag = flag("--json", "Print JSON, and nothing else.", "as_json")
+trust_flag = flag("--trust", "Run the project's own commands without being asked.")
+force_flag = flag("--force", "Go ahead although someone else holds the lock.")
 
 
 def _task_id(ctx: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
@@ -116,7 +118,7 @@ def _task_id(ctx: click.Context, parameter: click.Parameter, text: str | None) -
 def _complete_id(ctx: click.Context, parameter: click.Parameter, start: str) -> list[CompletionItem]:
     prefix = "t" if start.startswith("t") else ""
     with contextlib.suppress(Refused, OSError):
-        tasks = ctx.find_root().ensure_object(Invocation).reader.glance().backlog.in_pick_order()
+        tasks = ctx.find_root().ensure_object(Invocation).reader.read_tasks_only().backlog.in_pick_order()
         return [
             CompletionItem(prefix + t.id, help=visible(t.title)) for t in tasks if (prefix + t.id).startswith(start)
         ]

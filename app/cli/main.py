@@ -15,7 +15,8 @@ _MODULES = {
     "project": ("demo", "init", "doctor", "sync", "completion"),
     "tasks": ("ls", "show", "create", "update"),
     "checks": ("premise", "admission", "assess", "next"),
-    "claims": ("pick", "lock", "plan", "land", "archive", "abort", "recover"),
+    "claims": ("pick", "lock", "plan"),
+    "landing": ("land", "archive", "abort", "recover"),
     "agents": ("flight", "jump", "send", "diff", "restart"),
     "conclusions": ("conclusion",),
 }

@@ -8,7 +8,7 @@ from ...checks.admission.decide import DESCRIBED_OVERLAP, WEAK_OVERLAP
 from ...checks.admission.report import display
 from ...checks.admission.result import Admission
 from ...checks.premise.report import headline
-from ...checks.premise.result import Kind, Premise
+from ...checks.premise.result import EvidenceKind, Premise
 from ...store.text import visible
 
 _ENCODED = re.compile("[%|\x00-\x08\x0a-\x1f\x7f-\x9f\udc80-\udcff]")
@@ -28,10 +28,10 @@ def premise_lines(premise: Premise) -> Iterator[str]:
     yield f"FILES:{len({*premise.watched, *(row.path for row in premise.evidence)})}"
     for row in premise.evidence:
         path = encoded(row.path)
-        if row.kind is Kind.DELETED:
+        if row.kind is EvidenceKind.DELETED:
             subject = visible(row.commits[0].subject) if row.commits else ""
             yield f"DELETED:{path}|{','.join(row.tasks)}|{subject}"
-        elif row.kind in (Kind.CHANGED, Kind.ADDED):
+        elif row.kind in (EvidenceKind.CHANGED, EvidenceKind.ADDED):
             yield f"CHANGED:{path}|{len(row.commits)}|{','.join(row.tasks)}"
         else:
             yield f"UNKNOWN:{path}|{row.kind}"

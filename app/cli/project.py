@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 from click.shell_completion import get_completion_class
 
-from ...checks.wording import Tone, line
+from ...store.styled_text import Tone, line
 from ...workflow.asking import YES, Topic
-from ...workflow.doctor import Health, examine
-from ...workflow.setup import init
-from ...workflow.sync import sync
+from ...workflow.project.doctor import Health, examine
+from ...workflow.project.setup import init
+from ...workflow.project.sync import sync
 from .invocation import Invocation, command, flag, json_flag, pass_invocation
 from .terminal import TerminalAsker, print_json, print_lines, say
 

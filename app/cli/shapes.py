@@ -10,11 +10,11 @@ from ...checks.admission.suggest import Suggestion
 from ...checks.conclusions import Standing
 from ...checks.premise.inferred import Inferred
 from ...checks.premise.result import Evidence, Premise
-from ...store.backlog import Backlog, Entry
 from ...store.clock import stamp
-from ...store.conclusions import Conclusion
-from ...store.locks import Lock
-from ...store.task import Problem
+from ...store.formats.backlog import Backlog, Entry
+from ...store.formats.conclusions import Conclusion
+from ...store.formats.task import Problem
+from ...store.state.locks import Lock
 
 Json = dict[str, Any]
 

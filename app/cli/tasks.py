@@ -6,15 +6,15 @@ from typing import Any
 
 import click
 
-from ...checks.wording import BLANK, Line, Tone, heading, line, muted, task_names
-from ...store.backlog import Backlog, Entry
 from ...store.errors import FormatError
 from ...store.files import decode, read_text
-from ...store.task import Level, Problem, Status, Task
+from ...store.formats.backlog import Backlog, Entry
+from ...store.formats.task import Level, Problem, Status, Task
+from ...store.styled_text import BLANK, Line, Tone, heading, line, muted, task_names
 from ...store.text import comma_list, fold, visible_lines
-from ...workflow.create import NewTask, create, create_draft, finalize
-from ...workflow.details import details
-from ...workflow.editing import Edit, edit_task
+from ...workflow.tasks.create import NewTask, create, create_draft, finalize
+from ...workflow.tasks.details import details
+from ...workflow.tasks.editing import Edit, edit_task
 from . import shapes
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument
 from .terminal import TerminalAsker, print_json, print_lines, say
@@ -140,7 +140,7 @@ def create_command(call: Invocation, commit: bool, **given: Any) -> None:
         raise click.UsageError("A draft is not committed: give either --draft or --commit.")
     context, asker = call.context, TerminalAsker(reserved=True)
     if given["name"] is None:
-        backlog = call.reader.glance().backlog
+        backlog = call.reader.read_tasks_only().backlog
         every = [entry.path for entry in (*backlog.drafts, *backlog.problems) if entry.path.startswith("aitasks/new/")]
         for draft in every if given["finalize_all"] else [given["draft_file"]]:
             say(finalize(context, asker, draft, commit=commit))

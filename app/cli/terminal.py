@@ -9,8 +9,8 @@ from contextlib import AbstractContextManager
 
 import click
 
-from ...checks.wording import BLANK, Line, Tone, line
-from ...store.processes import foreground_is_anothers
+from ...store.state.processes import foreground_is_anothers
+from ...store.styled_text import BLANK, Line, Tone, line
 from ...store.text import visible
 from ...workflow.asking import YES, Question, Topic, answer_unasked
 
@@ -36,6 +36,11 @@ def say(text: str) -> None:
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
+
+
+def answer_if(given: bool, answer: str = YES) -> str | None:
+    """Return the answer that a flag stands for, if the flag was given."""
+    return answer if given else None
 
 
 def is_attended() -> bool:

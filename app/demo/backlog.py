@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ...store.nodes import Value
+from ...store.formats.nodes import Value
 
 
 @dataclass(frozen=True, slots=True)

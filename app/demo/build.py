@@ -6,16 +6,17 @@ import sys
 import time
 from pathlib import Path
 
-from ...store import frontmatter, trust
 from ...store.clock import stamp
-from ...store.conclusions import Conclusion, write_conclusion
 from ...store.errors import Refused
 from ...store.files import write_text
-from ...store.git import Git
-from ...store.nodes import Value
-from ...store.plans import parse_plan
+from ...store.formats import frontmatter
+from ...store.formats.conclusions import Conclusion, write_conclusion
+from ...store.formats.nodes import Value
+from ...store.formats.plans import parse_plan
 from ...store.project import Project
-from ...workflow.setup import init
+from ...store.state import trust
+from ...store.vcs.git import Git
+from ...workflow.project.setup import init
 from .backlog import BROKEN, CONCLUSIONS, STORIES, Story
 from .code import HISTORY
 

@@ -9,14 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...checks.wording import Line, Tone
 from ...store.project import Project
 from ...store.snapshot import SnapshotReader
-from ...workflow import tmux
+from ...store.styled_text import Line, Tone
+from ...workflow.agent import tmux
 from ...workflow.asking import Topic
 from ...workflow.context import Context
-from ...workflow.pick import Options, pick
-from ...workflow.preflight import Next
+from ...workflow.lifecycle.pick import PickOptions, pick
+from ...workflow.lifecycle.preflight import Next
 from ..cli.invocation import has_terminal, require_terminal
 from ..cli.terminal import TerminalAsker, say
 from .agent import DEMO_PID
@@ -78,7 +78,7 @@ def demo_project(folder: Path | None, *, launch: bool) -> Generator[Project]:
 def _put_in_flight(project: Project, *, launch: bool) -> None:
     def start(task: str) -> None:
         asker = _Silent({Topic.PREFLIGHT: Next.CONTINUE})
-        pick(Context(SnapshotReader(project)), asker, task, Options(launch=launch))
+        pick(Context(SnapshotReader(project)), asker, task, PickOptions(launch=launch))
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(start, IN_FLIGHT))

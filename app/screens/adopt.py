@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from ...checks.premise.inferred import Inferred
 from ...checks.premise.report import says
-from ...checks.wording import Line, Tone, line, muted
-from ...store.task import Task
+from ...store.formats.task import Task
+from ...store.styled_text import Line, Tone, line, muted
 from ...widgets.keys import bindings
 from ...workflow.asking import NO, Choice, Question, Topic
 from ..keys import TICK

@@ -8,8 +8,8 @@ from textual.containers import Container, Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
-from ...checks.wording import BLANK, Line, Span, Tone, line, muted
-from ...store.task import Task
+from ...store.formats.task import Task
+from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
 from ...widgets.bars import Bar
 from ...widgets.keys import bindings
 from ...widgets.lanes import LanesView
@@ -106,15 +106,15 @@ class BoardScreen(Page):
         self._follow_selection()
 
     def _follow_selection(self) -> None:
-        state, desk = self.board.state, self.board.desk
+        state, controller = self.board.state, self.board.controller
         entry = state.snapshot.backlog.entry(self.subject or "")
         panels = panels_for(
             entry, state.report(entry) if isinstance(entry, Task) else None, self.board.key_names.written("opt")
         )
         self.panels.show(entry, *panels)
         self._summary.show(entry, *panels)
-        if desk:
-            desk.monitor.look_at(self.lanes.near, self.lanes.on_screen)
+        if controller:
+            controller.monitor.look_at(self.lanes.near, self.lanes.on_screen)
         super().follow()
 
     def _warnings(self) -> Iterator[str]:
@@ -205,7 +205,9 @@ class BoardScreen(Page):
     async def _move(self, across: int, down: int) -> None:
         if key := self.subject:
             shown = partial(self._filter.keeps, self.board.state)
-            (await self.board.ready_desk()).move(key, across, down, in_columns=self._view is View.COLUMNS, shown=shown)
+            (await self.board.ready_controller()).move(
+                key, across, down, in_columns=self._view is View.COLUMNS, shown=shown
+            )
 
     async def action_move_left(self) -> None:
         await self._move(-1, 0)

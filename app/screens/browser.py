@@ -10,27 +10,27 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
-from ...checks.wording import Line, Span, Tone, line, muted
+from ...store.styled_text import Line, Span, Tone, line, muted
 from ...store.text import count
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import content, paint_of
 from ...widgets.source import SourceView, highlighted
-from ...workflow import browsing
 from ...workflow.asking import Asker
+from ...workflow.tasks import browsing
 from ..keys import BACK, BROWSER, NEXT_PART
 from .form import TaskForm
 from .page import Page
 
 if TYPE_CHECKING:
-    from ..desk import Desk
+    from ..controller import BoardController
 
 _MOST_LISTED = 200
 
 
 @dataclass(frozen=True, slots=True)
 class _Opened:
-    source: browsing.Source
+    source: browsing.SourceFile
     texts: Sequence[Text]
 
 
@@ -38,15 +38,15 @@ class BrowserScreen(Page):
     BINDINGS = bindings(BACK, NEXT_PART, *BROWSER)
     help_group = "The code browser"
 
-    def __init__(self, desk: "Desk") -> None:
+    def __init__(self, controller: "BoardController") -> None:
         super().__init__()
-        self._desk = desk
+        self._controller = controller
         self._box = Input(placeholder="part of a file's name", compact=True)
         self._files = LinesView([muted("Reading…")], id="files", classes="framed", wraps=False, is_list=True)
         self._files.can_focus = False
         self._citing = LinesView(id="citing", classes="framed")
         self._code = SourceView(classes="framed")
-        self._open: browsing.Source | None = None
+        self._open: browsing.SourceFile | None = None
 
     def parts(self) -> Sequence[Widget]:
         return [Horizontal(Vertical(self._box, self._files, self._citing, id="finder"), self._code)]
@@ -81,7 +81,7 @@ class BrowserScreen(Page):
                 self._files.border_title = content((count(len(paths), "file"), Tone.STRONG))
                 self._read_chosen()
 
-        self._desk.jobs.look(lambda _: browsing.find_files(self._desk.context, query), found)
+        self._controller.jobs.look(lambda _: browsing.find_files(self._controller.context, query), found)
 
     def on_key(self, event: events.Key) -> None:
         moves = {
@@ -104,10 +104,10 @@ class BrowserScreen(Page):
         def read(_: Asker) -> _Opened | None:
             if path != self._files.target:
                 return None
-            source = browsing.read_source(self._desk.context, snapshot, path)
+            source = browsing.read_source(self._controller.context, snapshot, path)
             return _Opened(source, highlighted(path, source.text, dark=dark) if source.text else [])
 
-        self._desk.jobs.look(read, self._show)
+        self._controller.jobs.look(read, self._show)
 
     def _show(self, opened: _Opened | None) -> None:
         if opened and self.is_attached and opened.source.path == self._files.target and opened.source != self._open:
@@ -130,8 +130,8 @@ class BrowserScreen(Page):
 
     async def action_task_from_lines(self) -> None:
         if self._open and self._open.path == self._files.target:
-            self._desk.open(TaskForm(self._desk, self._open.reference(*self._code.selected_lines)))
-            await self._desk.opened()
+            self._controller.open(TaskForm(self._controller, self._open.reference(*self._code.selected_lines)))
+            await self._controller.opened()
 
 
 def _file_line(path: str) -> Line:

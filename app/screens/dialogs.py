@@ -9,7 +9,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from ...checks.wording import Line, Tone, line, muted
+from ...store.styled_text import Line, Tone, line, muted
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import content, width_of
@@ -103,8 +103,8 @@ class QuestionDialog(Dialog):
             self.open_row(message.target)
 
     def open_row(self, target: object) -> None:
-        if self.board.desk:
-            self.board.desk.follow_link(target, self._about)
+        if self.board.controller:
+            self.board.controller.follow_link(target, self._about)
 
 
 def _choice_lines(choices: Sequence[Choice]) -> list[Line]:

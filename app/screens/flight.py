@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from textual.containers import Container
 from textual.widget import Widget
 
-from ...checks.wording import BLANK, Line, Span, Tone, line, muted
 from ...store.clock import stamp
+from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
 from ...widgets.bars import Bar
 from ...widgets.claims import claim_table
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import content
-from ...workflow.panes import Claim, State
-from ...workflow.progress import progress_lines
+from ...workflow.agent.panes import Claim, State
+from ...workflow.lifecycle.progress import progress_lines
 from ..keys import AGENT, BACK, NEXT_PART, PROJECT, TASK
 from .page import Page
 
@@ -48,8 +48,8 @@ class FlightScreen(Page):
         self.follow()
 
     def on_screen_suspend(self) -> None:
-        if self.board.desk:
-            self.board.desk.monitor.follow_pane("")
+        if self.board.controller:
+            self.board.controller.monitor.follow_pane("")
 
     @property
     def subject(self) -> str | None:
@@ -84,8 +84,8 @@ class FlightScreen(Page):
         self._changes.border_title = content(("Changes", Tone.STRONG))
         self._pane.show(self._pane_lines(claim) if claim else [], from_top=another)
         self._changes.show(self._change_lines(claim) if claim else [], from_top=another)
-        if self.board.desk and self.is_current:
-            self.board.desk.monitor.follow_pane(task)
+        if self.board.controller and self.is_current:
+            self.board.controller.monitor.follow_pane(task)
         super().follow()
 
     def _pane_lines(self, claim: Claim) -> list[Line]:

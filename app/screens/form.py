@@ -9,18 +9,18 @@ from textual.containers import Container, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select, TextArea
 
-from ...checks.wording import Tone
-from ...store.task import Level
+from ...store.formats.task import Level
+from ...store.styled_text import Tone
 from ...store.text import comma_list
 from ...widgets.keys import bindings
 from ...widgets.paint import content
 from ...workflow.asking import Asker
-from ...workflow.create import NewTask, create, create_draft
+from ...workflow.tasks.create import NewTask, create, create_draft
 from ..keys import FORM
 from .dialogs import Dialog
 
 if TYPE_CHECKING:
-    from ..desk import Desk
+    from ..controller import BoardController
 
 
 def _box(placeholder: str = "") -> Input:
@@ -40,14 +40,14 @@ def _row(label: str, field: Widget, **more: Widget) -> Widget:
 class TaskForm(Dialog):
     BINDINGS = bindings(*FORM, Binding("tab", "app.focus_next"), Binding("shift+tab", "app.focus_previous"))
 
-    def __init__(self, desk: "Desk", reference: str = "") -> None:
+    def __init__(self, controller: "BoardController", reference: str = "") -> None:
         """With a `reference`, the task cites it."""
         super().__init__()
-        self._desk, self._reference = desk, reference
+        self._controller, self._reference = controller, reference
         self._name_box = _box("a few words, which become the file's name")
         self._description = TextArea(compact=True, highlight_cursor_line=False)
         self._priority, self._effort = _choice(list(Level), Level.MEDIUM), _choice(list(Level), Level.MEDIUM)
-        self._type = _choice(list(dict.fromkeys(desk.snapshot.settings.types)), "feature")
+        self._type = _choice(list(dict.fromkeys(controller.snapshot.settings.types)), "feature")
         self._labels, self._depends, self._parent_box = _box("such as ui, backend"), _box("ids"), _box("an id")
         self._files = _box("to watch from now, such as lib/auth.py:10-40, Makefile")
         self._warned = False
@@ -115,12 +115,12 @@ class TaskForm(Dialog):
         )
 
         def work(asker: Asker) -> str:
-            context = self._desk.context
+            context = self._controller.context
             return create_draft(context, new) if draft else create(context, asker, new, commit=True)
 
-        self._desk.jobs.run("Making the task", work, self._written)
+        self._controller.jobs.run("Making the task", work, self._written)
 
     def _written(self, path: str) -> None:
-        self._desk.select_file(path)
+        self._controller.select_file(path)
         self.board.say(f"Made {path}.")
         self.finish(path)

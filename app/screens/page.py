@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widget import Widget
 
-from ...checks.wording import Span, Tone
-from ...store.task import Task
+from ...store.formats.task import Task
+from ...store.styled_text import Span, Tone
 from ...store.text import count
 from ...widgets.bars import TopBar
 from ...widgets.keys import bindings
@@ -54,9 +54,9 @@ class Page(AppScreen[None]):
         self.key_bar.show_keys(keys)
 
     def _status(self) -> Iterator[Span]:
-        state, desk = self.board.state, self.board.desk
-        if desk and desk.jobs.doing:
-            yield f"{desk.jobs.doing}…", Tone.ACCENT
+        state, controller = self.board.state, self.board.controller
+        if controller and controller.jobs.doing:
+            yield f"{controller.jobs.doing}…", Tone.ACCENT
         elif unread := state.snapshot.backlog.unread:
             yield f"reading {count(unread, 'more file')}…", Tone.ACCENT
         elif state.unchecked:
@@ -93,7 +93,7 @@ class Page(AppScreen[None]):
         self.follow()
 
     async def action_act(self, action: str) -> None:
-        await (await self.board.ready_desk()).act(action, self.subject)
+        await (await self.board.ready_controller()).act(action, self.subject)
 
     def action_back(self) -> None:
         self.dismiss()
@@ -103,4 +103,4 @@ class Page(AppScreen[None]):
         self.follow()
 
     async def on_lines_view_opened(self, message: LinesView.Opened) -> None:
-        (await self.board.ready_desk()).follow_link(message.target, self.subject)
+        (await self.board.ready_controller()).follow_link(message.target, self.subject)

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
-from ...checks.wording import Line, Span, Tone, line, muted
 from ...store.errors import Refused, explain
+from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
-from ...store.task import Task
+from ...store.styled_text import Line, Span, Tone, line, muted
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...workflow.asking import Asker
@@ -16,7 +16,7 @@ from ..keys import AGENT, BACK, TASK
 from .page import Page
 
 if TYPE_CHECKING:
-    from ..desk import Desk
+    from ..controller import BoardController
 
 
 class ReaderScreen(Page):
@@ -26,13 +26,15 @@ class ReaderScreen(Page):
         super().__init__()
         self.heading = heading
         self.view = LinesView(lines, classes="framed")
-        self._source: tuple[Desk, Callable[[Snapshot], Sequence[Line]]] | None = None
+        self._source: tuple[BoardController, Callable[[Snapshot], Sequence[Line]]] | None = None
         self._read_for: Snapshot | None = None
         self._reading = False
 
-    def set_source(self, desk: "Desk", heading: str, gather: Callable[[Snapshot], Sequence[Line]]) -> None:
+    def set_source(
+        self, controller: "BoardController", heading: str, gather: Callable[[Snapshot], Sequence[Line]]
+    ) -> None:
         """The lines are gathered off the event loop, and again whenever the project changes."""
-        self.heading, self._source = heading, (desk, gather)
+        self.heading, self._source = heading, (controller, gather)
 
     def parts(self) -> Sequence[Widget]:
         return [self.view]
@@ -50,7 +52,7 @@ class ReaderScreen(Page):
         super().follow()
         snapshot = self.board.state.snapshot
         if self._source and snapshot.complete and snapshot is not self._read_for and not self._reading:
-            desk, gather = self._source
+            controller, gather = self._source
             self._read_for, self._reading = snapshot, True
 
             def read(_: Asker) -> Sequence[Line]:
@@ -59,7 +61,7 @@ class ReaderScreen(Page):
                 except (Refused, OSError) as error:
                     return [line((explain(error), Tone.BAD))]
 
-            desk.jobs.look(read, self._fill)
+            controller.jobs.look(read, self._fill)
 
     def _fill(self, lines: Sequence[Line]) -> None:
         self._reading = False

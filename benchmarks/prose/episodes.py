@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from aitboard.checks.prose.habits import RECENT_COMMITS, Habits
+from aitboard.checks.prose.co_changes import RECENT_COMMITS, CoChanges
 from aitboard.checks.prose.paths import FileIndex
 
 
@@ -22,7 +22,7 @@ class Task(NamedTuple):
 class Episode(NamedTuple):
     tasks: list[Task]
     index: FileIndex
-    habits: Habits
+    habits: CoChanges
 
 
 def load(data: Path) -> Iterator[Episode]:
@@ -47,5 +47,5 @@ def load(data: Path) -> Iterator[Episode]:
             yield Episode(
                 [Task(t["id"], t["description"], t["plan"], frozenset(t["changed"])) for t in row["tasks"]],
                 FileIndex(git("ls-tree", "-r", "--name-only", row["head"]).splitlines()),
-                Habits([paths for paths in commits if paths][:RECENT_COMMITS]),
+                CoChanges([paths for paths in commits if paths][:RECENT_COMMITS]),
             )

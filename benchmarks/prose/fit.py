@@ -19,8 +19,8 @@ from episodes import Episode, load
 from logistic import Example, fit
 
 from aitboard.checks.prose import plan
-from aitboard.checks.prose.evidence import Evidence, gather
-from aitboard.checks.prose.habits import Habits
+from aitboard.checks.prose.co_changes import CoChanges
+from aitboard.checks.prose.edit_signs import EditSigns, gather
 from aitboard.checks.prose.paths import FileIndex, named_files
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests" / "checks"))
@@ -35,7 +35,7 @@ FILES_AT_FULL_WEIGHT = 25
 
 
 class Read(NamedTuple):
-    files: list[Evidence]
+    files: list[EditSigns]
     changed: frozenset[str]
 
 
@@ -44,7 +44,7 @@ class Pair(NamedTuple):
     collided: bool
 
 
-def read(episode: Episode, habits: Habits) -> list[Read]:
+def read(episode: Episode, habits: CoChanges) -> list[Read]:
     return [Read(gather(task.plan, episode.index, habits), task.changed) for task in episode.tasks]
 
 
@@ -99,7 +99,7 @@ def report_cases(name: str, weights: dict[str, float]) -> None:
     edits: list[bool] = []
     mentions: list[bool] = []
     for case in read_cases(name):
-        files = gather(case.plan, FileIndex(case.files), Habits([]))
+        files = gather(case.plan, FileIndex(case.files), CoChanges([]))
         planned = {file.path for file in files if plan.score(file, weights)[0] >= plan.PLANNED}
         edits += (path in planned for path in case.edited)
         mentions += (path not in planned for path in case.mentioned)
@@ -134,7 +134,7 @@ def main() -> None:
     taught = [
         Example(file, file.path in case.edited, CASE_WEIGHT)
         for case in read_cases("taught")
-        for file in gather(case.plan, FileIndex(case.files), Habits([]))
+        for file in gather(case.plan, FileIndex(case.files), CoChanges([]))
     ]
 
     unseen: list[list[Pair]] = []
@@ -147,7 +147,7 @@ def main() -> None:
         threshold = best_threshold([pair for tasks in training for pair in pairs(tasks, weights)])
         for number in fold:
             unseen.append(pairs(reads[number], weights))
-            without_history.append(pairs(read(episodes[number], Habits([])), weights))
+            without_history.append(pairs(read(episodes[number], CoChanges([])), weights))
             nested.append([pair._replace(strength=pair.strength * plan.PLANNED / threshold) for pair in unseen[-1]])
 
     weights = fit(examples(reads) + taught)

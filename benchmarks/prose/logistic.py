@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aitboard.checks.prose.evidence import Evidence
+from aitboard.checks.prose.edit_signs import EditSigns
 
 PENALTY = 6.0
 _STEPS = 300
 
 
 class Example(NamedTuple):
-    evidence: Evidence
+    evidence: EditSigns
     edited: bool
     weight: float
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 
+from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
-from ...store.task import Task
+from ...store.styled_text import BLANK, Line, Tone, line, muted
 from ...store.text import count, listed
 from ..deadline import within_limit
-from ..wording import BLANK, Line, Tone, line, muted
 from . import report
 from .decide import is_compared
 from .gather import AdmissionChecker, Survey, failure

@@ -1,7 +1,7 @@
 """The admission rules: a pure function from a surface and the tasks in flight to a verdict."""
 
 from ...store.clock import span
-from ...store.processes import Liveness
+from ...store.state.processes import Liveness
 from ..prose.plan import conflicting
 from .result import Admission, Cause, Caveat, Flight, Gap, Overlap, Rival, Source, Surface, Verdict
 

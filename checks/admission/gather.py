@@ -5,19 +5,19 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from ...store.backlog import read_description
-from ...store.diffs import tree_files
 from ...store.errors import Refused, explain
-from ...store.ids import id_order
-from ...store.processes import Liveness
-from ...store.project import is_code
-from ...store.references import COMMIT_ID
+from ...store.formats.backlog import read_description
+from ...store.formats.ids import id_order
+from ...store.formats.layout import is_code
+from ...store.formats.references import COMMIT_ID
+from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
-from ...store.task import Task
-from ...store.work import Work, Workspace, find_workspaces, read_work, stray_worktrees
+from ...store.state.processes import Liveness
+from ...store.vcs.diffs import tree_files
+from ...store.vcs.work import Work, Workspace, find_workspaces, read_work, stray_worktrees
 from ..code import Code
 from ..deadline import TimedOut, within_limit
-from ..prose.habits import Habits
+from ..prose.co_changes import CoChanges
 from ..prose.paths import FileIndex
 from . import surface as surfaces
 from .decide import decide, failed
@@ -126,7 +126,7 @@ class AdmissionChecker:
         then = task.plan_approved_head if COMMIT_ID.fullmatch(task.plan_approved_head) else ""
         old = tree_files(snapshot.project.git, snapshot.project.git.commit_id(then)) if then else []
         index = FileIndex(self.code.files(snapshot.head).files.union(filter(is_code, old)))
-        files, root = surfaces.planned(plan, index, Habits([])).files, snapshot.project.root
+        files, root = surfaces.planned(plan, index, CoChanges([])).files, snapshot.project.root
         loose = [path for path in files if path not in index.files and os.path.lexists(root / path)]
         # No commit holds a folder's name or an ignored file, so these would always seem new.
         left_out = {path for path in loose if (root / path).is_dir()} | snapshot.project.git.ignored(loose)

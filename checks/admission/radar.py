@@ -3,10 +3,10 @@
 import itertools
 from dataclasses import dataclass, replace
 
-from ...store.merges import Trial, trial_merge
 from ...store.project import Project
+from ...store.styled_text import Line, Tone, line, muted
 from ...store.text import listed
-from ..wording import Line, Tone, line, muted
+from ...store.vcs.merges import Trial, trial_merge
 from .decide import compare, is_compared, is_old
 from .report import overlap_lines
 from .result import Flight, Overlap

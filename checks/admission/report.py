@@ -2,8 +2,8 @@
 
 import re
 
+from ...store.styled_text import BLANK, Line, Span, Tone, line, muted, task_names
 from ...store.text import count, listed
-from ..wording import BLANK, Line, Span, Tone, line, muted, task_names
 from .decide import DESCRIBED_OVERLAP, WEAK_OVERLAP
 from .result import Admission, Caveat, Overlap, Source, Touch, Verdict
 

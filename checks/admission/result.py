@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from ...store.locks import Lock, Locks
-from ...store.processes import Liveness
-from ...store.work import Workspace
+from ...store.state.locks import Lock, Locks
+from ...store.state.processes import Liveness
+from ...store.vcs.work import Workspace
 
 
 class Source(StrEnum):

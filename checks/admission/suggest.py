@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from ...store.task import Status, Task
+from ...store.formats.task import Status, Task
+from ...store.styled_text import BLANK, Line, Tone, line, muted
 from ...store.text import count, listed
 from ..deadline import within_limit
 from ..premise.gather import check_premises
 from ..premise.report import headline
-from ..wording import BLANK, Line, Tone, line, muted
 from . import report
 from .decide import compare
 from .gather import Survey

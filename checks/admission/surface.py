@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...store.errors import FormatError
-from ...store.plans import Declared, Plan
-from ...store.project import is_code
-from ...store.references import read_reference
-from ...store.task import Task
-from ..prose.habits import Habits
+from ...store.formats.layout import is_code
+from ...store.formats.plans import Declared, Plan
+from ...store.formats.references import read_reference
+from ...store.formats.task import Task
+from ..prose.co_changes import CoChanges
 from ..prose.index import composed
 from ..prose.paths import FileIndex, named_files, names_paths
 from ..prose.plan import PLANNED, read_plan
@@ -35,7 +35,7 @@ def described(task: Task, description: str, index: FileIndex) -> Surface:
     return Surface(files, gap=None if files else Gap.NO_SURFACE)
 
 
-def planned(plan: Plan, index: FileIndex, habits: Habits) -> Surface:
+def planned(plan: Plan, index: FileIndex, habits: CoChanges) -> Surface:
     prose = read_plan(plan.text, index, habits)
     files: dict[str, Touch] = {}
     for file in prose:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from ...store.history import Commit
-from ...store.references import COMMIT_ID, split_baseline
-from ...store.task import MANUAL_VERIFICATION, Status, Task
+from ...store.formats.references import COMMIT_ID, split_baseline
+from ...store.formats.task import MANUAL_VERIFICATION, Status, Task
 from ...store.text import count
-from .result import Decision, Evidence, Kind, Premise, Skip
+from ...store.vcs.history import Commit
+from .result import Decision, Evidence, EvidenceKind, Premise, Skip
 
 _SKIPS = {
     Skip.NOT_READY: "only Ready tasks are checked, and this one is {status}",
@@ -17,7 +17,7 @@ _SKIPS = {
     Skip.EMPTY_SCOPE: "it has no scope: no file_references, and no files from verifies",
     Skip.SCOPE_DELETED: "every file in its scope was deleted at or before the baseline",
 }
-_ORDER = {kind: place for place, kind in enumerate(Kind)}
+_ORDER = {kind: place for place, kind in enumerate(EvidenceKind)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +67,8 @@ def decide(task: Task, facts: Facts) -> Premise:
     invalid = dict.fromkeys(ref for ref in task.references if ref.invalid)
     rows = [
         *filter(None, map(_row, watched)),
-        *(Evidence(Kind.INVALID_REFERENCE, ref.typed, cause=ref.invalid) for ref in invalid),
-        *(Evidence(Kind.UNCHECKED, what, cause=cause) for what, cause in facts.unchecked),
+        *(Evidence(EvidenceKind.INVALID_REFERENCE, ref.typed, cause=ref.invalid) for ref in invalid),
+        *(Evidence(EvidenceKind.UNCHECKED, what, cause=cause) for what, cause in facts.unchecked),
     ]
     if not rows and not watched:
         return skipped(Skip.SCOPE_DELETED if facts.paths else Skip.EMPTY_SCOPE)
@@ -82,12 +82,12 @@ def decide(task: Task, facts: Facts) -> Premise:
 
 def _row(path: PathFacts) -> Evidence | None:
     if path.before and not path.now:
-        kind = Kind.DELETED
+        kind = EvidenceKind.DELETED
     elif path.before:
         # With no commit, a merge that took the other side's version still changes the file.
         if not path.commits and path.before == path.now:
             return None
-        kind = Kind.CHANGED
+        kind = EvidenceKind.CHANGED
     else:
-        kind = Kind.ADDED if path.now or path.commits else Kind.NEVER_EXISTED
+        kind = EvidenceKind.ADDED if path.now or path.commits else EvidenceKind.NEVER_EXISTED
     return Evidence(kind, path.path, path.commits, path.lines_touched, path.renamed_to)

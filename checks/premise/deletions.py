@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from ...store import diffs
-from ...store.history import History
-from ...store.objects import Entry, entries
 from ...store.project import Project
+from ...store.vcs import diffs
+from ...store.vcs.history import History
+from ...store.vcs.objects import TreeEntry, entries
 
 _MAX_MOVES = 10
 
@@ -20,9 +20,9 @@ def removers(project: Project, history: History, paths: Collection[str]) -> dict
     return found
 
 
-def destinations(project: Project, history: History, removed: dict[str, int]) -> dict[str, tuple[str, Entry]]:
+def destinations(project: Project, history: History, removed: dict[str, int]) -> dict[str, tuple[str, TreeEntry]]:
     """For each removed file that git saw renamed, its path and content at HEAD, through any further renames."""
-    found: dict[str, tuple[str, Entry]] = {}
+    found: dict[str, tuple[str, TreeEntry]] = {}
     head = history.head or ""
     trail = {path: path for path in removed}
     for _ in range(_MAX_MOVES):

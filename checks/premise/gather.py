@@ -6,11 +6,12 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from ...store.errors import explain
-from ...store.history import History, Span
-from ...store.objects import Shape, entries
-from ...store.project import Project, is_code
-from ...store.references import split_baseline
-from ...store.task import Task
+from ...store.formats.layout import is_code
+from ...store.formats.references import split_baseline
+from ...store.formats.task import Task
+from ...store.project import Project
+from ...store.vcs.history import CommitRange, History
+from ...store.vcs.objects import Shape, entries
 from ..code import Code
 from . import deletions, lines
 from .decide import Facts, PathFacts, decide, not_checked
@@ -91,7 +92,7 @@ def _gather(project: Project, history: History, tasks: list[Task]) -> dict[str, 
 
 def _look_up(project: Project, history: History, watches: set[_Watch]) -> dict[_Watch, PathFacts]:
     @cache
-    def span(baseline: str) -> Span:
+    def span(baseline: str) -> CommitRange:
         return history.since(history.numbers[baseline])
 
     head = history.head or ""

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ...store.history import Commit, History
-from ...store.task import Task
-from .result import Evidence, Kind
+from ...store.formats.task import Task
+from ...store.vcs.history import Commit, History
+from .result import Evidence, EvidenceKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,9 +27,9 @@ def infer(task: Task, named: list[str], present: frozenset[str], history: Histor
         later = [number for number in reversed(commits) if history.times[number] > task.created_at]
         if later:
             born = len(later) == len(commits) and history.ids[later[-1]] not in history.cut
-            kind = Kind.DELETED if path not in present else Kind.ADDED if born else Kind.CHANGED
+            kind = EvidenceKind.DELETED if path not in present else EvidenceKind.ADDED if born else EvidenceKind.CHANGED
             rows.append(Evidence(kind, path, tuple(map(history.commit, later))))
-    rows.sort(key=lambda row: (row.kind is not Kind.DELETED, -len(row.commits)))
+    rows.sort(key=lambda row: (row.kind is not EvidenceKind.DELETED, -len(row.commits)))
     creation = history.as_of(task.created_at)
     commit = None if creation is None else history.commit(creation)
     return Inferred(files, tuple(rows), task.created_at, commit, history.head)

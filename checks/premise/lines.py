@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ...store import diffs
-from ...store.diffs import Hunk
-from ...store.objects import Place, Shape, entries
 from ...store.project import Project
+from ...store.vcs import diffs
+from ...store.vcs.diffs import Hunk
+from ...store.vcs.objects import Place, Shape, entries
 
 Ranges = tuple[tuple[int, int], ...]
 

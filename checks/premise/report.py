@@ -3,12 +3,12 @@
 import time
 
 from ...store.clock import parse_time, span, stamp
+from ...store.styled_text import BLANK, Line, Span, Tone, line, muted, task_names
 from ...store.text import count
-from ..wording import BLANK, Line, Span, Tone, line, muted, task_names
 from .inferred import Inferred
-from .result import Decision, Evidence, Kind, Premise
+from .result import Decision, Evidence, EvidenceKind, Premise
 
-_TONES = {Kind.DELETED: Tone.BAD, Kind.INVALID_REFERENCE: Tone.BAD}
+_TONES = {EvidenceKind.DELETED: Tone.BAD, EvidenceKind.INVALID_REFERENCE: Tone.BAD}
 
 
 def label(premise: Premise) -> Span:
@@ -16,7 +16,7 @@ def label(premise: Premise) -> Span:
         return "skipped", Tone.MUTED
     if premise.decision is Decision.FRESH:
         return "fresh", Tone.GOOD
-    if len(premise.rows(Kind.UNCHECKED)) == len(premise.evidence):
+    if len(premise.rows(EvidenceKind.UNCHECKED)) == len(premise.evidence):
         return "unchecked", Tone.WARN
     return f"stale {len(premise.evidence)}", Tone.WARN
 
@@ -34,13 +34,13 @@ def _kind(row: Evidence) -> str:
 
 
 def says(row: Evidence) -> str:
-    if row.kind is Kind.NEVER_EXISTED:
+    if row.kind is EvidenceKind.NEVER_EXISTED:
         return "no commit ever had it: a file to be created, or a typo"
     if row.cause:
         return row.cause
     if not row.commits:
         return "a merge took the other side's version"
-    if row.kind is Kind.DELETED:
+    if row.kind is EvidenceKind.DELETED:
         by = f"by {task_names(row.tasks)} " if row.tasks else ""
         return f"{by}in {row.commits[0].id[:7]}: {row.commits[0].subject}"
     return count(len(row.commits), "commit") + (f": {task_names(row.tasks)}" if row.tasks else "")

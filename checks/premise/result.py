@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ...store.history import Commit
+from ...store.vcs.history import Commit
 
 
 class Decision(StrEnum):
@@ -12,7 +12,7 @@ class Decision(StrEnum):
     SKIP = "SKIP"
 
 
-class Kind(StrEnum):
+class EvidenceKind(StrEnum):
     DELETED = "deleted"
     CHANGED = "changed"
     ADDED = "added"
@@ -34,7 +34,7 @@ class Skip(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    kind: Kind
+    kind: EvidenceKind
     path: str
     commits: tuple[Commit, ...] = ()  # Newest first; for a deleted file, the first one removed it.
     lines_touched: bool | None = None
@@ -43,7 +43,7 @@ class Evidence:
 
     @property
     def tasks(self) -> tuple[str, ...]:
-        commits = self.commits[:1] if self.kind is Kind.DELETED else reversed(self.commits)
+        commits = self.commits[:1] if self.kind is EvidenceKind.DELETED else reversed(self.commits)
         return tuple(dict.fromkeys(task for commit in commits for task in commit.tasks))
 
 
@@ -59,5 +59,5 @@ class Premise:
     watched: tuple[str, ...] = ()
     evidence: tuple[Evidence, ...] = ()
 
-    def rows(self, kind: Kind) -> list[Evidence]:
+    def rows(self, kind: EvidenceKind) -> list[Evidence]:
         return [row for row in self.evidence if row.kind is kind]

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from . import vocabulary as v
 from .clauses import MENTIONS, Role, is_order, opening_of, role_in_clause
-from .layout import Form, Line
+from .layout import Form, ProseLine
 
 _CODE = re.compile(r"`[^`]*+`")
 _PATH_IN_CODE = re.compile(r"`§[^`\s]*+`")
@@ -18,7 +18,7 @@ _SHELLS = ("bash", "sh", "shell", "console", "zsh")
 _FILE_LISTS = ("files", "changes")
 
 
-def read_cues(line: Line, before: str, after: str) -> tuple[Role, list[str]]:
+def read_cues(line: ProseLine, before: str, after: str) -> tuple[Role, list[str]]:
     """`before` and `after` are the naming's surroundings in its block. In them and in `line`, every path is `§`."""
     if line.form is Form.HEADER:
         return Role.UNSAID, ["in_header"]
@@ -36,7 +36,7 @@ def read_cues(line: Line, before: str, after: str) -> tuple[Role, list[str]]:
     return role, [*cues, f"says_{role}"]
 
 
-def _read_place(line: Line, role: Role, cues: list[str]) -> Role:
+def _read_place(line: ProseLine, role: Role, cues: list[str]) -> Role:
     # A lone first heading is the title, whose words are about the task; only a short one is taken as a label.
     headings = line.headings if not line.headings or len(line.headings[0].split()) <= 3 else line.headings[1:]
     section = next((found for heading in reversed(headings) if (found := _topic(heading))), "")
@@ -86,7 +86,7 @@ def _topic(heading: str) -> str:
     return next((name for name, pattern in v.TOPICS.items() if pattern.search(words)), "")
 
 
-def _read_code(line: Line, before: str, after: str, cues: list[str]) -> Role:
+def _read_code(line: ProseLine, before: str, after: str, cues: list[str]) -> Role:
     if v.COMMENT.match(before) and (not after.strip(" */->\r") or v.AFTER_EDIT.match(after)):
         cues.append("labelled_as_file")
         return Role.UNSAID
@@ -103,7 +103,7 @@ def _read_code(line: Line, before: str, after: str, cues: list[str]) -> Role:
     return Role.UNSAID
 
 
-def _read_words(line: Line, before: str, after: str, cues: list[str]) -> Role:
+def _read_words(line: ProseLine, before: str, after: str, cues: list[str]) -> Role:
     command = ""
     if before.count("`") % 2:
         before, _, command = before.rpartition("`")
@@ -157,7 +157,7 @@ def _read_words(line: Line, before: str, after: str, cues: list[str]) -> Role:
     return role
 
 
-def _role_in_table(line: Line, before: str, after: str) -> Role | None:
+def _role_in_table(line: ProseLine, before: str, after: str) -> Role | None:
     columns = line.lead.lower().split("|")
     if (column := before.count("|")) < len(columns) and v.CITING_COLUMN.match(columns[column]):
         return Role.CITE

@@ -29,7 +29,7 @@ class Form(StrEnum):
     PROSE = "prose"
 
 
-class Line(NamedTuple):
+class ProseLine(NamedTuple):
     start: int
     text: str
     form: Form
@@ -40,15 +40,15 @@ class Line(NamedTuple):
     nested: bool = False
 
 
-def lay_out(text: str) -> list[Line]:
+def lay_out(text: str) -> list[ProseLine]:
     rows = text.split("\n")
     header = _header_length(rows)
     reader = _Reader()
-    lines: list[Line] = []
+    lines: list[ProseLine] = []
     start = 0
     for number, row in enumerate(rows):
         if number < header:
-            lines.append(Line(start, row, Form.HEADER, start, ()))
+            lines.append(ProseLine(start, row, Form.HEADER, start, ()))
         else:
             underline = rows[number + 1][:_HEAD] if number + 1 < len(rows) else ""
             lines.append(reader.read(start, row, underline))
@@ -76,10 +76,10 @@ class _Reader:
         self._lead = ""
         self._fence = ""
         self._language = ""
-        self._previous: Line | None = None
+        self._previous: ProseLine | None = None
         self._last_words = ""
 
-    def read(self, start: int, row: str, underline: str) -> Line:
+    def read(self, start: int, row: str, underline: str) -> ProseLine:
         head = row[:_HEAD].rstrip()
         fence = _FENCE.match(head)
         if self._fence or fence:
@@ -89,19 +89,19 @@ class _Reader:
                 self._fence = self._lead = ""
             self._previous = None
             form = Form.DIFF if _DIFF.match(head.lstrip()) else Form.CODE
-            return Line(start, row, form, start, self._headings, self._last_words, self._language)
+            return ProseLine(start, row, form, start, self._headings, self._last_words, self._language)
         if not head:
             self._previous = None
-            return Line(start, row, Form.PROSE, start, self._headings)
+            return ProseLine(start, row, Form.PROSE, start, self._headings)
         self._previous = self._read_words(start, row, head, underline)
         self._last_words = head
         return self._previous
 
-    def _read_words(self, start: int, row: str, head: str, underline: str) -> Line:
+    def _read_words(self, start: int, row: str, head: str, underline: str) -> ProseLine:
         previous = self._previous
         indent = len(head) - len(head.lstrip())
         if _DIFF.match(head):
-            return Line(start, row, Form.DIFF, start, self._headings)
+            return ProseLine(start, row, Form.DIFF, start, self._headings)
         if heading := _HEADING.match(head):
             return self._open_section(start, row, len(heading[1]), heading.end())
         if item := _ITEM.match(head):
@@ -110,16 +110,16 @@ class _Reader:
             lead = self._items[-1][1] if self._items else self._lead
             nested = bool(self._items)
             self._items.append((indent, head[item.end() :]))
-            return Line(start, row, Form.ITEM, start + item.end(), self._headings, lead, nested=nested)
+            return ProseLine(start, row, Form.ITEM, start + item.end(), self._headings, lead, nested=nested)
         if head[indent] == "|" or (" | " in head and previous and previous.form is Form.ROW):
             lead = previous.lead if previous and previous.form is Form.ROW else head
-            return Line(start, row, Form.ROW, start, self._headings, lead)
+            return ProseLine(start, row, Form.ROW, start, self._headings, lead)
         if previous is None and (_RULE.match(underline) or _BOLD_LINE.match(head)):
             return self._open_section(start, row, 7 if head[0] == "*" else 2, 0)
         if previous and previous.form in (Form.ITEM, Form.PROSE) and _runs_on(previous, indent):
             if previous.form is Form.PROSE:
                 self._lead = head if head.rstrip("*").endswith((":", "：")) else ""
-            return Line(
+            return ProseLine(
                 start, row, previous.form, previous.block, self._headings, previous.lead, nested=previous.nested
             )
         # Lines straight under "Do not touch:" belong to it even without bullets.
@@ -128,9 +128,9 @@ class _Reader:
         self._lead = head if introduces else lead
         if not indent:
             self._items.clear()
-        return Line(start, row, Form.PROSE, start + indent, self._headings, lead)
+        return ProseLine(start, row, Form.PROSE, start + indent, self._headings, lead)
 
-    def _open_section(self, start: int, row: str, level: int, marks: int) -> Line:
+    def _open_section(self, start: int, row: str, level: int, marks: int) -> ProseLine:
         while self._levels and self._levels[-1] >= level:
             self._levels.pop()
         above = self._headings[: len(self._levels)]
@@ -138,10 +138,10 @@ class _Reader:
         self._headings = (*above, row[marks:_HEAD].strip())
         self._items.clear()
         self._lead = ""
-        return Line(start, row, Form.HEADING, start + marks, above)
+        return ProseLine(start, row, Form.HEADING, start + marks, above)
 
 
-def _runs_on(previous: Line, indent: int) -> bool:
+def _runs_on(previous: ProseLine, indent: int) -> bool:
     """A short line ended on purpose; a long one was wrapped."""
     if previous.form is Form.ITEM:
         return indent > 0

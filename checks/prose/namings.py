@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from .clauses import Role
 from .cues import read_cues
 from .index import FileIndex
-from .layout import Form, Line, lay_out
-from .resolve import Match, Standing, is_own
+from .layout import Form, ProseLine, lay_out
+from .resolve import Match, PathStatus, is_own
 from .scan import scan
 
 # Enough for any real plan; beyond them, more namings cost time and add no evidence.
@@ -44,7 +44,7 @@ def find_namings(text: str, index: FileIndex) -> dict[str, list[Naming]]:
     found: dict[str, list[Naming]] = {}
     read: dict[tuple[int, int], tuple[Role, list[str]]] = {}
     for match in matches:
-        if match.standing is Standing.AMBIGUOUS or len(found.get(match.path, ())) >= _MOST_FOR_A_FILE:
+        if match.standing is PathStatus.AMBIGUOUS or len(found.get(match.path, ())) >= _MOST_FOR_A_FILE:
             continue
         number = bisect_right(starts, match.start) - 1
         span = (match.start, match.end)
@@ -55,9 +55,9 @@ def find_namings(text: str, index: FileIndex) -> dict[str, list[Naming]]:
     return {path: namings for path, namings in found.items() if _is_file(namings, lines, index)}
 
 
-def _is_file(namings: list[Naming], lines: list[Line], index: FileIndex) -> bool:
+def _is_file(namings: list[Naming], lines: list[ProseLine], index: FileIndex) -> bool:
     """A path with no folder to vouch for it counts only where the plan creates it, or roots it in the repository."""
-    if any(naming.match.standing is not Standing.UNPLACED for naming in namings):
+    if any(naming.match.standing is not PathStatus.UNPLACED for naming in namings):
         return True
     top, slash, _ = namings[0].match.path.partition("/")
     if slash and index.is_folder(top):
@@ -73,7 +73,9 @@ def _is_file(namings: list[Naming], lines: list[Line], index: FileIndex) -> bool
     return False
 
 
-def _settled(matches: list[Match], text: str, lines: list[Line], starts: list[int], index: FileIndex) -> list[Match]:
+def _settled(
+    matches: list[Match], text: str, lines: list[ProseLine], starts: list[int], index: FileIndex
+) -> list[Match]:
     folders = dict(_tree_folders(lines))
     # A tree's first line is often the checkout's own name.
     parts = {folder.partition("/") for folder in folders.values()}
@@ -85,14 +87,14 @@ def _settled(matches: list[Match], text: str, lines: list[Line], starts: list[in
         if number in folders and not match.globbed and _is_leaf(text, starts[number], match.start):
             top, _, rest = folders[number].partition("/")
             match = _under(rest if top + "/" in checkouts else folders[number], typed, match, index, may_be_new=True)
-        elif match.standing in (Standing.AMBIGUOUS, Standing.UNPLACED) and match.partial:
+        elif match.standing in (PathStatus.AMBIGUOUS, PathStatus.UNPLACED) and match.partial:
             nearby = _FOLDER_WORD.findall(text[max(lines[number].block, match.start - _REACH) : match.end + 40])
             if nearby:
-                match = _under(nearby[-1], match.path, match, index, may_be_new=match.standing is Standing.UNPLACED)
+                match = _under(nearby[-1], match.path, match, index, may_be_new=match.standing is PathStatus.UNPLACED)
         placed.append(match)
-    by_name: dict[str, dict[str, Standing]] = {}
+    by_name: dict[str, dict[str, PathStatus]] = {}
     for match in placed:
-        if not match.partial or match.standing in (Standing.EXISTS, Standing.NEW):
+        if not match.partial or match.standing in (PathStatus.EXISTS, PathStatus.NEW):
             by_name.setdefault(match.path.rpartition("/")[2], {})[match.path] = match.standing
     return [_as_named_in_full(match, by_name) for match in placed if not is_own(match.path)]
 
@@ -106,26 +108,26 @@ def _under(folder: str, name: str, match: Match, index: FileIndex, may_be_new: b
     options = [index.folder(folder) or folder, folder.partition("/")[2]]
     for option in options:
         if exact := index.exact(f"{option}/{name}".lstrip("/")):
-            return match._replace(path=exact, standing=Standing.EXISTS, partial=False)
+            return match._replace(path=exact, standing=PathStatus.EXISTS, partial=False)
     if not may_be_new or not match.path.endswith(name) or name.startswith(folder + "/"):
         return match
     known = next((option for option in options if index.is_folder(option)), None)
-    if known is None and match.standing is Standing.EXISTS:
+    if known is None and match.standing is PathStatus.EXISTS:
         return match
-    standing = Standing.NEW if known else Standing.UNPLACED
+    standing = PathStatus.NEW if known else PathStatus.UNPLACED
     return match._replace(path=f"{known or folder}/{name}".lstrip("/"), standing=standing, partial=False)
 
 
-def _as_named_in_full(match: Match, by_name: dict[str, dict[str, Standing]]) -> Match:
+def _as_named_in_full(match: Match, by_name: dict[str, dict[str, PathStatus]]) -> Match:
     """`view.py` means `src/cart/view.py` if that is the only one that the plan spells out."""
-    if match.standing not in (Standing.AMBIGUOUS, Standing.UNPLACED):
+    if match.standing not in (PathStatus.AMBIGUOUS, PathStatus.UNPLACED):
         return match
     named = by_name.get(match.path.rpartition("/")[2], {})
     full = [path for path in named if path.endswith("/" + match.path)] if len(named) < 50 else []
     return match._replace(path=full[0], standing=named[full[0]], partial=True) if len(full) == 1 else match
 
 
-def _tree_folders(lines: list[Line]) -> Iterator[tuple[int, str]]:
+def _tree_folders(lines: list[ProseLine]) -> Iterator[tuple[int, str]]:
     """For each line indented under a folder's line, as in a file tree, that folder."""
     stack: list[tuple[int, str]] = []
     for number, line in enumerate(lines):
@@ -157,7 +159,7 @@ def _masked(text: str, matches: list[Match]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _surroundings(masked: str, lines: list[Line], number: int, match: Match) -> tuple[str, str]:
+def _surroundings(masked: str, lines: list[ProseLine], number: int, match: Match) -> tuple[str, str]:
     line = lines[number]
     last = number
     while last + 1 < len(lines) and last < number + 2 and lines[last + 1].block == line.block:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from .index import FileIndex
-from .resolve import Match, Standing
+from .resolve import Match, PathStatus
 from .scan import scan, words
 
 __all__ = ["FileIndex", "NamedFile", "named_files", "names_paths"]
@@ -30,13 +30,15 @@ def named_files(text: str, index: FileIndex) -> tuple[NamedFile, ...]:
     found: dict[str, NamedFile] = {}
     line_number, counted = 1, 0
     for match in scan(text, index):
-        if match.path in found or match.standing is Standing.AMBIGUOUS:
+        if match.path in found or match.standing is PathStatus.AMBIGUOUS:
             continue
-        if match.standing is Standing.UNPLACED and not _created(text, match):
+        if match.standing is PathStatus.UNPLACED and not _created(text, match):
             continue
         line_number += text.count("\n", counted, match.start)
         counted = match.start
-        found[match.path] = NamedFile(match.path, match.standing is Standing.EXISTS, line_number, excerpt(text, match))
+        found[match.path] = NamedFile(
+            match.path, match.standing is PathStatus.EXISTS, line_number, excerpt(text, match)
+        )
     return tuple(found.values())
 
 

@@ -6,8 +6,8 @@ from functools import cache
 from math import exp, log
 from pathlib import Path
 
-from .evidence import Evidence, gather
-from .habits import Habits
+from .co_changes import CoChanges
+from .edit_signs import EditSigns, gather
 from .paths import FileIndex, NamedFile, excerpt
 
 PLANNED = 0.45
@@ -17,7 +17,7 @@ _MOST_FOR_A_MENTION = 0.1
 _LEAST_FOR_AN_ORDER = 0.9
 
 
-def read_plan(text: str, index: FileIndex, habits: Habits) -> tuple[NamedFile, ...]:
+def read_plan(text: str, index: FileIndex, habits: CoChanges) -> tuple[NamedFile, ...]:
     """Each file that the plan names, with the likelihood that the task changes it and the line that shows why."""
     files: list[NamedFile] = []
     for evidence in gather(text, index, habits):
@@ -36,7 +36,7 @@ def conflicting(shared: Sequence[tuple[str, float, float]]) -> frozenset[str]:
     return frozenset(path for path, mine, theirs in shared if min(mine, theirs) >= PLANNED)
 
 
-def score(evidence: Evidence, weights: Mapping[str, float]) -> tuple[float, int]:
+def score(evidence: EditSigns, weights: Mapping[str, float]) -> tuple[float, int]:
     """The likelihood of an edit, and which naming speaks most for it. The odds of the namings add up."""
     sums = [_weighed(features, weights) for features in evidence.of_namings]
     best = max(sums)

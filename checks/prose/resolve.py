@@ -31,7 +31,7 @@ _ASCII_RUN = re.compile(r"[!-~]+")
 _WITHOUT_ENDING = re.compile(r".*\.[a-z0-9]+(?=[^\x00-\x7f]|-[^./]+$)")
 
 
-class Standing(Enum):
+class PathStatus(Enum):
     EXISTS = auto()
     NEW = auto()  # Absent, in a folder that exists.
     UNPLACED = auto()  # Absent, and so is its folder: a file only if the text creates it.
@@ -42,7 +42,7 @@ class Match(NamedTuple):
     start: int
     end: int
     path: str
-    standing: Standing
+    standing: PathStatus
     partial: bool = False  # Typed as a name or tail.
     globbed: int = 0  # How many files the glob matched, if it was one.
 
@@ -110,7 +110,7 @@ def _resolve_trimmed(typed: str, index: FileIndex, quoted: bool) -> list[Match]:
     if "%" in typed:
         typed = composed(unquote(typed))
     found = resolve_path(typed, index, quoted)
-    if found and found[0].standing is Standing.EXISTS:
+    if found and found[0].standing is PathStatus.EXISTS:
         return found
     bare = typed.strip("_*~+-")
     retries = [bare] if bare != typed and (not found or typed[-1] != bare[-1:]) else []
@@ -120,15 +120,15 @@ def _resolve_trimmed(typed: str, index: FileIndex, quoted: bool) -> list[Match]:
         # Chinese, Japanese and Korean put no space between a path and the words around it.
         tries = [*_ASCII_FOLDER.findall(typed), *_ASCII_RUN.findall(typed)]
         runs = list(dict.fromkeys(m for run in tries for m in resolve_path(run.rstrip("."), index, quoted)))
-        if placed := [m for m in runs if m.standing in (Standing.EXISTS, Standing.NEW)]:
-            return found if found and found[0].standing is Standing.NEW else placed
+        if placed := [m for m in runs if m.standing in (PathStatus.EXISTS, PathStatus.NEW)]:
+            return found if found and found[0].standing is PathStatus.NEW else placed
     for retry in retries:
         if again := resolve_path(retry, index, quoted):
             return again
     parts = typed.split("/")
     if len(parts) > 1 and any(looks_like_file(part, index) and "." in part[1:] for part in parts[:-1]):
         # `a.py/b.py` is a pair of files.
-        pair = [m for part in parts for m in resolve_path(part, index, quoted) if m.standing is Standing.EXISTS]
+        pair = [m for part in parts for m in resolve_path(part, index, quoted) if m.standing is PathStatus.EXISTS]
         return pair or found
     return found
 
@@ -136,22 +136,22 @@ def _resolve_trimmed(typed: str, index: FileIndex, quoted: bool) -> list[Match]:
 def resolve_path(typed: str, index: FileIndex, quoted: bool) -> list[Match]:
     if exact := index.exact(typed):
         wordlike = typed.isalpha() and not _SPECIAL_NAME.fullmatch(typed) and not typed.isupper()
-        return [] if (wordlike or _PRODUCT.fullmatch(typed)) and not quoted else [Match(0, 0, exact, Standing.EXISTS)]
+        return [] if (wordlike or _PRODUCT.fullmatch(typed)) and not quoted else [Match(0, 0, exact, PathStatus.EXISTS)]
     rooted = _ROOTED.match(typed)
     path = typed[rooted.end() :] if rooted else typed
     if not path or path.endswith("/") or is_own(path) or "//" in path:
         return []
     if rooted and (exact := index.exact(path)) and (rooted[0] != "/" or "." in path or "/" in path):
-        return [Match(0, 0, exact, Standing.EXISTS)]
+        return [Match(0, 0, exact, PathStatus.EXISTS)]
     if "*" in path or "?" in path:
         files = index.matching(path)
-        return [Match(0, 0, file, Standing.EXISTS, globbed=len(files)) for file in files]
+        return [Match(0, 0, file, PathStatus.EXISTS, globbed=len(files)) for file in files]
     if "/" not in path:
         return _resolve_name(path, index, quoted)
     if ends := index.ending_in(path):
         if len(ends) > 1:
-            return [Match(0, 0, path, Standing.AMBIGUOUS, partial=True)]
-        return [Match(0, 0, ends[0], Standing.EXISTS, partial=True)]
+            return [Match(0, 0, path, PathStatus.AMBIGUOUS, partial=True)]
+        return [Match(0, 0, ends[0], PathStatus.EXISTS, partial=True)]
     outside = rooted is not None and rooted[0][0] in "/~$"
     if outside or path.startswith(("a/", "b/")):
         inner = _without_prefix(path, index, absolute=outside)
@@ -166,13 +166,13 @@ def _resolve_name(name: str, index: FileIndex, quoted: bool) -> list[Match]:
     if _PRODUCT.fullmatch(name) and not quoted:
         return []
     if name.isupper() and (page := index.exact(name + ".md") or index.exact(name + ".rst")):
-        return [Match(0, 0, page, Standing.EXISTS, partial=True)]
+        return [Match(0, 0, page, PathStatus.EXISTS, partial=True)]
     ends = index.ending_in(name)
     if len(ends) == 1:
-        return [Match(0, 0, ends[0], Standing.EXISTS, partial=True)]
+        return [Match(0, 0, ends[0], PathStatus.EXISTS, partial=True)]
     if ends:
-        return [Match(0, 0, name, Standing.AMBIGUOUS, partial=True)]
-    return [Match(0, 0, name, Standing.UNPLACED, partial=True)] if looks_like_file(name, index) else []
+        return [Match(0, 0, name, PathStatus.AMBIGUOUS, partial=True)]
+    return [Match(0, 0, name, PathStatus.UNPLACED, partial=True)] if looks_like_file(name, index) else []
 
 
 def _without_prefix(path: str, index: FileIndex, absolute: bool) -> list[Match]:
@@ -187,7 +187,7 @@ def _without_prefix(path: str, index: FileIndex, absolute: bool) -> list[Match]:
     for tail in tails:
         by_chance = absolute and "/" not in tail and (len(parts) < 3 or parts[-2].startswith("."))
         if (exact := index.exact(tail)) and not by_chance:
-            return [Match(0, 0, exact, Standing.EXISTS)]
+            return [Match(0, 0, exact, PathStatus.EXISTS)]
     for tail in tails:
         if index.is_folder(tail.rpartition("/")[0]):
             return _resolve_absent(tail, index)
@@ -202,8 +202,8 @@ def _resolve_absent(path: str, index: FileIndex) -> list[Match]:
     known = looks_like_file(name, index)
     plausible = known or (extension.isalnum() and extension.isascii() and extension.islower() and len(extension) <= 6)
     if plausible and (folder := index.folder(typed_folder)):
-        return [Match(0, 0, f"{folder}/{name}", Standing.NEW, partial=folder != typed_folder)]
+        return [Match(0, 0, f"{folder}/{name}", PathStatus.NEW, partial=folder != typed_folder)]
     rooted_here = index.is_folder(path.partition("/")[0])
     if (known or (plausible and rooted_here)) and not _HOST.match(path) and _PLAIN_NAME.match(typed_folder):
-        return [Match(0, 0, path, Standing.UNPLACED)]
+        return [Match(0, 0, path, PathStatus.UNPLACED)]
     return []

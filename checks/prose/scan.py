@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from .index import FileIndex, composed
-from .resolve import LONGEST_WORD, MOST_ALTERNATIVES, Match, Standing, is_own, resolve_path, resolve_word
+from .resolve import LONGEST_WORD, MOST_ALTERNATIVES, Match, PathStatus, is_own, resolve_path, resolve_word
 
 _EXPANSIONS = 1_000
 _GLOB_COST = 10
@@ -85,7 +85,7 @@ def _bare_names(text: str, index: FileIndex) -> Iterator[Match]:
         return
     for name in _QUOTED_WORD.finditer(text):
         if name[1] in index.files and not _BARE_NAME.fullmatch(name[1]):
-            yield Match(name.start(1), name.end(1), name[1], Standing.EXISTS)
+            yield Match(name.start(1), name.end(1), name[1], PathStatus.EXISTS)
 
 
 def _phrases(text: str, index: FileIndex) -> Iterator[Match]:
@@ -99,8 +99,8 @@ def _phrases(text: str, index: FileIndex) -> Iterator[Match]:
             continue
         for match in resolve_path(typed, index, quoted=True):
             # `bin/run input.txt` is a command, not a new file.
-            command = match.standing is Standing.NEW and (index.exact(typed.partition(" ")[0]) or " -" in typed)
-            if match.standing in (Standing.EXISTS, Standing.NEW) and " " in match.path and not command:
+            command = match.standing is PathStatus.NEW and (index.exact(typed.partition(" ")[0]) or " -" in typed)
+            if match.standing in (PathStatus.EXISTS, PathStatus.NEW) and " " in match.path and not command:
                 yield match._replace(start=quoted.start(1), end=quoted.end(1))
 
 

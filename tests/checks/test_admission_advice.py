@@ -7,7 +7,7 @@ import pytest
 from aitboard.checks.admission import radar
 from aitboard.checks.admission.assess import Recommendation, assess, assessment_lines
 from aitboard.checks.admission.suggest import suggest
-from aitboard.store.merges import Trial
+from aitboard.store.vcs.merges import Trial
 from support.flights import TEXT, flying, lay_out, planned, survey, worktree
 from support.gits import FAIL, WrappedGit, ended_pid, lock_text, put_locks
 

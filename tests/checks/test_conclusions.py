@@ -4,7 +4,7 @@ import pytest
 
 from aitboard.checks.conclusions import Outcome, check_plan, check_subject, concerning
 from aitboard.store.clock import stamp
-from aitboard.store.conclusions import FOLDER, Conclusion, write_conclusion
+from aitboard.store.formats.conclusions import FOLDER, Conclusion, write_conclusion
 from support.gits import lose_object
 
 THEN, HOUR, DAY = 1787049360, 3600, 86400

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aitboard.checks.prose.habits import Habits
+from aitboard.checks.prose.co_changes import CoChanges
 from aitboard.checks.prose.paths import FileIndex, named_files, names_paths
 from aitboard.checks.prose.plan import read_plan
 
@@ -167,7 +167,7 @@ def test_hostile_text_is_read_in_bounded_time(unit: str):
     start = time.process_time()
     named_files(text, INDEX)
     names_paths(text)
-    read_plan(text, INDEX, Habits([]))
+    read_plan(text, INDEX, CoChanges([]))
     assert time.process_time() - start < 5
 
 
@@ -177,7 +177,7 @@ _PIECES = ["src/a.py", "a.py", "src/", "Update ", "not ", "\n", "\r\n", "- ", "#
 @settings(max_examples=300, deadline=None)
 @given(st.lists(st.sampled_from([*_PIECES, *"`*?{},()[]|./\\: "]) | st.text(max_size=3), max_size=40).map("".join))
 def test_any_text_gives_distinct_files_on_real_lines(text: str):
-    for files in (named_files(text, INDEX), read_plan(text, INDEX, Habits([]))):
+    for files in (named_files(text, INDEX), read_plan(text, INDEX, CoChanges([]))):
         assert len({file.path for file in files}) == len(files)
         for file in files:
             assert file.exists == (file.path in INDEX.files)

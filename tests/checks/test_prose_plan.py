@@ -3,14 +3,14 @@ from pathlib import Path
 
 import pytest
 
-from aitboard.checks.prose.habits import Habits
+from aitboard.checks.prose.co_changes import CoChanges
 from aitboard.checks.prose.paths import FileIndex
 from aitboard.checks.prose.plan import PLANNED, conflicting, read_plan
 
 # By path, since `checks` on the import path is ambiguous between the tests and the source.
 read_cases = runpy.run_path(str(Path(__file__).with_name("prose_cases") / "cases.py"))["read_cases"]
 
-NO_HISTORY = Habits([])
+NO_HISTORY = CoChanges([])
 HEADER = "---\nTask: t7_sort.md\nParent Task: aitasks/t6_lists.md\nBase branch: main\n---\n\n"
 FILLER = "This paragraph weighs the design at length, and names nothing in the repository.\n\n" * 100
 # Each has a file whose role only the meaning of a sentence, or a language with no word list, would settle.
@@ -21,7 +21,7 @@ KNOWN_MISSES = {
 }
 
 
-def likelihoods(text: str, *files: str, habits: Habits = NO_HISTORY) -> dict[str, float]:
+def likelihoods(text: str, *files: str, habits: CoChanges = NO_HISTORY) -> dict[str, float]:
     return {file.path: file.likelihood for file in read_plan(text, FileIndex(files), habits)}
 
 
@@ -69,7 +69,7 @@ def test_a_plain_order_is_planned_however_long_the_plan(step: str):
 
 @pytest.mark.parametrize("line", ["Run a.py", "See a.py", "Do not touch a.py", "a.py stays unchanged"])
 def test_a_plain_mention_never_conflicts_however_often_it_is_made(line: str):
-    habits = Habits([["a.py", "b.py"]] * 100)
+    habits = CoChanges([["a.py", "b.py"]] * 100)
     found = likelihoods("Update b.py\n" + f"## {line}\n- {line}\n" * 30, "a.py", "b.py", habits=habits)
     assert not conflicting([("a.py", found["a.py"], 1.0)])
 
@@ -80,12 +80,12 @@ def test_a_file_that_is_edited_and_then_run_is_planned():
 
 def test_a_hot_file_is_not_discounted():
     text = FILLER + "The flag ends up in a.py"
-    assert likelihoods(text, "a.py", habits=Habits([["a.py"]] * 200)) == likelihoods(text, "a.py")
+    assert likelihoods(text, "a.py", habits=CoChanges([["a.py"]] * 200)) == likelihoods(text, "a.py")
 
 
 def test_a_file_is_likelier_when_history_changes_it_with_an_edited_one():
     text = FILLER + "Update a.py.\n\nThere is also b.py."
-    together = likelihoods(text, "a.py", "b.py", habits=Habits([["a.py", "b.py"]] * 10))
+    together = likelihoods(text, "a.py", "b.py", habits=CoChanges([["a.py", "b.py"]] * 10))
     assert together["b.py"] > likelihoods(text, "a.py", "b.py")["b.py"]
 
 

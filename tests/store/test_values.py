@@ -4,9 +4,9 @@ import pytest
 
 from aitboard.store.clock import duration, parse_duration, parse_time
 from aitboard.store.errors import Refused
-from aitboard.store.ids import id_and_name, id_order, ids_in_subject, read_id
-from aitboard.store.references import read_reference
-from aitboard.store.task import parse_task
+from aitboard.store.formats.ids import id_and_name, id_order, ids_in_subject, read_id
+from aitboard.store.formats.references import read_reference
+from aitboard.store.formats.task import parse_task
 from aitboard.store.text import fold, visible
 
 

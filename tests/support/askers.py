@@ -1,6 +1,6 @@
 from contextlib import nullcontext
 
-from aitboard.checks.wording import Tone
+from aitboard.store.styled_text import Tone
 
 
 class Scripted:

@@ -39,7 +39,7 @@ class Board:
         def done():
             state = self.app.state
             checked = all(map(state.badge, state.snapshot.backlog.tasks.values()))
-            return self.app.desk and state.snapshot.complete and checked and not self.app.desk.jobs.doing
+            return self.app.controller and state.snapshot.complete and checked and not self.app.controller.jobs.doing
 
         await self.until(done)
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from aitboard.workflow import launch, talking
+from aitboard.workflow.agent import launch, pane_input
 from support.scripts import use_agent
 from support.shops import LAYOUTS, Shop
 
@@ -33,4 +33,4 @@ def holder(monkeypatch):
 def brisk(monkeypatch):
     """A script needs less time than a real agent to show that it has started, or is at its prompt."""
     monkeypatch.setattr(launch, "_GRACE_SECONDS", 0)
-    monkeypatch.setattr(talking, "_STILL_SECONDS", 0.05)
+    monkeypatch.setattr(pane_input, "_STILL_SECONDS", 0.05)

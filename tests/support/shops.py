@@ -12,11 +12,11 @@ from types import SimpleNamespace
 from unittest import mock
 
 from aitboard.app.cli.main import main
-from aitboard.store import frontmatter
-from aitboard.store.locks import Lock
-from aitboard.store.processes import Process
-from aitboard.workflow.panes import ClaimReader
-from aitboard.workflow.pick import Options, pick
+from aitboard.store.formats import frontmatter
+from aitboard.store.state.locks import Lock
+from aitboard.store.state.processes import Process
+from aitboard.workflow.agent.panes import ClaimReader
+from aitboard.workflow.lifecycle.pick import PickOptions, pick
 from support.askers import Scripted
 from support.repos import Repo
 
@@ -104,7 +104,7 @@ class Shop(Repo):
 
     def pick(self, *answers, id=1, **options):
         self.asker = Scripted(*answers)
-        picked = pick(self.context(), self.asker, str(id), Options(**options))
+        picked = pick(self.context(), self.asker, str(id), PickOptions(**options))
         assert not self.asker.answers, "a question was not asked"
         return picked
 

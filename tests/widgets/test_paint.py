@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from aitboard.checks.wording import Tone
+from aitboard.store.styled_text import Tone
 from aitboard.store.text import visible
 from aitboard.widgets.paint import content, fit, paint, wrap
 

@@ -1,6 +1,6 @@
 import pytest
 
-from aitboard.checks.wording import Tone
+from aitboard.store.styled_text import Tone
 from aitboard.widgets.prose import prose_lines
 
 

@@ -4,15 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ...checks.wording import Span, Tone, task_names
-from ...store.backlog import Entry
-from ...store.task import Level, Problem, Status, Task
+from ...store.formats.backlog import Entry
+from ...store.formats.task import Level, Problem, Status, Task
+from ...store.styled_text import Span, Tone, task_names
 from ...store.text import count
 from ..live.state import LiveState
 from .lanes import View
 
 if TYPE_CHECKING:
-    from ..panes import Claim
+    from ..agent.panes import Claim
 
 NOT_CHECKED: Span = ("not checked yet", Tone.MUTED)
 _PRIORITIES = {Level.HIGH: ("high", Tone.STRONG), Level.MEDIUM: ("med", Tone.MUTED), Level.LOW: ("low", Tone.MUTED)}

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from ...store.backlog import Entry
-from ...store.task import Problem, Task
+from ...store.formats.backlog import Entry
+from ...store.formats.task import Problem, Task
 from ...store.text import fold
 from ..live.state import LiveState, Mark
 

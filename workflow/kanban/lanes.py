@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ...store.backlog import Entry
-from ...store.ids import id_order
+from ...store.formats.backlog import Entry
+from ...store.formats.ids import id_order
+from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
-from ...store.task import Status, Task
 
 
 class View(StrEnum):

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from ...store.errors import Refused
+from ...store.formats.task import Level, Status, Task
 from ...store.snapshot import Snapshot
-from ...store.task import Level, Status, Task
 from ..asking import Asker
 from ..context import Context
-from ..editing import Edit, edit_task, place_card
+from ..tasks.editing import Edit, edit_task, place_card
 from .lanes import by_column, column_of, families
 
 # Only a pick puts a task in flight.

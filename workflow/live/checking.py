@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable, Sequence
 
-from ...store.task import Task
+from ...store.formats.task import Task
 from ..context import Context
 from .examining import Examiner, Round
 from .loops import Pacer
-from .state import Badge, Report
+from .state import Badge, CheckPanels
 
 _PUBLISH_SECONDS = 0.5
 _UNTIL_WOKEN = 3600
@@ -22,7 +22,7 @@ class Checking:
         self._pacer, self._publish = pacer, publish
         self._badges: dict[str, Badge] = {}
         self._bases: dict[str, object] = {}
-        self._reports: dict[str, tuple[object, Report]] = {}
+        self._reports: dict[str, tuple[object, CheckPanels]] = {}
 
     def sweep(self) -> float:
         """Bring outdated badges up to date, those on screen first, until a newer round comes."""

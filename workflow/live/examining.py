@@ -12,13 +12,13 @@ from ...checks.premise.decide import not_checked
 from ...checks.premise.gather import check_premise, check_premises
 from ...checks.premise.inferred import Inferred
 from ...checks.premise.result import Decision, Premise
-from ...checks.wording import Span, Tone, line
 from ...store.errors import explain
+from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
-from ...store.task import Task
+from ...store.styled_text import Span, Tone, line
 from ..context import Context
-from ..opting import inferred_view, may_adopt
-from .state import Badge, Mark, Panel, Report
+from ..tasks.opt_in import inferred_view, may_adopt
+from .state import Badge, CheckPanels, Mark, Panel
 
 _PREMISES_AT_ONCE = 100
 _MARKS = {
@@ -61,7 +61,7 @@ class Examiner:
             marks.append(Mark.MOVED)
         return Badge(task.checksum, _premise_label(premise, view), admission_report.label(admission), tuple(marks))
 
-    def report(self, round: Round, task: Task) -> Report:
+    def report(self, round: Round, task: Task) -> CheckPanels:
         premise, admission = self._premise(round.snapshot, task), self._admission(round, task)
         view = self._inferred(round.snapshot, task, premise)
         label = _premise_label(premise, view)
@@ -74,7 +74,7 @@ class Examiner:
             first = Panel(label, premise_report.headline(premise), premise_report.premise_lines(premise))
         verdict = admission.verdict.value, admission_report.TONES[admission.verdict]
         second = Panel(verdict, admission_report.display(admission), admission_report.admission_lines(admission))
-        return Report(task.checksum, first, second, isinstance(view, Inferred) and bool(view.files))
+        return CheckPanels(task.checksum, first, second, isinstance(view, Inferred) and bool(view.files))
 
     def _admission(self, round: Round, task: Task) -> Admission:
         if isinstance(round.survey, Exception):

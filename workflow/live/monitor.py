@@ -13,13 +13,13 @@ from typing import Any
 
 from ...checks.admission.gather import Survey
 from ...checks.admission.radar import collisions, with_trial
-from ...store.locks import Locks
-from ...store.merges import Trial
 from ...store.snapshot import Snapshot
+from ...store.state.locks import Locks
+from ...store.vcs.merges import Trial
+from ..agent.pane_input import deliver
+from ..agent.panes import Claim, ClaimReader, State
 from ..context import Context
-from ..panes import Claim, ClaimReader, State
-from ..progress import progress_of
-from ..talking import deliver
+from ..lifecycle.progress import progress_of
 from .checking import Checking
 from .examining import Round
 from .loops import Loop, Pacer
@@ -126,7 +126,7 @@ class Monitor:
         self._stamp = None if touched else stamp
         try:
             with self.pacer.urgent():
-                glance = reader.glance(_COLD_BUDGET, touched)
+                glance = reader.read_tasks_only(_COLD_BUDGET, touched)
                 self._publish(snapshot=replace(old, backlog=glance.backlog))  # Cards need not wait for git.
                 if touched and glance.backlog is not old.backlog:
                     time.sleep(_DRAW_SECONDS)

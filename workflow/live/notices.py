@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ...checks.admission.radar import Collision
-from ...store.runs import Phase
-from ..panes import Claim, State
+from ...store.state.runs import Phase
+from ..agent.panes import Claim, State
 
 
 class Notices:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from ...checks.wording import Line, Span
+from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
-from ...store.task import Task
+from ...store.styled_text import Line, Span
 
 if TYPE_CHECKING:  # The first frame does not wait for these to load.
     from ...checks.admission.radar import Collision
-    from ..panes import Claim
-    from ..progress import Progress
+    from ..agent.panes import Claim
+    from ..lifecycle.progress import Progress
 
 
 class Mark(StrEnum):
@@ -45,7 +45,7 @@ class Panel:
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class CheckPanels:
     """Both checks in full, for the side panels."""
 
     checksum: int
@@ -59,7 +59,7 @@ class LiveState:
     snapshot: Snapshot
     badges: Mapping[str, Badge] = field(default_factory=dict[str, Badge])
     unchecked: int = 0  # Tasks whose badges are still to come.
-    reports: Mapping[str, Report] = field(default_factory=dict[str, Report])
+    reports: Mapping[str, CheckPanels] = field(default_factory=dict[str, CheckPanels])
     claims: "Mapping[str, Claim]" = field(default_factory=dict[str, "Claim"])
     tail: tuple[str, Sequence[str]] = ("", ())  # A task, and the end of its pane.
     progress: "Mapping[str, Progress]" = field(default_factory=dict[str, "Progress"])
@@ -71,6 +71,6 @@ class LiveState:
         badge = self.badges.get(task.id)
         return badge if badge and badge.checksum == task.checksum else None
 
-    def report(self, task: Task) -> Report | None:
+    def report(self, task: Task) -> CheckPanels | None:
         report = self.reports.get(task.id)
         return report if report and report.checksum == task.checksum else None

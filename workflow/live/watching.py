@@ -8,7 +8,7 @@ from pathlib import Path
 import watchfiles
 
 from ...store.project import Project
-from ...store.work import BRANCH_PREFIX
+from ...store.vcs.work import BRANCH_PREFIX
 
 _POLL_SECONDS = 1
 _POLLS_BEFORE_RETRY = 10

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from aitboard.checks.wording import Tone
+from aitboard.store.styled_text import Tone
 from aitboard.workflow.kanban.cards import card_of
 from aitboard.workflow.kanban.filtering import Filter
 from aitboard.workflow.kanban.lanes import View, arrange

@@ -5,10 +5,10 @@ import pytest
 import watchfiles
 
 from aitboard.checks.admission import gather
+from aitboard.workflow.agent.panes import Claim, State
 from aitboard.workflow.live.monitor import Monitor
 from aitboard.workflow.live.notices import Notices
 from aitboard.workflow.live.state import Mark
-from aitboard.workflow.panes import Claim, State
 from support.boards import stale_task
 from support.waiting import wait_for
 
@@ -20,7 +20,7 @@ class Following:
     def __init__(self, repo):
         context = repo.context()
         self.notices = []
-        self.monitor = Monitor(context, context.reader.glance(), lambda: None, self.notices.append)
+        self.monitor = Monitor(context, context.reader.read_tasks_only(), lambda: None, self.notices.append)
         self.monitor.start()
         self.until(lambda state: state.snapshot.complete)
 

@@ -1,0 +1,1 @@
+"""The files that users keep: tasks, plans, conclusions, settings and profiles."""

@@ -1,0 +1,193 @@
+"""All live tasks, read so that only changed files are parsed again."""
+
+import time
+import zlib
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+from ..errors import FormatError, Refused
+from ..files import decode, read_bytes, read_text
+from ..project import Project
+from ..state import cache
+from . import frontmatter
+from .ids import id_and_name, id_order, require_id
+from .references import Reference
+from .scan import Stamp, markdown_file, markdown_files
+from .task import Level, Problem, Status, Task, parse_task, says_implementing
+
+Entry = Task | Problem
+_LIVE = "aitasks", r"[tT]\d+|new"  # The folder of live tasks, and its subfolders that hold some.
+# Times are parsed as local time, so a cache from another time zone is of no use.
+_CACHE_VERSION = f"tasks-2 {time.timezone} {time.altzone}"
+_PLAIN_FIELDS = attrgetter(*(field.name for field in fields(Task)[4:]))
+_MEMBERS: dict[str, Any] = {member.value: member for member in (*Status, *Level)}
+
+
+@dataclass(frozen=True)
+class Backlog:
+    tasks: Mapping[str, Task]
+    problems: tuple[Problem, ...] = ()
+    drafts: tuple[Task, ...] = ()
+    unread: int = 0  # Files that a cold start has not reached yet.
+
+    def require(self, text: str) -> Task:
+        task_id = require_id(text)
+        if task := self.tasks.get(task_id):
+            return task
+        for problem in self.problems:
+            if problem.id == task_id:
+                raise Refused(f"t{task_id} cannot be read: {problem}")
+        raise Refused(f"there is no live task t{task_id}: see `aitboard ls`")
+
+    def entry(self, key: str) -> Entry | None:
+        return self.tasks.get(key) or next((e for e in (*self.problems, *self.drafts) if e.key == key), None)
+
+    @cached_property
+    def _unreadable(self) -> frozenset[str]:
+        return frozenset(problem.id for problem in self.problems)
+
+    def waits_on(self, task: Task) -> tuple[str, ...]:
+        """The dependencies that block `task`. One that cannot be read is not known to be done."""
+        if not task.depends:
+            return ()
+        return tuple(
+            other
+            for other in task.depends
+            if (self.tasks[other].status is not Status.DONE if other in self.tasks else other in self._unreadable)
+        )
+
+    def waiting_for(self, task: Task) -> list[Task]:
+        return [other for other in self.tasks.values() if task.id in other.depends]
+
+    @cached_property
+    def _families(self) -> dict[str, list[Task]]:
+        families: dict[str, list[Task]] = {}
+        for task in self.tasks.values():
+            if parent := task.parent:
+                families.setdefault(parent, []).append(task)
+        return families
+
+    def children(self, task_id: str) -> list[Task]:
+        return sorted(self._families.get(task_id, ()), key=lambda task: id_order(task.id))
+
+    def open_children(self, task_id: str) -> list[Task]:
+        return [child for child in self.children(task_id) if child.status not in (Status.DONE, Status.FOLDED)]
+
+    def in_pick_order(self) -> list[Task]:
+        return sorted(self.tasks.values(), key=lambda task: (bool(self.waits_on(task)), task.pick_order))
+
+
+def read_entry(project: Project, path: str) -> Entry:
+    text = ""
+    try:
+        data = read_bytes(f"{project.root}/{path}")
+        text = decode(data)[0]
+        return parse_task(path, text, zlib.crc32(data))
+    except FormatError as error:
+        return Problem(path, error.line or 1, error.cause, says_implementing(text))
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        return Problem(path, 1, f"it cannot be read: {error.strerror}")
+
+
+def read_description(project: Project, task: Task) -> str:
+    return frontmatter.split(read_text(f"{project.root}/{task.path}")).body
+
+
+def archived_paths(project: Project) -> dict[str, str]:
+    files = markdown_files(project.root, "aitasks/archived", r"[tT]\d+")
+    return {named[0]: path for path, _ in files if (named := id_and_name(path))}
+
+
+class BacklogReader:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._cache_path = project.state / "cache" / "tasks"
+        rows: dict[str, tuple[Stamp, Any]] = cache.load(self._cache_path, _CACHE_VERSION) or {}
+        self._known = {path: (stamp, _from_row(row)) for path, (stamp, row) in rows.items()}
+        self._unsaved = 0
+        self._last: Backlog | None = None
+
+    def read(self, budget: float | None = None, touched: tuple[str, ...] = ()) -> Backlog:
+        """The backlog as it is now. After `budget` seconds of parsing, the remaining files are only counted.
+
+        Given the paths of `touched` files, it takes all others to be as it last saw them.
+        """
+        files = self._files(touched)
+        deadline = None if budget is None else time.monotonic() + budget
+        known: dict[str, tuple[Stamp, Entry]] = {}
+        unread, changed = 0, False
+        for path, stamp in files:
+            old = self._known.get(path)
+            if old and stamp and old[0] == stamp:
+                known[path] = old
+            elif deadline and time.monotonic() > deadline:
+                unread += 1
+                if old:
+                    known[path] = old
+            else:
+                try:
+                    entry = read_entry(self._project, path)
+                except FileNotFoundError:
+                    continue
+                same = old is not None and old[1] == entry
+                known[path] = stamp, old[1] if old and same else entry
+                changed |= not same
+                self._unsaved += stamp is not None
+        if changed or self._last is None or len(known) != len(self._known) or unread != self._last.unread:
+            self._last = _assemble([entry for _, entry in known.values()], unread)
+        self._known = known
+        return self._last
+
+    def _files(self, touched: tuple[str, ...]) -> list[tuple[str, Stamp]]:
+        root = self._project.root
+        if not touched or self._last is None or self._last.unread:
+            return list(markdown_files(root, *_LIVE))
+        others = [(path, stamp) for path, (stamp, _) in self._known.items() if path not in touched]
+        return [*others, *(file for path in set(touched) for file in markdown_file(root, path, *_LIVE))]
+
+    def save(self) -> None:
+        """Keep what was parsed for the next process, once that is worth a write."""
+        if self._unsaved >= 25:
+            self._unsaved = 0
+            rows = {path: (at, _to_row(task)) for path, (at, task) in self._known.items() if isinstance(task, Task)}
+            cache.save(self._cache_path, _CACHE_VERSION, rows)
+
+
+def _assemble(entries: list[Entry], unread: int) -> Backlog:
+    uses = Counter(entry.id for entry in entries)
+    twins: dict[str, list[str]] = {}
+    for entry in entries:
+        if entry.id and uses[entry.id] > 1:
+            twins.setdefault(entry.id, []).append(entry.path)
+    tasks: dict[str, Task] = {}
+    problems: list[Problem] = []
+    drafts: list[Task] = []
+    for entry in entries:
+        if isinstance(entry, Problem):
+            problems.append(entry)
+        elif entry.id in twins:
+            other = min(path for path in twins[entry.id] if path != entry.path)
+            cause = f"the id {entry.id} is used twice: also by {other}"
+            problems.append(Problem(entry.path, 1, cause, entry.status is Status.IMPLEMENTING))
+        elif entry.id:
+            tasks[entry.id] = entry
+        else:
+            drafts.append(entry)
+    by_path = attrgetter("path")
+    return Backlog(tasks, tuple(sorted(problems, key=by_path)), tuple(sorted(drafts, key=by_path)), unread)
+
+
+def _to_row(task: Task) -> tuple[Any, ...]:
+    references = [(ref.typed, ref.path, ref.lines, ref.invalid) for ref in task.references]
+    return task.status.value, task.priority.value, task.effort.value, references, *_PLAIN_FIELDS(task)
+
+
+def _from_row(row: tuple[Any, ...]) -> Entry:
+    references = tuple(Reference(*ref) for ref in row[3]) if row[3] else ()
+    return Task(_MEMBERS[row[0]], _MEMBERS[row[1]], _MEMBERS[row[2]], references, *row[4:])

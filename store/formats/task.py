@@ -1,0 +1,222 @@
+"""A task, as read from its file."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+
+from ..clock import parse_time
+from ..errors import FormatError, Refused
+from ..text import fold
+from . import frontmatter
+from .ids import id_and_name, id_order, parent_of, read_id
+from .layout import DRAFTS
+from .nodes import NULL, Node, NodeKind, one_line
+from .references import Reference, reference_from
+
+MANUAL_VERIFICATION = "manual_verification"
+_STATUS_LINE = re.compile(r"(?<![^\r\n])[ \t]*+status[ \t]*+:[ \t\"']*+(\w*)", re.I)
+
+
+class Status(StrEnum):
+    READY = "Ready"
+    EDITING = "Editing"
+    IMPLEMENTING = "Implementing"
+    POSTPONED = "Postponed"
+    DONE = "Done"
+    FOLDED = "Folded"
+
+
+class Level(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+_RANK = {Level.HIGH: 0, Level.MEDIUM: 1, Level.LOW: 2}
+_Member = TypeVar("_Member", bound=StrEnum)
+
+
+def member(kind: type[_Member], text: str, what: str) -> _Member:
+    for candidate in kind:
+        if candidate.lower() == text.strip().lower():
+            return candidate
+    raise Refused(f"unknown {what} {text!r}: use {', '.join(kind)}")
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    status: Status
+    priority: Level
+    effort: Level
+    references: tuple[Reference, ...]
+    id: str  # Empty for a draft.
+    path: str
+    title: str
+    issue_type: str
+    depends: tuple[str, ...]
+    verifies: tuple[str, ...]
+    children: tuple[str, ...]
+    labels: tuple[str, ...]
+    assigned_to: str
+    anchor: str
+    baseline: str
+    created_at: float | None
+    updated_at: float | None
+    plan_approved_at: float | None
+    plan_approved_head: str
+    plan_approved_digest: str
+    column: str
+    position: int | None
+    warnings: tuple[str, ...]
+    checksum: int  # Of the whole file, so that a task whose description changed is a different value.
+
+    @property
+    def key(self) -> str:
+        return self.id or self.path
+
+    @property
+    def parent(self) -> str | None:
+        return parent_of(self.id)
+
+    @property
+    def stem(self) -> str:
+        return self.path.rpartition("/")[2][:-3]
+
+    @property
+    def pick_order(self) -> tuple[int, int, tuple[int, int]]:
+        return _RANK[self.priority], -_RANK[self.effort], id_order(self.id or "0")
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A file that cannot be understood. It is shown, and never rewritten."""
+
+    path: str
+    line: int
+    cause: str
+    implementing: bool = False  # A line in it says so, and so it may be in flight.
+
+    @property
+    def key(self) -> str:
+        return self.path
+
+    @property
+    def id(self) -> str:
+        return "" if self.path.startswith(DRAFTS) else (id_and_name(self.path) or ("", ""))[0]
+
+    @property
+    def title(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    def __str__(self) -> str:
+        return str(FormatError(self.cause, self.line, self.path))
+
+
+def draft_name(path: str) -> str:
+    return re.sub(r"^draft_\d{8}_\d{4}_", "", path.rpartition("/")[2][:-3])
+
+
+def says_implementing(text: str) -> bool:
+    return any(word.lower() == Status.IMPLEMENTING.lower() for word in _STATUS_LINE.findall(text))
+
+
+def parse_task(path: str, text: str, checksum: int = 0) -> Task:
+    named = ("", draft_name(path)) if path.startswith(DRAFTS) else id_and_name(path)
+    if named is None:
+        raise FormatError("no id in its name: rename it to t<number>_<name>.md", 1)
+    if not text or text.isspace():
+        raise FormatError("the file is empty: restore it, or remove it", 1)
+    frontmatter.refuse_damage(text)
+    parts = frontmatter.split(text)
+    if not parts.opening and "\0" in text:
+        raise FormatError("not text: it holds NUL bytes", 1)
+    if not parts.yaml.strip() and _STATUS_LINE.search(text, 0, 4096):
+        place = "below an empty front matter" if parts.opening else "but does not start with ---"
+        raise FormatError(f"it has a status line {place}", 1)
+    fields = _Fields(parts.parse())
+    try:
+        status = member(Status, fields.text("status") or Status.READY, "status")
+    except Refused as error:
+        raise FormatError(str(error), parts.first_line + fields.node("status").start[0]) from None
+    if not fields.text("status"):
+        fields.warnings.append("it has no status, and counts as Ready")
+    if not text.isascii() and re.search("[\udc80-\udcff]", text):
+        fields.warnings.append("some bytes are not UTF-8; they are shown as \\xNN and kept as they are")
+    return Task(
+        status=status,
+        priority=fields.level("priority"),
+        effort=fields.level("effort"),
+        references=tuple(reference_from(node) for node in fields.node("file_references").items(split_quoted=False)),
+        id=named[0],
+        path=path,
+        title=unicodedata.normalize("NFC", named[1].replace("_", " ")),
+        issue_type=fold(fields.text("issue_type")) or "feature",
+        depends=fields.ids("depends"),
+        verifies=fields.ids("verifies"),
+        children=fields.ids("children_to_implement"),
+        labels=fields.labels(),
+        assigned_to=fields.text("assigned_to"),
+        anchor=read_id(fields.text("anchor")) or "",
+        baseline=fields.text("premise_baseline"),
+        created_at=fields.time("created_at"),
+        updated_at=fields.time("updated_at"),
+        plan_approved_at=fields.time("plan_approved_at"),
+        plan_approved_head=fields.text("plan_approved_head"),
+        plan_approved_digest=fields.text("plan_approved_digest"),
+        column=fields.text("boardcol"),
+        position=fields.integer("boardidx"),
+        warnings=tuple(fields.warnings),
+        checksum=checksum,
+    )
+
+
+class _Fields:
+    """Typed access to front matter. A value that makes no sense becomes a warning and a default."""
+
+    def __init__(self, root: Node) -> None:
+        self._nodes = {key.text.lower(): value for key, value in root.pairs()}
+        self.warnings: list[str] = []
+
+    def node(self, key: str) -> Node:
+        return self._nodes.get(key, NULL)
+
+    def text(self, key: str) -> str:
+        node = self.node(key)
+        return node.value if node.kind is NodeKind.SCALAR else one_line(node)
+
+    def level(self, key: str) -> Level:
+        try:
+            return member(Level, self.text(key) or Level.MEDIUM, key)
+        except Refused as error:
+            self.warnings.append(f"{error}; it counts as medium")
+            return Level.MEDIUM
+
+    def labels(self) -> tuple[str, ...]:
+        texts = (node.value if node.kind is NodeKind.SCALAR else one_line(node) for node in self.node("labels").items())
+        return tuple(dict.fromkeys(unicodedata.normalize("NFC", text) for text in texts if text))
+
+    def ids(self, key: str) -> tuple[str, ...]:
+        found: list[str] = []
+        for node in self.node(key).items():
+            if task_id := read_id(node.text):
+                found.append(task_id)
+            elif not node.null:
+                self.warnings.append(f"{one_line(node)} in {key} is not a task id, and is left out")
+        return tuple(dict.fromkeys(found))
+
+    def time(self, key: str) -> float | None:
+        text = self.text(key)
+        moment = parse_time(text) if text else None
+        if text and moment is None:
+            self.warnings.append(f"{key} is not a date: {text}")
+        return moment
+
+    def integer(self, key: str) -> int | None:
+        text = self.text(key)
+        if re.fullmatch(r"[-+]?[0-9]{1,18}", text):
+            return int(text)
+        if text:
+            self.warnings.append(f"{key} is not a whole number: {text}")
+        return None

@@ -1,0 +1,57 @@
+"""Merging two edits of one task key by key. Git goes by lines, and every edit changes the line `updated_at`."""
+
+from ..errors import FormatError
+from ..files import decode
+from . import frontmatter
+from .frontmatter import Verbatim
+from .nodes import Node, Value
+from .task import parse_task
+
+
+def merge_task(path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+    """Both sides' changes; None where they disagree, or where anything of theirs might be lost."""
+    try:
+        (old, _), (mine, encoding), (other, _) = map(decode, (base, ours, theirs))
+        merged = _merged(path, old, mine, other)
+    except FormatError:
+        return None
+    return None if merged is None else encoding.encode(merged)
+
+
+def _merged(path: str, base: str, ours: str, theirs: str) -> str | None:
+    was, mine, other = (_entries(text) for text in (base, ours, theirs))
+    changes: dict[str, Value | Verbatim | None] = {
+        key: other.get(key) for key in {**was, **other} if other.get(key) != was.get(key)
+    }
+    # If these keys do not explain their whole front matter, they also changed a comment or the layout.
+    if sorted(_head(frontmatter.edit(base, changes)).splitlines()) != sorted(_head(theirs).splitlines()):
+        return None
+    for key in [key for key in changes if mine.get(key) not in (was.get(key), other.get(key))]:
+        if key == "updated_at":
+            if (parse_task(path, ours).updated_at or 0) > (parse_task(path, theirs).updated_at or 0):
+                del changes[key]
+        elif key == "children_to_implement":
+            changes[key] = _both_lists(*(frontmatter.split(text).parse().get(key) for text in (base, ours, theirs)))
+        else:
+            return None
+    old_body, my_body, their_body = (frontmatter.split(text).body for text in (base, ours, theirs))
+    if old_body != my_body != their_body != old_body:
+        return None
+    merged = _head(frontmatter.edit(ours, changes)) + (my_body if their_body == old_body else their_body)
+    parse_task(path, merged)
+    return merged
+
+
+def _head(text: str) -> str:
+    return text.removesuffix(frontmatter.split(text).body)
+
+
+def _entries(text: str) -> dict[str, Verbatim | None]:
+    keys = (key.text.lower() for key, _ in frontmatter.split(text).parse().pairs())
+    return {key: frontmatter.verbatim(text, key) for key in keys}
+
+
+def _both_lists(base: Node, ours: Node, theirs: Node) -> list[str | Node]:
+    """What either side added, and neither removed."""
+    was, mine, other = ({item.text: item for item in side.items()} for side in (base, ours, theirs))
+    return [item for text, item in (mine | other).items() if text not in was or (text in mine and text in other)]

@@ -1,0 +1,1 @@
+"""What aitboard records about work under way: runs, locks, processes, caches and trusted commands."""

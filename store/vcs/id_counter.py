@@ -1,0 +1,67 @@
+"""New task ids, from the counter on the branch `aitask-ids`."""
+
+import os
+import re
+
+from ..errors import Refused
+from ..project import Project
+from .git import literal
+from .shared_branch import BranchEdit, SharedBranch
+
+BRANCH = "aitask-ids"
+_NEXT = "next_id.txt"
+
+
+def _numbers(project: Project, folders: tuple[str, ...], pattern: str) -> list[int]:
+    paths = (project.root / folder for folder in folders)
+    names = (name for path in paths if path.is_dir() for name in os.listdir(path))
+    return [int(match[1]) for name in names if (match := re.match(pattern, name, re.I))]
+
+
+def _ever_committed(project: Project, folder: str, pattern: str) -> list[int]:
+    """Archived tasks may have gone into bundles, which are left unopened; history still has their names."""
+    if not any((project.root / "aitasks/archived").rglob("*.tar.*")):
+        return []
+    log = project.data_git.attempt("log", "--format=", "--name-only", "--no-renames", "--", literal(folder)).text
+    return [int(number) for number in re.findall(f"/{pattern}", log, re.I)]
+
+
+def first_counter(project: Project) -> BranchEdit:
+    return {_NEXT: f"{_highest(project) + 1}\n".encode()}
+
+
+def _highest(project: Project) -> int:
+    pattern = r"t([0-9]{1,15})(?![0-9])"
+    past = _ever_committed(project, "aitasks", pattern)
+    return max([0, *_numbers(project, ("aitasks", "aitasks/archived"), pattern), *past])
+
+
+def next_id(project: Project) -> str:
+    highest = _highest(project)
+    taken: list[int] = []
+
+    def edit(files: dict[str, bytes]) -> BranchEdit:
+        text = files.get(_NEXT, b"1").decode("utf-8-sig", "replace").strip()
+        if not re.fullmatch(r"[0-9]{1,15}", text):
+            raise Refused(f"{_NEXT} on the branch {BRANCH} holds {text[:40]!r}, not a number: correct it there")
+        taken.append(max(int(text), highest + 1))
+        return {_NEXT: f"{taken[-1] + 1}\n".encode()}
+
+    SharedBranch(project, BRANCH).change(_NEXT, edit, "ait: Take the next task id")
+    return str(taken[-1])
+
+
+def next_child_id(project: Project, parent: str) -> str:
+    """Children are counted on the same branch, so that two clones never make the same one."""
+    name, pattern = f"t{parent}_next_child.txt", rf"t{parent}_([0-9]{{1,15}})(?![0-9])"
+    folders = (f"aitasks/t{parent}", f"aitasks/archived/t{parent}")
+    highest = max([0, *_numbers(project, folders, pattern), *_ever_committed(project, folders[0], pattern)])
+    taken: list[int] = []
+
+    def edit(files: dict[str, bytes]) -> BranchEdit:
+        text = files.get(name, b"").strip()
+        taken.append(max(int(text) if re.fullmatch(rb"[0-9]{1,15}", text) else 1, highest + 1))
+        return {name: f"{taken[-1] + 1}\n".encode()}
+
+    SharedBranch(project, BRANCH).change(name, edit, f"ait: Take the next child id of t{parent}")
+    return f"{parent}_{taken[-1]}"

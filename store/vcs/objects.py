@@ -1,0 +1,82 @@
+"""What commits hold at given paths, for any number of them from a few git processes."""
+
+import os
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .git import Git, GitError
+
+# A commit and a path in it; "." is the whole tree.
+Place = tuple[str, str]
+
+
+class Shape(StrEnum):
+    FILE = "blob"
+    FOLDER = "tree"
+    SUBMODULE = "commit"
+
+
+@dataclass(frozen=True, slots=True)
+class TreeEntry:
+    id: str
+    shape: Shape
+
+
+_SHAPES = {b"40000": Shape.FOLDER, b"160000": Shape.SUBMODULE}
+
+
+def entries(git: Git, places: Iterable[Place]) -> dict[Place, TreeEntry | None]:
+    """What is at each place, or None where it is certain that nothing is. A damaged repository raises."""
+    wanted = list(dict.fromkeys(places))
+    found = _ask(git, wanted)
+    # cat-file says "missing" of a submodule and of a lost object too, so the folder above has the last word.
+    missing = {place: (place[0], place[1].rpartition("/")[0] or ".") for place in wanted if place not in found}
+    if lost := [commit for commit, path in missing if path == "."]:
+        raise GitError(f"the files of commit {lost[0][:7]} cannot be read")
+    above = entries(git, missing.values()) if missing else {}
+    ids = list({entry.id for entry in above.values() if entry and entry.shape is Shape.FOLDER})
+    trees = dict(zip(ids, contents(git, ids), strict=True))
+    result: dict[Place, TreeEntry | None] = {**found}
+    for place, parent in missing.items():
+        folder, name = above[parent], os.fsencode(place[1].rpartition("/")[2])
+        result[place] = _listed(trees.get(folder.id, b""), name, len(folder.id) // 2) if folder else None
+    return result
+
+
+def _ask(git: Git, places: list[Place]) -> dict[Place, TreeEntry]:
+    # A line break cannot be sent, and `@{` would be read as a reflog entry.
+    safe = [place for place in places if not re.search(r"[\r\n]|@\{", place[1])]
+    if not safe:
+        return {}
+    names = os.fsencode("".join(f"{commit}:{'' if path == '.' else path}\n" for commit, path in safe))
+    lines = git.run("cat-file", "--batch-check=%(objecttype) %(objectname)", "--buffer", data=names).text.split("\n")
+    answers = (line.partition(" ") for line in lines)
+    return {
+        place: TreeEntry(id, Shape(kind))
+        for place, (kind, _, id) in zip(safe, answers, strict=True)
+        if kind in ("blob", "tree")
+    }
+
+
+def _listed(tree: bytes, name: bytes, id_size: int) -> TreeEntry | None:
+    if name + b"\0" in tree:
+        for mode, listed, id in re.findall(rb"([0-7]+) ([^\0]+)\0(.{%d})" % id_size, tree, re.S):
+            if listed == name:
+                return TreeEntry(id.hex(), _SHAPES.get(mode, Shape.FILE))
+    return None
+
+
+def contents(git: Git, ids: Collection[str]) -> list[bytes]:
+    data = git.run("cat-file", "--batch", data="".join(f"{id}\n" for id in ids).encode()).data if ids else b""
+    found: list[bytes] = []
+    position = 0
+    for id in ids:
+        start = data.index(b"\n", position) + 1
+        size = data[position:start].split()[-1]
+        if not size.isdigit():
+            raise GitError(f"git has no object {id}")
+        found.append(data[start : start + int(size)])
+        position = start + int(size) + 1
+    return found

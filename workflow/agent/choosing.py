@@ -1,0 +1,157 @@
+"""Which agent to start, and its command line."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from ...store.errors import Refused
+from ...store.files import write_text
+from ...store.formats.settings import Settings
+from ...store.state.runs import Run
+
+HOOK_FILE = "state"
+
+
+class Preset(StrEnum):
+    """Each value is the program's name."""
+
+    CLAUDE = "claude"
+    CODEX = "codex"
+    OPENCODE = "opencode"
+    GEMINI = "gemini"
+
+
+class HookState(StrEnum):
+    """What an agent's own hooks write to its state file."""
+
+    WORKING = "working"
+    ASKING = "asking"
+    IDLE = "idle"
+
+
+_NAMES = {preset.value: preset for preset in Preset} | {"claudecode": Preset.CLAUDE, "geminicli": Preset.GEMINI}
+_CLAUDE_HOOKS = {
+    "UserPromptSubmit": HookState.WORKING,
+    "PreToolUse": HookState.WORKING,
+    "PermissionRequest": HookState.ASKING,
+    "Stop": HookState.IDLE,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    name: str
+    words: tuple[str, ...]  # The program's full path, and for a command line the rest of it.
+    preset: Preset | None = None
+    model: str = ""
+    from_settings: str = ""  # The command line, when it comes from the project and so needs consent.
+    script: str = ""  # For a command line that needs a shell. It gets the prompt and the brief as $1 and $2.
+
+    def command(self, prompt: str, brief: Path, plans: Path) -> list[str]:
+        folder = brief.parent
+        if self.script:
+            return ["/bin/sh", "-c", self.script, self.name, prompt, str(brief)]
+        if self.preset is None:
+            values = {"{prompt}": prompt, "{brief}": str(brief)}
+            return [re.sub(r"\{prompt\}|\{brief\}", lambda match: values[match[0]], word) for word in self.words]
+
+        def report(state: HookState) -> str:
+            return f"echo {state} > {shlex.quote(str(folder / HOOK_FILE))}"
+
+        model_flag = "-m" if self.preset in (Preset.CODEX, Preset.GEMINI) else "--model"
+        start = [*self.words, *([model_flag, self.model] if self.model else [])]
+        match self.preset:
+            case Preset.CLAUDE:
+                hooks = {
+                    event: [{"hooks": [{"type": "command", "command": report(state)}]}]
+                    for event, state in _CLAUDE_HOOKS.items()
+                }
+                write_text(folder / "hooks.json", json.dumps({"hooks": hooks}, indent=1))
+                # --add-dir takes any number of folders, so another option must stand between it and the prompt.
+                return [*start, "--add-dir", str(folder), str(plans), "--settings", str(folder / "hooks.json"), prompt]
+            case Preset.CODEX:
+                return [
+                    *start,
+                    "-c",
+                    f"notify={json.dumps(['sh', '-c', report(HookState.IDLE)], ensure_ascii=False)}",
+                    prompt,
+                ]
+            case Preset.OPENCODE:
+                return [*start, "--prompt", prompt]
+            case Preset.GEMINI:
+                return [*start, "--include-directories", str(folder), "--include-directories", str(plans), "-i", prompt]
+
+
+def choose_agent(settings: Settings, root: Path, wanted: str = "") -> Agent:
+    """`AITBOARD_AGENT`, else the one asked for, else the project's, else the first that is installed."""
+    if command := os.environ.get("AITBOARD_AGENT", "").strip():
+        return _command_line(command, "AITBOARD_AGENT", Path.cwd())
+    name = wanted or settings.agent or settings.pick_agent
+    if not name:
+        name = next((preset.value for preset in Preset if shutil.which(preset)), "")
+        if not name:
+            raise Refused(f"no agent is installed: install one of {', '.join(Preset)}, or set AITBOARD_AGENT")
+    program, _, model = name.partition("/")
+    preset = _NAMES.get(re.sub(r"[_ -]", "", program.lower()))
+    if preset is None:
+        if name == settings.agent:
+            return _command_line(name, "the agent setting", root, from_settings=name)
+        raise Refused(f"there is no agent preset {name!r}: use one of {', '.join(Preset)}, or set AITBOARD_AGENT")
+    if not model and _NAMES.get(settings.pick_agent) is preset:
+        model = settings.pick_model
+    if model.startswith("-"):
+        raise Refused(f"{model!r} is not a model's name: correct it in the settings")
+    path = shutil.which(preset)
+    if path is None:
+        raise Refused(f"the agent {preset} is not installed: install it, choose another, or set AITBOARD_AGENT")
+    return Agent(preset.value, (path,), preset, model)
+
+
+def same_agent(run: Run) -> str:
+    """What to ask `choose_agent` for, to get this run's preset and model again."""
+    return f"{run.agent}/{run.model}" if run.agent in list(Preset) else ""
+
+
+def agent_available(settings: Settings, root: Path) -> bool:
+    try:
+        choose_agent(settings, root)
+    except Refused:
+        return False
+    return True
+
+
+def _command_line(command: str, source: str, folder: Path, from_settings: str = "") -> Agent:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise Refused(f"{source} is not a command line: {error}") from None
+    if script := _shell_script(command):
+        return Agent(Path(words[0]).stem, (), from_settings=from_settings, script=script)
+    if re.match(r"\w+=", words[0]):
+        words.insert(0, "env")
+    program = os.path.expanduser(words[0])
+    path = shutil.which(folder / program if "/" in program else program)
+    if path is None:
+        raise Refused(f"{source} names {words[0]!r}, which is not an installed program")
+    # An interpreter is not what the user thinks of as the agent; its script is.
+    scripted = re.fullmatch(r"python[\d.]*|node|(?:ba|z)?sh", os.path.basename(program))
+    named = words[1] if scripted and len(words) > 1 and not words[1].startswith("-") else program
+    return Agent(Path(named).stem, (os.path.abspath(path), *words[1:]), from_settings=from_settings)
+
+
+def _shell_script(command: str) -> str:
+    """`command` for sh, if it has an operator or an expansion. Placeholders become parameters, never shell text."""
+    parts: list[str] = re.findall(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^'"\\]+""", command, re.S)
+    if not any(re.search(r"[$`]" if part[0] == '"' else r"[;&|<>$`]", part) for part in parts if part[0] not in "'\\"):
+        return ""
+    forms = {"'": "'\"${%d}\"'", '"': "${%d}"}
+    return "".join(
+        part.replace("{prompt}", form % 1).replace("{brief}", form % 2)
+        for part in parts
+        for form in [forms.get(part[0], '"${%d}"')]
+    )

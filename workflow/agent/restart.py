@@ -1,0 +1,64 @@
+"""Starting an agent again on a task that is still in flight."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from ...store.errors import Refused
+from ...store.formats.task import Status, Task
+from ...store.snapshot import Snapshot, run_of
+from ...store.state.locks import Lock
+from ...store.state.processes import Liveness, Process
+from ...store.state.runs import Phase
+from ..asking import Asker
+from ..context import Context, carrying_out, refuse_unfinished
+from ..lifecycle import locking
+from .choosing import same_agent
+from .launch import Launcher, ready_agent, write_brief
+from .pane_input import close_agent
+from .panes import find_panes
+from .tmux import Pane
+
+
+def has_ended(lock: Lock | None, pane: Pane | None) -> bool:
+    return pane.dead if pane else lock is not None and lock.liveness() is Liveness.DEAD
+
+
+def restart(context: Context, asker: Asker, task_id: str, wanted: str = "", *, force: bool = False) -> str:
+    snapshot, asker = context.begin(asker)
+    task = snapshot.backlog.require(task_id)
+    agent = ready_agent(snapshot, asker, wanted or same_agent(run_of(snapshot, task)))
+    launcher = Launcher(context, snapshot, agent)
+    with launcher.terminal(asker), context.working_on(task.id):
+        refuse_unfinished(context, task.id)
+        snapshot = context.reader.read(snapshot.locks) if snapshot.locks.error else context.reader.read()
+        task = snapshot.backlog.require(task.id)
+        if task.status is not Status.IMPLEMENTING:
+            raise Refused(f"t{task.id} is {task.status}, so it has no agent to start again: pick it")
+        pane = find_panes(snapshot).get(task.id)
+        if pane and not pane.dead and not force:
+            raise Refused(f"the agent of t{task.id} is still running: `aitboard restart {task.id} --force` replaces it")
+        locking.require_reachable(context, snapshot)
+        run, me = run_of(snapshot, task), Process.of(os.getpid())
+        run = context.runs.save(replace(run, holders=(*run.holders[-2:], me)))
+        locking.acquire(context, task.id, context.email(snapshot), me, force=force)
+        close_agent(snapshot, task.id)
+        asker.progress(f"Starting {agent.name}")
+        try:
+            launcher.start_task(task, replace(run, phase=Phase.PLANNING) if run.phase is Phase.SUBMITTED else run)
+        except (Refused, OSError):
+            # A lock that named the board would count as alive for as long as the board is open.
+            old = snapshot.locks.held.get(task.id)
+            locking.hand_over(context, task.id, old.process if old and old.here else Process())
+            raise
+    return f"{agent.name} started again on t{task.id}, {launcher.place}."
+
+
+def take_back(context: Context, snapshot: Snapshot, task: Task, *, force: bool) -> Path:
+    """Make the caller the holder of a task that is in flight, and return its brief."""
+    with carrying_out(context, task.id):
+        caller, run = locking.caller_process(), run_of(snapshot, task)
+        locking.acquire(context, task.id, context.email(snapshot), caller, force=force)
+        close_agent(snapshot, task.id)
+        run = context.runs.save(replace(run, holders=(caller,), agent="", pane="", exit_code=-1, undelivered=False))
+        return write_brief(context, task, run)[0]

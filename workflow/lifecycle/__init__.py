@@ -1,0 +1,1 @@
+"""The steps of a task: pick, claim, preflight, approve, land, archive, abort and recover."""

@@ -1,0 +1,173 @@
+"""Archiving a task, with its plan, its deferred checklist items and, after the last child, its parent."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from ...store.clock import stamp
+from ...store.errors import Refused
+from ...store.files import read_text, write_text
+from ...store.formats import frontmatter, task_writes
+from ...store.formats.backlog import archived_paths, read_description
+from ...store.formats.conclusions import slug
+from ...store.formats.frontmatter import Changes
+from ...store.formats.ids import id_and_name, read_id, written
+from ...store.formats.layout import archived_path
+from ...store.formats.nodes import Node, Value, bare
+from ...store.formats.task import MANUAL_VERIFICATION, Status, Task
+from ...store.snapshot import Snapshot, run_of
+from ...store.state.runs import Run, Step
+from ...store.styled_text import Tone
+from ..agent.pane_input import close_agent
+from ..asking import Asker
+from ..context import Context, carrying_out
+from ..tasks.create import new_path
+from . import locking, worktrees
+
+_DEFERRED = re.compile(r"^([ \t]*)[-*][ \t]+\[defer\][ \t]*(.*(?:\n\1[ \t]+(?![-*][ \t]+\[)\S.*)*)", re.M | re.I)
+
+
+def require_archivable(context: Context, snapshot: Snapshot, task: Task, *, force: bool) -> None:
+    if children := snapshot.backlog.open_children(task.id):
+        raise Refused(f"t{task.id} still has open children ({', '.join(c.id for c in children)}): finish them first")
+    if broken := [problem for problem in snapshot.backlog.problems if problem.id.startswith(f"{task.id}_")]:
+        raise Refused(f"a child of t{task.id} cannot be read, so it may be open ({broken[0]}): fix that file first")
+    locking.require_releasable(context, snapshot, task.id, force=force)
+    for source in _files(snapshot, _leaving(snapshot, task)):
+        if (context.project.root / archived_path(source)).exists():
+            raise Refused(f"{archived_path(source)} already exists: move it away first")
+
+
+def archive(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> str:
+    snapshot, asker = context.begin(asker)
+    task = snapshot.backlog.require(task_id)
+    with carrying_out(context, task.id):
+        require_archivable(context, snapshot, task, force=force)
+        return finish_archive(context, asker, record_archive(context, task.id, landed=False))
+
+
+def _leaving(snapshot: Snapshot, task: Task) -> list[Task]:
+    """The task, and after a last child its parent. Children that are done go with their parent."""
+    backlog = snapshot.backlog
+    parent = backlog.tasks.get(task.parent or "")
+    if parent is None:
+        return [task, *backlog.children(task.id)]
+    siblings = [child for child in backlog.children(parent.id) if child.id != task.id]
+    # A child that is listed but not here may be one that has not been synced yet.
+    absent = set(parent.children) - backlog.tasks.keys() - archived_paths(snapshot.project).keys()
+    unreadable = any(problem.id.startswith(f"{parent.id}_") for problem in backlog.problems)
+    still_open = any(child.id != task.id for child in backlog.open_children(parent.id))
+    return [task] if absent or unreadable or still_open else [task, *siblings, parent]
+
+
+def _files(snapshot: Snapshot, tasks: list[Task]) -> list[str]:
+    return [*(task.path for task in tasks), *(snapshot.plans[t.id].path for t in tasks if t.id in snapshot.plans)]
+
+
+def record_archive(context: Context, task_id: str, *, landed: bool, drop_ignored: bool = False) -> Run:
+    """Write down all that archiving will do, so that it can be finished or undone from any point."""
+    snapshot = context.reader.read()
+    task = snapshot.backlog.require(task_id)
+    leaving, parent = _leaving(snapshot, task), snapshot.backlog.tasks.get(task.parent or "")
+    keys = {each.path: ["status", "completed_at"] for each in leaving if each.status is not Status.FOLDED}
+    done = list(keys)
+    if parent:
+        keys.setdefault(parent.path, []).append("children_to_implement")
+    # A parent or a sibling that someone else has locked is theirs to unlock.
+    held = filter(None, (snapshot.locks.held.get(each.id) for each in leaving))
+    locks = [lock for lock in held if lock.task == task.id or lock.owned_by(context.email(snapshot))]
+    detail: dict[str, Any] = {
+        "locks": {lock.task: locking.as_seen(lock) for lock in locks},
+        "done": done,
+        "moves": _files(snapshot, leaving),
+        "parent": parent.path if parent else "",
+        "tasks": [each.id for each in leaving],
+        "lines": {path: task_writes.lines_of(context.project, path, names) for path, names in keys.items()},
+        "carried": dict(filter(None, (_carry_over(context, each) for each in leaving))),
+        "landed": landed,
+        "drop_ignored": drop_ignored,
+    }
+    return context.runs.save(replace(run_of(snapshot, task), step=Step.ARCHIVE, detail=detail))
+
+
+def _carry_over(context: Context, task: Task) -> tuple[str, str] | None:
+    """The path and text of a task for the deferred checklist items, if there are any."""
+    if task.issue_type != MANUAL_VERIFICATION:
+        return None
+    items = [text for _, text in _DEFERRED.findall(read_description(context.project, task).replace("\r\n", "\n"))]
+    if not items:
+        return None
+    source = frontmatter.split(read_text(context.project.root / task.path)).parse()
+    inherited = ("priority", "effort", "labels", "verifies", "file_references", "premise_baseline")
+    fields: dict[str, Value] = {
+        **{key: source.get(key) for key in inherited if not source.get(key).null},
+        "depends": [],
+        "issue_type": MANUAL_VERIFICATION,
+        "status": Status.READY,
+        "anchor": bare(written(task.anchor or task.parent or task.id)),
+        "followup_kind": "carry_over",
+        "created_at": stamp(),
+        "updated_at": stamp(),
+    }
+    body = f"Deferred in t{task.id}.\n\n## Verification Checklist\n\n" + "\n".join(f"- [ ] {item}" for item in items)
+    name = slug(task.title, "_").removesuffix("_carryover") or "checks"
+    return new_path(context, f"{name}_carryover", ""), frontmatter.render(fields, body)
+
+
+def _touched(detail: dict[str, Any]) -> list[str]:
+    return [*detail["carried"], *detail["lines"], *detail["moves"], *map(archived_path, detail["moves"])]
+
+
+def finish_archive(context: Context, asker: Asker, run: Run) -> str:
+    project, detail = context.project, run.detail
+
+    def live(path: str) -> bool:
+        return bool(path) and (project.root / path).exists()
+
+    def without_child(_: Task, fields: Node) -> Changes:
+        listed = fields.get("children_to_implement").items()
+        kept: list[str | Node] = [node for node in listed if read_id(node.text) not in detail["tasks"]]
+        return {"children_to_implement": kept} if len(kept) < len(listed) else {}
+
+    def as_done(task: Task, fields: Node) -> Changes:
+        dated = task.status is Status.DONE and not fields.get("completed_at").null
+        return {} if dated else {"status": Status.DONE, "completed_at": stamp()}
+
+    close_agent(context.reader.read(), run.task)
+    with project.writing():
+        for path, text in detail["carried"].items():
+            if not live(path):
+                write_text(project.root / path, text, new=True)
+        if live(detail["parent"]):
+            task_writes.update(project, detail["parent"], without_child)
+        for path in filter(live, detail["done"]):
+            task_writes.update(project, path, as_done)
+        for path in filter(live, detail["moves"]):
+            task_writes.move(project, path, archived_path(path))
+        context.commit(asker, _touched(detail), f"Archive t{run.task}")
+    for id, seen in detail["locks"].items():
+        locking.release_seen(context, id, seen)
+    worktrees.tidy(context.reader.read(), asker, run.task, ignored_seen=detail["drop_ignored"])
+    context.runs.forget(run.task)
+    along = f", with {', '.join(f't{id}' for id in detail['tasks'][1:])}" if detail["tasks"][1:] else ""
+    carried = (f" Its deferred items are in t{named[0]}." for path in detail["carried"] if (named := id_and_name(path)))
+    return f"t{run.task} is archived{along}.{''.join(carried)}"
+
+
+def undo_archive(context: Context, asker: Asker, run: Run) -> None:
+    project, detail = context.project, run.detail
+    for id, seen in detail["locks"].items():
+        locking.put_back(context, id, seen)
+    with project.writing():
+        for path in detail["moves"]:
+            if not (project.root / path).exists() and (project.root / archived_path(path)).exists():
+                task_writes.move(project, archived_path(path), path)
+        for path, lines in detail["lines"].items():
+            task_writes.restore(project, path, lines)
+        for path, text in detail["carried"].items():
+            if (project.root / path).exists() and read_text(project.root / path) == text:
+                (project.root / path).unlink()
+        context.commit(asker, _touched(detail), f"Undo the archiving of t{run.task}")
+    if detail["landed"]:
+        asker.note(f"The work on t{run.task} had already landed, and stays so.", Tone.WARN)
+    context.runs.change(run.task, step=Step.NONE, detail={})

@@ -1,0 +1,140 @@
+"""The claim: lock, read the status again, write it, commit. Each part can be taken back."""
+
+import os
+from collections.abc import Generator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from ...store.clock import stamp
+from ...store.errors import Refused, explain
+from ...store.formats import task_writes
+from ...store.formats.backlog import read_entry
+from ...store.formats.frontmatter import Changes
+from ...store.formats.nodes import Node, Value
+from ...store.formats.references import reference_from
+from ...store.formats.task import Status, Task
+from ...store.snapshot import Snapshot
+from ...store.state.processes import Process
+from ...store.state.runs import Run, Step
+from ...store.styled_text import Tone
+from ..agent.pane_input import close_agent
+from ..asking import Asker
+from ..context import Context, refuse_unfinished
+from . import locking, worktrees
+
+
+class AnswerVoid(Exception):
+    """The task's scope or baseline changed after the evidence was gathered."""
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What the claim writes besides the status."""
+
+    status: Status = Status.IMPLEMENTING
+    baseline: str = ""  # The commit to move the baseline to.
+    drop: frozenset[str] = frozenset()  # Paths to take out of file_references.
+    force: bool = False
+
+
+def scope_of(task: Task) -> str:
+    """All that the premise check read from the task."""
+    return repr((task.baseline, [reference.typed for reference in task.references], task.verifies, task.issue_type))
+
+
+def baseline_at(commit: str) -> str:
+    return f"{commit} @ {stamp()}"
+
+
+def require_ready(task: Task, snapshot: Snapshot) -> None:
+    if task.status is Status.READY:
+        return
+    lock = snapshot.locks.held.get(task.id)
+    taker = lock.holder if lock else task.assigned_to
+    if task.status is Status.IMPLEMENTING:
+        remedy = f"if that work is given up, `aitboard abort {task.id}` frees it"
+        raise Refused(f"t{task.id} is Implementing, no longer Ready: {taker or 'someone'} took it; {remedy}")
+    raise Refused(f"t{task.id} is {task.status}, not Ready: `aitboard update {task.id} --status Ready` makes it so")
+
+
+@contextmanager
+def claiming(context: Context, asker: Asker, task: Task, run: Run, terms: Terms) -> Generator[Run]:
+    """Claim `task` as it was shown. If the body fails, the claim is undone."""
+    with context.working_on(task.id):
+        refuse_unfinished(context, task.id)
+        snapshot = context.reader.read()
+        require_ready(snapshot.backlog.require(task.id), snapshot)
+        email, me = context.email(snapshot), Process.of(os.getpid())
+        earlier = context.runs.get(task.id)
+        run = context.runs.save(replace(run, step=Step.CLAIM, holders=(me,), detail={"path": task.path}))
+        try:
+            locking.acquire(context, task.id, email, me, force=terms.force)
+        except (Refused, OSError):
+            if earlier:
+                context.runs.save(earlier)
+            else:
+                context.runs.forget(task.id)
+            raise
+        try:
+            run = _write(context, snapshot, task, run, terms, email)
+            verb = "Start work on" if terms.status is Status.IMPLEMENTING else "Postpone"
+            context.commit(asker, [task.path], f"{verb} t{task.id}: set status to {terms.status}")
+            yield run
+        except Exception as error:
+            try:
+                undo_claim(context, asker, context.runs.get(task.id) or run)
+            except (Refused, OSError) as second:
+                asker.note(f"The claim is not undone yet ({explain(second)}): run `aitboard recover`.", Tone.WARN)
+                raise error from None
+            if isinstance(error, Refused | OSError) and "lines" in run.detail:
+                raise Refused(f"{explain(error)}. The claim on t{task.id} was undone") from error
+            raise
+        if terms.status is Status.IMPLEMENTING:
+            context.runs.change(task.id, step=Step.NONE, detail={})
+        else:
+            locking.release_own(context, task.id)
+            context.runs.forget(task.id)
+
+
+def _write(context: Context, snapshot: Snapshot, shown: Task, run: Run, terms: Terms, email: str) -> Run:
+    journaled = [run]
+
+    def changes(task: Task, fields: Node) -> Changes:
+        require_ready(task, replace(snapshot, locks=replace(snapshot.locks, held={})))
+        if scope_of(task) != scope_of(shown):
+            raise AnswerVoid
+        values: dict[str, Value] = {"status": terms.status}
+        if terms.status is Status.IMPLEMENTING:
+            values["assigned_to"] = email
+        if terms.baseline:
+            values["premise_baseline"] = baseline_at(terms.baseline)
+        if terms.drop:
+            entries = fields.get("file_references").items(split_quoted=False)
+            values["file_references"] = [entry for entry in entries if reference_from(entry).path not in terms.drop]
+        lines = task_writes.lines_of(context.project, shown.path, values)
+        journaled.append(context.runs.save(replace(run, detail={**run.detail, "lines": lines, "status": terms.status})))
+        return values
+
+    task_writes.update(context.project, shown.path, changes)
+    return journaled[-1]
+
+
+def claim_is_written(context: Context, run: Run) -> bool:
+    """Whether the task file has the status that the interrupted claim meant to give it."""
+    path = run.detail.get("path", "")
+    if "lines" not in run.detail or not (context.project.root / path).exists():
+        return False
+    task = read_entry(context.project, path)
+    return isinstance(task, Task) and task.status == run.detail["status"]
+
+
+def undo_claim(context: Context, asker: Asker, run: Run) -> None:
+    if claim_is_written(context, run):
+        snapshot = context.reader.read()
+        close_agent(snapshot, run.task)
+        task_writes.restore(context.project, run.detail["path"], run.detail["lines"])
+        worktrees.tidy(snapshot, asker, run.task)
+    if "lines" in run.detail:
+        context.commit(asker, [run.detail["path"]], f"Undo the claim on t{run.task}")
+    locking.release_own(context, run.task)
+    context.runs.forget(run.task)

@@ -1,0 +1,112 @@
+"""Finishing or undoing a step that a killed process left half done."""
+
+from ...store.errors import Refused
+from ...store.formats.task import Status
+from ...store.state.processes import Process
+from ...store.state.runs import Run, Step
+from ...store.styled_text import line
+from ..agent.choosing import same_agent
+from ..agent.news import tell
+from ..agent.panes import find_panes
+from ..agent.restart import restart
+from ..asking import NO, Asker, Choice, Question, Topic
+from ..context import Context
+from . import locking
+from .abort import finish_release, undo_release
+from .approve import undo_approval, write_approval
+from .archive import finish_archive, undo_archive
+from .claim import claim_is_written, undo_claim
+from .land import finish_landing, undo_landing
+from .pick import PickOptions, pick
+
+FINISH, UNDO = "finish", "undo"
+_UNDO = {
+    Step.CLAIM: undo_claim,
+    Step.APPROVE: undo_approval,
+    Step.LAND: undo_landing,
+    Step.ARCHIVE: undo_archive,
+    Step.RELEASE: undo_release,
+}
+_FINISH = {
+    Step.APPROVE: write_approval,
+    Step.LAND: finish_landing,
+    Step.ARCHIVE: finish_archive,
+    Step.RELEASE: finish_release,
+}
+
+
+def interrupted(context: Context) -> list[Run]:
+    """The runs with a recorded step that no process is carrying out."""
+    found: list[Run] = []
+    for task in (id for id, run in context.runs.all().items() if run.step):
+        try:
+            with context.working_on(task, timeout=0):
+                found += [run] if (run := context.runs.get(task)) and run.step else []
+        except Refused:
+            continue
+    return found
+
+
+def untold(context: Context) -> list[str]:
+    """The tasks whose agent has not had its news, since it was busy or the process that had it was killed."""
+    snapshot = context.reader.read()
+    return [id for id, run in snapshot.runs.items() if run.undelivered and not run.step and id in snapshot.in_flight]
+
+
+def recover(context: Context, asker: Asker, run: Run) -> str:
+    lines = [line(f"aitboard stopped in the middle of the {run.step} of t{run.task}. No file is half written.")]
+    choices = [Choice(FINISH, "Finish it"), Choice(UNDO, "Undo it"), Choice(NO, "Decide later")]
+    title = f"The interrupted {run.step} of t{run.task}"
+    answer = asker.ask(Question(Topic.RECOVERY, title, lines, choices, flag="--finish or --undo"))
+    if answer == NO:
+        return f"The {run.step} of t{run.task} is still unfinished: `aitboard recover` asks again."
+    with context.working_on(run.task):
+        if context.runs.get(run.task) != run:
+            return f"The {run.step} of t{run.task} was dealt with in the meantime."
+        _remove_temporary_files(context)
+        if answer == UNDO:
+            _UNDO[run.step](context, asker, run)
+            return f"The {run.step} of t{run.task} is undone."
+        written = run.step is Step.CLAIM and claim_is_written(context, run)
+        message = (
+            _settle_claim(context, asker, run) if run.step is Step.CLAIM else _FINISH[run.step](context, asker, run)
+        )
+    # What may start an agent comes after the task is free again, since with no tmux that agent runs right here.
+    if run.step is Step.CLAIM and not message:
+        if written:
+            return restart(context, asker, run.task)
+        options = PickOptions(same_agent(run), launch=bool(run.agent))
+        return pick(context, asker, run.task, options).message
+    after = context.runs.get(run.task)
+    return f"{message} {tell(context, asker, run.task)}".strip() if after and after.undelivered else message
+
+
+def _remove_temporary_files(context: Context) -> None:
+    """A write that is killed leaves the task file whole, and its unused replacement beside it."""
+    with context.project.writing():
+        for path in (context.project.root / "aitasks").resolve().rglob(".aitboard-*.tmp"):
+            path.unlink(missing_ok=True)
+
+
+def _settle_claim(context: Context, asker: Asker, run: Run) -> str:
+    """Complete what needs no new agent. Empty if one must still be started."""
+    if not claim_is_written(context, run):
+        undo_claim(context, asker, run)
+        return ""
+    context.commit(
+        asker, [run.detail["path"]], f"Finish the claim on t{run.task}: set status to {run.detail['status']}"
+    )
+    if run.detail["status"] != Status.IMPLEMENTING:
+        locking.release_own(context, run.task)
+        context.runs.forget(run.task)
+        return f"t{run.task} is postponed."
+    if not run.agent:
+        locking.hand_over(context, run.task, locking.caller_process())
+        context.runs.change(run.task, step=Step.NONE, detail={})
+        return f"t{run.task} is claimed, with no agent: `aitboard restart {run.task} --force` starts one."
+    pane = find_panes(context.reader.read()).get(run.task)
+    if pane and not pane.dead:
+        context.runs.change(run.task, pane=pane.id, socket=pane.socket)
+        locking.hand_over(context, run.task, Process.of(pane.pid))
+    context.runs.change(run.task, step=Step.NONE, detail={})
+    return f"t{run.task} is claimed, and its agent is running." if pane and not pane.dead else ""

@@ -1,0 +1,1 @@
+"""Work on the backlog itself: creating, editing and opting in tasks, and recording conclusions."""

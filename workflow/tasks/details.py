@@ -1,0 +1,89 @@
+"""Everything about one task, for the details screen and for `show`."""
+
+import time
+from dataclasses import dataclass
+
+from ...checks import conclusions
+from ...store.clock import stamp
+from ...store.formats.backlog import read_description
+from ...store.formats.plans import Plan
+from ...store.formats.task import Task
+from ...store.snapshot import Snapshot
+from ...store.styled_text import Line, Tone, heading, line, muted
+from ..agent.brief import plan_standing
+from ..context import Context
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    facts: list[Line]
+    description: str
+    plan: Plan | None
+    plan_facts: list[Line]
+
+
+def details(context: Context, snapshot: Snapshot, task: Task) -> Details:
+    files = list(context.admission.written_surface(snapshot, task.id).files) if task.id else []
+    files += [reference.path for reference in task.references]
+    standings = conclusions.concerning(snapshot, task, files, time.time())
+    facts = [*_fields(snapshot, task), *_relatives(snapshot, task)]
+    if standings:
+        facts += [*heading("Conclusions"), *(text for each in standings for text in conclusions.standing_lines(each))]
+    plan = snapshot.plan(task.id)
+    description = read_description(snapshot.project, task)
+    return Details(facts, description, plan, plan_lines(context, snapshot, task, plan) if plan else [])
+
+
+def plan_lines(context: Context, snapshot: Snapshot, task: Task, plan: Plan) -> list[Line]:
+    lines = [muted(plan.path)]
+    if plan.problem:
+        lines.append(line((plan.problem, Tone.BAD)))
+    if plan.edits:
+        lines.append(line(("edits: ", Tone.MUTED), ", ".join(entry.pattern for entry in plan.edits)))
+    if task.plan_approved_at:
+        standing = None if task.id in snapshot.in_flight else plan_standing(context, snapshot, task)
+        lines.append(muted(f"approved {stamp(task.plan_approved_at)}"))
+        if standing:
+            reused = standing.outcome is conclusions.Outcome.REUSE
+            verdict = ("a pick reuses it: ", Tone.GOOD) if reused else ("a pick has it re-verified: ", Tone.WARN)
+            lines.append(line(verdict, "; ".join(standing.explanations)))
+    return lines
+
+
+def _fields(snapshot: Snapshot, task: Task) -> list[Line]:
+    lock = snapshot.locks.held.get(task.id)
+    fields = {
+        "status": f"{task.status} · {task.priority} priority · {task.effort} effort · {task.issue_type}",
+        "file": task.path,
+        "labels": ", ".join(task.labels),
+        "assigned": task.assigned_to,
+        "locked": f"by {lock}" if lock else "",
+        "created": stamp(task.created_at) if task.created_at else "",
+        "cites": ", ".join(reference.typed for reference in task.references),
+        "verifies": ", ".join(f"t{id}" for id in task.verifies),
+        "baseline": task.baseline,
+    }
+    lines = [line((f"{name:<10}", Tone.MUTED), value) for name, value in fields.items() if value]
+    return [*lines, *(line((f"{'warning':<10}", Tone.WARN), warning) for warning in task.warnings)]
+
+
+def task_line(task: Task, indent: int = 2) -> Line:
+    return line(
+        (f"t{task.id} ", Tone.ACCENT), task.title, (f" · {task.status}", Tone.MUTED), indent=indent, target=task
+    )
+
+
+def _relatives(snapshot: Snapshot, task: Task) -> list[Line]:
+    backlog = snapshot.backlog
+
+    def named(id: str) -> Line:
+        absent = "cannot be read" if id in backlog.waits_on(task) else "is not a live task, so it does not block"
+        return task_line(backlog.tasks[id]) if id in backlog.tasks else muted(f"t{id} {absent}", 2)
+
+    groups = {
+        "Parent": [task_line(parent)] if (parent := backlog.tasks.get(task.parent or "")) else [],
+        "Children": list(map(task_line, backlog.children(task.id))),
+        "Waits on": list(map(named, task.depends)),
+        "Waiting on it": list(map(task_line, backlog.waiting_for(task))),
+    }
+    return [text for title, lines in groups.items() if lines for text in (*heading(title), *lines)]
