@@ -28,6 +28,12 @@ class Topic(StrEnum):
     RECOVERY = "recovery"
     DIALOG = "dialog"
     MENU = "menu"
+    UNFINISHED = "unfinished checks"
+    RESTORE = "restore"
+    AUDIT = "audit"
+    OLD_CLAIMS = "old claims"
+    LAYOUT = "layout"
+    WORKTREE_PLACE = "worktree place"
 
 
 YES = "yes"

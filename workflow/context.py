@@ -9,6 +9,7 @@ from ..checks.code import Code
 from ..store.errors import Refused, explain
 from ..store.files import exclusive
 from ..store.formats import task_writes
+from ..store.formats.settings import read_settings
 from ..store.project import Project
 from ..store.snapshot import Snapshot, SnapshotReader
 from ..store.state.runs import Runs
@@ -42,8 +43,12 @@ class Context:
         busy = f"another aitboard process is working on t{task}; try again when it is done"
         return exclusive(self.project.state / "busy" / f"{task}.lock", timeout=timeout, busy=busy)
 
+    def subject(self, text: str) -> str:
+        """Return a commit subject that starts with the project's `commit_prefix`."""
+        return read_settings(self.project).commit_prefix + text
+
     def commit(self, asker: Asker, paths: Collection[str], subject: str) -> bool:
-        failure = task_writes.commit(self.project, paths, f"ait: {subject}")
+        failure = task_writes.commit(self.project, paths, self.subject(f"ait: {subject}"))
         if failure:
             asker.note(failure, Tone.WARN)
         return not failure

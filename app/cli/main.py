@@ -1,7 +1,7 @@
 """The `aitboard` program. A command's module is imported only when it is called, so that each starts quickly."""
 
 import gc
-import importlib
+import importlib.util
 import os
 import sys
 
@@ -13,22 +13,31 @@ from .invocation import Invocation, global_options
 
 _MODULES = {
     "project": ("demo", "init", "doctor", "sync", "completion"),
-    "tasks": ("ls", "show", "create", "update"),
+    "importing": ("import",),
+    "tasks": ("ls", "show", "create", "update", "unarchive", "deps"),
+    "triage": ("triage",),
+    "audit": ("audit",),
     "checks": ("premise", "admission", "assess", "next"),
     "claims": ("pick", "lock", "plan"),
-    "landing": ("land", "archive", "abort", "recover"),
+    "review": ("done", "review"),
+    "landing": ("land", "archive", "abort", "restore", "recover"),
     "agents": ("flight", "jump", "send", "diff", "restart"),
+    "advice": ("who", "status"),
+    "queue": ("queue", "run"),
     "conclusions": ("conclusion",),
+    "mcp": ("mcp",),
 }
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in _MODULES.values() for name in names]
+        return [name for names in _MODULES.values() for name in names if self.get_command(ctx, name)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = next((module for module, names in _MODULES.items() if cmd_name in names), None)
-        return getattr(importlib.import_module(f".{module}", __package__), f"{cmd_name}_command") if module else None
+        if module is None or importlib.util.find_spec(f".{module}", __package__) is None:
+            return None
+        return getattr(importlib.import_module(f".{module}", __package__), f"{cmd_name}_command", None)
 
 
 @click.group(

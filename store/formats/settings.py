@@ -18,6 +18,7 @@ from .nodes import NULL, Node, NodeKind
 from .task import MANUAL_VERIFICATION
 
 DEFAULT_TYPES = ("bug", "chore", "documentation", "feature", "performance", "refactor", "test", MANUAL_VERIFICATION)
+TRUE_WORDS = ("true", "yes", "on")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,11 @@ class Settings:
     labels: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()  # Every broken file, with its line.
     blocker: str = ""  # A broken file whose defaults could skip a hook, a test or a question.
+    setup_command: str = ""
+    notify_command: str = ""
+    worktree_dir: str = ""  # Empty for the folder inside the checkout.
+    commit_prefix: str = ""  # It starts the subject of every commit that aitboard makes, and keeps its spaces.
+    test_in_flight: bool = False
 
     def require_sound(self) -> None:
         if self.blocker:
@@ -76,7 +82,7 @@ def read_settings(project: Project) -> Settings:
                 if keys[-1].endswith("_command") and node.kind is NodeKind.LIST:
                     return " && ".join(f"({scalar(item, keys[-1])})" for item in node.children)
                 if value := scalar(node, ".".join(keys)):
-                    return value
+                    return node.text if keys == ("commit_prefix",) else value
             except FormatError as error:
                 reader.note(name, error, blocks=True)
         return ""
@@ -92,6 +98,11 @@ def read_settings(project: Project) -> Settings:
         tmux_session=setting("tmux", "default_session"),
         resource_command=setting("resource_admission_command"),
         test_command=setting("test_command"),
+        setup_command=setting("setup_command"),
+        notify_command=setting("notify_command"),
+        worktree_dir=setting("worktree_dir"),
+        commit_prefix=setting("commit_prefix"),
+        test_in_flight=setting("test_in_flight").lower() in TRUE_WORDS,
         agent=setting("agent"),
         pick_agent=pick_agent,
         pick_model=pick_model,

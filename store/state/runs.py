@@ -18,6 +18,8 @@ class Phase(StrEnum):
     PLANNING = "planning"
     SUBMITTED = "plan to approve"
     IMPLEMENTING = "implementing"
+    TO_REVIEW = "to review"  # The agent has said that it is done.
+    IN_REVIEW = "in review"  # A pull request is open.
 
 
 class Step(StrEnum):
