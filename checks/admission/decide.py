@@ -3,6 +3,7 @@
 from ...store.clock import span
 from ...store.state.processes import Liveness
 from ..prose.plan import conflicting
+from .clash import grade_clashes
 from .result import Admission, Cause, Caveat, Flight, Gap, Overlap, Rival, Source, Surface, Verdict
 
 OLD_CLAIM = 14 * 86400
@@ -30,8 +31,11 @@ def compare(mine: Surface, task: str, theirs: Surface, *, may_conflict: bool = T
     shared = [(path, a, b) for path in sorted(paths) if (a := mine.touch(path)) and (b := theirs.touch(path))]
     odds = [(path, a.likelihood, b.likelihood) for path, a, b in shared if a.likelihood and b.likelihood]
     conflicts = conflicting(odds) if may_conflict and odds else frozenset[str]()
-    overlaps = [Overlap(task, path, path in conflicts, a, b) for path, a, b in shared]
-    return sorted(overlaps, key=lambda o: (not o.conflict, -o.mine.likelihood - o.theirs.likelihood))
+    grades = grade_clashes(shared, conflicts)
+    overlaps = [Overlap(task, path, path in conflicts, a, b, grades[path]) for path, a, b in shared]
+    return sorted(
+        overlaps, key=lambda o: (not o.conflict, -o.clash.likelihood, -o.mine.likelihood - o.theirs.likelihood)
+    )
 
 
 def decide(task: str, mine: Surface, flight: Flight) -> Admission:

@@ -20,8 +20,8 @@ from ..deadline import TimedOut, within_limit
 from ..prose.co_changes import CoChanges
 from ..prose.paths import FileIndex
 from . import surface as surfaces
-from .decide import decide, failed
-from .result import Admission, Flight, Gap, Rival, Surface
+from .decide import compare, decide, failed
+from .result import Admission, Clash, Flight, Gap, Rival, Surface
 
 _BATCH = 25
 _PLACES = ("heads", "remotes/origin")
@@ -47,6 +47,14 @@ class Survey:
             return decide(task, self.surface(task), self.flight)
         except Exception as error:
             return failure(task, error)
+
+    def clash(self, task: str, other: str) -> Clash:
+        """Compare any two live tasks, whether or not they are in flight."""
+        return Clash(other, tuple(compare(self.surface(task), other, self.surface(other))))
+
+    def likely_clashes(self, task: str) -> list[Clash]:
+        """Return the tasks in flight that this task will probably clash with, the likeliest first."""
+        return decide(task, self.surface(task), self.flight).likely_clashes
 
     def _rival(self, id: str) -> Rival:
         lock, task = self.snapshot.locks.held.get(id), self.snapshot.backlog.tasks.get(id)

@@ -5,7 +5,7 @@ import re
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted, task_names
 from ...store.text import count, listed
 from .decide import DESCRIBED_OVERLAP, WEAK_OVERLAP
-from .result import Admission, Caveat, Overlap, Source, Touch, Verdict
+from .result import Admission, Caveat, Clash, ClashBasis, Overlap, Source, Touch, Verdict
 
 TONES = {
     Verdict.CONFLICT: Tone.BAD,
@@ -32,6 +32,34 @@ def label(admission: Admission) -> Span:
     if admission.overlaps:
         return f"≈{task_names(admission.rivals(conflict=False), 1)}", tone
     return ("clear", tone) if admission.verdict is Verdict.CLEAR else ("caveats", Tone.MUTED)
+
+
+def what_is_shared(overlap: Overlap) -> str:
+    return "same code" if overlap.likely_clash else "same file"
+
+
+def clash_reason(overlap: Overlap) -> str:
+    """Say in a few words why the two tasks are, or are not, expected to change the same lines of this file."""
+    clash = overlap.clash
+    reasons = {
+        ClashBasis.WEAK: "only one of them, at most, is known to edit it",
+        ClashBasis.SAME_LINES: f"both have changed it at line {clash.number}",
+        ClashBasis.OTHER_LINES: "their changes so far are in different places",
+        ClashBasis.BOTH_CREATE: "both create it",
+        ClashBasis.SAME_NAMES: f"both mean to change {listed(clash.names)}",
+        ClashBasis.SMALL_FILE: f"it has only {count(clash.number, 'line')}",
+        ClashBasis.MANY_FILES: f"they edit {clash.number} of the same files",
+        ClashBasis.SAME_FILE: "nothing shows that they change the same part of it",
+    }
+    return reasons[clash.basis]
+
+
+def clash_text(clash: Clash) -> str:
+    """Word a clash by its worst file, as in "same code as t7 in a.py: both mean to change load"."""
+    if not clash.overlaps:
+        return f"no file in common with t{clash.task}"
+    worst = clash.overlaps[0]
+    return f"{what_is_shared(worst)} as t{clash.task} in {worst.path}: {clash_reason(worst)}"
 
 
 def unverified(admission: Admission) -> list[Caveat]:

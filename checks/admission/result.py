@@ -90,6 +90,30 @@ class Verdict(StrEnum):
     CLEAR = "CLEAR"
 
 
+class ClashBasis(StrEnum):
+    """The main evidence behind the likelihood of a clash."""
+
+    WEAK = "weak"  # One side is not known to edit the file.
+    SAME_LINES = "same_lines"  # Both have changed the same or neighbouring lines.
+    OTHER_LINES = "other_lines"  # Both have changed the file, in different places.
+    BOTH_CREATE = "both_create"
+    SAME_NAMES = "same_names"
+    SMALL_FILE = "small_file"
+    MANY_FILES = "many_files"
+    SAME_FILE = "same_file"  # Nothing but the file is known to be shared.
+
+
+@dataclass(frozen=True, slots=True)
+class ClashGrade:
+    """How likely two tasks are to change the same lines of one file, and the evidence for that."""
+
+    likely: bool = False
+    likelihood: float = 0.0
+    basis: ClashBasis = ClashBasis.WEAK
+    names: tuple[str, ...] = ()  # The functions, classes and headings that both mean to change.
+    number: int = 0  # The line of the clash, the file's length or the count of shared files, as the basis needs.
+
+
 @dataclass(frozen=True, slots=True)
 class Overlap:
     task: str
@@ -97,6 +121,28 @@ class Overlap:
     conflict: bool
     mine: Touch
     theirs: Touch
+    clash: ClashGrade = ClashGrade()
+
+    @property
+    def likely_clash(self) -> bool:
+        """Say whether the two tasks will probably change the same code, and not merely the same file."""
+        return self.clash.likely
+
+
+@dataclass(frozen=True, slots=True)
+class Clash:
+    """All that one task shares with another task, `task`. The overlap that is most likely to clash comes first."""
+
+    task: str
+    overlaps: tuple[Overlap, ...] = ()
+
+    @property
+    def likely(self) -> bool:
+        return any(overlap.likely_clash for overlap in self.overlaps)
+
+    @property
+    def likelihood(self) -> float:
+        return max((overlap.clash.likelihood for overlap in self.overlaps), default=0.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,3 +173,10 @@ class Admission:
 
     def rivals(self, *, conflict: bool) -> list[str]:
         return list(dict.fromkeys(overlap.task for overlap in self.overlaps if overlap.conflict is conflict))
+
+    @property
+    def likely_clashes(self) -> list[Clash]:
+        """Return the tasks in flight that this task will probably clash with, the likeliest first."""
+        tasks = dict.fromkeys(overlap.task for overlap in self.overlaps if overlap.likely_clash)
+        found = (Clash(task, tuple(o for o in self.overlaps if o.task == task)) for task in tasks)
+        return sorted(found, key=lambda clash: -clash.likelihood)
