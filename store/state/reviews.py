@@ -1,0 +1,89 @@
+"""What this checkout keeps for the review of a task: the agent's summary, the last test run and unsent comments."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from ..files import exclusive, read_state, write_state
+from ..project import Project
+from .processes import Process
+from .runs import Runs
+
+FORMAT = 1
+
+
+class CheckState(StrEnum):
+    """How far the tests of a task's work have got. The value is what a card says."""
+
+    RUNNING = "testing"
+    PASSED = "tests pass"
+    FAILED = "tests fail"
+    CONFLICT = "merge conflict"
+    ERROR = "not tested"
+
+
+@dataclass(frozen=True, slots=True)
+class WorkCheck:
+    """One run of `test_command` on a task's work merged with its base."""
+
+    state: CheckState
+    tree: str = ""  # The work that was tested.
+    command: str = ""
+    at: float = 0
+    cause: str = ""  # One line on why it did not pass.
+    output: tuple[str, ...] = ()  # The end of what the command printed, or the files that conflict.
+    process: Process = field(default_factory=Process)
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    """A remark on one line, on a whole file if `line` is 0, or on all the work if `path` is empty."""
+
+    path: str
+    line: int
+    text: str
+    code: str = ""  # The line as the reviewer saw it.
+    removed: bool = False  # The line was removed, so its number counts in the old file.
+
+    @property
+    def place(self) -> tuple[str, int, bool]:
+        return self.path, self.line, self.removed
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewRecord:
+    summary: str = ""
+    check: WorkCheck | None = None
+    comments: tuple[Comment, ...] = ()
+
+
+def _decode_check(raw: dict[str, Any]) -> WorkCheck:
+    check = WorkCheck(**raw)
+    return replace(check, state=CheckState(check.state), output=tuple(check.output), process=Process(**raw["process"]))
+
+
+class Reviews:
+    def __init__(self, project: Project) -> None:
+        self._runs = Runs(project)
+        self._mutex = project.state / "reviews.lock"
+
+    def _path(self, task: str) -> Path:
+        return self._runs.agent_folder(task) / "review.json"
+
+    def get(self, task: str) -> ReviewRecord:
+        """Return the task's record. One that is missing or damaged reads as empty."""
+        raw = read_state(self._path(task))
+        try:
+            check = _decode_check(raw["check"]) if raw["check"] else None
+            return ReviewRecord(str(raw["summary"]), check, tuple(Comment(**each) for each in raw["comments"]))
+        except (KeyError, TypeError, ValueError):
+            return ReviewRecord()
+
+    def change(self, task: str, edit: Callable[[ReviewRecord], ReviewRecord]) -> ReviewRecord:
+        """Apply `edit` to the record as it is now, so that two writers both keep their change."""
+        with exclusive(self._mutex):
+            record = edit(self.get(task))
+            write_state(self._path(task), {"format": FORMAT, **asdict(record)})
+        return record

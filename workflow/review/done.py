@@ -1,0 +1,44 @@
+"""An agent says that it has finished: the task turns to review, and its tests start."""
+
+from dataclasses import dataclass, replace
+
+from ...store.errors import Refused
+from ...store.snapshot import run_of
+from ...store.state.reviews import Reviews
+from ...store.state.runs import Phase
+from ..context import Context, carrying_out
+from ..lifecycle import locking
+from .testing import Testing, start_tests
+
+_NEXT = {
+    Testing.STARTED: "Its tests are running.",
+    Testing.NO_COMMAND: "The project has no test_command, so nothing is tested.",
+    Testing.UNTRUSTED: "Its tests wait until the user has confirmed test_command.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class HandedIn:
+    task: str
+    testing: Testing
+
+
+def say_done(context: Context, task_id: str, summary: str = "") -> HandedIn:
+    """Mark a task in flight as ready for review. An empty summary keeps the earlier one."""
+    task = context.reader.read_tasks_only().backlog.require(task_id)
+    with carrying_out(context, task.id):
+        snapshot = context.reader.read()
+        task = snapshot.backlog.require(task.id)
+        if task.id not in snapshot.in_flight:
+            raise Refused(f"t{task.id} is {task.status}, not in flight: pick it first")
+        locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
+        run = run_of(snapshot, task)
+        if run.phase is Phase.SUBMITTED:
+            raise Refused(f"the plan of t{task.id} still waits for approval: say done once it is implemented")
+        Reviews(context.project).change(task.id, lambda old: replace(old, summary=summary.strip() or old.summary))
+        context.runs.save(replace(run, phase=Phase.TO_REVIEW))
+        return HandedIn(task.id, start_tests(snapshot, task.id))
+
+
+def handed_in_text(handed: HandedIn) -> str:
+    return f"t{handed.task} is ready for review. {_NEXT[handed.testing]}"
