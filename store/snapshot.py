@@ -33,6 +33,13 @@ class Snapshot:
     plans: Mapping[str, PlanFile] = field(default_factory=dict[str, PlanFile])
     runs: Mapping[str, Run] = field(default_factory=dict[str, Run])
     conclusions: Conclusions = field(default_factory=Conclusions)
+    run_problems: tuple[str, ...] = ()  # The run records that cannot be read.
+    base_tip: str | None = None  # Where new worktrees start, if the profile names a base branch.
+
+    @property
+    def code_head(self) -> str | None:
+        """The commit whose code a newly started agent gets. The checks look at this one."""
+        return self.base_tip or self.head
 
     @cached_property
     def in_flight(self) -> tuple[str, ...]:
@@ -41,8 +48,8 @@ class Snapshot:
 
     @property
     def problems(self) -> tuple[str, ...]:
-        """What is wrong with the settings."""
-        return (*self.settings.problems, *filter(None, [self.profile_problem]))
+        """What is wrong with the settings and the run records."""
+        return (*self.settings.problems, *filter(None, [self.profile_problem]), *self.run_problems)
 
     def sound_profile(self) -> Profile:
         """The profile, for a step that must not run on defaults."""
@@ -82,7 +89,7 @@ class SnapshotReader:
             read_profile(self.project, name)
 
     def read_tasks_only(self, budget: float | None = None, touched: tuple[str, ...] = ()) -> Snapshot:
-        """Tasks and settings alone, with no git."""
+        """Read the tasks and the settings alone, without running git."""
         with self._mutex:
             backlog = self._backlog.read(budget, touched)
         settings = read_settings(self.project)
@@ -97,6 +104,8 @@ class SnapshotReader:
         return self.complete(self.read_tasks_only(budget), locks)
 
     def complete(self, glance: Snapshot, locks: Locks | None = None) -> Snapshot:
+        runs, run_problems = Runs(self.project).read_all()
+        base = glance.profile.base_branch if glance.profile.create_worktree else ""
         snapshot = replace(
             glance,
             complete=True,
@@ -104,7 +113,9 @@ class SnapshotReader:
             branch=self.project.git.branch(),
             locks=locks or self.locks.read(ask_origin=False),
             plans=find_plans(self.project),
-            runs=Runs(self.project).all(),
+            runs=runs,
+            run_problems=run_problems,
+            base_tip=self.project.git.branch_tip(base) if base else None,
             conclusions=read_conclusions(self.project),
         )
         if not snapshot.backlog.unread:

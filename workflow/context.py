@@ -32,7 +32,7 @@ class Context:
         return snapshot, Headless(asker) if snapshot.sound_profile().headless else asker
 
     def email(self, snapshot: Snapshot) -> str:
-        email = snapshot.settings.email or self.project.git.attempt("config", "--get", "user.email").text
+        email = snapshot.settings.email or self.project.git.config("user.email")
         email = email or os.environ.get("GIT_AUTHOR_EMAIL", "")
         if not email:
             raise Refused("a claim needs your email: run `git config user.email you@example.com`")

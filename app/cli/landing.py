@@ -2,6 +2,7 @@
 
 import click
 
+from ...store.errors import Refused
 from ...workflow.agent.news import tell
 from ...workflow.asking import Topic
 from ...workflow.lifecycle import abort, recovery
@@ -73,5 +74,7 @@ def recover_command(call: Invocation, finish: bool, undo: bool, trust: bool) -> 
         say(recovery.recover(call.context, asker, run))
     for task in untold:
         say(f"t{task}: {tell(call.context, asker, task)}")
+    if problems := call.context.runs.read_all()[1]:
+        raise Refused("; ".join(problems))
     if not runs and not untold:
         say("Nothing was interrupted.")

@@ -14,10 +14,11 @@ from .invocation import Invocation, global_options
 _MODULES = {
     "project": ("demo", "init", "doctor", "sync", "completion"),
     "importing": ("import",),
-    "tasks": ("ls", "show", "create", "update", "unarchive", "deps"),
+    "tasks": ("ls", "show", "create", "update"),
+    "backlog": ("deps", "unarchive", "undo"),
     "triage": ("triage",),
     "audit": ("audit",),
-    "checks": ("premise", "admission", "assess", "next"),
+    "checks": ("premise", "admission", "assess", "next", "release-old"),
     "claims": ("pick", "lock", "plan"),
     "review": ("done", "review"),
     "landing": ("land", "archive", "abort", "restore", "recover"),
@@ -37,7 +38,9 @@ class _Commands(click.Group):
         module = next((module for module, names in _MODULES.items() if cmd_name in names), None)
         if module is None or importlib.util.find_spec(f".{module}", __package__) is None:
             return None
-        return getattr(importlib.import_module(f".{module}", __package__), f"{cmd_name}_command", None)
+        return getattr(
+            importlib.import_module(f".{module}", __package__), f"{cmd_name.replace('-', '_')}_command", None
+        )
 
 
 @click.group(

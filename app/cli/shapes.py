@@ -86,6 +86,11 @@ def admission(result: Admission) -> Json:
                 "theirs": overlap.theirs.source,
                 "mine_why": overlap.mine.why,
                 "theirs_why": overlap.theirs.why,
+                "likely_clash": overlap.likely_clash,
+                "clash_likelihood": round(overlap.clash.likelihood, 2),
+                "clash_basis": overlap.clash.basis,
+                "clash_reason": report.clash_reason(overlap),
+                "clash_names": overlap.clash.names,
             }
             for overlap in result.overlaps
         ],
@@ -125,6 +130,7 @@ def collision(found: Collision) -> Json:
     return {
         "task": found.other,
         "paths": found.paths,
+        "likely_clash": any(overlap.likely_clash for overlap in found.overlaps),
         "merge_conflicts": trial.conflicts if trial and not trial.untried else None,
     }
 

@@ -94,6 +94,10 @@ def _names(files: Mapping[str, bytes]) -> dict[str, str]:
     return {task: name for name in files if (task := read_id(name.removesuffix(_SUFFIX)))}
 
 
+def unlock_subject(task: str, archived: bool) -> str:
+    return f"ait: Unlock t{task}" + (", which is archived" if archived else "")
+
+
 class LockStore:
     def __init__(self, project: Project) -> None:
         self.branch = SharedBranch(project, BRANCH)
@@ -115,6 +119,10 @@ class LockStore:
             held = {task: parse_lock(task, files[name]) for task, name in _names(files).items()}
             self._parsed = tip.commit, held
         return held
+
+    def says_archived(self, task: str) -> bool:
+        """Say whether the task's last lock, as far as this clone knows, was released by archiving the task."""
+        return self.branch.last_subject(f"t{task}{_SUFFIX}") == unlock_subject(task, True)
 
     def swap(self, task: str, decide: Callable[[Lock | None], Lock | None], subject: str) -> None:
         """Replace the task's lock with what `decide` makes of it. `decide` may run again, and may refuse."""

@@ -1,17 +1,22 @@
 """What this checkout knows about a claim that it made: the agent, its phase, and any step left unfinished."""
 
-import contextlib
+import shutil
 from dataclasses import asdict, dataclass, field, fields, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast, get_origin, get_type_hints, is_typeddict
 
+from ..errors import Refused
 from ..files import exclusive, read_state, write_state
 from ..formats.ids import read_id
 from ..project import Project
+from .landing_steps import ArchiveDetail, LandingDetail, ReleaseDetail
 from .processes import Process
+from .steps import ApprovalDetail, ClaimDetail, NoDetail
 
 FORMAT = 1
+StepDetail = NoDetail | ClaimDetail | ApprovalDetail | LandingDetail | ArchiveDetail | ReleaseDetail
+_Detail = TypeVar("_Detail", bound=StepDetail)
 
 
 class Phase(StrEnum):
@@ -40,7 +45,7 @@ class Run:
     step: Step = Step.NONE
     # Every process that this checkout has put in the task's lock, newest last.
     holders: tuple[Process, ...] = ()
-    detail: dict[str, Any] = field(default_factory=dict[str, Any])  # What is needed to finish or undo the step.
+    detail: StepDetail = field(default_factory=NoDetail)  # What is needed to finish or undo the step.
     agent: str = ""
     model: str = ""
     pane: str = ""
@@ -55,6 +60,27 @@ class Run:
     evidence: str = ""  # The premise evidence as the brief words it.
     news: str = ""  # The last thing that the agent was told.
     undelivered: bool = False
+
+    def detail_as(self, kind: type[_Detail]) -> _Detail:
+        """Return what the step wrote down. A record that lacks a key of `kind`, or has a wrong value, is refused."""
+        stored = cast("dict[str, object]", self.detail)
+        required: frozenset[str] = vars(kind)["__required_keys__"]
+        for key, hint in get_type_hints(kind).items():
+            if key in required and key not in stored:
+                raise _unusable(self.task, f"the {self.step} step has no key {key!r}")
+            if key in stored and hint is not Any and not isinstance(stored[key], _runtime_type(hint)):
+                raise _unusable(self.task, f"the key {key!r} of the {self.step} step has the wrong kind of value")
+        return cast("_Detail", stored)
+
+
+def _runtime_type(hint: Any) -> Any:
+    origin = get_origin(hint)
+    return origin if origin in (dict, list) else dict if is_typeddict(hint) else object if origin else hint
+
+
+def _unusable(task: str, cause: str, remedy: str = "") -> Refused:
+    remedy = remedy or f"Delete that file, then see where the task stands with `aitboard flight {task}`"
+    return Refused(f"the run record aitboard/runs/{task}.json in git's folder cannot be used: {cause}. {remedy}")
 
 
 def _decode(task: str, raw: dict[str, Any]) -> Run | None:
@@ -82,11 +108,30 @@ class Runs:
         self._mutex = project.state / "runs.lock"
 
     def get(self, task: str) -> Run | None:
-        return _decode(task, read_state(self.folder / f"{task}.json"))
+        """Return the task's run. A damaged record counts as none, and one of another format is refused."""
+        raw = read_state(self.folder / f"{task}.json")
+        if raw.get("format", FORMAT) != FORMAT:
+            cause = f"its format is {raw['format']!r}, and this aitboard reads format {FORMAT}"
+            raise _unusable(task, cause, "Use the aitboard that wrote it, or delete that file")
+        return _decode(task, raw)
 
     def all(self) -> dict[str, Run]:
-        tasks = (read_id(path.stem) for path in self.folder.glob("*.json"))
-        return {task: run for task in tasks if task and (run := self.get(task))}
+        return self.read_all()[0]
+
+    def read_all(self) -> tuple[dict[str, Run], tuple[str, ...]]:
+        """Return the runs that can be read, and a sentence for each record that cannot."""
+        runs: dict[str, Run] = {}
+        problems: list[str] = []
+        for path in sorted(self.folder.glob("*.json")):
+            try:
+                if (task := read_id(path.stem)) and (run := self.get(task)):
+                    runs[task] = run
+                elif task and path.exists():
+                    missing = [key for key in ("task", "holders") if key not in read_state(path)]
+                    raise _unusable(task, f"it has no key {missing[0]!r}" if len(missing) == 1 else "it is damaged")
+            except Refused as error:
+                problems.append(str(error))
+        return runs, tuple(problems)
 
     def save(self, run: Run) -> Run:
         with exclusive(self._mutex):
@@ -100,10 +145,7 @@ class Runs:
     def forget(self, task: str) -> None:
         with exclusive(self._mutex):
             (self.folder / f"{task}.json").unlink(missing_ok=True)
-        with contextlib.suppress(OSError):
-            for path in self.agent_folder(task).iterdir():
-                path.unlink()
-            self.agent_folder(task).rmdir()
+        shutil.rmtree(self.agent_folder(task), ignore_errors=True)
 
     def agent_folder(self, task: str) -> Path:
         """Holds the brief, the launch script, and what the agent's hooks report."""

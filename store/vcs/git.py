@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import time
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -166,17 +167,37 @@ class Git:
         listing = self.attempt("check-ignore", "-z", "--stdin", data=names).text
         return {name.removeprefix("./") for name in listing.split("\0") if name}
 
+    def remote(self) -> str:
+        """Return the name of the remote that the team shares, or nothing if there is none.
+
+        That is `origin` if it exists, else the one that git's settings prefer, else the one that most branches track.
+        """
+        wanted = r"^(remote\..*\.url|branch\..*\.remote|checkout\.defaultremote|remote\.pushdefault)$"
+        rows = [row.partition("\n") for row in self.attempt("config", "-z", "--get-regexp", wanted).text.split("\0")]
+        names = [key[len("remote.") : -len(".url")] for key, _, _ in rows if key.endswith(".url")]
+        preferred = [value for key, _, value in rows if key in ("checkout.defaultremote", "remote.pushdefault")]
+        tracked = Counter(value for key, _, value in rows if key.startswith("branch."))
+        ranked = ("origin", *preferred, *(name for name, _ in tracked.most_common()), *names)
+        return next((name for name in ranked if name in names and not name.startswith("-")), "")
+
     def has_origin(self) -> bool:
-        return self.succeeds("config", "--get", "remote.origin.url")
+        return bool(self.remote())
+
+    def branch_tip(self, branch: str) -> str | None:
+        """Return the commit of a local branch, or else of the remote's branch as it was last fetched."""
+        return self.commit_id(f"refs/heads/{branch}") or self.commit_id(f"refs/remotes/{self.remote()}/{branch}")
+
+    def config(self, key: str) -> str:
+        return self.attempt("config", "--get", key).text
 
     def origin_tip(self, branch: str) -> str | None:
-        """The commit that `branch` has on origin, fetched. No ref moves, so no other fetch can fail on a lock."""
-        ref = f"refs/heads/{branch}"
-        listing = self.run("ls-remote", "origin", ref, timeout=network_timeout()).text
+        """The commit that `branch` has on the remote, fetched. No ref moves, so no other fetch can fail on a lock."""
+        ref, remote = f"refs/heads/{branch}", self.remote() or "origin"
+        listing = self.run("ls-remote", remote, ref, timeout=network_timeout()).text
         commit = next((line.split()[0] for line in listing.split("\n") if line.endswith(f"\t{ref}")), None)
         if commit and not self.commit_id(commit):
             quietly = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
-            self.run("fetch", *quietly, "--refmap=", "origin", ref, timeout=4 * network_timeout())
+            self.run("fetch", *quietly, "--refmap=", remote, ref, timeout=4 * network_timeout())
         return commit
 
     def unfinished_operation(self) -> str:

@@ -12,6 +12,11 @@ BRANCH = "aitask-ids"
 _NEXT = "next_id.txt"
 
 
+def counter_branch(project: Project) -> SharedBranch:
+    # The ait tools read the remote-tracking ref twice while they take an id, so it must not move under them.
+    return SharedBranch(project, BRANCH, by_url=True)
+
+
 def _numbers(project: Project, folders: tuple[str, ...], pattern: str) -> list[int]:
     paths = (project.root / folder for folder in folders)
     names = (name for path in paths if path.is_dir() for name in os.listdir(path))
@@ -37,6 +42,11 @@ def _highest(project: Project) -> int:
 
 
 def next_id(project: Project) -> str:
+    return next_ids(project, 1)[0]
+
+
+def next_ids(project: Project, how_many: int) -> list[str]:
+    """Take a run of ids in one commit."""
     highest = _highest(project)
     taken: list[int] = []
 
@@ -45,10 +55,10 @@ def next_id(project: Project) -> str:
         if not re.fullmatch(r"[0-9]{1,15}", text):
             raise Refused(f"{_NEXT} on the branch {BRANCH} holds {text[:40]!r}, not a number: correct it there")
         taken.append(max(int(text), highest + 1))
-        return {_NEXT: f"{taken[-1] + 1}\n".encode()}
+        return {_NEXT: f"{taken[-1] + how_many}\n".encode()}
 
-    SharedBranch(project, BRANCH).change(_NEXT, edit, "ait: Take the next task id")
-    return str(taken[-1])
+    counter_branch(project).change(_NEXT, edit, "ait: Take the next task id")
+    return [str(taken[-1] + step) for step in range(how_many)]
 
 
 def next_child_id(project: Project, parent: str) -> str:
@@ -56,12 +66,13 @@ def next_child_id(project: Project, parent: str) -> str:
     name, pattern = f"t{parent}_next_child.txt", rf"t{parent}_([0-9]{{1,15}})(?![0-9])"
     folders = (f"aitasks/t{parent}", f"aitasks/archived/t{parent}")
     highest = max([0, *_numbers(project, folders, pattern), *_ever_committed(project, folders[0], pattern)])
-    taken: list[int] = []
+    branch, taken = counter_branch(project), list[int]()
 
     def edit(files: dict[str, bytes]) -> BranchEdit:
-        text = files.get(name, b"").strip()
+        # The ait tools rewrite the branch with the main counter alone, so a child's may be only in its history.
+        text = (files.get(name) or branch.last_content(name)).strip()
         taken.append(max(int(text) if re.fullmatch(rb"[0-9]{1,15}", text) else 1, highest + 1))
         return {name: f"{taken[-1] + 1}\n".encode()}
 
-    SharedBranch(project, BRANCH).change(name, edit, f"ait: Take the next child id of t{parent}")
+    branch.change(name, edit, f"ait: Take the next child id of t{parent}")
     return f"{parent}_{taken[-1]}"

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ..errors import Refused
 from ..files import exclusive, read_state, write_state
 from ..project import Project
-from .git import GitError, network_timeout
+from .git import GitError, literal, network_timeout
 from .objects import contents
 
 _RETRY_SECONDS = 60
@@ -29,23 +29,28 @@ class Tip:
 
 
 class SharedBranch:
-    def __init__(self, project: Project, name: str) -> None:
+    def __init__(self, project: Project, name: str, *, by_url: bool = False) -> None:
+        """A push `by_url` leaves the remote-tracking ref alone, which another tool may be reading."""
         self._git = project.git
+        self._by_url = by_url
         self._name = name
         self._ref = f"refs/heads/{name}"
-        self._tracking = f"refs/remotes/origin/{name}"
         self._seen = project.state / f"{name}.json"
         self._mutex = project.state / f"{name}.lock"
 
+    @property
+    def _tracking(self) -> str:
+        return f"refs/remotes/{self._git.remote()}/{self._name}"
+
     def last_known(self, error: str = "") -> Tip:
         """The tip, without asking origin."""
-        if not self._git.has_origin():
+        if not (remote := self._git.remote()):
             return Tip(self._git.ref_tip(self._ref))
         seen = read_state(self._seen)
         at = seen.get("at") if isinstance(seen.get("at"), float) else None
         commit = self._git.commit_id(str(seen["commit"])) if seen.get("commit") else None
         # A `git fetch` since origin last answered may know better.
-        tracked = self._git.commit_id(self._tracking)
+        tracked = self._git.commit_id(f"refs/remotes/{remote}/{self._name}")
         fetched = tracked and tracked not in (commit, seen.get("tracked"))
         if tracked and fetched and (not commit or self._git.is_ancestor(commit, tracked)):
             commit = tracked
@@ -74,8 +79,23 @@ class SharedBranch:
         if tip.shared and tip.error:
             raise Refused(f"origin holds {self._name} and cannot be reached ({tip.error}): check the network")
         # In a clone of every branch, the lack of a tracking branch says that origin had none.
-        if tip.unknown and "refs/heads/*" not in self._git.attempt("config", "--get-all", "remote.origin.fetch").text:
+        if tip.unknown and "refs/heads/*" not in self._fetch_rules():
             raise Refused(f"origin may hold {self._name} and cannot be reached ({tip.error}): check the network")
+
+    def _fetch_rules(self) -> str:
+        return self._git.attempt("config", "--get-all", f"remote.{self._git.remote()}.fetch").text
+
+    def last_subject(self, name: str) -> str:
+        """Return the subject of the last known commit that changed this file."""
+        tip = self.last_known().commit
+        return self._git.attempt("log", "-1", "--format=%s", tip, "--", literal(name)).text if tip else ""
+
+    def last_content(self, name: str) -> bytes:
+        """Return what this file last held, also if a later commit has dropped it."""
+        tip = self.last_known().commit
+        search = ("log", "-1", "--format=%H", "--diff-filter=AM")
+        commit = self._git.attempt(*search, tip, "--", literal(name)).text if tip else ""
+        return self._git.attempt("cat-file", "blob", f"{commit}:{name}").data if commit else b""
 
     def _entries(self, commit: str | None) -> dict[str, str]:
         lines = self._git.fields("ls-tree", "-z", commit) if commit else []
@@ -125,11 +145,17 @@ class SharedBranch:
             return result.cause if result.code else ""
         # The user's pre-push hook is about code, and may run a whole test suite.
         alone = ("--no-verify", "--no-follow-tags", "--recurse-submodules=no")
-        result = self._git.attempt("push", *alone, "origin", f"{commit}:{self._ref}", timeout=network_timeout())
+        result = self._git.attempt(
+            "push", *alone, self._destination(), f"{commit}:{self._ref}", timeout=network_timeout()
+        )
         if result.code:
             return result.cause
         self._remember(commit)
         return ""
+
+    def _destination(self) -> str:
+        remote = self._git.remote()
+        return self._git.text("remote", "get-url", "--push", remote) if self._by_url else remote
 
     def publish(self, first: BranchEdit) -> bool:
         """Put the local branch on origin, starting it with `first` if need be. False if origin has one."""

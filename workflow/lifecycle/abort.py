@@ -6,6 +6,7 @@ from ...store.errors import Refused
 from ...store.formats import task_writes
 from ...store.formats.task import Status
 from ...store.snapshot import run_of
+from ...store.state.landing_steps import ReleaseDetail
 from ...store.state.runs import Run, Step
 from ...store.styled_text import BLANK, Tone, diff_lines, line
 from ..agent.pane_input import close_agent
@@ -42,7 +43,9 @@ def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) 
         task = snapshot.backlog.require(task.id)
         locking.require_releasable(context, snapshot, task.id, force=force)
         lines_before = task_writes.lines_of(context.project, task.path, ["status", "assigned_to"])
-        detail = {"path": task.path, "lines": lines_before, "lock": locking.as_seen(snapshot.locks.held.get(task.id))}
+        detail = ReleaseDetail(
+            path=task.path, lines=lines_before, lock=locking.as_seen(snapshot.locks.held.get(task.id))
+        )
         run = context.runs.save(replace(run_of(snapshot, task), step=Step.RELEASE, detail=detail))
         message = finish_release(context, asker, run)
         snapshot = replace(context.reader.read(), runs={task.id: run})
@@ -56,16 +59,18 @@ def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) 
 
 
 def finish_release(context: Context, asker: Asker, run: Run) -> str:
+    detail = run.detail_as(ReleaseDetail)
     close_agent(context.reader.read(), run.task)
-    task_writes.update(context.project, run.detail["path"], {"status": Status.READY, "assigned_to": None})
-    context.commit(asker, [run.detail["path"]], f"Abort t{run.task}: set status to Ready")
-    locking.release_seen(context, run.task, run.detail["lock"])
+    task_writes.update(context.project, detail["path"], {"status": Status.READY, "assigned_to": None})
+    context.commit(asker, [detail["path"]], f"Abort t{run.task}: set status to Ready")
+    locking.release_seen(context, run.task, detail["lock"])
     context.runs.forget(run.task)
     return f"t{run.task} is Ready again."
 
 
 def undo_release(context: Context, asker: Asker, run: Run) -> None:
-    locking.put_back(context, run.task, run.detail["lock"])
-    task_writes.restore(context.project, run.detail["path"], run.detail["lines"])
-    context.commit(asker, [run.detail["path"]], f"Undo the abort of t{run.task}")
+    detail = run.detail_as(ReleaseDetail)
+    locking.put_back(context, run.task, detail["lock"])
+    task_writes.restore(context.project, detail["path"], detail["lines"])
+    context.commit(asker, [detail["path"]], f"Undo the abort of t{run.task}")
     context.runs.change(run.task, step=Step.NONE, detail={})

@@ -12,6 +12,7 @@ from ...store.formats.plans import Plan
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot, run_of
 from ...store.state.runs import Phase, Run, Step
+from ...store.state.steps import ApprovalDetail
 from ...store.styled_text import Tone
 from ...store.text import listed
 from ..agent.brief import plan_file
@@ -94,14 +95,18 @@ def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False,
         plan = require_plan(now, current)
         if plan.digest != digest or current.status is not task.status:
             raise Refused(f"t{task.id} or its plan changed while it was being read: look at it again")
-        values = {"plan_approved_at": stamp(), "plan_approved_head": snapshot.head, "plan_approved_digest": digest}
+        values: dict[str, str | None] = {
+            "plan_approved_at": stamp(),
+            "plan_approved_head": snapshot.head,
+            "plan_approved_digest": digest,
+        }
         if commit := _earned_baseline(context, asker, now, current, plan):
             values["premise_baseline"] = baseline_at(commit)
         if cleared.next is Next.STOP:
             locking.require_releasable(context, now, task.id)
             values |= {"status": Status.READY, "assigned_to": None}
         lines = task_writes.lines_of(context.project, task.path, values)
-        detail = {
+        detail: ApprovalDetail = {
             "path": task.path,
             "plan": plan.path,
             "values": values,
@@ -138,13 +143,14 @@ def _earned_baseline(context: Context, asker: Asker, snapshot: Snapshot, task: T
 
 def write_approval(context: Context, asker: Asker, run: Run) -> str:
     """Carry out a recorded approval. It can be run again after an interruption."""
-    id, values, parked = run.task, run.detail["values"], run.detail["parked"]
+    detail = run.detail_as(ApprovalDetail)
+    id, values, parked = run.task, detail["values"], detail["parked"]
     try:
-        task_writes.update(context.project, run.detail["path"], values)
+        task_writes.update(context.project, detail["path"], values)
     except Refused:
         context.runs.change(id, step=Step.NONE, detail={})
         raise
-    context.commit(asker, [run.detail["path"], run.detail["plan"]], f"Approve the plan of t{id}")
+    context.commit(asker, [detail["path"], detail["plan"]], f"Approve the plan of t{id}")
     moved = f" Its baseline is now {run.replan_commit[:7]}." if "premise_baseline" in values else ""
     if "status" not in values:
         news = f"The plan for t{id} is approved. Implement it now."
@@ -153,7 +159,7 @@ def write_approval(context: Context, asker: Asker, run: Run) -> str:
         return f"The plan of t{id} is approved.{moved}"
     snapshot = context.reader.read()
     pane = find_panes(snapshot).get(id)
-    locking.release_seen(context, id, run.detail["lock"])
+    locking.release_seen(context, id, detail["lock"])
     context.runs.forget(id)
     if pane and pane.dead:
         close_agent(snapshot, id)
@@ -167,9 +173,10 @@ def write_approval(context: Context, asker: Asker, run: Run) -> str:
 
 
 def undo_approval(context: Context, asker: Asker, run: Run) -> None:
-    locking.put_back(context, run.task, run.detail["lock"])
-    task_writes.restore(context.project, run.detail["path"], run.detail["lines"])
-    context.commit(asker, [run.detail["path"]], f"Undo the approval of t{run.task}")
+    detail = run.detail_as(ApprovalDetail)
+    locking.put_back(context, run.task, detail["lock"])
+    task_writes.restore(context.project, detail["path"], detail["lines"])
+    context.commit(asker, [detail["path"]], f"Undo the approval of t{run.task}")
     context.runs.change(run.task, step=Step.NONE, detail={})
 
 

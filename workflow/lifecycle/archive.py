@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from ...store.clock import stamp
 from ...store.errors import Refused
@@ -16,6 +15,7 @@ from ...store.formats.layout import archived_path
 from ...store.formats.nodes import Node, Value, bare
 from ...store.formats.task import MANUAL_VERIFICATION, Status, Task
 from ...store.snapshot import Snapshot, run_of
+from ...store.state.landing_steps import ArchiveDetail
 from ...store.state.runs import Run, Step
 from ...store.styled_text import Tone
 from ..agent.pane_input import close_agent
@@ -76,7 +76,7 @@ def record_archive(context: Context, task_id: str, *, landed: bool, drop_ignored
     # A parent or a sibling that someone else has locked is theirs to unlock.
     held = filter(None, (snapshot.locks.held.get(each.id) for each in leaving))
     locks = [lock for lock in held if lock.task == task.id or lock.owned_by(context.email(snapshot))]
-    detail: dict[str, Any] = {
+    detail: ArchiveDetail = {
         "locks": {lock.task: locking.as_seen(lock) for lock in locks},
         "done": done,
         "moves": _files(snapshot, leaving),
@@ -114,12 +114,12 @@ def _carry_over(context: Context, task: Task) -> tuple[str, str] | None:
     return new_path(context, f"{name}_carryover", ""), frontmatter.render(fields, body)
 
 
-def _touched(detail: dict[str, Any]) -> list[str]:
+def _touched(detail: ArchiveDetail) -> list[str]:
     return [*detail["carried"], *detail["lines"], *detail["moves"], *map(archived_path, detail["moves"])]
 
 
 def finish_archive(context: Context, asker: Asker, run: Run) -> str:
-    project, detail = context.project, run.detail
+    project, detail = context.project, run.detail_as(ArchiveDetail)
 
     def live(path: str) -> bool:
         return bool(path) and (project.root / path).exists()
@@ -146,7 +146,7 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> str:
             task_writes.move(project, path, archived_path(path))
         context.commit(asker, _touched(detail), f"Archive t{run.task}")
     for id, seen in detail["locks"].items():
-        locking.release_seen(context, id, seen)
+        locking.release_seen(context, id, seen, archived=True)
     worktrees.tidy(context.reader.read(), asker, run.task, ignored_seen=detail["drop_ignored"])
     context.runs.forget(run.task)
     along = f", with {', '.join(f't{id}' for id in detail['tasks'][1:])}" if detail["tasks"][1:] else ""
@@ -155,7 +155,7 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> str:
 
 
 def undo_archive(context: Context, asker: Asker, run: Run) -> None:
-    project, detail = context.project, run.detail
+    project, detail = context.project, run.detail_as(ArchiveDetail)
     for id, seen in detail["locks"].items():
         locking.put_back(context, id, seen)
     with project.writing():

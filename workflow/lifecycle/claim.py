@@ -16,6 +16,7 @@ from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
 from ...store.state.processes import Process
 from ...store.state.runs import Run, Step
+from ...store.state.steps import ClaimDetail
 from ...store.styled_text import Tone
 from ..agent.pane_input import close_agent
 from ..asking import Asker
@@ -66,7 +67,7 @@ def claiming(context: Context, asker: Asker, task: Task, run: Run, terms: Terms)
         require_ready(snapshot.backlog.require(task.id), snapshot)
         email, me = context.email(snapshot), Process.of(os.getpid())
         earlier = context.runs.get(task.id)
-        run = context.runs.save(replace(run, step=Step.CLAIM, holders=(me,), detail={"path": task.path}))
+        run = context.runs.save(replace(run, step=Step.CLAIM, holders=(me,), detail=ClaimDetail(path=task.path)))
         try:
             locking.acquire(context, task.id, email, me, force=terms.force)
         except (Refused, OSError):
@@ -112,7 +113,8 @@ def _write(context: Context, snapshot: Snapshot, shown: Task, run: Run, terms: T
             entries = fields.get("file_references").items(split_quoted=False)
             values["file_references"] = [entry for entry in entries if reference_from(entry).path not in terms.drop]
         lines = task_writes.lines_of(context.project, shown.path, values)
-        journaled.append(context.runs.save(replace(run, detail={**run.detail, "lines": lines, "status": terms.status})))
+        detail = ClaimDetail(path=shown.path, lines=lines, status=terms.status)
+        journaled.append(context.runs.save(replace(run, detail=detail)))
         return values
 
     task_writes.update(context.project, shown.path, changes)
@@ -120,21 +122,22 @@ def _write(context: Context, snapshot: Snapshot, shown: Task, run: Run, terms: T
 
 
 def claim_is_written(context: Context, run: Run) -> bool:
-    """Whether the task file has the status that the interrupted claim meant to give it."""
-    path = run.detail.get("path", "")
-    if "lines" not in run.detail or not (context.project.root / path).exists():
+    """Say whether the task file has the status that the interrupted claim meant to give it."""
+    detail = run.detail_as(ClaimDetail) if "lines" in run.detail else None
+    if detail is None or not (context.project.root / detail["path"]).exists():
         return False
-    task = read_entry(context.project, path)
-    return isinstance(task, Task) and task.status == run.detail["status"]
+    task = read_entry(context.project, detail["path"])
+    return isinstance(task, Task) and task.status == detail.get("status", Status.IMPLEMENTING)
 
 
 def undo_claim(context: Context, asker: Asker, run: Run) -> None:
-    if claim_is_written(context, run):
-        snapshot = context.reader.read()
-        close_agent(snapshot, run.task)
-        task_writes.restore(context.project, run.detail["path"], run.detail["lines"])
-        worktrees.tidy(snapshot, asker, run.task)
     if "lines" in run.detail:
-        context.commit(asker, [run.detail["path"]], f"Undo the claim on t{run.task}")
+        detail = run.detail_as(ClaimDetail)
+        if claim_is_written(context, run):
+            snapshot = context.reader.read()
+            close_agent(snapshot, run.task)
+            task_writes.restore(context.project, detail["path"], detail.get("lines", {}))
+            worktrees.tidy(snapshot, asker, run.task)
+        context.commit(asker, [detail["path"]], f"Undo the claim on t{run.task}")
     locking.release_own(context, run.task)
     context.runs.forget(run.task)

@@ -9,6 +9,7 @@ from ...store.formats.layout import is_code
 from ...store.formats.task import Task
 from ...store.project import Project
 from ...store.snapshot import Snapshot, base_branch, run_of
+from ...store.state.landing_steps import LandingDetail
 from ...store.state.runs import Phase, Run, Step
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
 from ...store.text import listed
@@ -164,7 +165,7 @@ def _merge(context: Context, run: Run, task: Task, base: str, tip: str) -> None:
         with context.project.writing():
             _refuse_if_rebasing(context.project, base)
             before = git.text("rev-parse", f"refs/heads/{base}")
-            detail = {"base": base, "before": before, "tip": tip}
+            detail = LandingDetail(base=base, before=before, tip=tip)
             context.runs.save(replace(run, step=Step.LAND, detail=detail))
             after = merges.merged(git, _scratch(context, task.id), before, tip, f"Merge {task.title} (t{task.id})")
             context.runs.change(task.id, detail={**detail, "after": after})
@@ -194,12 +195,14 @@ def _offer_conflict(
 
 def finish_landing(context: Context, asker: Asker, run: Run) -> str:
     task = context.reader.read_tasks_only().backlog.require(run.task)
-    _merge(context, run, task, run.detail["base"], run.detail["tip"])
+    detail = run.detail_as(LandingDetail)
+    _merge(context, run, task, detail["base"], detail["tip"])
     return finish_archive(context, asker, record_archive(context, run.task, landed=True))
 
 
 def undo_landing(context: Context, asker: Asker, run: Run) -> None:
-    git, base, before, after = context.project.git, run.detail["base"], run.detail["before"], run.detail.get("after")
+    git, detail = context.project.git, run.detail_as(LandingDetail)
+    base, before, after = detail["base"], detail["before"], detail.get("after")
     merges.clear_scratch(git, _scratch(context, run.task))
     now = git.commit_id(f"refs/heads/{base}") or ""
     if now == after != before:

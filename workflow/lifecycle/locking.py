@@ -4,12 +4,12 @@ import os
 import socket
 import time
 from dataclasses import asdict, replace
-from typing import Any
 
 from ...store.errors import Refused
 from ...store.snapshot import Snapshot
-from ...store.state.locks import Lock
+from ...store.state.locks import Lock, unlock_subject
 from ...store.state.processes import Liveness, Process
+from ...store.state.steps import SeenLock
 from ...store.styled_text import Line, Tone, line
 from ..agent.tmux import Tmux, own_socket
 from ..context import Context
@@ -115,17 +115,18 @@ def release_own(context: Context, task: str) -> None:
     context.locks.swap(task, lambda old: None if old and launched_here(context, old) else old, f"ait: Unlock t{task}")
 
 
-def as_seen(lock: Lock | None) -> dict[str, Any]:
+def as_seen(lock: Lock | None) -> SeenLock:
     """What a step records of a lock, so that it never releases a later one."""
     return asdict(lock) if lock else {}
 
 
-def release_seen(context: Context, task: str, seen: dict[str, Any]) -> None:
+def release_seen(context: Context, task: str, seen: SeenLock, *, archived: bool = False) -> None:
+    """Release the lock if it is still the one that was seen. Other clones can read there that it was `archived`."""
     if seen:
-        context.locks.swap(task, lambda old: None if as_seen(old) == seen else old, f"ait: Unlock t{task}")
+        context.locks.swap(task, lambda old: None if as_seen(old) == seen else old, unlock_subject(task, archived))
 
 
-def put_back(context: Context, task: str, seen: dict[str, Any]) -> None:
+def put_back(context: Context, task: str, seen: SeenLock) -> None:
     """Undo `release_seen`, unless the task has been locked again."""
     if seen:
         lock = Lock(task, seen["email"], seen["host"], seen["locked_at"], Process(**seen["process"]))

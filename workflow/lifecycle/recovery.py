@@ -4,6 +4,7 @@ from ...store.errors import Refused
 from ...store.formats.task import Status
 from ...store.state.processes import Process
 from ...store.state.runs import Run, Step
+from ...store.state.steps import ClaimDetail
 from ...store.styled_text import line
 from ..agent.choosing import same_agent
 from ..agent.news import tell
@@ -93,10 +94,10 @@ def _settle_claim(context: Context, asker: Asker, run: Run) -> str:
     if not claim_is_written(context, run):
         undo_claim(context, asker, run)
         return ""
-    context.commit(
-        asker, [run.detail["path"]], f"Finish the claim on t{run.task}: set status to {run.detail['status']}"
-    )
-    if run.detail["status"] != Status.IMPLEMENTING:
+    detail = run.detail_as(ClaimDetail)
+    status = detail.get("status", Status.IMPLEMENTING)
+    context.commit(asker, [detail["path"]], f"Finish the claim on t{run.task}: set status to {status}")
+    if status != Status.IMPLEMENTING:
         locking.release_own(context, run.task)
         context.runs.forget(run.task)
         return f"t{run.task} is postponed."
