@@ -89,7 +89,8 @@ def jump_command(call: Invocation, task_id: str) -> None:
 @pass_invocation
 def send_command(call: Invocation, task_id: str, text: str, force: bool) -> None:
     """Type a line to an agent."""
-    say(pane_input.send_line(call.reader.read(), TerminalAsker({Topic.DIALOG: YES if force else None}), task_id, text))
+    asker = TerminalAsker({Topic.DIALOG: YES if force else None})
+    say(str(pane_input.send_line(call.reader.read(), asker, task_id, text)))
 
 
 @command("diff")
@@ -110,4 +111,4 @@ def diff_command(call: Invocation, task_id: str) -> None:
 @pass_invocation
 def restart_command(call: Invocation, task_id: str, agent: str, trust: bool, force: bool) -> None:
     """Start a task's agent again."""
-    say(restart(call.context, TerminalAsker(trust=trust), task_id, agent, force=force))
+    say(str(restart(call.context, TerminalAsker(trust=trust), task_id, agent, force=force)))

@@ -1,6 +1,5 @@
 """The brief: everything that an agent is told, as one Markdown file."""
 
-import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from ...checks.premise.result import Premise
 from ...checks.premise.review import REVIEW_HEADING
 from ...store.errors import explain
 from ...store.formats.backlog import read_description
+from ...store.formats.layout import PLANS
 from ...store.formats.plans import plan_path
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
@@ -46,9 +46,7 @@ def plan_standing(context: Context, snapshot: Snapshot, task: Task) -> Standing 
 
 def plan_file(snapshot: Snapshot, task: Task) -> Path:
     known = snapshot.plans.get(task.id)
-    return Path(os.path.realpath(snapshot.project.root / "aiplans")) / (
-        known.path if known else plan_path(task)
-    ).removeprefix("aiplans/")
+    return snapshot.project.plans_folder / (known.path if known else plan_path(task)).removeprefix(f"{PLANS}/")
 
 
 def compose_brief(context: Context, snapshot: Snapshot, task: Task, run: Run, folder: Path) -> str:

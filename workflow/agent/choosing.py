@@ -1,46 +1,19 @@
 """Which agent to start, and its command line."""
 
-import json
 import os
 import re
 import shlex
 import shutil
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 
 from ...store.errors import Refused
-from ...store.files import write_text
 from ...store.formats.settings import Settings
 from ...store.state.runs import Run
-
-HOOK_FILE = "state"
-
-
-class Preset(StrEnum):
-    """Each value is the program's name."""
-
-    CLAUDE = "claude"
-    CODEX = "codex"
-    OPENCODE = "opencode"
-    GEMINI = "gemini"
-
-
-class HookState(StrEnum):
-    """What an agent's own hooks write to its state file."""
-
-    WORKING = "working"
-    ASKING = "asking"
-    IDLE = "idle"
-
+from .presets.interface import Launch
+from .presets.registry import PROGRAMS, Preset
 
 _NAMES = {preset.value: preset for preset in Preset} | {"claudecode": Preset.CLAUDE, "geminicli": Preset.GEMINI}
-_CLAUDE_HOOKS = {
-    "UserPromptSubmit": HookState.WORKING,
-    "PreToolUse": HookState.WORKING,
-    "PermissionRequest": HookState.ASKING,
-    "Stop": HookState.IDLE,
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,38 +26,12 @@ class Agent:
     script: str = ""  # For a command line that needs a shell. It gets the prompt and the brief as $1 and $2.
 
     def command(self, prompt: str, brief: Path, plans: Path) -> list[str]:
-        folder = brief.parent
         if self.script:
             return ["/bin/sh", "-c", self.script, self.name, prompt, str(brief)]
         if self.preset is None:
             values = {"{prompt}": prompt, "{brief}": str(brief)}
             return [re.sub(r"\{prompt\}|\{brief\}", lambda match: values[match[0]], word) for word in self.words]
-
-        def report(state: HookState) -> str:
-            return f"echo {state} > {shlex.quote(str(folder / HOOK_FILE))}"
-
-        model_flag = "-m" if self.preset in (Preset.CODEX, Preset.GEMINI) else "--model"
-        start = [*self.words, *([model_flag, self.model] if self.model else [])]
-        match self.preset:
-            case Preset.CLAUDE:
-                hooks = {
-                    event: [{"hooks": [{"type": "command", "command": report(state)}]}]
-                    for event, state in _CLAUDE_HOOKS.items()
-                }
-                write_text(folder / "hooks.json", json.dumps({"hooks": hooks}, indent=1))
-                # --add-dir takes any number of folders, so another option must stand between it and the prompt.
-                return [*start, "--add-dir", str(folder), str(plans), "--settings", str(folder / "hooks.json"), prompt]
-            case Preset.CODEX:
-                return [
-                    *start,
-                    "-c",
-                    f"notify={json.dumps(['sh', '-c', report(HookState.IDLE)], ensure_ascii=False)}",
-                    prompt,
-                ]
-            case Preset.OPENCODE:
-                return [*start, "--prompt", prompt]
-            case Preset.GEMINI:
-                return [*start, "--include-directories", str(folder), "--include-directories", str(plans), "-i", prompt]
+        return [*self.words, *PROGRAMS[self.preset].arguments(Launch(prompt, brief.parent, plans, self.model))]
 
 
 def choose_agent(settings: Settings, root: Path, wanted: str = "") -> Agent:

@@ -25,7 +25,8 @@ from ..lifecycle.worktrees import working_folder
 from ..project.commands import require_consent
 from . import tmux
 from .brief import compose_brief
-from .choosing import HOOK_FILE, Agent, choose_agent
+from .choosing import Agent, choose_agent
+from .presets.interface import HOOK_FILE
 from .tmux import Pane, Tmux
 
 # An agent that fails within this time never started.
@@ -107,7 +108,7 @@ class Launcher:
         project = self._context.project
         shim = project.state / "bin" / "aitboard"
         write_text(shim, f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m aitboard.app.cli "$@"\n', mode=0o755)
-        plans = Path(os.path.realpath(project.root / "aiplans"))
+        plans = project.plans_folder
         plans.mkdir(exist_ok=True)
         (brief.parent / HOOK_FILE).unlink(missing_ok=True)
         env = {name: value for name, value in os.environ.items() if name not in _OF_THE_TERMINAL | _READ_ONLY}

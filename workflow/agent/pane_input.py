@@ -1,6 +1,7 @@
 """Going to an agent's pane, typing to it, and closing it."""
 
 import time
+from dataclasses import dataclass
 
 from ...store.errors import Refused
 from ...store.snapshot import Snapshot
@@ -13,6 +14,15 @@ from .panes import find_panes, hook_says_asking, is_ours, looks_busy, shows_dial
 from .tmux import Pane, own_socket
 
 _STILL_SECONDS = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    task: str
+    typed: bool
+
+    def __str__(self) -> str:
+        return f"The line is sent to the agent of t{self.task}." if self.typed else "Nothing was sent."
 
 
 def require_pane(snapshot: Snapshot, task: str, *, alive: bool = False) -> Pane:
@@ -44,7 +54,7 @@ def type_line(pane: Pane, text: str) -> None:
     pane.server.press_enter(pane.id)
 
 
-def send_line(snapshot: Snapshot, asker: Asker, task: str, text: str) -> str:
+def send_line(snapshot: Snapshot, asker: Asker, task: str, text: str) -> Sent:
     pane = require_pane(snapshot, task, alive=True)
     tail, shell = pane.server.tail(pane.id), at_a_shell(pane)
     if shell or shows_dialog(tail) or hook_says_asking(snapshot.project, pane):
@@ -52,9 +62,9 @@ def send_line(snapshot: Snapshot, asker: Asker, task: str, text: str) -> str:
         choices = [Choice(YES, "Type it anyway", effect), Choice(NO, "Do not send it")]
         title = f"Typing into the {'shell' if shell else 'dialog'} that the pane of t{task} shows"
         if asker.ask(Question(Topic.DIALOG, title, list(map(muted, tail[-12:])), choices, flag="--force")) != YES:
-            return "Nothing was sent."
+            return Sent(task, typed=False)
     type_line(pane, text)
-    return f"The line is sent to the agent of t{task}."
+    return Sent(task, typed=True)
 
 
 def at_a_shell(pane: Pane) -> bool:

@@ -11,7 +11,7 @@ from ...store.snapshot import Snapshot
 from ...store.state.locks import Lock
 from ...store.state.processes import Liveness
 from ...store.state.runs import Phase, Run, Runs
-from .choosing import HOOK_FILE, HookState
+from .presets.interface import HOOK_FILE, HookState
 from .tmux import Pane, Tmux, installed, project_tag
 
 _QUIET_SECONDS = 4

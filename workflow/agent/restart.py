@@ -1,7 +1,7 @@
 """Starting an agent again on a task that is still in flight."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...store.errors import Refused
@@ -20,11 +20,23 @@ from .panes import find_panes
 from .tmux import Pane
 
 
+@dataclass(frozen=True, slots=True)
+class Restarted:
+    task: str
+    agent: str
+    place: str
+    resumed: bool = False  # The agent has its earlier conversation.
+
+    def __str__(self) -> str:
+        sentence = f"{self.agent} started again on t{self.task}, {self.place}."
+        return f"{sentence} Its conversation is resumed." if self.resumed else sentence
+
+
 def has_ended(lock: Lock | None, pane: Pane | None) -> bool:
     return pane.dead if pane else lock is not None and lock.liveness() is Liveness.DEAD
 
 
-def restart(context: Context, asker: Asker, task_id: str, wanted: str = "", *, force: bool = False) -> str:
+def restart(context: Context, asker: Asker, task_id: str, wanted: str = "", *, force: bool = False) -> Restarted:
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
     agent = ready_agent(snapshot, asker, wanted or same_agent(run_of(snapshot, task)))
@@ -51,7 +63,7 @@ def restart(context: Context, asker: Asker, task_id: str, wanted: str = "", *, f
             old = snapshot.locks.held.get(task.id)
             locking.hand_over(context, task.id, old.process if old and old.here else Process())
             raise
-    return f"{agent.name} started again on t{task.id}, {launcher.place}."
+    return Restarted(task.id, agent.name, launcher.place)
 
 
 def take_back(context: Context, snapshot: Snapshot, task: Task, *, force: bool) -> Path:
