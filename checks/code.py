@@ -1,9 +1,10 @@
-"""What is known about the code at HEAD, read once and shared by every check."""
+"""The facts about the code at one commit are read once, and shared by every check."""
 
 import threading
 
 from ..store.formats.layout import is_code
 from ..store.project import Project
+from ..store.symbols.index import SymbolIndex
 from ..store.vcs.diffs import tree_files
 from ..store.vcs.history import History, HistoryReader
 from .prose.co_changes import RECENT_COMMITS, CoChanges
@@ -15,6 +16,7 @@ class Code:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        self.symbols = SymbolIndex(project)
         self._histories = HistoryReader(project)
         self._reading_history = threading.Lock()
         self._reading_files = threading.Lock()
@@ -35,7 +37,7 @@ class Code:
             return self._files[1]
 
     def files_ever(self, head: str | None) -> FileIndex:
-        """Every file that history has seen, also those that are gone."""
+        """Return every file that history has seen, also those that are gone."""
         known, index = self._files_ever
         if known != head:
             index = FileIndex(filter(is_code, self.history(head).touches))

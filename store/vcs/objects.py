@@ -1,4 +1,4 @@
-"""What commits hold at given paths, for any number of them from a few git processes."""
+"""These functions read what commits hold, for any number of paths from a few git processes."""
 
 import os
 import re
@@ -28,7 +28,7 @@ _SHAPES = {b"40000": Shape.FOLDER, b"160000": Shape.SUBMODULE}
 
 
 def entries(git: Git, places: Iterable[Place]) -> dict[Place, TreeEntry | None]:
-    """What is at each place, or None where it is certain that nothing is. A damaged repository raises."""
+    """Return what is at each place, or None where it is certain that nothing is. A damaged repository raises."""
     wanted = list(dict.fromkeys(places))
     found = _ask(git, wanted)
     # cat-file says "missing" of a submodule and of a lost object too, so the folder above has the last word.
@@ -80,3 +80,24 @@ def contents(git: Git, ids: Collection[str]) -> list[bytes]:
         found.append(data[start : start + int(size)])
         position = start + int(size) + 1
     return found
+
+
+def changed_blobs(git: Git, old: str, new: str) -> dict[str, tuple[str | None, str | None]]:
+    """Return each file that differs between two commits or trees, with its blob in each, or None where it is absent."""
+    fields = git.fields("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", old, new, "--")
+    found: dict[str, tuple[str | None, str | None]] = {}
+    for header, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, before, after, _ = header.removeprefix(":").split()
+        found[path] = before if old_mode.startswith("100") else None, after if new_mode.startswith("100") else None
+    return found
+
+
+def files_with_words(git: Git, commit: str, words: Collection[str]) -> list[str]:
+    """Return the text files of a commit that hold any of these whole words."""
+    patterns = os.fsencode("".join(f"{word}\n" for word in words if word))
+    if not patterns:
+        return []
+    result = git.attempt("grep", "-l", "-z", "-I", "-w", "-F", "--no-color", "-f", "-", commit, "--", data=patterns)
+    if result.code > 1:
+        raise GitError(f"git grep failed: {result.cause}")
+    return [name.removeprefix(f"{commit}:") for name in os.fsdecode(result.data).split("\0")[:-1]]
