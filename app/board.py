@@ -2,24 +2,23 @@
 
 import asyncio
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.screen import Screen
 
 from ..store.files import read_state
 from ..store.snapshot import SnapshotReader
-from ..store.styled_text import Tone
-from ..styles import themes
+from ..store.styled_text import Line, Tone
+from ..styles import stylesheet
 from ..styles.themes import DARK, THEMES
 from ..widgets.keys import bindings
-from ..workflow.live.state import LiveState
-from .keys import LEAVE, PALETTE, KeyNames
-from .messages import Messages
+from ..workflow.asking import Question
+from .keys import ACTIONS, LEAVE, PALETTE, KeyNames
+from .screens.base import ScreenHost
 from .screens.board import BoardScreen
 from .screens.page import Page
 from .typeahead import TypeAhead
@@ -27,30 +26,21 @@ from .typeahead import TypeAhead
 if TYPE_CHECKING:
     from .controller import BoardController
 
-_FIRST_FRAME_BUDGET = 0.15
 _AGEING_SECONDS = 0.5
 
 
-class BoardApp(App[None], inherit_bindings=False):
+class BoardApp(ScreenHost, inherit_bindings=False):
     TITLE = "aitboard"
-    CSS_PATH = Path(themes.__file__).with_name("board.tcss")
+    CSS_PATH = stylesheet("board")
     BINDINGS = bindings(PALETTE, LEAVE)
 
     def __init__(self, reader: SnapshotReader, hint: str = "") -> None:
-        """`hint` is a line of guidance that stays above the lanes."""
-        super().__init__()
-        self.reader, self.hint = reader, hint
-        self.state = LiveState(reader.read_tasks_only(_FIRST_FRAME_BUDGET))
-        self.key_names = KeyNames(self.state.snapshot.settings.keys)
-        self.messages = Messages()
-        self.controller: BoardController | None = None
-        self._loaded = asyncio.Event()
-        self._update_due = False
+        super().__init__(reader, hint)
+        self._loading: asyncio.Task[BoardController] | None = None
         self._typed = TypeAhead(self, super().on_event)
         self.animation_level = "none"
         for theme in THEMES.values():
             self.register_theme(theme)
-        self.choices_file = reader.project.state / "board.json"
         wanted = self.state.snapshot.settings.theme.lower() or str(read_state(self.choices_file).get("theme"))
         self.theme = wanted if wanted in THEMES else DARK.name
 
@@ -62,22 +52,32 @@ class BoardApp(App[None], inherit_bindings=False):
         self._ageing = self.set_interval(_AGEING_SECONDS, self._age_messages, pause=True)
 
     def on_ready(self) -> None:
-        self.run_worker(self._load_controller())
+        self.run_worker(self._finish_starting())
 
-    async def _load_controller(self) -> None:
+    async def _finish_starting(self) -> None:
+        controller = await self.ready_controller()
+        from .controller import action_function
+
+        offer_recovery = await asyncio.to_thread(action_function, "project.offer_recovery")
+        offer_recovery(controller)
+        # An action's first key press then waits for no import.
+        for action in ACTIONS.values():
+            await asyncio.to_thread(action_function, action.function)
+
+    async def ready_controller(self) -> "BoardController":
+        # Whoever asks first starts the loading: a key that came before `Ready` holds that event up while it waits.
+        self._loading = self._loading or asyncio.create_task(self._load_controller())
+        return await asyncio.shield(self._loading)
+
+    async def _load_controller(self) -> "BoardController":
         def load() -> "BoardController":
             from .controller import BoardController
 
             return BoardController(self)
 
         self.controller = await asyncio.to_thread(load)
-        self.controller.start()
-        self._loaded.set()
-        self.follow_state()
-
-    async def ready_controller(self) -> "BoardController":
-        await self._loaded.wait()
-        assert self.controller
+        self.controller.monitor.start()
+        self.state_changed()
         return self.controller
 
     def on_unmount(self) -> None:
@@ -92,14 +92,7 @@ class BoardApp(App[None], inherit_bindings=False):
         else:
             await super().on_event(event)
 
-    def state_changed(self) -> None:
-        """Any thread may call this; a burst of calls gives one update."""
-        if not self._update_due:
-            self._update_due = True
-            self.call_later(self.follow_state)
-
     def follow_state(self) -> None:
-        self._update_due = False
         before, self.state = self.state, self.controller.monitor.state if self.controller else self.state
         old, new = before.snapshot.settings, self.state.snapshot.settings
         if new.keys != old.keys:
@@ -112,7 +105,6 @@ class BoardApp(App[None], inherit_bindings=False):
                 screen.follow()
 
     def say(self, text: str, tone: Tone = Tone.PLAIN) -> None:
-        """Any thread may call this."""
         if text:
             self.call_later(self._add_message, text, tone)
 
@@ -130,13 +122,29 @@ class BoardApp(App[None], inherit_bindings=False):
         elif not before:
             self._ageing.pause()
 
+    def ask(self, question: Question, task: str, then: Callable[[str | None], None]) -> None:
+        from .screens.dialogs import QuestionDialog
+
+        self.push_screen(QuestionDialog(question, task), then)
+
+    def show_error(self, doing: str, cause: str, output: Sequence[Line]) -> None:
+        from .screens.dialogs import error_dialog
+
+        self.push_screen(error_dialog(doing, cause, output))
+
+    def select_file(self, path: str) -> None:
+        for screen in self.screen_stack:
+            if isinstance(screen, BoardScreen):
+                screen.wanted = path
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "command_palette" or isinstance(self.screen, Page)
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         for binding in screen.commands() if isinstance(screen, Page) else ():
             run = partial(self.run_action, binding.action, screen)
-            yield SystemCommand(binding.tooltip, f"key: {self.key_names.written(binding.id or '')}", run)
+            written = self.key_names.written(binding.id or "")
+            yield SystemCommand(binding.tooltip, f"key: {written}" if written else "", run)
 
     async def action_leave(self) -> None:
         await self.action_quit()

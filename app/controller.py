@@ -1,7 +1,8 @@
 """What the screens act through: the workflows, the monitor, and the jobs that run them."""
 
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Callable, Sequence
+from pkgutil import resolve_name
+from typing import Any
 
 from textual.screen import Screen
 
@@ -10,51 +11,22 @@ from ..store.snapshot import Snapshot
 from ..store.styled_text import Tone
 from ..workflow.context import Context
 from ..workflow.live.monitor import Monitor
-from .actions import agents, project, reading, tasks
 from .jobs import Jobs
-from .screens.board import BoardScreen
+from .keys import ACTIONS
+from .keys.declare import Needs
+from .shell import BoardShell
 
-if TYPE_CHECKING:
-    from .board import BoardApp
 
-_ON_THE_PROJECT: dict[str, Callable[["BoardController"], None]] = {
-    "flight": agents.show_flight,
-    "waiting": agents.next_waiting,
-    "new": tasks.new,
-    "browse": tasks.browse,
-    "suggest": reading.suggestions,
-    "conclusions": reading.all_conclusions,
-    "messages": reading.show_messages,
-    "help": reading.show_help,
-    "sync": project.synchronize,
-    "refresh": project.refresh,
-    "theme": project.switch_theme,
-}
-_ON_A_DRAFT_TOO: dict[str, Callable[["BoardController", Task], None]] = {
-    "details": reading.show_details,
-    "status": tasks.choose_status,
-    "priority": tasks.choose_priority,
-    "effort": tasks.choose_effort,
-    "labels": tasks.change_labels,
-    "finalize": tasks.finalize_draft,
-}
-_ON_A_TASK: dict[str, Callable[["BoardController", Task], None]] = {
-    "assess": reading.assessment,
-    "diff": reading.diff,
-    "opt": tasks.opt,
-    "archive": tasks.archive_task,
-    "pick": agents.pick_task,
-    "approve": agents.review_plan,
-    "jump": agents.jump,
-    "send": agents.send,
-    "land": agents.land_task,
-    "abort": agents.abort_task,
-    "restart": agents.restart_agent,
-}
+def action_function(name: str) -> Callable[..., object]:
+    """Import and return a function of app/actions/, named as in "agents.pick_task"."""
+    module, _, function = name.rpartition(".")
+    return resolve_name(f"{__package__}.actions.{module}:{function}")
 
 
 class BoardController:
-    def __init__(self, app: "BoardApp") -> None:
+    """The object that every action is given. It reaches the actions by name only, so they may all import it."""
+
+    def __init__(self, app: BoardShell) -> None:
         self.app = app
         self.context = Context(app.reader)
         self.monitor = Monitor(self.context, app.state.snapshot, app.state_changed, self._notice)
@@ -65,49 +37,49 @@ class BoardController:
     def snapshot(self) -> Snapshot:
         return self.app.state.snapshot
 
-    def start(self) -> None:
-        self.monitor.start()
-        project.offer_recovery(self)
-
     def _notice(self, news: str) -> None:
         self.app.say(news, Tone.WARN)
         self.app.call_later(self.app.bell)
 
     def open(self, screen: Screen[Any], then: Callable[[Any], Any] | None = None) -> None:
+        """Show a screen. `then` gets its answer when it closes."""
         self._opening = self.app.push_screen(screen, then)
 
-    async def act(self, action: str, key: str | None) -> None:
-        """Run an action, on the card with this key if it needs one. A screen that it opens is ready on return."""
-        self._opening = None
-        entry = self.snapshot.backlog.entry(key) if key else None
-        if action in _ON_THE_PROJECT:
-            _ON_THE_PROJECT[action](self)
-        elif entry is None:
-            self.app.say(f"t{key} has no task file in this checkout." if key else "No task is selected.")
-        elif action == "edit":
-            tasks.edit(self, entry.path)
-        elif isinstance(entry, Problem):
-            reading.show_problem(self, entry)
-        elif action in _ON_A_DRAFT_TOO:
-            _ON_A_DRAFT_TOO[action](self, entry)
-        elif entry.id:
-            _ON_A_TASK[action](self, entry)
-        else:
-            self.app.say(f"A draft has no id yet: {self.app.key_names.written('finalize')} gives it one.")
-        await self.opened()
-
     async def opened(self) -> None:
+        """Wait until the screen that was last opened can take keys."""
         opening, self._opening = self._opening, None
         if opening:
             await opening
 
+    async def act(self, id: str, key: str | None, marked: Sequence[str] = ()) -> None:
+        """Run an action on the cards with these keys, if it needs any. A screen that it opens is ready on return."""
+        self._opening = None
+        action, backlog = ACTIONS[id], self.snapshot.backlog
+        run = action_function(action.function)
+        entry = backlog.entry(key) if key else None
+        chosen = [each for each in map(backlog.entry, marked) if isinstance(each, Task)]
+        if action.needs is Needs.NOTHING:
+            run(self)
+        elif action.needs is Needs.MARKED and chosen:
+            run(self, chosen)
+        elif entry is None:
+            self.app.say(f"t{key} has no task file in this checkout." if key else "No task is selected.")
+        elif action.needs is Needs.FILE:
+            run(self, entry.path)
+        elif isinstance(entry, Problem):
+            action_function("reading.show_problem")(self, entry)
+        elif action.needs is Needs.TASK and not entry.id:
+            self.app.say(f"A draft has no id yet: {self.app.key_names.written('finalize')} gives it one.")
+        else:
+            run(self, [entry] if action.needs is Needs.MARKED else entry)
+        await self.opened()
+
     def select_file(self, path: str) -> None:
-        for screen in self.app.screen_stack:
-            if isinstance(screen, BoardScreen):
-                screen.wanted = path
+        self.app.select_file(path)
 
     def follow_link(self, target: object, key: str | None) -> None:
-        reading.follow_link(self, target, key)
+        """Open what a row points at. `key` is the task that the row is about."""
+        action_function("reading.follow_link")(self, target, key)
 
     def move(self, key: str, across: int, down: int, *, in_columns: bool, shown: Callable[[Task], bool]) -> None:
-        tasks.move(self, key, across, down, in_columns=in_columns, shown=shown)
+        action_function("tasks.move")(self, key, across, down, in_columns=in_columns, shown=shown)

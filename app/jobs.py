@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from textual.app import SuspendNotSupported
 
@@ -13,10 +13,7 @@ from ..store.errors import Declined, explain
 from ..store.state.processes import foreground_is_anothers
 from ..store.styled_text import BLANK, Line, Tone, line
 from ..workflow.asking import Asker, Question
-from .screens.dialogs import QuestionDialog, error_dialog
-
-if TYPE_CHECKING:
-    from .board import BoardApp
+from .shell import BoardShell
 
 _Result = TypeVar("_Result")
 _LINES_IN_A_MESSAGE = 10
@@ -25,7 +22,7 @@ _LINES_IN_A_MESSAGE = 10
 class ModalAsker:
     """A job's way to the user. It is called on the job's thread."""
 
-    def __init__(self, app: "BoardApp", name: str, task: str) -> None:
+    def __init__(self, app: BoardShell, name: str, task: str) -> None:
         self._app, self._task = app, task
         self.doing = name  # Empty while it waits for the user.
         self.shown: list[Line] = []  # It goes above the next question, or with the job's ending.
@@ -38,13 +35,10 @@ class ModalAsker:
         full = replace(question, lines=[*self.shown, *question.lines])
         doing, self.shown = self.doing, []
         self.progress("")
-        self._app.call_later(lambda: self._open(full, answer))
+        self._app.call_later(self._app.ask, full, self._task, answer.set_result)
         chosen = answer.result()
         self.progress(doing)
         return chosen or question.cancel
-
-    def _open(self, question: Question, answer: "Future[str | None]") -> None:
-        self._app.push_screen(QuestionDialog(question, self._task), answer.set_result)
 
     def show(self, title: str, lines: Sequence[Line]) -> None:
         self.shown += [line((title, Tone.STRONG)), *lines, BLANK]
@@ -76,7 +70,7 @@ class ModalAsker:
 
 
 class Jobs:
-    def __init__(self, app: "BoardApp", reread: Callable[[], None]) -> None:
+    def __init__(self, app: BoardShell, reread: Callable[[], None]) -> None:
         self._app, self._reread = app, reread
         self._running: dict[str, ModalAsker] = {}
         self._in_order = ThreadPoolExecutor(1, "edit")
@@ -95,7 +89,10 @@ class Jobs:
         *,
         quietly: bool = False,
     ) -> None:
-        """`then` gets the result on the event loop; without it the result is a message. A name runs once at a time."""
+        """Run `work` on a thread, unless a job of this name is running, and then read the project again.
+
+        `then` gets the result on the event loop. Without it, `str(result)` is shown as a message.
+        """
         if name in self._running:
             self._app.say("" if quietly else f"{name} is still under way.")
         else:
@@ -104,11 +101,11 @@ class Jobs:
             self._app.state_changed()
 
     def look(self, work: Callable[[Asker], _Result], then: Callable[[_Result], object]) -> None:
-        """For work that only reads."""
+        """Run work that only reads, and give its result to `then` on the event loop."""
         self._start("Reading", ModalAsker(self._app, "", ""), work, then)
 
-    def in_order(self, work: Callable[[Asker], str | None]) -> None:
-        """For small edits from keys pressed in a row, each of which builds on the last."""
+    def in_order(self, work: Callable[[Asker], object]) -> None:
+        """Run a small edit after those before it, since keys pressed in a row each build on the last."""
         self._in_order.submit(
             self._carry_out, "The change", ModalAsker(self._app, "", ""), self._then_reread(work), None
         )
@@ -149,7 +146,7 @@ class Jobs:
         if isinstance(error, Declined):
             self._app.say(f"{name}: {error}.")
         else:
-            self._app.push_screen(error_dialog(name, explain(error), asker.shown))
+            self._app.show_error(name, explain(error), asker.shown)
         self._app.follow_state()
 
     def _done(self, name: str, asker: ModalAsker, result: Any, then: Callable[[Any], object] | None) -> None:
@@ -160,5 +157,5 @@ class Jobs:
         elif then:
             then(result)
         else:
-            self._app.say(result or "")
+            self._app.say("" if result is None else str(result))
         self._app.follow_state()

@@ -1,7 +1,6 @@
 """Actions that start an agent, talk to it, and take in its work."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ...store.formats.task import Task
 from ...store.styled_text import BLANK, Tone, line
@@ -14,17 +13,15 @@ from ...workflow.lifecycle.abort import abort
 from ...workflow.lifecycle.land import land
 from ...workflow.lifecycle.pick import PickOptions, PickOutcome, pick
 from ...workflow.tasks.details import plan_lines
+from ..controller import BoardController
 from ..screens.dialogs import PromptDialog, QuestionDialog
 from ..screens.flight import FlightScreen
 from ..screens.page import Page
 
-if TYPE_CHECKING:
-    from ..controller import BoardController
-
 _APPROVE, _STOP, _REVISE = "approve", "stop", "revise"
 
 
-def show_flight(controller: "BoardController") -> None:
+def show_flight(controller: BoardController) -> None:
     screen = controller.app.screen
     if isinstance(screen, FlightScreen):
         screen.action_back()
@@ -32,7 +29,7 @@ def show_flight(controller: "BoardController") -> None:
         controller.open(FlightScreen(screen.subject if isinstance(screen, Page) else None))
 
 
-def next_waiting(controller: "BoardController") -> None:
+def next_waiting(controller: BoardController) -> None:
     """Those that need an answer come before those that are only at rest."""
     claims, screen = controller.app.state.claims.values(), controller.app.screen
     tasks = [claim.task for claim in claims if claim.needs_you] or [claim.task for claim in claims if claim.waiting]
@@ -44,7 +41,7 @@ def next_waiting(controller: "BoardController") -> None:
         controller.open(FlightScreen(tasks[0]))
 
 
-def pick_task(controller: "BoardController", task: Task) -> None:
+def pick_task(controller: BoardController, task: Task) -> None:
     def work(asker: Asker) -> str:
         picked = pick(controller.context, asker, task.id, PickOptions())
         if picked.outcome is not PickOutcome.RUNNING:
@@ -55,13 +52,13 @@ def pick_task(controller: "BoardController", task: Task) -> None:
     controller.jobs.run(f"Picking t{task.id}", work, task=task.id)
 
 
-def jump(controller: "BoardController", task: Task) -> None:
+def jump(controller: BoardController, task: Task) -> None:
     controller.jobs.run(
         f"Going to t{task.id}", lambda asker: pane_input.jump(controller.context.reader.read(), asker, task.id)
     )
 
 
-def send(controller: "BoardController", task: Task) -> None:
+def send(controller: BoardController, task: Task) -> None:
     def typed(text: str | None) -> None:
         if text is not None:
             name = f"Telling t{task.id}"
@@ -78,7 +75,7 @@ def send(controller: "BoardController", task: Task) -> None:
         controller.app.say(f"t{task.id} has no agent in tmux here.")
 
 
-def review_plan(controller: "BoardController", task: Task) -> None:
+def review_plan(controller: BoardController, task: Task) -> None:
     context = controller.context
 
     def read(_: Asker) -> tuple[Question, str]:
@@ -115,13 +112,13 @@ def review_plan(controller: "BoardController", task: Task) -> None:
     controller.jobs.run(f"Reading the plan of t{task.id}", read, ask)
 
 
-def land_task(controller: "BoardController", task: Task) -> None:
+def land_task(controller: BoardController, task: Task) -> None:
     controller.jobs.run(f"Landing t{task.id}", lambda asker: land(controller.context, asker, task.id))
 
 
-def abort_task(controller: "BoardController", task: Task) -> None:
+def abort_task(controller: BoardController, task: Task) -> None:
     controller.jobs.run(f"Aborting t{task.id}", lambda asker: abort(controller.context, asker, task.id))
 
 
-def restart_agent(controller: "BoardController", task: Task) -> None:
+def restart_agent(controller: BoardController, task: Task) -> None:
     controller.jobs.run(f"Restarting t{task.id}", lambda asker: restart(controller.context, asker, task.id))

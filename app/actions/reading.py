@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from ...checks import conclusions
 from ...checks.admission.assess import assess, assessment_lines
@@ -20,18 +19,16 @@ from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
 from ...workflow.lifecycle import changes
 from ...workflow.tasks import conclude
 from ...workflow.tasks.details import details
+from ..controller import BoardController
 from ..help import help_lines
 from ..screens.page import Page
 from ..screens.reader import ReaderScreen, TaskReaderScreen
-
-if TYPE_CHECKING:
-    from ..controller import BoardController
 
 _SUGGESTIONS = 5
 
 
 def _show(
-    controller: "BoardController",
+    controller: BoardController,
     title: str,
     gather: Callable[[Snapshot], Sequence[Line]],
     screen: ReaderScreen | None = None,
@@ -42,7 +39,7 @@ def _show(
     controller.open(page)
 
 
-def show_help(controller: "BoardController") -> None:
+def show_help(controller: BoardController) -> None:
     screen = controller.app.screen
     if isinstance(screen, ReaderScreen) and screen.heading == "Help":
         screen.action_back()
@@ -51,11 +48,11 @@ def show_help(controller: "BoardController") -> None:
         controller.open(ReaderScreen("Help", lines))
 
 
-def show_messages(controller: "BoardController") -> None:
+def show_messages(controller: BoardController) -> None:
     controller.open(ReaderScreen("Messages, newest first", controller.app.messages.history()))
 
 
-def show_details(controller: "BoardController", task: Task) -> None:
+def show_details(controller: BoardController, task: Task) -> None:
     def gather(snapshot: Snapshot) -> list[Line]:
         current = snapshot.backlog.entry(task.key)
         if not isinstance(current, Task):
@@ -69,14 +66,14 @@ def show_details(controller: "BoardController", task: Task) -> None:
     _show(controller, f"t{task.id} {task.title}" if task.id else task.title, gather, TaskReaderScreen(task.key))
 
 
-def show_problem(controller: "BoardController", problem: Problem) -> None:
+def show_problem(controller: BoardController, problem: Problem) -> None:
     lines = [line((str(problem), Tone.BAD)), BLANK, line("aitboard leaves this file as it is until it can be read.")]
     screen = controller.app.screen
     if not (isinstance(screen, TaskReaderScreen) and screen.subject == problem.key):
         _show(controller, problem.title, lambda _: lines, TaskReaderScreen(problem.key))
 
 
-def diff(controller: "BoardController", task: Task) -> None:
+def diff(controller: BoardController, task: Task) -> None:
     def gather(snapshot: Snapshot) -> list[Line]:
         patch = changes.task_diff(controller.context, snapshot, task.id)
         return diff_lines(patch) if patch else [muted("It has changed no file.")]
@@ -84,7 +81,7 @@ def diff(controller: "BoardController", task: Task) -> None:
     _show(controller, f"What t{task.id} has changed", gather, TaskReaderScreen(task.id))
 
 
-def assessment(controller: "BoardController", task: Task) -> None:
+def assessment(controller: BoardController, task: Task) -> None:
     def gather(_: Snapshot) -> list[Line]:
         return assessment_lines(
             assess(controller.context.admission, controller.context.reader.read_with_origin(), task)
@@ -93,7 +90,7 @@ def assessment(controller: "BoardController", task: Task) -> None:
     _show(controller, f"Pre-claim assessment of t{task.id}", gather, TaskReaderScreen(task.id))
 
 
-def suggestions(controller: "BoardController") -> None:
+def suggestions(controller: BoardController) -> None:
     def gather(_: Snapshot) -> list[Line]:
         survey = controller.context.admission.survey(controller.context.reader.read_with_origin())
         return suggestion_lines(suggest(survey, _SUGGESTIONS))
@@ -101,7 +98,7 @@ def suggestions(controller: "BoardController") -> None:
     _show(controller, "What to start next", gather, TaskReaderScreen(None))
 
 
-def all_conclusions(controller: "BoardController") -> None:
+def all_conclusions(controller: BoardController) -> None:
     def gather(snapshot: Snapshot) -> list[Line]:
         records = snapshot.conclusions.standing().values()
         standings = [conclusions.check(snapshot, record, time.time()) for record in records]
@@ -112,7 +109,7 @@ def all_conclusions(controller: "BoardController") -> None:
     _show(controller, "Standing conclusions", gather)
 
 
-def follow_link(controller: "BoardController", target: object, key: str | None) -> None:
+def follow_link(controller: BoardController, target: object, key: str | None) -> None:
     """Enter on a row. `key` is the task that the row is about."""
     tasks = controller.snapshot.backlog.tasks
     if isinstance(target, Evidence):
@@ -125,7 +122,7 @@ def follow_link(controller: "BoardController", target: object, key: str | None) 
         show_details(controller, tasks[target.task])
 
 
-def _evidence(controller: "BoardController", row: Evidence, task: Task | None) -> None:
+def _evidence(controller: BoardController, row: Evidence, task: Task | None) -> None:
     baseline = split_baseline(task.baseline)[0] if task else ""
 
     def gather(snapshot: Snapshot) -> list[Line]:
@@ -139,7 +136,7 @@ def _evidence(controller: "BoardController", row: Evidence, task: Task | None) -
     _show(controller, f"{row.kind} {row.path}", gather)
 
 
-def _review(controller: "BoardController", standing: Standing) -> None:
+def _review(controller: BoardController, standing: Standing) -> None:
     record = standing.conclusion
     if record is None:
         return

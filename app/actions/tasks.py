@@ -1,7 +1,6 @@
 """Actions that make and change tasks."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from ...checks.premise.gather import check_premise
 from ...checks.premise.inferred import Inferred
@@ -15,32 +14,30 @@ from ...workflow.lifecycle.archive import archive
 from ...workflow.tasks import opt_in
 from ...workflow.tasks.create import finalize
 from ...workflow.tasks.editing import Edit, edit_task, open_in_editor
+from ..controller import BoardController
 from ..screens.adopt import AdoptDialog
 from ..screens.browser import BrowserScreen
 from ..screens.dialogs import PromptDialog, QuestionDialog
 from ..screens.form import TaskForm
-
-if TYPE_CHECKING:
-    from ..controller import BoardController
 
 
 def _name(task: Task) -> str:
     return f"t{task.id}" if task.id else "the draft"
 
 
-def new(controller: "BoardController") -> None:
+def new(controller: BoardController) -> None:
     controller.open(TaskForm(controller))
 
 
-def browse(controller: "BoardController") -> None:
+def browse(controller: BoardController) -> None:
     controller.open(BrowserScreen(controller))
 
 
-def edit(controller: "BoardController", path: str) -> None:
+def edit(controller: BoardController, path: str) -> None:
     controller.jobs.run("Editing", lambda asker: open_in_editor(controller.context, asker, path))
 
 
-def finalize_draft(controller: "BoardController", draft: Task) -> None:
+def finalize_draft(controller: BoardController, draft: Task) -> None:
     def done(path: str) -> None:
         controller.select_file(path)
         controller.app.say(f"It is now {path}.")
@@ -53,7 +50,7 @@ def finalize_draft(controller: "BoardController", draft: Task) -> None:
 
 
 def _choose(
-    controller: "BoardController",
+    controller: BoardController,
     task: Task,
     what: str,
     values: Sequence[str],
@@ -70,18 +67,18 @@ def _choose(
     )
 
 
-def _apply(controller: "BoardController", asker: Asker, task: Task, change: Edit) -> None:
+def _apply(controller: BoardController, asker: Asker, task: Task, change: Edit) -> None:
     edit_task(controller.context, asker, task.key, change, commit=True)
 
 
-def choose_status(controller: "BoardController", task: Task) -> None:
+def choose_status(controller: BoardController, task: Task) -> None:
     def change(asker: Asker, value: str) -> str:
         return moving.set_status(controller.context, asker, task, Status(value))
 
     _choose(controller, task, "status", moving.BY_HAND, task.status, change)
 
 
-def choose_priority(controller: "BoardController", task: Task) -> None:
+def choose_priority(controller: BoardController, task: Task) -> None:
     _choose(
         controller,
         task,
@@ -92,7 +89,7 @@ def choose_priority(controller: "BoardController", task: Task) -> None:
     )
 
 
-def choose_effort(controller: "BoardController", task: Task) -> None:
+def choose_effort(controller: BoardController, task: Task) -> None:
     _choose(
         controller,
         task,
@@ -103,7 +100,7 @@ def choose_effort(controller: "BoardController", task: Task) -> None:
     )
 
 
-def change_labels(controller: "BoardController", task: Task) -> None:
+def change_labels(controller: BoardController, task: Task) -> None:
     """Only the difference is applied, so a label that someone adds meanwhile stays."""
     shown = {visible(label).replace(",", "‚"): label for label in task.labels}
 
@@ -122,7 +119,7 @@ def change_labels(controller: "BoardController", task: Task) -> None:
 
 
 def move(
-    controller: "BoardController", key: str, across: int, down: int, *, in_columns: bool, shown: Callable[[Task], bool]
+    controller: BoardController, key: str, across: int, down: int, *, in_columns: bool, shown: Callable[[Task], bool]
 ) -> None:
     def work(asker: Asker) -> str | None:
         snapshot = controller.context.reader.read_tasks_only()
@@ -140,7 +137,7 @@ def move(
     controller.jobs.in_order(work)
 
 
-def archive_task(controller: "BoardController", task: Task) -> None:
+def archive_task(controller: BoardController, task: Task) -> None:
     def work(asker: Asker) -> str:
         lines = [line("It is marked Done, and moves to aitasks/archived/ with its plan. Nothing is merged.")]
         question = Question(
@@ -151,7 +148,7 @@ def archive_task(controller: "BoardController", task: Task) -> None:
     controller.jobs.run(f"Archiving t{task.id}", work)
 
 
-def opt(controller: "BoardController", task: Task) -> None:
+def opt(controller: BoardController, task: Task) -> None:
     if task.baseline:
         controller.jobs.run(f"Opting t{task.id} out", lambda asker: _opt_out(controller, asker, task))
         return
@@ -179,7 +176,7 @@ def opt(controller: "BoardController", task: Task) -> None:
     controller.jobs.run(f"Adopting the premise of t{task.id}", look, choose)
 
 
-def _opt_out(controller: "BoardController", asker: Asker, task: Task) -> str:
+def _opt_out(controller: BoardController, asker: Asker, task: Task) -> str:
     lines = [line("Its baseline is removed, so a pick no longer asks about stale evidence. Its references stay.")]
     question = Question(Topic.MENU, f"Opting t{task.id} out", lines, [Choice(YES, "Opt out"), Choice(NO, "Not now")])
     return opt_in.opt_out(controller.context, asker, task) if asker.ask(question) == YES else ""

@@ -5,12 +5,23 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from textual.screen import Screen
 
 from ...widgets.bars import KeyBar
+from ..shell import BoardShell
 
-if TYPE_CHECKING:
-    from ..board import BoardApp
+if TYPE_CHECKING:  # The first frame does not wait for the workflows that it imports.
+    from ..controller import BoardController
 
 _Answer = TypeVar("_Answer")
 _WIDE_FROM, _TALL_FROM = 116, 36
+
+
+class ScreenHost(BoardShell):
+    """The app as its screens see it. The controller is None until it has loaded, just after the first frame."""
+
+    controller: "BoardController | None" = None
+
+    async def ready_controller(self) -> "BoardController":
+        """Wait for the controller to load, and return it."""
+        raise NotImplementedError
 
 
 class AppScreen(Screen[_Answer], inherit_bindings=False):
@@ -23,8 +34,8 @@ class AppScreen(Screen[_Answer], inherit_bindings=False):
         self.fit_size()
 
     @property
-    def board(self) -> "BoardApp":
-        return cast("BoardApp", self.app)  # pyright: ignore[reportUnknownMemberType]
+    def board(self) -> ScreenHost:
+        return cast(ScreenHost, self.app)  # pyright: ignore[reportUnknownMemberType]
 
     def fit_size(self) -> None:
         width, height = self.board.size

@@ -1,6 +1,7 @@
 """The board: lanes of cards, and the two checks of the selected one."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from textual import events
@@ -11,20 +12,20 @@ from textual.widgets import Input, Label
 from ...store.formats.task import Task
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
 from ...widgets.bars import Bar
-from ...widgets.keys import bindings
 from ...widgets.lanes import LanesView
 from ...widgets.paint import joined
 from ...widgets.panels import Panels, Summary, panels_for
 from ...workflow.kanban.cards import Card, card_of
 from ...workflow.kanban.filtering import Filter
 from ...workflow.kanban.lanes import View, arrange
-from ..keys import AGENT, BOARD, PROJECT, TASK
+from ..keys import screen_bindings
+from ..keys.board import BOARD_KEYS
 from .page import Page
 
 
 class BoardScreen(Page):
-    BINDINGS = bindings(*BOARD, *TASK, *AGENT, *PROJECT)
-    help_group = "The board"
+    BINDINGS = screen_bindings(BOARD_KEYS)
+    help_group = BOARD_KEYS.title
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,6 +37,7 @@ class BoardScreen(Page):
         self._body = Container(self.lanes, self.panels, id="body")
         self._view, self._filter = View.STATUS, Filter()
         self._folded: frozenset[str] = frozenset()
+        self._marks: frozenset[str] = frozenset()
         self._arranged: tuple[object, ...] = ()
         self.wanted = ""  # The path of a card to select as soon as it is there.
 
@@ -50,9 +52,15 @@ class BoardScreen(Page):
     def subject(self) -> str | None:
         return self.lanes.selected
 
+    @property
+    def marked(self) -> Sequence[str]:
+        """The marked cards that are in the lanes. One that a filter or a fold hides is not changed unseen."""
+        return [key for lane in self.lanes.lanes for key in lane.keys if key in self._marks] if self._marks else ()
+
     def _card(self, key: str) -> Card:
         entry = self.board.state.snapshot.backlog.entry(key)
-        return card_of(self.board.state, entry, self._view, self._folded) if entry else Card(("", Tone.MUTED), key, ())
+        card = card_of(self.board.state, entry, self._view, self._folded) if entry else Card(("", Tone.MUTED), key, ())
+        return replace(card, name=(f"✓ {card.name[0]}", card.name[1])) if key in self._marks else card
 
     def title_spans(self) -> Sequence[Span]:
         snapshot = self.board.state.snapshot
@@ -201,6 +209,17 @@ class BoardScreen(Page):
         if backlog.children(key):
             self._folded ^= {key}
             self.follow()
+
+    def action_mark(self) -> None:
+        if key := self.subject:
+            self._marks ^= {key}
+            self.lanes.action_go_down()
+            self.follow()
+
+    def action_clear_marks(self) -> None:
+        lane = next((lane.keys for lane in self.lanes.lanes if self.subject in lane.keys), ())
+        self._marks = frozenset(() if self.marked else lane)
+        self.follow()
 
     async def _move(self, across: int, down: int) -> None:
         if key := self.subject:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events
@@ -18,12 +17,11 @@ from ...widgets.paint import content, paint_of
 from ...widgets.source import SourceView, highlighted
 from ...workflow.asking import Asker
 from ...workflow.tasks import browsing
-from ..keys import BACK, BROWSER, NEXT_PART
+from ..controller import BoardController
+from ..keys import BACK, NEXT_PART
+from ..keys.browser import BROWSER
 from .form import TaskForm
 from .page import Page
-
-if TYPE_CHECKING:
-    from ..controller import BoardController
 
 _MOST_LISTED = 200
 
@@ -38,7 +36,7 @@ class BrowserScreen(Page):
     BINDINGS = bindings(BACK, NEXT_PART, *BROWSER)
     help_group = "The code browser"
 
-    def __init__(self, controller: "BoardController") -> None:
+    def __init__(self, controller: BoardController) -> None:
         super().__init__()
         self._controller = controller
         self._box = Input(placeholder="part of a file's name", compact=True)

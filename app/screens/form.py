@@ -1,7 +1,6 @@
 """The form for a new task. It stays open until the task is written, so a mistake loses nothing."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -16,11 +15,9 @@ from ...widgets.keys import bindings
 from ...widgets.paint import content
 from ...workflow.asking import Asker
 from ...workflow.tasks.create import NewTask, create, create_draft
+from ..controller import BoardController
 from ..keys import FORM
 from .dialogs import Dialog
-
-if TYPE_CHECKING:
-    from ..controller import BoardController
 
 
 def _box(placeholder: str = "") -> Input:
@@ -40,7 +37,7 @@ def _row(label: str, field: Widget, **more: Widget) -> Widget:
 class TaskForm(Dialog):
     BINDINGS = bindings(*FORM, Binding("tab", "app.focus_next"), Binding("shift+tab", "app.focus_previous"))
 
-    def __init__(self, controller: "BoardController", reference: str = "") -> None:
+    def __init__(self, controller: BoardController, reference: str = "") -> None:
         """With a `reference`, the task cites it."""
         super().__init__()
         self._controller, self._reference = controller, reference

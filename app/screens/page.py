@@ -32,6 +32,11 @@ class Page(AppScreen[None]):
         """The key of the card that task actions apply to."""
         return None
 
+    @property
+    def marked(self) -> Sequence[str]:
+        """The keys of the cards that an action on several tasks applies to. With none, it applies to the subject."""
+        return ()
+
     def compose(self) -> ComposeResult:
         yield from (self._top, *self.parts(), self._messages, self.key_bar)
 
@@ -93,7 +98,7 @@ class Page(AppScreen[None]):
         self.follow()
 
     async def action_act(self, action: str) -> None:
-        await (await self.board.ready_controller()).act(action, self.subject)
+        await (await self.board.ready_controller()).act(action, self.subject, self.marked)
 
     def action_back(self) -> None:
         self.dismiss()

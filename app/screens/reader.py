@@ -1,7 +1,6 @@
 """A page of lines to read: details, a diff, evidence, suggestions, conclusions, help."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
@@ -12,11 +11,9 @@ from ...store.styled_text import Line, Span, Tone, line, muted
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...workflow.asking import Asker
+from ..controller import BoardController
 from ..keys import AGENT, BACK, TASK
 from .page import Page
-
-if TYPE_CHECKING:
-    from ..controller import BoardController
 
 
 class ReaderScreen(Page):
@@ -31,7 +28,7 @@ class ReaderScreen(Page):
         self._reading = False
 
     def set_source(
-        self, controller: "BoardController", heading: str, gather: Callable[[Snapshot], Sequence[Line]]
+        self, controller: BoardController, heading: str, gather: Callable[[Snapshot], Sequence[Line]]
     ) -> None:
         """The lines are gathered off the event loop, and again whenever the project changes."""
         self.heading, self._source = heading, (controller, gather)

@@ -1,6 +1,7 @@
 import pytest
 
-from aitboard.app.keys import BY_ID, KeyNames
+from aitboard.app.controller import action_function
+from aitboard.app.keys import ACTIONS, AGENT, BOARD, BY_ID, GROUPS, PROJECT, TASK, KeyNames
 
 
 @pytest.mark.parametrize(
@@ -31,3 +32,18 @@ def test_swapped_keys_and_keys_of_different_screens_are_no_mistake(keymap):
 
 def test_a_key_that_does_not_exist_leaves_the_usual_one():
     assert KeyNames({"pick": "retrun"}).written("pick") == "p"
+
+
+@pytest.mark.parametrize("action", ACTIONS.values(), ids=ACTIONS)
+def test_every_action_names_a_function(action):
+    assert callable(action_function(action.function))
+
+
+def test_no_id_is_declared_twice():
+    ids = [binding.id for group in GROUPS.values() for binding in group]
+    assert [id for id in BY_ID if ids.count(id) > 1] == []
+
+
+def test_no_key_of_the_board_does_two_things():
+    keys = [key for binding in (*BOARD, *TASK, *AGENT, *PROJECT) for key in binding.key.split(",")]
+    assert sorted({key for key in keys if keys.count(key) > 1}) == []

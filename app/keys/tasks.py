@@ -1,0 +1,46 @@
+"""The keys that make and change tasks."""
+
+from .declare import KeyAction, KeyGroup, Needs
+
+KEYS = (
+    KeyAction(
+        "o",
+        "opt",
+        "adopt",
+        "Adopt the inferred premise, or opt out of the check",
+        KeyGroup.TASK,
+        Needs.TASK,
+        "tasks.opt",
+    ),
+    KeyAction("e", "edit", "edit", "Edit its file in $EDITOR", KeyGroup.TASK, Needs.FILE, "tasks.edit"),
+    KeyAction("S", "status", "status", "Change its status", KeyGroup.TASK, Needs.TASK_OR_DRAFT, "tasks.choose_status"),
+    KeyAction(
+        "P", "priority", "priority", "Change its priority", KeyGroup.TASK, Needs.TASK_OR_DRAFT, "tasks.choose_priority"
+    ),
+    KeyAction("E", "effort", "effort", "Change its effort", KeyGroup.TASK, Needs.TASK_OR_DRAFT, "tasks.choose_effort"),
+    KeyAction(
+        "number_sign",
+        "labels",
+        "labels",
+        "Change its labels",
+        KeyGroup.TASK,
+        Needs.TASK_OR_DRAFT,
+        "tasks.change_labels",
+    ),
+    KeyAction(
+        "f", "finalize", "finalize", "Give a draft its id", KeyGroup.TASK, Needs.TASK_OR_DRAFT, "tasks.finalize_draft"
+    ),
+    KeyAction(
+        "X", "archive", "archive", "Archive it, merging nothing", KeyGroup.TASK, Needs.TASK, "tasks.archive_task"
+    ),
+    KeyAction("n", "new", "new", "Make a task", KeyGroup.PROJECT, Needs.NOTHING, "tasks.new"),
+    KeyAction(
+        "b",
+        "browse",
+        "browse code",
+        "Browse the code, and make a task from some lines",
+        KeyGroup.PROJECT,
+        Needs.NOTHING,
+        "tasks.browse",
+    ),
+)

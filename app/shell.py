@@ -1,0 +1,58 @@
+"""The part of the app that jobs and actions use. It knows no screen, so that screens can in turn use them."""
+
+from collections.abc import Callable, Sequence
+
+from textual.app import App
+
+from ..store.snapshot import SnapshotReader
+from ..store.styled_text import Line, Tone
+from ..workflow.asking import Question
+from ..workflow.live.state import LiveState
+from .keys import KeyNames
+from .messages import Messages
+
+_FIRST_FRAME_BUDGET = 0.15
+
+
+class BoardShell(App[None], inherit_bindings=False):
+    """The board's state, and the ways to reach its user. `BoardApp` supplies the methods that need a screen."""
+
+    def __init__(self, reader: SnapshotReader, hint: str = "") -> None:
+        """`hint` is a line of guidance that stays above the lanes."""
+        super().__init__()
+        self.reader, self.hint = reader, hint
+        self.state = LiveState(reader.read_tasks_only(_FIRST_FRAME_BUDGET))
+        self.key_names = KeyNames(self.state.snapshot.settings.keys)
+        self.messages = Messages()
+        self.choices_file = reader.project.state / "board.json"
+        self._update_due = False
+
+    def state_changed(self) -> None:
+        """Ask for the screen to be brought up to date. Any thread may call this; a burst of calls gives one update."""
+        if not self._update_due:
+            self._update_due = True
+            self.call_later(self._update)
+
+    def _update(self) -> None:
+        self._update_due = False
+        self.follow_state()
+
+    def follow_state(self) -> None:
+        """Take the newest state, and show it."""
+        raise NotImplementedError
+
+    def say(self, text: str, tone: Tone = Tone.PLAIN) -> None:
+        """Show a short message above the key bar. Any thread may call this."""
+        raise NotImplementedError
+
+    def ask(self, question: Question, task: str, then: Callable[[str | None], None]) -> None:
+        """Open a question about a task as a dialog. `then` gets the answer, or None if it was cancelled."""
+        raise NotImplementedError
+
+    def show_error(self, doing: str, cause: str, output: Sequence[Line]) -> None:
+        """Open a dialog that says what was not done, and why."""
+        raise NotImplementedError
+
+    def select_file(self, path: str) -> None:
+        """Select the card of this task file as soon as it is on the board."""
+        raise NotImplementedError
