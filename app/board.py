@@ -85,7 +85,7 @@ class BoardApp(ScreenHost, inherit_bindings=False):
             self.controller.monitor.stop()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             if self.controller:
                 self.controller.monitor.pacer.key_pressed()
             await self._typed.press(event)

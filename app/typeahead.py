@@ -21,10 +21,10 @@ _PATIENCE_SECONDS = 1  # For a widget that closes before it gets to its queue.
 class TypeAhead:
     def __init__(self, app: App[None], deliver: Callable[[events.Event], Awaitable[None]]) -> None:
         self._app, self._deliver = app, deliver
-        self._waiting: deque[events.Key] = deque()
+        self._waiting: deque[events.Key | events.Paste] = deque()
         self._held = False
 
-    async def press(self, key: events.Key) -> None:
+    async def press(self, key: events.Key | events.Paste) -> None:
         self._waiting.append(key)
         await self._pass_on()
 
@@ -32,7 +32,7 @@ class TypeAhead:
         while self._waiting and not self._held:
             key, focused = self._waiting.popleft(), self._app.focused
             await self._deliver(key)
-            if focused and not key.is_printable and issubclass(type(focused), _BOXES):
+            if focused and not (isinstance(key, events.Key) and key.is_printable) and issubclass(type(focused), _BOXES):
                 self._held = True
                 self._app.run_worker(self._wait_for(focused))
 

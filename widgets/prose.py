@@ -6,9 +6,9 @@ and a plan that is being approved must lose nothing.
 
 import re
 
+from ..store.fences import Fenced, FenceTracker
 from ..store.styled_text import Line, Span, Tone, line
 
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _ITEM = re.compile(r"(\s*)(?:[-*+]|(\d{1,3}[.)]))\s+(.*)")
 _INLINE = re.compile(r"(`[^`]+`|(?<![\w/*.])\*\*[^*\s/][^*]*\*\*(?![\w/*]))")
@@ -18,13 +18,9 @@ _HARD_WRAPPED = 56  # A line at least this long was broken to fit an editor, not
 
 def prose_lines(markdown: str) -> list[Line]:
     lines: list[Line] = []
-    fence = ""
-    for text in _reflowed(markdown) if markdown.strip() else ():
-        mark = _FENCE.match(text)
-        if fence or mark:
-            closes = bool(fence and mark and mark[1].startswith(fence))
-            lines.append(line((text, Tone.MUTED if closes or not fence else Tone.ACCENT)))
-            fence = "" if closes else fence or (mark[1] if mark else "")
+    for text, place in _reflowed(markdown) if markdown.strip() else ():
+        if place is not Fenced.OUTSIDE:
+            lines.append(line((text, Tone.ACCENT if place is Fenced.INSIDE else Tone.MUTED)))
         elif title := _HEADING.match(text):
             lines.append(line((f"{title[1]} ", Tone.MUTED), (title[2], Tone.STRONG)))
         elif item := _ITEM.match(text):
@@ -34,19 +30,19 @@ def prose_lines(markdown: str) -> list[Line]:
     return lines
 
 
-def _reflowed(markdown: str) -> list[str]:
-    paragraphs: list[list[str]] = []
-    fenced = runs_on = False
+def _reflowed(markdown: str) -> list[tuple[str, Fenced]]:
+    """Return the lines with hard-wrapped paragraphs joined, and where each stands. Code is never joined."""
+    paragraphs: list[tuple[list[str], Fenced]] = []
+    fences, runs_on = FenceTracker(), False
     for text in re.split(r"\r\n|\r|\n", markdown.strip("\r\n").expandtabs(4)):
-        mark = _FENCE.match(text)
-        fenced ^= bool(mark)
-        alone = fenced or mark or not text.strip() or _HEADING.match(text) or _OWN_LINE.match(text)
+        place = fences.read(text)
+        alone = place is not Fenced.OUTSIDE or not text.strip() or _HEADING.match(text) or _OWN_LINE.match(text)
         if runs_on and not alone and not _ITEM.match(text):
-            paragraphs[-1].append(text.strip())
+            paragraphs[-1][0].append(text.strip())
         else:
-            paragraphs.append([text.rstrip()])
+            paragraphs.append(([text.rstrip()], place))
         runs_on = not alone and len(text) >= _HARD_WRAPPED and not text.startswith("    ")
-    return [" ".join(parts) for parts in paragraphs]
+    return [(" ".join(parts), place) for parts, place in paragraphs]
 
 
 def _inline(text: str) -> list[Span]:

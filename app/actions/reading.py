@@ -1,7 +1,6 @@
 """Actions that gather something, and show it on a page of its own."""
 
 import time
-from collections.abc import Callable, Sequence
 
 from ...checks import conclusions
 from ...checks.admission.assess import assess, assessment_lines
@@ -22,21 +21,9 @@ from ...workflow.tasks.details import details
 from ..controller import BoardController
 from ..help import help_lines
 from ..screens.page import Page
-from ..screens.reader import ReaderScreen, TaskReaderScreen
+from ..screens.reader import ReaderScreen, TaskReaderScreen, open_reader
 
 _SUGGESTIONS = 5
-
-
-def _show(
-    controller: BoardController,
-    title: str,
-    gather: Callable[[Snapshot], Sequence[Line]],
-    screen: ReaderScreen | None = None,
-) -> None:
-    """The page opens at once, and fills when the lines are there."""
-    page = screen or ReaderScreen()
-    page.set_source(controller, title, gather)
-    controller.open(page)
 
 
 def show_help(controller: BoardController) -> None:
@@ -63,14 +50,14 @@ def show_details(controller: BoardController, task: Task) -> None:
             lines += [BLANK, *heading("── Plan ──"), *found.plan_facts, BLANK, *prose_lines(found.plan.body)]
         return lines
 
-    _show(controller, f"t{task.id} {task.title}" if task.id else task.title, gather, TaskReaderScreen(task.key))
+    open_reader(controller, f"t{task.id} {task.title}" if task.id else task.title, gather, TaskReaderScreen(task.key))
 
 
 def show_problem(controller: BoardController, problem: Problem) -> None:
     lines = [line((str(problem), Tone.BAD)), BLANK, line("aitboard leaves this file as it is until it can be read.")]
     screen = controller.app.screen
     if not (isinstance(screen, TaskReaderScreen) and screen.subject == problem.key):
-        _show(controller, problem.title, lambda _: lines, TaskReaderScreen(problem.key))
+        open_reader(controller, problem.title, lambda _: lines, TaskReaderScreen(problem.key))
 
 
 def diff(controller: BoardController, task: Task) -> None:
@@ -78,7 +65,7 @@ def diff(controller: BoardController, task: Task) -> None:
         patch = changes.task_diff(controller.context, snapshot, task.id)
         return diff_lines(patch) if patch else [muted("It has changed no file.")]
 
-    _show(controller, f"What t{task.id} has changed", gather, TaskReaderScreen(task.id))
+    open_reader(controller, f"What t{task.id} has changed", gather, TaskReaderScreen(task.id))
 
 
 def assessment(controller: BoardController, task: Task) -> None:
@@ -87,7 +74,7 @@ def assessment(controller: BoardController, task: Task) -> None:
             assess(controller.context.admission, controller.context.reader.read_with_origin(), task)
         )
 
-    _show(controller, f"Pre-claim assessment of t{task.id}", gather, TaskReaderScreen(task.id))
+    open_reader(controller, f"Pre-claim assessment of t{task.id}", gather, TaskReaderScreen(task.id))
 
 
 def suggestions(controller: BoardController) -> None:
@@ -95,7 +82,7 @@ def suggestions(controller: BoardController) -> None:
         survey = controller.context.admission.survey(controller.context.reader.read_with_origin())
         return suggestion_lines(suggest(survey, _SUGGESTIONS))
 
-    _show(controller, "What to start next", gather, TaskReaderScreen(None))
+    open_reader(controller, "What to start next", gather, TaskReaderScreen(None))
 
 
 def all_conclusions(controller: BoardController) -> None:
@@ -106,7 +93,7 @@ def all_conclusions(controller: BoardController) -> None:
         lines += [line((str(problem), Tone.BAD)) for problem in snapshot.conclusions.problems]
         return lines or [muted("None yet. Agents and people keep one with `aitboard conclusion record`.")]
 
-    _show(controller, "Standing conclusions", gather)
+    open_reader(controller, "Standing conclusions", gather)
 
 
 def follow_link(controller: BoardController, target: object, key: str | None) -> None:
@@ -133,7 +120,7 @@ def _evidence(controller: BoardController, row: Evidence, task: Task | None) -> 
         patch = changes.evidence_diff(snapshot.project.git, row, baseline or None, snapshot.head)
         return [*commits, BLANK, *(diff_lines(patch) if patch else [muted("These commits cancel each other out.")])]
 
-    _show(controller, f"{row.kind} {row.path}", gather)
+    open_reader(controller, f"{row.kind} {row.path}", gather)
 
 
 def _review(controller: BoardController, standing: Standing) -> None:

@@ -21,5 +21,9 @@ FORM = (
     key("ctrl+s", "save", "create", "Create the task", after_text=True),
     key("ctrl+r", "save_draft", "save as a draft", "Keep it as a draft, with no id yet", after_text=True),
 )
+MESSAGE = (
+    key("enter,ctrl+s", "finish_text", "done", "Finish the message", after_text=True),
+    key("ctrl+j,shift+enter", "new_line", "new line", "Start a new line in the message", after_text=True),
+)
 
-KEYS = (_HELP, ScreenKeys("Dialogs", (*DIALOG, TICK, *FORM), is_dialog=True))
+KEYS = (_HELP, ScreenKeys("Dialogs", (*DIALOG, TICK, *FORM, *MESSAGE), is_dialog=True))

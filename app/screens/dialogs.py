@@ -1,13 +1,14 @@
-"""Dialogs: a question with numbered answers, an error, and a line of text."""
+"""Dialogs: a question with numbered answers, an error, a line of text, and a message of several lines."""
 
 from collections.abc import Sequence
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Input
+from textual.widgets import Input, TextArea
 
 from ...store.styled_text import Line, Tone, line, muted
 from ...widgets.keys import bindings
@@ -15,6 +16,7 @@ from ...widgets.lines import LinesView
 from ...widgets.paint import content, width_of
 from ...workflow.asking import NO, Choice, Question, Topic
 from ..keys import DIALOG, LEAVE, NEXT_PART
+from ..keys.common import MESSAGE
 from .base import AppScreen
 
 _WIDTH = 96  # Of the narrower frame in the stylesheet.
@@ -149,3 +151,37 @@ class PromptDialog(Dialog):
 
     def on_input_submitted(self, message: Input.Submitted) -> None:
         self.finish(message.value)
+
+
+class _MessageBox(TextArea):
+    """A text area that leaves Enter to its dialog."""
+
+    async def _on_key(self, event: events.Key) -> None:
+        if event.key == "enter":
+            event.prevent_default()
+
+
+class TextDialog(Dialog):
+    """Asks for a message of any number of lines. Pasted text keeps them all, and only a typed Enter sends it."""
+
+    BINDINGS = bindings(*MESSAGE)
+
+    def __init__(self, title: str, hint: str, text: str = "") -> None:
+        super().__init__()
+        self._title_text, self._hint = title, LinesView([muted(hint)])
+        self._hint.can_focus = False
+        self._box = _MessageBox(text, id="message", compact=True, highlight_cursor_line=False)
+
+    def compose(self) -> ComposeResult:
+        yield self.frame(self._title_text, self._hint, self._box)
+
+    def on_mount(self) -> None:
+        self.set_focus(self._box)
+        self._box.move_cursor(self._box.document.end)
+        self.key_bar.show_keys([self.board.key_names.for_bar(id) for id in ("finish_text", "new_line", "cancel")])
+
+    def action_new_line(self) -> None:
+        self._box.insert("\n", maintain_selection_offset=False)
+
+    def action_finish_text(self) -> None:
+        self.finish(self._box.text)

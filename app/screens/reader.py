@@ -83,3 +83,15 @@ class TaskReaderScreen(ReaderScreen):
     def subject(self) -> str | None:
         target = self.view.target
         return self._key or (target.key if isinstance(target, Task) else None)
+
+
+def open_reader(
+    controller: BoardController,
+    title: str,
+    gather: Callable[[Snapshot], Sequence[Line]],
+    screen: ReaderScreen | None = None,
+) -> None:
+    """Open a page at once, and fill it with the lines that `gather` returns off the event loop."""
+    page = screen or ReaderScreen()
+    page.set_source(controller, title, gather)
+    controller.open(page)

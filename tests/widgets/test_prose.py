@@ -37,3 +37,8 @@ def test_hard_wrapped_lines_are_joined_but_short_lines_and_items_are_not():
 def test_a_fence_keeps_its_lines():
     code = "# " + "x" * 70
     assert shown(f"```sh\n{code}\n- `a`\n```\n- b") == ["```sh", code, "- `a`", "```", "• b"]
+
+
+def test_a_fence_inside_a_fence_keeps_its_lines():
+    lines = ["````md", "```sh", "run " + "x" * 70, "run again", "```", "````"]
+    assert shown("\n".join(lines)) == lines
