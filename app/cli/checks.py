@@ -1,4 +1,4 @@
-"""The commands that check: premise, admission, assess and next."""
+"""The commands that check: premise, admission, assess and next; and release-old, which clears their noise."""
 
 import contextlib
 from collections.abc import Iterable
@@ -13,12 +13,13 @@ from ...checks.premise import report as premise_report
 from ...checks.premise.gather import check_premise, check_premises
 from ...checks.premise.result import Decision, Premise, Skip
 from ...store.errors import Refused
-from ...store.formats.ids import id_order
+from ...store.formats.ids import id_order, read_id
 from ...store.formats.task import Status
 from ...store.styled_text import Tone, heading, line
+from ...workflow.asking import Topic
 from . import porcelain, shapes
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument
-from .terminal import print_json, print_lines
+from .terminal import TerminalAsker, answer_if, print_json, print_lines, say
 
 _porcelain_flag = flag("--porcelain", "Print KEY:field|field lines.", "as_lines")
 
@@ -50,12 +51,12 @@ def premise_command(call: Invocation, task_id: str | None, every: bool, as_json:
         from ...workflow.tasks.opt_in import inferred_view, may_adopt  # A run over every task never needs it.
 
         task = snapshot.backlog.require(task_id)
-        results = [check_premise(code, snapshot.head, task)]
+        results = [check_premise(code, snapshot.code_head, task)]
         # The inferred view is an extra, and the verdict stands without it.
         with contextlib.suppress(Refused, OSError):
             view = inferred_view(call.context, snapshot, task) if may_adopt(results[0]) and not as_lines else None
     else:
-        found = check_premises(code, snapshot.head, snapshot.backlog.tasks.values())
+        found = check_premises(code, snapshot.code_head, snapshot.backlog.tasks.values())
         for problem in snapshot.backlog.problems:
             if problem.id:
                 found[problem.id] = Premise(problem.id, Decision.SKIP, str(problem), Skip.UNREADABLE)
@@ -96,7 +97,7 @@ def admission_command(call: Invocation, task_id: str | None, every: bool, as_jso
 
     @cache
     def tasks_touching(path: str) -> int:
-        history = call.context.code.history(snapshot.head)
+        history = call.context.code.history(snapshot.code_head)
         return len({task for number in history.touching(path) for task in history.commit(number).tasks})
 
     if as_json:
@@ -140,3 +141,31 @@ def next_command(call: Invocation, number: int | None, count: int, as_json: bool
         print_json(list(map(shapes.suggestion, suggestions)))
     else:
         print_lines(suggestion_lines(suggestions))
+
+
+@command("release-old")
+@click.argument("typed", metavar="[ID]...", nargs=-1)
+@flag("--yes", "Do not ask first.")
+@flag("--list", "Only list them.", "only_list")
+@json_flag
+@pass_invocation
+def release_old_command(call: Invocation, typed: tuple[str, ...], yes: bool, only_list: bool, as_json: bool) -> None:
+    """Release claims that are over 14 days old, and keep their work."""
+    from ...workflow.lifecycle import old_claims  # The checks never need the steps of an abort.
+
+    if wrong := [text for text in typed if read_id(text) is None]:
+        raise click.BadParameter(f"{wrong[0]!r} is not a task id: write 42, t42 or 42_3")
+    only = [id for text in typed if (id := read_id(text))]
+    if only_list:
+        result = old_claims.OldClaimsRelease(old_claims.old_claims(call.read(ask_origin=True), only))
+    else:
+        asker = TerminalAsker({Topic.OLD_CLAIMS: answer_if(yes)}, reserved=as_json)
+        result = old_claims.release_old_claims(call.context, asker, only)
+    if as_json:
+        print_json([shapes.old_claim(claim, claim.task in result.released) for claim in result.found])
+    elif only_list and result.found:
+        print_lines(map(old_claims.claim_line, result.found))
+    elif not result.refused:
+        say(old_claims.release_text(result))
+    if result.refused:
+        raise Refused(old_claims.release_text(result))

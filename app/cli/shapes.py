@@ -1,6 +1,6 @@
 """The JSON that commands print. Other programs rely on every key here: add, but never rename or remove."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...checks.admission import report
 from ...checks.admission.assess import Assessment
@@ -15,6 +15,9 @@ from ...store.formats.backlog import Backlog, Entry
 from ...store.formats.conclusions import Conclusion
 from ...store.formats.task import Problem
 from ...store.state.locks import Lock
+
+if TYPE_CHECKING:
+    from ...workflow.lifecycle.old_claims import OldClaim
 
 Json = dict[str, Any]
 
@@ -132,6 +135,16 @@ def collision(found: Collision) -> Json:
         "paths": found.paths,
         "likely_clash": any(overlap.likely_clash for overlap in found.overlaps),
         "merge_conflicts": trial.conflicts if trial and not trial.untried else None,
+    }
+
+
+def old_claim(claim: "OldClaim", released: bool) -> Json:
+    return {
+        "task": claim.task,
+        "title": claim.title or None,
+        "holder": claim.holder or None,
+        "claimed_at": stamp(claim.claimed_at),
+        "released": released,
     }
 
 

@@ -14,7 +14,7 @@ from ...store.styled_text import BLANK, Line, Tone, line, muted
 from ...store.text import count, listed
 from ..deadline import within_limit
 from . import report
-from .decide import is_compared
+from .decide import is_compared, is_parent_and_child
 from .gather import AdmissionChecker, Survey, failure
 from .result import Admission, Rival, Source, Surface
 
@@ -71,7 +71,7 @@ def assess(checker: AdmissionChecker, snapshot: Snapshot, task: Task) -> Assessm
 def _assess(survey: Survey, task: Task) -> Assessment:
     snapshot = survey.snapshot
     admission, mine = survey.admission(task.id), survey.surface(task.id)
-    history = survey.checker.code.history(snapshot.head)
+    history = survey.checker.code.history(snapshot.code_head)
 
     @cache
     def commits(path: str) -> frozenset[int]:
@@ -81,8 +81,9 @@ def _assess(survey: Survey, task: Task) -> Assessment:
     grades = [grade(task, mine, snapshot.backlog.tasks.get(rival.task), rival, admission, commits) for rival in rivals]
     # The checker only notes an old claim with no surface, or a plan with no clear edit. Here they are unread.
     named = {cause.scope for cause in admission.causes}
-    sides = [("candidate", "this task", mine)] if any(map(is_compared, rivals)) else []
-    sides += [(f"inflight:{rival.task}", f"t{rival.task}", rival.surface) for rival in rivals if is_compared(rival)]
+    compared = [rival for rival in rivals if rival.task in admission.compared]
+    sides = [("candidate", "this task", mine)] if compared else []
+    sides += [(f"inflight:{rival.task}", f"t{rival.task}", rival.surface) for rival in compared]
     unread = [name for scope, name, surface in sides if scope not in named and not _known(surface)]
     gaps = [
         *(cause.what for cause in admission.causes),
@@ -105,6 +106,8 @@ def grade(
     admission: Admission,
     commits: Callable[[str], frozenset[int]],
 ) -> Graded:
+    if is_parent_and_child(task.id, rival.task):
+        return Graded(rival.task, Grade.ADJACENT, f"both belong to t{task.parent or task.id}")
     if not is_compared(rival):
         return Graded(rival.task, Grade.NOT_ASSESSED, "its holder is dead, and it has no unlanded changes")
     shared = [overlap for overlap in admission.overlaps if overlap.task == rival.task]
@@ -125,7 +128,7 @@ def grade(
 
 
 def _subject(path: str) -> tuple[str, bool]:
-    """A file's name less any test affix, and whether it had one."""
+    """Return a file's name without any test affix, and whether it had one."""
     stem = posixpath.basename(path).rpartition(".")[0] or posixpath.basename(path)
     bare = re.sub(r"^(?:test|spec)[_-]|[._-](?:test|spec)s?$|(?<=[a-z])(?:Test|Spec)s?$", "", stem)
     return bare.lower(), bare != stem
@@ -150,7 +153,7 @@ def _near_files(ours: list[str], theirs: list[str], commits: Callable[[str], fro
 
 
 def _subsystems(folders: set[str]) -> set[str]:
-    """One shared level, such as src/, says nothing; two name a subsystem."""
+    """Return the folders and their ancestors from the second level down, since a shared src/ says nothing."""
     split = (folder.split("/") for folder in folders)
     return {"/".join(parts[:depth]) for parts in split for depth in range(2, len(parts) + 1)}
 

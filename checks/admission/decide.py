@@ -1,6 +1,7 @@
 """The admission rules: a pure function from a surface and the tasks in flight to a verdict."""
 
 from ...store.clock import span
+from ...store.formats.ids import parent_of
 from ...store.state.processes import Liveness
 from ..prose.plan import conflicting
 from .clash import grade_clashes
@@ -9,19 +10,26 @@ from .result import Admission, Cause, Caveat, Flight, Gap, Overlap, Rival, Sourc
 OLD_CLAIM = 14 * 86400
 DESCRIBED_OVERLAP = "task_declared_overlap"
 WEAK_OVERLAP = "weak_overlap"
+CLAIM_IS_OLD = "old_claim"
 
 
 def is_old(rival: Rival, now: float) -> bool:
+    """Say whether a claim is over 14 days old and its holder is not known to be alive."""
     return rival.liveness is not Liveness.ALIVE and rival.claimed_at is not None and now - rival.claimed_at > OLD_CLAIM
 
 
+def is_parent_and_child(one: str, other: str) -> bool:
+    """Say whether one task is the other's parent. A parent's plan covers its children's work, so they never collide."""
+    return parent_of(one) == other or parent_of(other) == one
+
+
 def is_compared(rival: Rival) -> bool:
-    """Work that could not be read may well be unlanded work."""
+    """Say whether a task in flight counts. One whose holder is dead counts only if it may have unlanded work."""
     return rival.liveness is not Liveness.DEAD or bool(rival.surface.observed) or rival.surface.work_unread
 
 
 def compare(mine: Surface, task: str, theirs: Surface, *, may_conflict: bool = True) -> list[Overlap]:
-    """The files that two surfaces share, conflicts first."""
+    """Return the files that two surfaces share, the worst first. `task` is the task that `theirs` belongs to."""
     paths = mine.files.keys() & theirs.files.keys()
     for wide, other in ((mine, theirs), (theirs, mine)):
         if wide.patterns:
@@ -52,7 +60,7 @@ def decide(task: str, mine: Surface, flight: Flight) -> Admission:
         causes.append(_own_cause(mine))
     else:
         caveats += _thin_evidence(mine, "", "candidate", "this task")
-    rivals = [rival for rival in flight.rivals if rival.task != task]
+    rivals = [rival for rival in flight.rivals if rival.task != task and not is_parent_and_child(task, rival.task)]
     compared = list(filter(is_compared, rivals))
     for rival in compared:
         scope, old = f"inflight:{rival.task}", is_old(rival, flight.now)
@@ -62,7 +70,7 @@ def decide(task: str, mine: Surface, flight: Flight) -> Admission:
         if old:
             age = span(flight.now - (rival.claimed_at or 0))
             unknown = ", and its files are unknown" if rival.surface.gap else ""
-            caveats.append(Caveat(rival.task, scope, "old_claim", f"t{rival.task} was claimed {age} ago{unknown}"))
+            caveats.append(Caveat(rival.task, scope, CLAIM_IS_OLD, f"t{rival.task} was claimed {age} ago{unknown}"))
             continue
         if rival.surface.gap:
             causes.append(_rival_cause(rival, scope))

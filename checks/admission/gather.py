@@ -20,7 +20,7 @@ from ..deadline import TimedOut, within_limit
 from ..prose.co_changes import CoChanges
 from ..prose.paths import FileIndex
 from . import surface as surfaces
-from .decide import compare, decide, failed
+from .decide import compare, decide, failed, is_parent_and_child
 from .result import Admission, Clash, Flight, Gap, Rival, Surface
 
 _BATCH = 25
@@ -50,6 +50,8 @@ class Survey:
 
     def clash(self, task: str, other: str) -> Clash:
         """Compare any two live tasks, whether or not they are in flight."""
+        if is_parent_and_child(task, other):
+            return Clash(other)
         return Clash(other, tuple(compare(self.surface(task), other, self.surface(other))))
 
     def likely_clashes(self, task: str) -> list[Clash]:
@@ -57,10 +59,7 @@ class Survey:
         return decide(task, self.surface(task), self.flight).likely_clashes
 
     def _rival(self, id: str) -> Rival:
-        lock, task = self.snapshot.locks.held.get(id), self.snapshot.backlog.tasks.get(id)
-        claimed_at = lock.locked_at if lock else task.updated_at if task else None
-        liveness = lock.liveness() if lock else Liveness.UNKNOWN
-        return Rival(id, self._surface(id), lock, liveness, claimed_at, self._workspaces.get(id))
+        return replace(claim_of(self.snapshot, id), surface=self._surface(id), workspace=self._workspaces.get(id))
 
     def _surface(self, id: str) -> Surface:
         surface = self.checker.written_surface(self.snapshot, id)
@@ -71,6 +70,13 @@ class Survey:
                 return replace(surface, gap=Gap.UNREADABLE, detail=explain(error), work_unread=True)
             return surfaces.with_observed(surface, changes, workspace.branch)
         return surface
+
+
+def claim_of(snapshot: Snapshot, id: str) -> Rival:
+    """Return who holds a task in flight and since when. Its files are not read, so its surface is empty."""
+    lock, task = snapshot.locks.held.get(id), snapshot.backlog.tasks.get(id)
+    claimed_at = lock.locked_at if lock else task.updated_at if task else None
+    return Rival(id, Surface(), lock, lock.liveness() if lock else Liveness.UNKNOWN, claimed_at)
 
 
 def work_of(snapshot: Snapshot, task: str, workspace: Workspace) -> Work:
@@ -118,7 +124,7 @@ class AdmissionChecker:
             if task:
                 return self.described(snapshot, task)
             return Surface(gap=Gap.UNREADABLE, detail=str(problem or "its task file is not in this checkout"))
-        index, habits = self.code.files(snapshot.head), self.code.habits(snapshot.head)
+        index, habits = self.code.files(snapshot.code_head), self.code.habits(snapshot.code_head)
 
         def read() -> Surface:
             plan = snapshot.plan(id)
@@ -133,7 +139,7 @@ class AdmissionChecker:
             return []
         then = task.plan_approved_head if COMMIT_ID.fullmatch(task.plan_approved_head) else ""
         old = tree_files(snapshot.project.git, snapshot.project.git.commit_id(then)) if then else []
-        index = FileIndex(self.code.files(snapshot.head).files.union(filter(is_code, old)))
+        index = FileIndex(self.code.files(snapshot.code_head).files.union(filter(is_code, old)))
         files, root = surfaces.planned(plan, index, CoChanges([])).files, snapshot.project.root
         loose = [path for path in files if path not in index.files and os.path.lexists(root / path)]
         # No commit holds a folder's name or an ignored file, so these would always seem new.
@@ -143,14 +149,14 @@ class AdmissionChecker:
     def named_ever(self, snapshot: Snapshot, task: Task) -> list[str]:
         """The files that the task's description names, also those that are gone by now."""
         description = read_description(snapshot.project, task)
-        now, ever = self.code.files(snapshot.head), self.code.files_ever(snapshot.head)
+        now, ever = self.code.files(snapshot.code_head), self.code.files_ever(snapshot.code_head)
         # Both, since a short name that is unique now may not be among all files that ever were.
         return list(
             {**surfaces.described(task, description, now).files, **surfaces.described(task, description, ever).files}
         )
 
     def described(self, snapshot: Snapshot, task: Task) -> Surface:
-        index = self.code.files(snapshot.head)
+        index = self.code.files(snapshot.code_head)
 
         def read() -> Surface:
             return surfaces.described(task, read_description(snapshot.project, task), index)

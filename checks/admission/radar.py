@@ -7,7 +7,7 @@ from ...store.project import Project
 from ...store.styled_text import Line, Tone, line, muted
 from ...store.text import listed
 from ...store.vcs.merges import Trial, trial_merge
-from .decide import compare, is_compared, is_old
+from .decide import compare, is_compared, is_old, is_parent_and_child
 from .report import overlap_lines
 from .result import Flight, Overlap
 
@@ -37,6 +37,8 @@ def collisions(flight: Flight) -> list[Collision]:
     rivals = [rival for rival in flight.rivals if is_compared(rival) and not is_old(rival, flight.now)]
     found: list[Collision] = []
     for one, other in itertools.combinations(rivals, 2):
+        if is_parent_and_child(one.task, other.task):
+            continue
         if overlaps := tuple(o for o in compare(one.surface, other.task, other.surface) if o.conflict):
             found.append(Collision(one.task, other.task, overlaps))
     return found

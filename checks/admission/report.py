@@ -4,7 +4,7 @@ import re
 
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted, task_names
 from ...store.text import count, listed
-from .decide import DESCRIBED_OVERLAP, WEAK_OVERLAP
+from .decide import CLAIM_IS_OLD, DESCRIBED_OVERLAP, WEAK_OVERLAP
 from .result import Admission, Caveat, Clash, ClashBasis, Overlap, Source, Touch, Verdict
 
 TONES = {
@@ -23,15 +23,23 @@ _VERBS = {
 
 
 def label(admission: Admission) -> Span:
-    """The verdict in a few cells, for a card."""
-    tone = TONES[admission.verdict]
+    """Return the verdict in a few cells, for a card. Old claims are left out, since the board names them once."""
+    if clashes := admission.likely_clashes:
+        return f"conflict {task_names([clash.task for clash in clashes], 1)} same code", Tone.BAD
     if admission.verdict is Verdict.CONFLICT:
-        return f"conflict {task_names(admission.rivals(conflict=True), 1)}", tone
+        return f"conflict {task_names(admission.rivals(conflict=True), 1)} same file", Tone.WARN
     if admission.verdict is Verdict.UNCHECKABLE:
-        return "uncheckable", tone
-    if admission.overlaps:
-        return f"≈{task_names(admission.rivals(conflict=False), 1)}", tone
-    return ("clear", tone) if admission.verdict is Verdict.CLEAR else ("caveats", Tone.MUTED)
+        return "uncheckable", Tone.WARN
+    old = _old_claims(admission)
+    if near := [task for task in admission.rivals(conflict=False) if task not in old]:
+        return f"≈{task_names(near, 1)}", Tone.ACCENT
+    if any(caveat.task not in old for caveat in admission.caveats):
+        return "caveats", Tone.MUTED
+    return "clear", Tone.MUTED if old else Tone.GOOD
+
+
+def _old_claims(admission: Admission) -> list[str]:
+    return [caveat.task for caveat in admission.caveats if caveat.code == CLAIM_IS_OLD]
 
 
 def what_is_shared(overlap: Overlap) -> str:
@@ -63,16 +71,16 @@ def clash_text(clash: Clash) -> str:
 
 
 def unverified(admission: Admission) -> list[Caveat]:
-    """The caveats other than weak overlaps."""
+    """Return the caveats other than weak overlaps."""
     return [caveat for caveat in admission.caveats if caveat.code not in (DESCRIBED_OVERLAP, WEAK_OVERLAP)]
 
 
 def _caveats(admission: Admission) -> list[str]:
     caveats = unverified(admission)
-    old = [caveat.task for caveat in caveats if caveat.code == "old_claim"]
+    old = _old_claims(admission)
     if len(old) <= 2:
         return [caveat.detail for caveat in caveats]
-    rest = [caveat.detail for caveat in caveats if caveat.code != "old_claim"]
+    rest = [caveat.detail for caveat in caveats if caveat.code != CLAIM_IS_OLD]
     return [*rest, f"claimed over 14 days ago, so they give only caveats: {task_names(old, len(old))}"]
 
 
@@ -84,7 +92,7 @@ def _shared(admission: Admission, *, conflict: bool) -> list[str]:
 
 
 def gaps(admission: Admission) -> list[str]:
-    """Everything short of a conflict that keeps the verdict from CLEAR."""
+    """Word everything short of a conflict that keeps the verdict from CLEAR."""
     weak = [f"weak overlap with {text}" for text in _shared(admission, conflict=False)]
     return [*(cause.what for cause in admission.causes), *weak, *_caveats(admission)]
 
@@ -107,9 +115,11 @@ def _side(name: str, touch: Touch) -> Line:
 
 
 def overlap_lines(overlap: Overlap, me: str = "this task") -> list[Line]:
-    mark = ("conflict ", Tone.BAD) if overlap.conflict else ("≈ ", Tone.ACCENT)
+    tone = Tone.BAD if overlap.likely_clash else Tone.WARN
+    mark = ("conflict ", tone) if overlap.conflict else ("≈ ", Tone.ACCENT)
     head = line(mark, f"t{overlap.task} ", (overlap.path, Tone.STRONG), target=overlap)
-    return [head, _side(me, overlap.mine), _side(f"t{overlap.task}", overlap.theirs)]
+    grade = [line((f"{what_is_shared(overlap)}: ", tone), clash_reason(overlap), indent=2)] if overlap.conflict else []
+    return [head, *grade, _side(me, overlap.mine), _side(f"t{overlap.task}", overlap.theirs)]
 
 
 def admission_lines(admission: Admission, most: int = 40) -> list[Line]:
@@ -118,7 +128,8 @@ def admission_lines(admission: Admission, most: int = 40) -> list[Line]:
         lines.append(line(("No known conflict at check time.", Tone.GOOD)))
     elif admission.verdict is Verdict.CLEAR_CAVEATED:
         lines.append(line("No conflict found, with these caveats."))
-    ordered = sorted(admission.overlaps, key=lambda overlap: not overlap.conflict)
+    old = _old_claims(admission)
+    ordered = sorted(admission.overlaps, key=lambda o: (not o.likely_clash, not o.conflict, o.task in old))
     lines += [text for overlap in ordered[:most] if overlap.conflict for text in overlap_lines(overlap)]
     for cause in admission.causes:
         lines += [line(("? ", Tone.WARN), cause.what), muted(f"{cause.remedy}.", 2)]

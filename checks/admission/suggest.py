@@ -44,7 +44,7 @@ def _suggest(survey: Survey, most: int) -> list[Suggestion]:
             if found:
                 shared.setdefault(task.id, []).append((other, found))
                 shared.setdefault(other, []).append((task.id, found))
-    premises = check_premises(survey.checker.code, snapshot.head, [task for task, _ in chosen])
+    premises = check_premises(survey.checker.code, snapshot.code_head, [task for task, _ in chosen])
     suggestions: list[Suggestion] = []
     for task, admission in chosen:
         waiting = len(backlog.waiting_for(task))

@@ -161,3 +161,12 @@ def test_next_names_the_gaps_of_each_suggestion(shop):
     assert gaps["1"] == ("its premise is stale: changed Makefile", "weak overlap with the suggested t2 on lib/auth.py")
     assert gaps["2"][0] == "weak overlap with the suggested t1 on lib/auth.py"
     assert gaps["3"] == ("this task's description names no usable path",)
+
+
+def test_a_parent_and_its_child_are_never_flagged_against_each_other(shop):
+    for id in ("1", "1_1", "1_2"):
+        flying(shop, id, "lib/auth.py")
+    found = survey(shop)
+    assert (found.admission("1").verdict, found.admission("1_1").compared) == ("CLEAR", ("1_2",))
+    assert [(each.one, each.other) for each in radar.collisions(found.flight)] == [("1_1", "1_2")]
+    assert not found.clash("1_1", "1").overlaps

@@ -200,8 +200,8 @@ class Monitor:
 
     def _begin_round(self, snapshot: Snapshot, survey: Survey | Exception, facts: object) -> None:
         last = self._checking.round
-        edition = (last.edition if last else 0) + ((snapshot.head, facts) != self._edition_of)
-        self._edition_of = snapshot.head, facts
+        edition = (last.edition if last else 0) + ((snapshot.code_head, facts) != self._edition_of)
+        self._edition_of = snapshot.code_head, facts
         self._checking.round = Round(snapshot, survey, edition)
         self._reporter.wake()
         self._sweeper.wake()
