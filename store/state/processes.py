@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Generator
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
 _running: set["subprocess.Popen[bytes]"] = set()
 
@@ -71,29 +72,45 @@ class Process:
         if os.path.exists("/proc/self/stat"):
             fields = _proc_fields(pid)
             return cls(pid, fields[19], "proc") if fields else cls(pid)
-        run = subprocess.run(["ps", "-o", "lstart=", "-p", str(pid)], capture_output=True, text=True, timeout=5)
-        return cls(pid, run.stdout.strip().replace(" ", "_"), "ps") if run.stdout.strip() else cls(pid)
+        # The token is the one that the `ait` tools write: English names, and one underscore for a run of spaces.
+        command, env = ["ps", "-o", "lstart=", "-p", str(pid)], {**os.environ, "LC_ALL": "C"}
+        token = "_".join(subprocess.run(command, capture_output=True, text=True, timeout=5, env=env).stdout.split())
+        return cls(pid, token, "ps") if token else cls(pid)
 
     def liveness(self) -> Liveness:
         if self.pid is None:
             return Liveness.UNKNOWN
-        try:
-            os.kill(self.pid, 0)
-        except ProcessLookupError:
+        if not _is_running(self.pid):
             return Liveness.DEAD
-        except PermissionError:
-            pass
         fields = _proc_fields(self.pid)
-        if fields and fields[0] == "Z":
-            return Liveness.DEAD
         if fields and self.started.isdigit() and self.kind == "proc":
             return Liveness.ALIVE if fields[19] == self.started else Liveness.DEAD
         # A `ps` time changes with the locale and the time zone, so it proves nothing either way.
         return Liveness.UNKNOWN
 
 
+def _is_running(pid: int) -> bool:
+    import psutil  # The board's first frame does not wait for it.
+
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        # Another user's process may be hidden from view, and still answers a signal.
+        return psutil.pid_exists(pid)
+
+
+def git_commit_runs_in(folder: Path) -> bool:
+    import psutil
+
+    for process in psutil.process_iter(["name"]):
+        with contextlib.suppress(psutil.Error):
+            if process.info["name"] == "git" and "commit" in process.cmdline() and Path(process.cwd()) == folder:
+                return True
+    return False
+
+
 def _proc_fields(pid: int) -> list[str]:
-    """The fields of /proc/PID/stat from the third on; the second is a name that may hold spaces."""
+    """Return the fields of /proc/PID/stat from the third on. A lock stores its start time in ticks, unlike psutil."""
     try:
         with open(f"/proc/{pid}/stat", "rb") as file:
             return file.read().rpartition(b")")[2].decode().split()

@@ -12,6 +12,7 @@ import time
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from ..state.processes import git_commit_runs_in
 from .git import Git, GitError, literal
 
 _PATIENCE_SECONDS = 5
@@ -53,22 +54,12 @@ def _require_quiet(git: Git) -> None:
 
 
 def _await_other_commits(folder: Path, deadline: float) -> None:
-    """A commit fails if HEAD moves under it, and holds no lock that would say so. Only /proc tells."""
+    """A commit fails if HEAD moves under it, and holds no lock that would say so. Only its process tells."""
     in_a_hook = "GIT_INDEX_FILE" in os.environ  # Then that commit is waiting for this process.
-    while not in_a_hook and _another_commit_runs(folder):
+    while not in_a_hook and git_commit_runs_in(folder):
         if time.monotonic() > deadline:
             raise GitError("another commit is under way; commit the task files when it is over")
         time.sleep(0.01)
-
-
-def _another_commit_runs(folder: Path) -> bool:
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if (process / "cwd").readlink() == folder:
-                program, *words = (process / "cmdline").read_bytes().split(b"\0")
-                if os.path.basename(program) == b"git" and b"commit" in words:
-                    return True
-    return False
 
 
 def _identity(path: Path) -> tuple[int, ...]:
