@@ -35,7 +35,7 @@ def land_command(call: Invocation, task_id: str, **flags: bool) -> None:
         Topic.UNCOMMITTED: answer_if(flags["commit_changes"]),
         Topic.CONFLICT: answer_if(flags["hand_over"]),
     }
-    say(land(call.context, TerminalAsker(answers, trust=flags["trust"]), task_id, force=flags["force"]))
+    say(str(land(call.context, TerminalAsker(answers, trust=flags["trust"]), task_id, force=flags["force"])))
 
 
 @command("archive")
@@ -44,7 +44,7 @@ def land_command(call: Invocation, task_id: str, **flags: bool) -> None:
 @pass_invocation
 def archive_command(call: Invocation, task_id: str, force: bool) -> None:
     """Archive a task and its plan, merging nothing."""
-    say(archive(call.context, TerminalAsker(), task_id, force=force))
+    say(str(archive(call.context, TerminalAsker(), task_id, force=force)))
 
 
 @command("abort")
@@ -56,7 +56,7 @@ def archive_command(call: Invocation, task_id: str, force: bool) -> None:
 def abort_command(call: Invocation, task_id: str, yes: bool, discard: bool, force: bool) -> None:
     """Stop a task's agent, and make the task Ready again."""
     asker = TerminalAsker({Topic.ABORT: abort.DISCARD if discard else answer_if(yes, abort.KEEP)})
-    say(abort.abort(call.context, asker, task_id, force=force))
+    say(str(abort.abort(call.context, asker, task_id, force=force)))
 
 
 @command("recover")
@@ -71,7 +71,7 @@ def recover_command(call: Invocation, finish: bool, undo: bool, trust: bool) -> 
     asker = TerminalAsker({Topic.RECOVERY: recovery.FINISH if finish else answer_if(undo, recovery.UNDO)}, trust=trust)
     runs, untold = recovery.interrupted(call.context), [] if undo else recovery.untold(call.context)
     for run in runs:
-        say(recovery.recover(call.context, asker, run))
+        say(str(recovery.recover(call.context, asker, run)))
     for task in untold:
         say(f"t{task}: {tell(call.context, asker, task)}")
     if problems := call.context.runs.read_all()[1]:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Mapping
 
+from ..formats.layout import DATA_FOLDERS
 from ..project import Project
 from .git import PLAIN_DIFF, Git, literal
 from .merges import scratch_objects
@@ -13,6 +14,7 @@ Hunk = tuple[int, int, int]
 _HUNK = re.compile(rb"^(?:diff --git a/(\d+) |@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@|(Binary files) )", re.M)
 _EVERYTHING = 10**9
 _MAX_SHOWN = 2_000_000
+_CODE_ONLY = tuple(f":(exclude){folder}" for folder in DATA_FOLDERS)
 
 
 def tree_files(git: Git, commit: str | None) -> list[str]:
@@ -59,3 +61,13 @@ def patch(git: Git, ends: list[str], paths: Collection[str] = (), env: Mapping[s
     """The diff between two commits, or from one to the working tree, cut short where it is huge."""
     text = git.run("diff", *PLAIN_DIFF, "-M", "--stat", "--patch", *ends, "--", *map(literal, paths), env=env).text
     return text if len(text) <= _MAX_SHOWN else text[:_MAX_SHOWN] + "\n… the rest is too long to show"
+
+
+def code_of_commits(git: Git, commits: Collection[str]) -> str:
+    """Return each commit's subject and what it changed outside the task data."""
+    shown = ("show", *PLAIN_DIFF, "--stat", "--patch", "--format=commit %h %s")
+    return git.text(*shown, *commits, "--", *_CODE_ONLY) if commits else ""
+
+
+def patches_of_commits(git: Git, commits: Collection[str], paths: Collection[str]) -> str:
+    return git.text("show", *PLAIN_DIFF, "--format=", *commits, "--", *map(literal, paths))

@@ -117,3 +117,19 @@ def advance(git: Git, branch: str, old: str, new: str) -> None:
         raise Refused(f"a {operation} is under way in {folder}: finish it first")
     else:
         Git(folder).patiently("merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", new)
+
+
+def retreat(git: Git, branch: str, new: str, old: str) -> None:
+    """Undo `advance`. Edits in the branch's checkout stay."""
+    if folder := checkouts(git).get(branch):
+        Git(folder).patiently("reset", "--quiet", "--keep", old)
+    else:
+        git.run("update-ref", f"refs/heads/{branch}", old, new)
+
+
+def refuse_if_rebasing(project: Project, branch: str) -> None:
+    """A branch that is being rebased counts as not checked out, and aborting the rebase would drop a merge."""
+    for pattern in ("rebase-*/head-name", "worktrees/*/rebase-*/head-name"):
+        names = (os.fsdecode(path.read_bytes().strip()) for path in project.common.glob(pattern))
+        if f"refs/heads/{branch}" in names:
+            raise Refused(f"a rebase of {branch} is under way: finish it first")

@@ -114,9 +114,9 @@ class Shop(Repo):
     def do(self, step, *answers, id=1, **options):
         """Run a step of the workflow, such as `approve` or `land`, with these answers."""
         self.asker = Scripted(*answers)
-        message = step(self.context(), self.asker, str(id), **options)
+        self.result = step(self.context(), self.asker, str(id), **options)
         assert not self.asker.answers, "a question was not asked"
-        return message
+        return str(self.result)
 
     def worktree(self, id=1):
         return Repo(self.root / "aiwork" / f"t{id}_task")

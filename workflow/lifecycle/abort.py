@@ -14,11 +14,12 @@ from ..asking import NO, Asker, Choice, Question, Topic
 from ..context import Context, carrying_out
 from . import locking, worktrees
 from .changes import task_diff
+from .endings import Aborted
 
 KEEP, DISCARD = "keep", "discard"
 
 
-def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> str:
+def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> Aborted:
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
     found = worktrees.local_work(snapshot, task.id)
@@ -37,7 +38,7 @@ def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) 
     question = Question(Topic.ABORT, f"Aborting t{task.id}", lines, [*choices, Choice(NO, "Not now")], NO, more, KEEP)
     answer = asker.ask(question)
     if answer == NO:
-        return f"t{task.id} is as it was."
+        return Aborted(task.id, declined=True)
     with carrying_out(context, task.id):
         snapshot = context.reader.read_with_origin()
         task = snapshot.backlog.require(task.id)
@@ -47,25 +48,25 @@ def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) 
             path=task.path, lines=lines_before, lock=locking.as_seen(snapshot.locks.held.get(task.id))
         )
         run = context.runs.save(replace(run_of(snapshot, task), step=Step.RELEASE, detail=detail))
-        message = finish_release(context, asker, run)
+        aborted = finish_release(context, asker, run)
         snapshot = replace(context.reader.read(), runs={task.id: run})
         if answer == DISCARD and found and len(choices) > 1:
             if worktrees.local_work(snapshot, task.id) == found and task_diff(context, snapshot, task.id) == diff:
                 worktrees.remove(context.project, found[0], discard=True)
-                return f"{message} Its work is discarded; its last commit was {found[0].tip[:10]}."
+                return replace(aborted, discarded=found[0].tip)
             asker.note("The work changed after it was shown, so it is not discarded.", Tone.WARN)
         worktrees.tidy(snapshot, asker, task.id)
-    return message
+    return aborted
 
 
-def finish_release(context: Context, asker: Asker, run: Run) -> str:
+def finish_release(context: Context, asker: Asker, run: Run) -> Aborted:
     detail = run.detail_as(ReleaseDetail)
     close_agent(context.reader.read(), run.task)
     task_writes.update(context.project, detail["path"], {"status": Status.READY, "assigned_to": None})
     context.commit(asker, [detail["path"]], f"Abort t{run.task}: set status to Ready")
     locking.release_seen(context, run.task, detail["lock"])
     context.runs.forget(run.task)
-    return f"t{run.task} is Ready again."
+    return Aborted(run.task)
 
 
 def undo_release(context: Context, asker: Asker, run: Run) -> None:

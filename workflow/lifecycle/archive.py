@@ -23,6 +23,7 @@ from ..asking import Asker
 from ..context import Context, carrying_out
 from ..tasks.create import new_path
 from . import locking, worktrees
+from .endings import Archived
 
 _DEFERRED = re.compile(r"^([ \t]*)[-*][ \t]+\[defer\][ \t]*(.*(?:\n\1[ \t]+(?![-*][ \t]+\[)\S.*)*)", re.M | re.I)
 
@@ -38,7 +39,7 @@ def require_archivable(context: Context, snapshot: Snapshot, task: Task, *, forc
             raise Refused(f"{archived_path(source)} already exists: move it away first")
 
 
-def archive(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> str:
+def archive(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> Archived:
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
     with carrying_out(context, task.id):
@@ -118,7 +119,7 @@ def _touched(detail: ArchiveDetail) -> list[str]:
     return [*detail["carried"], *detail["lines"], *detail["moves"], *map(archived_path, detail["moves"])]
 
 
-def finish_archive(context: Context, asker: Asker, run: Run) -> str:
+def finish_archive(context: Context, asker: Asker, run: Run) -> Archived:
     project, detail = context.project, run.detail_as(ArchiveDetail)
 
     def live(path: str) -> bool:
@@ -149,9 +150,8 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> str:
         locking.release_seen(context, id, seen, archived=True)
     worktrees.tidy(context.reader.read(), asker, run.task, ignored_seen=detail["drop_ignored"])
     context.runs.forget(run.task)
-    along = f", with {', '.join(f't{id}' for id in detail['tasks'][1:])}" if detail["tasks"][1:] else ""
-    carried = (f" Its deferred items are in t{named[0]}." for path in detail["carried"] if (named := id_and_name(path)))
-    return f"t{run.task} is archived{along}.{''.join(carried)}"
+    carried = (named[0] for path in detail["carried"] if (named := id_and_name(path)))
+    return Archived(run.task, tuple(detail["tasks"][1:]), tuple(carried))
 
 
 def undo_archive(context: Context, asker: Asker, run: Run) -> None:

@@ -3,15 +3,13 @@
 from ...checks.admission.gather import work_of
 from ...checks.conclusions import Standing
 from ...checks.premise.result import Evidence
-from ...store.formats.layout import DATA_FOLDERS, is_code
+from ...store.formats.layout import is_code
 from ...store.snapshot import Snapshot
 from ...store.vcs import diffs
-from ...store.vcs.git import PLAIN_DIFF, Git, literal
+from ...store.vcs.git import Git
 from ...store.vcs.merges import as_it_stands, scratch_objects
 from ...store.vcs.work import Workspace, find_workspaces, uncommitted
 from ..context import Context
-
-_CODE_ONLY = tuple(f":(exclude){folder}" for folder in DATA_FOLDERS)
 
 
 def commits_in_checkout(context: Context, snapshot: Snapshot, task: str) -> list[int]:
@@ -30,8 +28,7 @@ def task_diff(context: Context, snapshot: Snapshot, task: str) -> str:
             return diffs.patch(project.git, ends, env=env)
         history = context.code.history(snapshot.head)
         ids = [history.ids[number] for number in commits_in_checkout(context, snapshot, task)]
-        shown = ("show", *PLAIN_DIFF, "--stat", "--patch", "--format=commit %h %s")
-        text = project.git.text(*shown, *ids, "--", *_CODE_ONLY) if ids else ""
+        text = diffs.code_of_commits(project.git, ids)
         loose = [path for path, _ in uncommitted(project.root) if is_code(path) and not path.endswith("/")]
         if loose and snapshot.head:
             ends = [snapshot.head, as_it_stands(Workspace(snapshot.branch, snapshot.head, project.root), env)]
@@ -45,9 +42,7 @@ def evidence_diff(git: Git, row: Evidence, baseline: str | None, checked: str | 
     paths = [row.path, *filter(None, [row.renamed_to])]
     start = baseline or git.commit_id(f"{row.commits[-1].id}^")
     if start is None:
-        return git.text(
-            "show", *PLAIN_DIFF, "--format=", *(c.id for c in row.commits[-20:]), "--", *map(literal, paths)
-        )
+        return diffs.patches_of_commits(git, [commit.id for commit in row.commits[-20:]], paths)
     return diffs.patch(git, [start, checked or "HEAD"], paths)
 
 

@@ -1,13 +1,11 @@
 """Landing: see the diff, run the tests, merge, archive. Until the merge is in, a failure changes nothing."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
 from ...store.errors import Declined, Refused
 from ...store.formats.layout import is_code
 from ...store.formats.task import Task
-from ...store.project import Project
 from ...store.snapshot import Snapshot, base_branch, run_of
 from ...store.state.landing_steps import LandingDetail
 from ...store.state.runs import Phase, Run, Step
@@ -16,8 +14,9 @@ from ...store.text import listed
 from ...store.vcs import merges
 from ...store.vcs.git import Git
 from ...store.vcs.merges import MergeConflict
-from ...store.vcs.work import Work, Workspace, checkouts, find_workspaces, uncommitted
-from ..agent.news import tell
+from ...store.vcs.work import Work, Workspace, find_workspaces, uncommitted
+from ...store.vcs.worktrees import commit_everything
+from ..agent.news import tell, with_news
 from ..agent.panes import ClaimReader, State
 from ..asking import NO, UNASKED, YES, Asker, Choice, Question, Topic
 from ..context import Context, carrying_out, refuse_unfinished
@@ -25,11 +24,12 @@ from ..project.commands import require_consent, run_command
 from . import locking, worktrees
 from .archive import finish_archive, record_archive, require_archivable
 from .changes import task_diff
+from .endings import Archived, Landing, LandingOutcome
 
 _TEST_SECONDS = 3600
 
 
-def land(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> str:
+def land(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> Landing:
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
     with context.working_on(task.id):
@@ -40,7 +40,7 @@ def land(context: Context, asker: Asker, task_id: str, *, force: bool = False) -
     _require_landable(snapshot, task, workspace, base)
     answer = asker.ask(_question(context, snapshot, task, workspace, work, base))
     if answer == NO:
-        return f"t{task.id} is not landed, and nothing was changed."
+        return Landing(task.id, LandingOutcome.DECLINED)
     # An ignored file, such as .env, goes with the worktree only if someone agreed to that.
     agreed = answer == YES or not (workspace and worktrees.ignored_files(workspace))
     _test(asker, snapshot, workspace.folder if workspace else context.project.root)
@@ -59,7 +59,7 @@ def land(context: Context, asker: Asker, task_id: str, *, force: bool = False) -
             archived = finish_archive(context, asker, run)
     except MergeConflict as conflict:
         return _offer_conflict(context, asker, snapshot, task, base, conflict)
-    return f"{workspace.branch} is merged into {base}. {archived}" if workspace else archived
+    return Landing(task.id, LandingOutcome.LANDED, base, workspace.branch if workspace else "", archived)
 
 
 def _require_landable(snapshot: Snapshot, task: Task, workspace: Workspace | None, base: str) -> None:
@@ -73,7 +73,7 @@ def _require_landable(snapshot: Snapshot, task: Task, workspace: Workspace | Non
         return
     if not base or base == workspace.branch or not snapshot.project.git.commit_id(f"refs/heads/{base}"):
         raise Refused(f"there is no base branch {base!r} to land on: check one out, or set base_branch in the profile")
-    _refuse_if_rebasing(snapshot.project, base)
+    merges.refuse_if_rebasing(snapshot.project, base)
     if workspace.folder is None:
         if snapshot.settings.test_command:
             raise Refused(f"{workspace.branch} has no worktree to run the tests in: add one with `git worktree add`")
@@ -81,13 +81,6 @@ def _require_landable(snapshot: Snapshot, task: Task, workspace: Workspace | Non
         raise Refused(f"a {operation} is under way in {workspace.folder}: finish it first")
     elif Git(workspace.folder).branch() != workspace.branch:
         raise Refused(f"{workspace.folder} is not on {workspace.branch}: switch it back first")
-
-
-def _refuse_if_rebasing(project: Project, base: str) -> None:
-    """A branch that is being rebased counts as not checked out, and aborting the rebase would drop the merge."""
-    for pattern in ("rebase-*/head-name", "worktrees/*/rebase-*/head-name"):
-        if any(os.fsdecode(path.read_bytes().strip()) == f"refs/heads/{base}" for path in project.common.glob(pattern)):
-            raise Refused(f"a rebase of {base} is under way: finish it first")
 
 
 def _question(
@@ -145,13 +138,10 @@ def _require_same_work(snapshot: Snapshot, task: Task, workspace: Workspace | No
 
 
 def _commit_the_rest(context: Context, task: Task, workspace: Workspace, base: str) -> str:
-    git = Git(workspace.folder or Path())
     # Tried first, so that a conflict leaves the uncommitted work uncommitted.
     if conflicts := merges.trial_merge(context.project, Workspace(base, f"refs/heads/{base}"), workspace).conflicts:
         raise MergeConflict(list(conflicts))
-    git.patiently("add", "--all")
-    git.patiently("commit", "--quiet", "-m", f"Finish {task.title} (t{task.id})")
-    return git.text("rev-parse", "HEAD")
+    return commit_everything(workspace.folder or Path(), f"Finish {task.title} (t{task.id})")
 
 
 def _scratch(context: Context, task: str) -> Path:
@@ -163,8 +153,8 @@ def _merge(context: Context, run: Run, task: Task, base: str, tip: str) -> None:
     try:
         # In the plain layout task commits move the base branch too, so they wait.
         with context.project.writing():
-            _refuse_if_rebasing(context.project, base)
-            before = git.text("rev-parse", f"refs/heads/{base}")
+            merges.refuse_if_rebasing(context.project, base)
+            before = git.commit_id(f"refs/heads/{base}") or ""
             detail = LandingDetail(base=base, before=before, tip=tip)
             context.runs.save(replace(run, step=Step.LAND, detail=detail))
             after = merges.merged(git, _scratch(context, task.id), before, tip, f"Merge {task.title} (t{task.id})")
@@ -177,7 +167,7 @@ def _merge(context: Context, run: Run, task: Task, base: str, tip: str) -> None:
 
 def _offer_conflict(
     context: Context, asker: Asker, snapshot: Snapshot, task: Task, base: str, conflict: MergeConflict
-) -> str:
+) -> Landing:
     lines = [
         line(f"Nothing was merged. These files conflict with {base}:"),
         *(muted(path, 2) for path in conflict.paths),
@@ -189,11 +179,12 @@ def _offer_conflict(
     if answer == UNASKED:
         raise Refused(f"{conflict}, so nothing was landed: merge {base} into the task's branch, or use --hand-over")
     news = f"t{task.id} cannot land: {conflict}. Merge {base} into this branch, resolve the conflicts, and commit."
-    context.runs.save(replace(run_of(snapshot, task), phase=Phase.IMPLEMENTING, news=news, undelivered=True))
-    return f"t{task.id} is not landed: {conflict}. {tell(context, asker, task.id)}".strip()
+    context.runs.save(with_news(replace(run_of(snapshot, task), phase=Phase.IMPLEMENTING), news))
+    told = tell(context, asker, task.id)
+    return Landing(task.id, LandingOutcome.HANDED_OVER, base, conflict=str(conflict), told=told)
 
 
-def finish_landing(context: Context, asker: Asker, run: Run) -> str:
+def finish_landing(context: Context, asker: Asker, run: Run) -> Archived:
     task = context.reader.read_tasks_only().backlog.require(run.task)
     detail = run.detail_as(LandingDetail)
     _merge(context, run, task, detail["base"], detail["tip"])
@@ -206,10 +197,7 @@ def undo_landing(context: Context, asker: Asker, run: Run) -> None:
     merges.clear_scratch(git, _scratch(context, run.task))
     now = git.commit_id(f"refs/heads/{base}") or ""
     if now == after != before:
-        if folder := checkouts(git).get(base):
-            Git(folder).patiently("reset", "--quiet", "--keep", before)
-        else:
-            git.run("update-ref", f"refs/heads/{base}", before, now)
+        merges.retreat(git, base, now, before)
     elif after and after != before and git.is_ancestor(after, now):
         asker.note(f"The merge stays in {base}, since other commits have followed it.", Tone.WARN)
     context.runs.change(run.task, step=Step.NONE, detail={})

@@ -17,6 +17,7 @@ from .abort import finish_release, undo_release
 from .approve import undo_approval, write_approval
 from .archive import finish_archive, undo_archive
 from .claim import claim_is_written, undo_claim
+from .endings import Recovered, RecoveryOutcome
 from .land import finish_landing, undo_landing
 from .pick import PickOptions, pick
 
@@ -54,60 +55,62 @@ def untold(context: Context) -> list[str]:
     return [id for id, run in snapshot.runs.items() if run.undelivered and not run.step and id in snapshot.in_flight]
 
 
-def recover(context: Context, asker: Asker, run: Run) -> str:
+def recover(context: Context, asker: Asker, run: Run) -> Recovered:
+    """Ask whether to finish or undo the run's interrupted step, and do so."""
     lines = [line(f"aitboard stopped in the middle of the {run.step} of t{run.task}. No file is half written.")]
     choices = [Choice(FINISH, "Finish it"), Choice(UNDO, "Undo it"), Choice(NO, "Decide later")]
     title = f"The interrupted {run.step} of t{run.task}"
     answer = asker.ask(Question(Topic.RECOVERY, title, lines, choices, flag="--finish or --undo"))
     if answer == NO:
-        return f"The {run.step} of t{run.task} is still unfinished: `aitboard recover` asks again."
+        return Recovered(run.task, run.step, RecoveryOutcome.PUT_OFF)
     with context.working_on(run.task):
         if context.runs.get(run.task) != run:
-            return f"The {run.step} of t{run.task} was dealt with in the meantime."
+            return Recovered(run.task, run.step, RecoveryOutcome.OVERTAKEN)
         _remove_temporary_files(context)
         if answer == UNDO:
             _UNDO[run.step](context, asker, run)
-            return f"The {run.step} of t{run.task} is undone."
+            return Recovered(run.task, run.step, RecoveryOutcome.UNDONE)
         written = run.step is Step.CLAIM and claim_is_written(context, run)
-        message = (
-            _settle_claim(context, asker, run) if run.step is Step.CLAIM else _FINISH[run.step](context, asker, run)
-        )
+        if run.step is Step.CLAIM:
+            outcome, result = _settle_claim(context, asker, run), None
+        else:
+            outcome, result = RecoveryOutcome.FINISHED, _FINISH[run.step](context, asker, run)
     # What may start an agent comes after the task is free again, since with no tmux that agent runs right here.
-    if run.step is Step.CLAIM and not message:
-        if written:
-            return restart(context, asker, run.task)
+    if outcome is None:
         options = PickOptions(same_agent(run), launch=bool(run.agent))
-        return pick(context, asker, run.task, options).message
+        result = restart(context, asker, run.task) if written else pick(context, asker, run.task, options).message
+        return Recovered(run.task, run.step, RecoveryOutcome.FINISHED, result)
     after = context.runs.get(run.task)
-    return f"{message} {tell(context, asker, run.task)}".strip() if after and after.undelivered else message
+    told = tell(context, asker, run.task) if after and after.undelivered else None
+    return Recovered(run.task, run.step, outcome, result, told)
 
 
 def _remove_temporary_files(context: Context) -> None:
     """A write that is killed leaves the task file whole, and its unused replacement beside it."""
     with context.project.writing():
-        for path in (context.project.root / "aitasks").resolve().rglob(".aitboard-*.tmp"):
+        for path in context.project.tasks_folder.rglob(".aitboard-*.tmp"):
             path.unlink(missing_ok=True)
 
 
-def _settle_claim(context: Context, asker: Asker, run: Run) -> str:
-    """Complete what needs no new agent. Empty if one must still be started."""
+def _settle_claim(context: Context, asker: Asker, run: Run) -> RecoveryOutcome | None:
+    """Complete the parts of a claim that need no new agent. Return None if one must still be started."""
     if not claim_is_written(context, run):
         undo_claim(context, asker, run)
-        return ""
+        return None
     detail = run.detail_as(ClaimDetail)
     status = detail.get("status", Status.IMPLEMENTING)
     context.commit(asker, [detail["path"]], f"Finish the claim on t{run.task}: set status to {status}")
     if status != Status.IMPLEMENTING:
         locking.release_own(context, run.task)
         context.runs.forget(run.task)
-        return f"t{run.task} is postponed."
+        return RecoveryOutcome.POSTPONED
     if not run.agent:
         locking.hand_over(context, run.task, locking.caller_process())
         context.runs.change(run.task, step=Step.NONE, detail={})
-        return f"t{run.task} is claimed, with no agent: `aitboard restart {run.task} --force` starts one."
+        return RecoveryOutcome.CLAIMED
     pane = find_panes(context.reader.read()).get(run.task)
     if pane and not pane.dead:
         context.runs.change(run.task, pane=pane.id, socket=pane.socket)
         locking.hand_over(context, run.task, Process.of(pane.pid))
     context.runs.change(run.task, step=Step.NONE, detail={})
-    return f"t{run.task} is claimed, and its agent is running." if pane and not pane.dead else ""
+    return RecoveryOutcome.RUNNING if pane and not pane.dead else None

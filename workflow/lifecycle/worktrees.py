@@ -6,12 +6,14 @@ from pathlib import Path
 from ...checks.admission.gather import work_of
 from ...store.errors import Refused
 from ...store.formats.ids import id_and_name
+from ...store.formats.layout import PLANS
 from ...store.formats.task import Task
 from ...store.project import Project
 from ...store.snapshot import Snapshot
 from ...store.styled_text import Line, Tone, line, muted
 from ...store.text import listed
-from ...store.vcs.git import Git, literal
+from ...store.vcs import worktrees
+from ...store.vcs.git import Git
 from ...store.vcs.work import BRANCH_PREFIX, Work, Workspace, find_workspaces, workspace_name
 from ..asking import Asker
 
@@ -21,7 +23,7 @@ def start_point(snapshot: Snapshot) -> str:
     git, base = snapshot.project.git, snapshot.profile.base_branch
     start = snapshot.head
     if base:
-        start = git.commit_id(f"refs/heads/{base}") or git.commit_id(f"refs/remotes/origin/{base}")
+        start = git.branch_tip(base)
     if start is None:
         cause = f"there is no branch {base!r}: correct base_branch" if base else "there is no commit yet: make one"
         raise Refused(f"a worktree cannot be made, since {cause}, or use a profile without create_worktree")
@@ -37,15 +39,9 @@ def working_folder(snapshot: Snapshot, task: Task) -> Path:
     if not snapshot.profile.create_worktree:
         return project.root
     name = workspace.branch.removeprefix(BRANCH_PREFIX) if workspace else workspace_name(task)
-    folder, branch = project.root / "aiwork" / name, BRANCH_PREFIX + name
-    project.git.exclude("/aiwork/", f"aiwork/{name}")
-    if workspace and not workspace.remote:
-        # A folder that was deleted by hand is still registered, and would be refused.
-        force = [] if folder.exists() else ["--force"]
-        project.git.run("worktree", "add", "--quiet", *force, str(folder), branch, timeout=600)
-    else:
-        start = workspace.tip if workspace else start_point(snapshot)
-        project.git.run("worktree", "add", "--quiet", "--no-track", "-b", branch, str(folder), start, timeout=600)
+    folder = worktrees.worktree_path(project, name)
+    start = (workspace.tip if workspace.remote else "") if workspace else start_point(snapshot)
+    worktrees.add_worktree(project.git, folder, BRANCH_PREFIX + name, start)
     return folder
 
 
@@ -53,19 +49,19 @@ def catch_up(snapshot: Snapshot, task: str) -> None:
     """A worktree left empty by an earlier claim moves to today's code, which is what the pick has checked."""
     with contextlib.suppress(Refused):
         if (found := local_work(snapshot, task)) and found[0].folder and is_empty(*found):
-            Git(found[0].folder).run("merge", "--quiet", "--ff-only", "--no-overwrite-ignore", start_point(snapshot))
+            worktrees.fast_forward(found[0].folder, start_point(snapshot))
 
 
 def stray_plan(snapshot: Snapshot, task: Task) -> Path | None:
-    """A plan that the agent wrote or changed under `aiplans/` in its worktree, where nothing would read it."""
+    """A plan that the agent wrote or changed in its worktree's own folder of plans, where nothing would read it."""
     workspace, work = local_work(snapshot, task.id) or (None, None)
     folder, root = workspace.folder if workspace else None, snapshot.project.root
-    if folder is None or work is None or folder == root or (folder / "aiplans").is_symlink():
+    if folder is None or work is None or folder == root or (folder / PLANS).is_symlink():
         return None
     known = snapshot.plans.get(task.id)
     written_at = (root / known.path).stat().st_mtime_ns if known else 0
-    for path in (*Git(folder).fields("ls-files", "-z", "--others", "--modified", "--", "aiplans"), *work.committed):
-        named = id_and_name(path, "p") if path.startswith("aiplans/") and path.endswith(".md") else None
+    for path in (*worktrees.edited_under(folder, PLANS), *work.committed):
+        named = id_and_name(path, "p") if path.startswith(f"{PLANS}/") and path.endswith(".md") else None
         file = folder / path
         if named and named[0] == task.id and file.is_file() and file.stat().st_mtime_ns >= written_at:
             return file
@@ -73,7 +69,7 @@ def stray_plan(snapshot: Snapshot, task: Task) -> Path | None:
 
 
 def drop_if_untracked(file: Path) -> None:
-    if not Git(file.parent).succeeds("ls-files", "--error-unmatch", "--", literal(file.name)):
+    if not worktrees.is_tracked(file):
         file.unlink()
 
 
@@ -90,8 +86,7 @@ def is_empty(workspace: Workspace, work: Work) -> bool:
 
 
 def ignored_files(workspace: Workspace) -> list[str]:
-    command = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
-    return Git(workspace.folder).fields(*command) if workspace.folder else []
+    return worktrees.ignored_entries(workspace.folder) if workspace.folder else []
 
 
 def work_lines(workspace: Workspace, work: Work) -> list[Line]:
@@ -103,14 +98,7 @@ def work_lines(workspace: Workspace, work: Work) -> list[Line]:
 
 
 def remove(project: Project, workspace: Workspace, *, discard: bool = False) -> None:
-    if workspace.folder == project.root:
-        raise Refused(f"{workspace.branch} is checked out in the main checkout")
-    if workspace.folder:
-        project.git.run("worktree", "remove", *(["--force"] if discard else []), str(workspace.folder), timeout=600)
-    # Given the tip, git deletes the branch only if nothing was committed to it in the meantime.
-    project.git.run("update-ref", "-d", f"refs/heads/{workspace.branch}", workspace.tip)
-    with contextlib.suppress(OSError):
-        (project.root / "aiwork").rmdir()
+    worktrees.remove_worktree(project, workspace, discard=discard)
 
 
 def tidy(snapshot: Snapshot, asker: Asker, task: str, *, ignored_seen: bool = False) -> None:
