@@ -1,0 +1,30 @@
+"""The slow work that the edit hook hands to a detached process: `python -m ….background facts|notify FOLDER`."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+from ...store.project import Project
+from ...store.snapshot import SnapshotReader
+from ...store.state.edit_log import drop_old_sessions
+from ..context import Context
+from .facts import refresh_facts
+from .notify import notify_now
+
+# An agent program runs its hooks just before it shows the dialog that they report.
+_SETTLE_SECONDS = 1
+
+
+def main(job: str, folder: str) -> None:
+    context = Context(SnapshotReader(Project.find(Path(folder)), os.environ.get("AITBOARD_PROFILE")))
+    if job == "facts":
+        refresh_facts(context)
+        drop_old_sessions(context.project)
+    else:
+        time.sleep(_SETTLE_SECONDS)
+    notify_now(context)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,121 @@
+"""Preparing the facts that the edit hook reads, from the same survey that the admission check uses."""
+
+import contextlib
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...checks.admission.decide import is_compared, is_old
+from ...checks.admission.gather import Survey, work_of
+from ...checks.admission.result import Rival, Source, Touch
+from ...store.errors import Refused
+from ...store.files import MAX_FILE
+from ...store.formats.references import read_reference
+from ...store.state.edit_facts import EditFacts, write_facts
+from ...store.text import visible
+from ...store.vcs.changed_lines import changed_lines
+from ...store.vcs.git import Git
+from ..context import Context
+
+if TYPE_CHECKING:
+    from ...store.state.edit_facts import FileFact, TaskFacts
+
+_MOST_DIFFED = 300
+_LONGEST_WHY = 200
+_LIST_MARK = re.compile(r"^\s*(?:[-*+#]+|\d+[.)])\s+(?:\[.\]\s+)?")
+# The board surveys at every save, and a task's lines are read again only when its own files have changed.
+_remembered: "dict[tuple[Path, str], tuple[object, TaskFacts]]" = {}
+
+
+def refresh_facts(context: Context) -> None:
+    """Survey the work in flight and store the facts. It never raises, since advice must not fail the caller's step."""
+    with contextlib.suppress(Exception):
+        save_facts(context.admission.survey(context.reader.read()))
+
+
+def save_facts(survey: Survey) -> None:
+    """Store the facts of a survey that was just made. It never raises."""
+    with contextlib.suppress(Exception):
+        write_facts(str(survey.snapshot.project.state), facts_of(survey))
+
+
+def is_active(rival: Rival, now: float) -> bool:
+    """Say whether a claim is worth a warning. A dead or forgotten one is only if it holds unlanded changes."""
+    return is_compared(rival) and (not is_old(rival, now) or bool(rival.surface.observed))
+
+
+def facts_of(survey: Survey) -> EditFacts:
+    snapshot, flight = survey.snapshot, survey.flight
+    tasks = {rival.task: _task_facts(survey, rival) for rival in flight.rivals if is_active(rival, flight.now)}
+    return EditFacts(tasks, flight.now, notifies=bool(snapshot.settings.notify_command))
+
+
+def _task_facts(survey: Survey, rival: Rival) -> "TaskFacts":
+    snapshot, folder = survey.snapshot, rival.workspace and rival.workspace.folder
+    task = snapshot.backlog.tasks.get(rival.task)
+    stamps = {path: _stamp(folder / path) if folder else (0, 0) for path in rival.surface.observed[:_MOST_DIFFED]}
+    key, inputs = (snapshot.project.root, rival.task), (rival, task, stamps, snapshot.plans.get(rival.task))
+    if (known := _remembered.get(key)) and known[0] == inputs:
+        return known[1]
+    lines = _changed_lines(survey, rival, [path for path, (_, size) in stamps.items() if size <= MAX_FILE])
+    steps, patterns = _plan_steps(survey, rival.task), rival.surface.patterns
+    cited = {reference.path: reference.lines for reference in task.references} if task else {}
+
+    def fact(path: str, touch: Touch) -> "FileFact":
+        step = _step_naming(steps, path)
+        if touch.source is Source.OBSERVED:
+            ranges = lines.get(path, [])
+        else:
+            ranges = [list(pair) for pair in _lines_named(step, path) or cited.get(path, ())]
+        why = f"its plan says: {step}" if step else touch.why
+        return {"source": touch.source.value, "why": visible(why[:_LONGEST_WHY]), "lines": ranges}
+
+    covered = {touch for _, touch in patterns}  # A declared folder is kept as one pattern, not as all its files.
+    facts: TaskFacts = {
+        "title": visible(task.title) if task else "no task file here",
+        "folder": os.path.realpath(folder) if folder else "",
+        "files": {
+            path: fact(path, touch)
+            for path, touch in rival.surface.files.items()
+            if touch.source.strong and touch not in covered
+        },
+        "patterns": {pattern.pattern: fact("", touch) for pattern, touch in patterns},
+    }
+    _remembered[key] = inputs, facts
+    return facts
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    try:
+        status = path.lstat()
+    except OSError:
+        return 0, 0
+    return status.st_mtime_ns, status.st_size
+
+
+def _changed_lines(survey: Survey, rival: Rival, paths: list[str]) -> dict[str, list[list[int]]]:
+    """A task whose lines cannot be read is still named, without them."""
+    if not (paths and rival.workspace):
+        return {}
+    try:
+        fork = work_of(survey.snapshot, rival.task, rival.workspace).fork
+        if rival.workspace.folder:
+            return changed_lines(Git(rival.workspace.folder), [fork], paths)
+        return changed_lines(survey.snapshot.project.git, [fork, rival.workspace.tip], paths)
+    except (Refused, OSError):
+        return {}
+
+
+def _plan_steps(survey: Survey, task: str) -> list[str]:
+    plan = survey.snapshot.plan(task)
+    return [_LIST_MARK.sub("", row).strip() for row in plan.body.split("\n")] if plan else []
+
+
+def _step_naming(steps: list[str], path: str) -> str:
+    return next((step for step in steps if path in step), "") if path else ""
+
+
+def _lines_named(step: str, path: str) -> tuple[tuple[int, int], ...]:
+    named = re.search(re.escape(path) + r":\d+(?:-\d+)?", step)
+    return read_reference(named[0]).lines if named else ()
