@@ -1,14 +1,12 @@
 """The Textual app. It draws its first frame from the task files alone, and loads the rest behind that."""
 
 import asyncio
+import gc
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, cast
 
 from textual import events
-from textual.app import SystemCommand
-from textual.screen import Screen
 
 from ..store.files import read_state
 from ..store.snapshot import SnapshotReader
@@ -32,6 +30,7 @@ _AGEING_SECONDS = 0.5
 class BoardApp(ScreenHost, inherit_bindings=False):
     TITLE = "aitboard"
     CSS_PATH = stylesheet("board")
+    ENABLE_COMMAND_PALETTE = False  # The board has its own, which takes keys and clicks at any speed.
     BINDINGS = bindings(PALETTE, LEAVE)
 
     def __init__(self, reader: SnapshotReader, hint: str = "") -> None:
@@ -138,13 +137,18 @@ class BoardApp(ScreenHost, inherit_bindings=False):
                 screen.wanted = path
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "command_palette" or isinstance(self.screen, Page)
+        return action != "palette" or isinstance(self.screen, Page)
 
-    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        for binding in screen.commands() if isinstance(screen, Page) else ():
-            run = partial(self.run_action, binding.action, screen)
-            written = self.key_names.written(binding.id or "")
-            yield SystemCommand(binding.tooltip, f"key: {written}" if written else "", run)
+    async def action_palette(self) -> None:
+        from .screens.palette import PaletteDialog
+
+        page = cast(Page, self.screen)
+
+        async def chosen(action: str | None) -> None:
+            if action:
+                await self.run_action(action, page)
+
+        await self.push_screen(PaletteDialog(page.commands()), chosen)
 
     async def action_leave(self) -> None:
         await self.action_quit()
@@ -158,6 +162,7 @@ def run_board(reader: SnapshotReader, hint: str = "") -> None:
     # A key press passes through several threads, and at each waits this long for a busy one to let go.
     sys.setswitchinterval(0.0005)
     app = BoardApp(reader, hint)
+    gc.freeze()  # The libraries' objects stay for good, so no collection need walk through them.
     app.run()
     if app.return_code:
         raise SystemExit(app.return_code)

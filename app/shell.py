@@ -9,6 +9,7 @@ from ..store.styled_text import Line, Tone
 from ..workflow.asking import Question
 from ..workflow.live.state import LiveState
 from .keys import KeyNames
+from .memory import ScreenSweeper
 from .messages import Messages
 
 _FIRST_FRAME_BUDGET = 0.15
@@ -25,6 +26,7 @@ class BoardShell(App[None], inherit_bindings=False):
         self.key_names = KeyNames(self.state.snapshot.settings.keys)
         self.messages = Messages()
         self.choices_file = reader.project.state / "board.json"
+        self.sweeper = ScreenSweeper(self)
         self._update_due = False
 
     def state_changed(self) -> None:

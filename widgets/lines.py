@@ -180,6 +180,17 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
     def action_go_last(self) -> None:
         self._leap(len(self._rows))
 
+    def steer(self, key: str) -> None:
+        """Move the cursor for an arrow or page key that was pressed in a text box beside the list."""
+        moves = {
+            "down": self.action_go_down,
+            "up": self.action_go_up,
+            "pagedown": self.action_go_page_down,
+            "pageup": self.action_go_page_up,
+        }
+        if key in moves:
+            moves[key]()
+
     def action_open(self) -> None:
         if self._stops and 0 <= self._stops[self._cursor] - self.scroll_offset.y < self.size.height:
             self.post_message(self.Opened(self.target))

@@ -9,7 +9,7 @@ _HELP = KeyAction(
 HELP = _HELP.binding
 BACK = key("escape,q", "back", "back", "Go back")
 NEXT_PART = key("tab", "next_part", "switch", "Go to the next part of the screen")
-PALETTE = key("ctrl+p", "command_palette", "palette", "Find a command by name")
+PALETTE = key("ctrl+p", "command_palette", "palette", "Find a command by name", action="palette")
 LEAVE = key("ctrl+q,ctrl+c", "leave", "quit", "Quit from any screen", after_text=True)
 DIALOG = (
     key("escape", "cancel", "cancel", "Close the dialog, changing nothing", after_text=True),

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from textual.await_complete import AwaitComplete
 from textual.screen import Screen
 
 from ...widgets.bars import KeyBar
@@ -41,6 +42,13 @@ class AppScreen(Screen[_Answer], inherit_bindings=False):
         width, height = self.board.size
         self.set_class(width < _WIDE_FROM, "-narrow")
         self.set_class(height >= _TALL_FROM, "-tall")
+
+    def dismiss(self, result: _Answer | None = None) -> AwaitComplete:
+        """Close this screen if it is on top. Textual would close whichever is, so a repeated key would close two."""
+        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
+
+    def on_unmount(self) -> None:
+        self.board.sweeper.screen_closed()
 
     def on_resize(self) -> None:
         self.fit_size()

@@ -82,14 +82,8 @@ class BrowserScreen(Page):
         self._controller.jobs.look(lambda _: browsing.find_files(self._controller.context, query), found)
 
     def on_key(self, event: events.Key) -> None:
-        moves = {
-            "down": self._files.action_go_down,
-            "up": self._files.action_go_up,
-            "pagedown": self._files.action_go_page_down,
-            "pageup": self._files.action_go_page_up,
-        }
-        if self._box.has_focus and event.key in moves:
-            moves[event.key]()
+        if self._box.has_focus:
+            self._files.steer(event.key)
 
     def on_lines_view_highlighted(self) -> None:
         self._read_chosen()

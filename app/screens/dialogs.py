@@ -31,8 +31,7 @@ class Dialog(AppScreen[str | None], ModalScreen[str | None]):
         return box
 
     def finish(self, answer: str | None) -> None:
-        if self.is_active:
-            self.dismiss(answer)
+        self.dismiss(answer)
 
     def action_cancel(self) -> None:
         self.finish(None)

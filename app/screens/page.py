@@ -70,6 +70,9 @@ class Page(AppScreen[None]):
             yield f"{flying} in flight", Tone.PLAIN
         if waiting := sum(claim.needs_you for claim in state.claims.values()):
             yield f"{waiting} {'needs' if waiting == 1 else 'need'} you", Tone.WARN
+        if old := len(state.old_claims):
+            hint = f" · {self.board.key_names.written('release_old')} releases"
+            yield count(old, "old claim") + ("" if self.has_class("-narrow") else hint), Tone.MUTED
         if state.collisions:
             yield count(len(state.collisions), "collision"), Tone.BAD
 

@@ -64,6 +64,7 @@ class LiveState:
     tail: tuple[str, Sequence[str]] = ("", ())  # A task, and the end of its pane.
     progress: "Mapping[str, Progress]" = field(default_factory=dict[str, "Progress"])
     collisions: "Sequence[Collision]" = ()
+    old_claims: tuple[str, ...] = ()  # The tasks that were claimed so long ago that they only give caveats.
     troubles: Mapping[str, str] = field(default_factory=dict[str, str])  # Which part is not being followed, and why.
 
     def badge(self, task: Task) -> Badge | None:

@@ -1,0 +1,73 @@
+"""The palette, which finds a command by name. Its answer is the command's action."""
+
+from collections.abc import Sequence
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.fuzzy import Matcher
+from textual.widgets import Input
+
+from ...store.styled_text import Line, Tone, line, muted
+from ...widgets.lines import LinesView
+from .dialogs import Dialog
+
+_LABEL_WIDTH = 17
+
+
+def matching(commands: Sequence[Binding], query: str) -> list[Binding]:
+    """Return the commands whose name matches the query loosely, or whose text has all its words; the best first."""
+    words = query.lower().split()
+    if not words:
+        return list(commands)
+    matcher = Matcher(" ".join(words))
+
+    def rank(command: Binding) -> tuple[bool, bool, float]:
+        name = command.description.lower()
+        has_words = all(word in f"{name} {command.id} {command.tooltip}".lower() for word in words)
+        return name.startswith(matcher.query), has_words, matcher.match(name)
+
+    return sorted((command for command in commands if any(rank(command))), key=rank, reverse=True)
+
+
+class PaletteDialog(Dialog):
+    def __init__(self, commands: Sequence[Binding]) -> None:
+        super().__init__()
+        self._commands = commands
+        self._box = Input(placeholder="a few letters of a command", id="search", compact=True)
+        self._list = LinesView(self._lines(""), id="commands", wraps=False, is_list=True)
+        self._list.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        yield self.frame("Commands", self._box, self._list, classes="-large")
+
+    def on_mount(self) -> None:
+        self.set_focus(self._box)
+        names = self.board.key_names
+        self.key_bar.show_keys([("down", "↑↓", "choose"), ("enter", "enter", "run it"), names.for_bar("cancel")])
+
+    def _lines(self, query: str) -> list[Line]:
+        def row(command: Binding) -> Line:
+            written = self.board.key_names.written(command.id or "")
+            name = f"{command.description:<{_LABEL_WIDTH}} ", Tone.STRONG
+            keys = f"{f'key: {written}' if written else '':<13} ", Tone.ACCENT
+            return line(name, keys, command.tooltip, target=command.action)
+
+        return [*map(row, matching(self._commands, query))] or [muted("No command matches.")]
+
+    def on_input_changed(self, message: Input.Changed) -> None:
+        self._list.show(self._lines(message.value), from_top=True)
+
+    def on_key(self, event: events.Key) -> None:
+        self._list.steer(event.key)
+
+    def on_input_submitted(self) -> None:
+        if self._list.target:
+            self.finish(str(self._list.target))
+
+    def on_lines_view_opened(self, message: LinesView.Opened) -> None:
+        self.finish(str(message.target))
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.finish(None)
