@@ -160,7 +160,6 @@ def main() -> None:
     for threshold in (0.0, *THRESHOLDS):
         report(f"  at threshold {threshold}", unseen, threshold)
     report_cases("taught", weights)
-    report_cases("held_out", weights)
     if arguments.write:
         ranked = dict(sorted(weights.items(), key=lambda item: -item[1]))
         Path(plan.__file__).with_name("weights.json").write_text(json.dumps(ranked, indent=2) + "\n", "utf-8")

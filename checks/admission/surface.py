@@ -12,9 +12,10 @@ from ...store.formats.plans import Declared, Plan
 from ...store.formats.references import read_reference
 from ...store.formats.task import Task
 from ..prose.co_changes import CoChanges
+from ..prose.folders import removed_folders
 from ..prose.index import composed
 from ..prose.paths import FileIndex, named_files, names_paths
-from ..prose.plan import PLANNED, read_plan
+from ..prose.plan import LEAST_FOR_AN_ORDER, PLANNED, read_plan
 from .result import Gap, Source, Surface, Touch
 
 _NOT_ITS_OWN = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs)\b(?![ \t]*\w)", re.M | re.I)
@@ -44,6 +45,9 @@ def planned(plan: Plan, index: FileIndex, habits: CoChanges) -> Surface:
         source = Source.PLANNED if likelihood >= PLANNED else Source.MENTIONED
         files[file.path] = Touch(source, likelihood, file.line_number, file.line)
     patterns: list[tuple[re.Pattern[str], Touch]] = []
+    for folder in removed_folders(plan.text, index) if plan.edits is None else ():
+        touch = Touch(Source.PLANNED, LEAST_FOR_AN_ORDER, folder.line_number, folder.line)
+        patterns.append((_folder_pattern(folder.path), touch))
     grounded = any(file.exists or _CREATES.search(file.line) for file in prose) and not plan.edits
     problem = plan.problem
     for entry in plan.edits or ():

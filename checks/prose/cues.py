@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from . import vocabulary as v
 from .clauses import MENTIONS, Role, is_order, opening_of, role_in_clause
+from .labels import header_lists_edits, is_capital_order, role_by_label, without_task_number
 from .layout import Form, ProseLine
 
 _CODE = re.compile(r"`[^`]*+`")
@@ -15,20 +16,26 @@ _NUMBERED_PATH = re.compile("§" + _PLACE_IN_FILE.pattern)
 _SPACES = re.compile(r"\s+")
 _TREE = re.compile(r"[\s│├└─|`+\\-]*+$")
 _SHELLS = ("bash", "sh", "shell", "console", "zsh")
+_LABELLED_EDIT = ("labelled_as_file", "plain_order")
 _FILE_LISTS = ("files", "changes")
 
 
 def read_cues(line: ProseLine, before: str, after: str) -> tuple[Role, list[str]]:
-    """`before` and `after` are the naming's surroundings in its block. In them and in `line`, every path is `§`."""
+    """Return the role of one naming of a file, and the cues that the score weighs.
+
+    `before` and `after` are the naming's surroundings in its block. In them and in `line`, every path is `§`.
+    """
     if line.form is Form.HEADER:
-        return Role.UNSAID, ["in_header"]
+        return (Role.EDIT, [*_LABELLED_EDIT, "says_edit"]) if header_lists_edits(line) else (Role.UNSAID, ["in_header"])
     if line.form is Form.DIFF:
         return Role.EDIT, ["in_diff_header", "plain_order", "says_edit"]
     cues: list[str] = []
     if place := _PLACE_IN_FILE.match(after):
         cues.append("has_line_number")
         after = after[place.end() :]
-    if line.form is Form.CODE:
+    if line.form is Form.CODE and is_capital_order(before):
+        role, cues = Role.EDIT, [*cues, *_LABELLED_EDIT]
+    elif line.form is Form.CODE:
         role = _read_code(line, before.lower(), after.lower(), cues)
     else:
         role = _read_words(line, before, after, cues)
@@ -92,7 +99,7 @@ def _read_code(line: ProseLine, before: str, after: str, cues: list[str]) -> Rol
         return Role.UNSAID
     if line.language not in _SHELLS and _TREE.match(before):
         cues.append("in_tree")
-        if v.AFTER_RULED_OUT.match(after):
+        if v.AFTER_RULED_OUT.match(after) or v.MARKED_EXISTING.match(after):
             return Role.RULED_OUT
         return Role.EDIT if v.AFTER_EDIT.match(after) or v.MARKED_CHANGED.search(after) else Role.UNSAID
     if v.EDITING_COMMAND.match(before + "§") or v.STATUS_LETTER.match(before):
@@ -110,7 +117,11 @@ def _read_words(line: ProseLine, before: str, after: str, cues: list[str]) -> Ro
         inside, _, after = after.partition("`")
         if command.strip() or inside[:1] == " ":
             cues.append("inside_code_span")
-    whole, after = _plain(before), _plain(after)
+    step = without_task_number(before) if line.form is Form.ITEM else before
+    whole, after = _plain(step), _plain(after)
+    if not command and (labelled := role_by_label(line, whole)) and not v.AFTER_RULED_OUT.match(after):
+        cues += _LABELLED_EDIT if labelled is Role.EDIT else ()
+        return labelled
     if line.form is Form.ROW:
         after = after.rstrip("| ")
     sentence = v.SENTENCE_END.split(whole.rstrip("| ") + " " if line.form is Form.ROW else whole)[-1]
@@ -152,6 +163,10 @@ def _read_words(line: ProseLine, before: str, after: str, cues: list[str]) -> Ro
         return role
     role = role_in_clause(clause, after, rest, cues)
     hedged = "in_parentheses" in cues or "inside_code_span" in cues
+    # A numbered task needs no verb: "T007 User model in a.py" says where the work goes.
+    if step != before and role not in MENTIONS and not hedged and v.BEFORE_PLACE.search(clause[-60:]):
+        cues.append("plain_order")
+        return Role.EDIT
     if role is Role.EDIT and not hedged and is_order(opening_of(sentence), after):
         cues.append("plain_order")
     return role
@@ -166,7 +181,7 @@ def _role_in_table(line: ProseLine, before: str, after: str) -> Role | None:
 
 
 def _plain(text: str) -> str:
-    """Lower-case words, without emphasis or the masks' padding."""
+    """Return the text in lower case, without emphasis or the masks' padding."""
     text = _LINK.sub("§", text.replace("\0", ""))
     text = _CODE.sub(lambda code: "§" if _PATH_IN_CODE.fullmatch(code[0]) else "¤", text)
     text = _NUMBERED_PATH.sub("§", text).replace("*", "").replace("’", "'").replace('"', "")

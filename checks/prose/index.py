@@ -65,6 +65,9 @@ class FileIndex:
         """Up to two files whose path ends in these whole segments: enough to tell one from many."""
         return [self._spelling[path] for path in _ending_in(self._by_name, tail)]
 
+    def under(self, folder: str) -> list[str]:
+        return [self._spelling[path] for path in _starting_with(self._sorted_paths, f"{folder}/")]
+
     def is_folder(self, path: str) -> bool:
         return path in self._folders
 

@@ -4,18 +4,20 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
+from ...store.fences import Fenced, FenceTracker
+
 # Only the start of a line decides its form, and a bound keeps a huge line cheap.
 _HEAD = 300
 _WRAPPED_AT = 55
 _LONGEST_HEADER = 200
 
-_FENCE = re.compile(r"[\s>]*+(?:[-*] |\d+\. )?(`{3,}+|~{3,}+)\s*+([\w+-]*+)[^`]*$")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+")
-_ITEM = re.compile(r"[\s>]*+(?:[-*+•]|\d{1,3}[a-z]?[.)]|[a-z]\))\s++(?:\[[ xX]\]\s*+)?")
+_ITEM = re.compile(r"[\s>]*+(?:[-*+•]|\d{1,3}[a-z]?[.)]|[a-z]\))\s++(?:\[[ xX~-]\](?:\*(?= ))?\s*+)?")
 _BOLD_LINE = re.compile(r"\*\*[^*]++\*\*:?\s*$")
 _RULE = re.compile(r"(?:={3,}+|-{3,}+)\s*$")
 _FIELD = re.compile(r"[\w -]{1,40}:(?:\s|$)")
 _DANGLING = re.compile(r"(?:,|\b(?:[Ss]ee|in|to|of|from|and|or|the|like|not|touch|[Rr]un))$")
+_OPENING_TAG = re.compile(r"<\w+>")
 _DIFF = re.compile(r"(?:diff --git |--- a/|\+\+\+ |\*\*\* (?:Update|Add|Delete) File: )")
 
 
@@ -35,7 +37,8 @@ class ProseLine(NamedTuple):
     form: Form
     block: int  # Where the words of its item or paragraph begin, which is on an earlier line if it was wrapped.
     headings: tuple[str, ...]  # Outermost first; the line itself is not among them.
-    lead: str = ""  # The parent item, the line ending in a colon above the list or code, or the table's header row.
+    # What introduces it: its parent item, a line ending in a colon, an opening tag, a table's header row or a key.
+    lead: str = ""
     language: str = ""
     nested: bool = False
 
@@ -45,10 +48,11 @@ def lay_out(text: str) -> list[ProseLine]:
     header = _header_length(rows)
     reader = _Reader()
     lines: list[ProseLine] = []
-    start = 0
+    start, key = 0, ""
     for number, row in enumerate(rows):
         if number < header:
-            lines.append(ProseLine(start, row, Form.HEADER, start, ()))
+            key = row[:_HEAD] if _FIELD.match(row) else key
+            lines.append(ProseLine(start, row, Form.HEADER, start, (), key))
         else:
             underline = rows[number + 1][:_HEAD] if number + 1 < len(rows) else ""
             lines.append(reader.read(start, row, underline))
@@ -57,7 +61,7 @@ def lay_out(text: str) -> list[ProseLine]:
 
 
 def header_size(text: str) -> int:
-    """The characters of front matter at the start of the text."""
+    """Return how many characters of front matter the text starts with."""
     rows = text.split("\n", _LONGEST_HEADER)
     return sum(len(row) + 1 for row in rows[: _header_length(rows)])
 
@@ -74,22 +78,17 @@ class _Reader:
         self._headings: tuple[str, ...] = ()
         self._items: list[tuple[int, str]] = []
         self._lead = ""
-        self._fence = ""
-        self._language = ""
+        self._fences = FenceTracker()
         self._previous: ProseLine | None = None
         self._last_words = ""
 
     def read(self, start: int, row: str, underline: str) -> ProseLine:
         head = row[:_HEAD].rstrip()
-        fence = _FENCE.match(head)
-        if self._fence or fence:
-            if fence and not self._fence:
-                self._fence, self._language = fence[1], fence[2].lower()
-            elif fence and fence[1].startswith(self._fence) and not fence[2]:
-                self._fence = self._lead = ""
+        if (fenced := self._fences.read(head)) is not Fenced.OUTSIDE:
+            self._lead = "" if fenced is Fenced.CLOSES else self._lead
             self._previous = None
             form = Form.DIFF if _DIFF.match(head.lstrip()) else Form.CODE
-            return ProseLine(start, row, form, start, self._headings, self._last_words, self._language)
+            return ProseLine(start, row, form, start, self._headings, self._last_words, self._fences.language)
         if not head:
             self._previous = None
             return ProseLine(start, row, Form.PROSE, start, self._headings)
@@ -123,7 +122,7 @@ class _Reader:
                 start, row, previous.form, previous.block, self._headings, previous.lead, nested=previous.nested
             )
         # Lines straight under "Do not touch:" belong to it even without bullets.
-        introduces = head.rstrip("*").endswith((":", "："))
+        introduces = head.rstrip("*").endswith((":", "：")) or bool(_OPENING_TAG.fullmatch(head))
         lead = self._lead if previous and previous.form is Form.PROSE and not introduces else ""
         self._lead = head if introduces else lead
         if not indent:
@@ -133,6 +132,9 @@ class _Reader:
     def _open_section(self, start: int, row: str, level: int, marks: int) -> ProseLine:
         while self._levels and self._levels[-1] >= level:
             self._levels.pop()
+        if self._headings and not self._levels and level > 1:
+            # The plan has no title, and this heading must not be taken for one.
+            self._levels, self._headings = [1], ("",)
         above = self._headings[: len(self._levels)]
         self._levels.append(level)
         self._headings = (*above, row[marks:_HEAD].strip())
@@ -142,7 +144,7 @@ class _Reader:
 
 
 def _runs_on(previous: ProseLine, indent: int) -> bool:
-    """A short line ended on purpose; a long one was wrapped."""
+    """Say whether the previous line was wrapped. A short one is taken to have ended on purpose."""
     if previous.form is Form.ITEM:
         return indent > 0
     return len(previous.text) >= _WRAPPED_AT or bool(_DANGLING.search(previous.text.rstrip()))

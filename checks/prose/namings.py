@@ -11,6 +11,7 @@ from .index import FileIndex
 from .layout import Form, ProseLine, lay_out
 from .resolve import Match, PathStatus, is_own
 from .scan import scan
+from .short_names import settle_short_names
 
 # Enough for any real plan; beyond them, more namings cost time and add no evidence.
 _MOST_FOR_A_FILE = 40
@@ -92,11 +93,7 @@ def _settled(
             if nearby:
                 match = _under(nearby[-1], match.path, match, index, may_be_new=match.standing is PathStatus.UNPLACED)
         placed.append(match)
-    by_name: dict[str, dict[str, PathStatus]] = {}
-    for match in placed:
-        if not match.partial or match.standing in (PathStatus.EXISTS, PathStatus.NEW):
-            by_name.setdefault(match.path.rpartition("/")[2], {})[match.path] = match.standing
-    return [_as_named_in_full(match, by_name) for match in placed if not is_own(match.path)]
+    return [match for match in settle_short_names(placed, text, lines, index) if not is_own(match.path)]
 
 
 def _is_leaf(text: str, line_start: int, start: int) -> bool:
@@ -112,19 +109,10 @@ def _under(folder: str, name: str, match: Match, index: FileIndex, may_be_new: b
     if not may_be_new or not match.path.endswith(name) or name.startswith(folder + "/"):
         return match
     known = next((option for option in options if index.is_folder(option)), None)
-    if known is None and match.standing is PathStatus.EXISTS:
+    if known is None and match.standing is PathStatus.EXISTS and not index.is_folder(folder.partition("/")[0]):
         return match
     standing = PathStatus.NEW if known else PathStatus.UNPLACED
     return match._replace(path=f"{known or folder}/{name}".lstrip("/"), standing=standing, partial=False)
-
-
-def _as_named_in_full(match: Match, by_name: dict[str, dict[str, PathStatus]]) -> Match:
-    """`view.py` means `src/cart/view.py` if that is the only one that the plan spells out."""
-    if match.standing not in (PathStatus.AMBIGUOUS, PathStatus.UNPLACED):
-        return match
-    named = by_name.get(match.path.rpartition("/")[2], {})
-    full = [path for path in named if path.endswith("/" + match.path)] if len(named) < 50 else []
-    return match._replace(path=full[0], standing=named[full[0]], partial=True) if len(full) == 1 else match
 
 
 def _tree_folders(lines: list[ProseLine]) -> Iterator[tuple[int, str]]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from .index import FileIndex
-from .resolve import Match, PathStatus
+from .resolve import Match, PathStatus, is_own
 from .scan import scan, words
 
 __all__ = ["FileIndex", "NamedFile", "named_files", "names_paths"]
@@ -12,7 +12,7 @@ __all__ = ["FileIndex", "NamedFile", "named_files", "names_paths"]
 _LONGEST_LINE = 240
 _CREATES = re.compile(r"(?i)\b(?:creat(?:e|es|ing)|new|add|scaffold|write|introduce)\b[^.;]{0,40}$")
 _IS_NEW = re.compile(r"(?i)[`*\s|:(\[—–-]{1,8}(?:new|create)\b")
-_ANY_EXTENSION = re.compile(r"(?!ai(?:tasks|plans|work)/)(?:[\w-]++/)++[\w-]++\.[a-z]{1,8}[.,:]?")
+_ANY_EXTENSION = re.compile(r"(?:[\w-]++/)++[\w-]++\.[a-z]{1,8}[.,:]?")
 _NO_FILES = FileIndex(())
 
 
@@ -44,7 +44,9 @@ def named_files(text: str, index: FileIndex) -> tuple[NamedFile, ...]:
 
 def names_paths(text: str) -> bool:
     """Whether anything in the text looks like a file's path, whatever the repository holds."""
-    return bool(scan(text, _NO_FILES)) or any(_ANY_EXTENSION.fullmatch(word) for _, word in words(text))
+    return bool(scan(text, _NO_FILES)) or any(
+        _ANY_EXTENSION.fullmatch(word) and not is_own(word) for _, word in words(text)
+    )
 
 
 def excerpt(text: str, match: Match) -> str:

@@ -8,28 +8,34 @@ from pathlib import Path
 
 from .co_changes import CoChanges
 from .edit_signs import EditSigns, gather
+from .folders import removed_folders
 from .paths import FileIndex, NamedFile, excerpt
 
 PLANNED = 0.45
 
 # Where a plan speaks plainly, its word outranks the fitted score, which learnt from one project's writers.
 _MOST_FOR_A_MENTION = 0.1
-_LEAST_FOR_AN_ORDER = 0.9
+LEAST_FOR_AN_ORDER = 0.9
 
 
 def read_plan(text: str, index: FileIndex, habits: CoChanges) -> tuple[NamedFile, ...]:
-    """Each file that the plan names, with the likelihood that the task changes it and the line that shows why."""
+    """Return each file that the plan names, how likely the task is to change it, and the line that shows why."""
     files: list[NamedFile] = []
     for evidence in gather(text, index, habits):
         likelihood, best = score(evidence, _weights())
         naming = evidence.namings[best]
         line = excerpt(text, naming.match)
         files.append(NamedFile(evidence.path, evidence.path in index.files, naming.line_number, line, likelihood))
-    return tuple(files)
+    emptied = {
+        path: NamedFile(path, True, folder.line_number, folder.line, LEAST_FOR_AN_ORDER)
+        for folder in removed_folders(text, index)
+        for path in index.under(folder.path)
+    }
+    return (*(file for file in files if file.path not in emptied), *emptied.values())
 
 
 def conflicting(shared: Sequence[tuple[str, float, float]]) -> frozenset[str]:
-    """Of a pair's shared files, each with both sides' likelihoods, those that make it a conflict.
+    """Return the shared files that make a pair a conflict. Each is given with the likelihoods of both sides.
 
     Doubtful files do not add up to one: on real plans, pooling them was no more accurate.
     """
@@ -37,7 +43,7 @@ def conflicting(shared: Sequence[tuple[str, float, float]]) -> frozenset[str]:
 
 
 def score(evidence: EditSigns, weights: Mapping[str, float]) -> tuple[float, int]:
-    """The likelihood of an edit, and which naming speaks most for it. The odds of the namings add up."""
+    """Return the likelihood of an edit, and which naming speaks most for it. The odds of the namings add up."""
     sums = [_weighed(features, weights) for features in evidence.of_namings]
     best = max(sums)
     log_odds = best + log(sum(exp(each - best) for each in sums)) + _weighed(evidence.of_file, weights)
@@ -45,7 +51,7 @@ def score(evidence: EditSigns, weights: Mapping[str, float]) -> tuple[float, int
     if evidence.only_mentioned:
         likelihood = min(likelihood, _MOST_FOR_A_MENTION)
     elif evidence.ordered:
-        likelihood = max(likelihood, _LEAST_FOR_AN_ORDER)
+        likelihood = max(likelihood, LEAST_FOR_AN_ORDER)
     return likelihood, sums.index(best)
 
 

@@ -5,11 +5,12 @@ from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from ...store.formats.layout import DATA_FOLDERS, WORKTREES
 from .index import FileIndex, composed
 
 LONGEST_WORD = 400
 MOST_ALTERNATIVES = 32
-_OWN_FOLDERS = ("aitasks/", "aiplans/", ".aitask-gates/", "aiwork/")
+_OWN_FOLDERS = (*DATA_FOLDERS, f"{WORKTREES}/")
 
 # Only for names that the repository cannot vouch for: `setup.cfg` could be a new file, `self.size` could not.
 _COMMON_EXTENSIONS = re.compile(
@@ -182,7 +183,7 @@ def _without_prefix(path: str, index: FileIndex, absolute: bool) -> list[Match]:
     if absolute and parts[0] in ("etc", "usr", "dev", "proc", "bin"):
         parts = parts if "src" in parts[:2] else []
     tails = ["/".join(parts[cut:]) for cut in range(1, min(len(parts), 12) if absolute else 2)]
-    if any(map(is_own, tails)) and "aiwork" not in parts:
+    if any(map(is_own, tails)) and WORKTREES not in parts:
         return []
     for tail in tails:
         by_chance = absolute and "/" not in tail and (len(parts) < 3 or parts[-2].startswith("."))

@@ -7,7 +7,7 @@ import re
 
 
 def _any(words: str) -> str:
-    """Alternatives separated by white space; `_` is a space inside one."""
+    """Return a pattern for any of the words, which white space separates. In a word, `_` stands for a space."""
     return "(?:" + "|".join(word.replace("_", " ") for word in words.split()) + ")"
 
 
@@ -213,7 +213,8 @@ CITING_COLUMN = re.compile(r"\W*(?:model|reference|pattern|precedent|example|bas
 AFTER_CELL_SAYS_NO = re.compile(
     r".*\| ?(?:no|none|unchanged|no changes?|no impact|leave|keep|skip|read[ -]only)\W*(?:\||$)"
 )
-MARKED_CHANGED = re.compile(r"(?:[#(\[←]|<-|//|--) ?(?:new|modif|chang|updat|edit|delet|remov|add)")
+MARKED_CHANGED = re.compile(r"(?:[#(\[←]|<-|//|--)[ (\[]*+(?:new|modif|chang|updat|edit|delet|remov|add|extend)")
+MARKED_EXISTING = re.compile(r"\s*+(?:[#(\[←]|<-|//|--)[ (\[]*+(?:existing|exists|reused?)(?:[\s)\]]*+$|\W+(?:no |un))")
 AFTER_STATEMENT = re.compile(r"(?:[\s)]|'s)*+(?:is|are|was|has|have|currently|does|only|\w+[^s\W]s)\b")
 AFTER_BEHAVIOUR = re.compile(r" (?!works|builds|runs|exists|stays|remains|does|has|is)[a-z]+s [\w¤]")
 AFTER_NOUN = re.compile(r"'s\b|-\w")
@@ -229,7 +230,7 @@ COMMENT = re.compile(r"\s*+(?:#|//|--|/\*|<!--|;)\s*+(?:(?:file|in|new file):? )
 TOPICS = {
     "ruled_out": re.compile(
         rf"out[ -]of[ -]scope|non-?goals?|not in scope|unchanged|untouched|{_NOT} (?:\w+ ){{0,2}}{_CHANGE}\b"
-        r"|follow-?ups?\b|future work|deferred|rejected|alternatives|\bleave\b"
+        r"|follow-?ups?\b|future work|deferred|rejected|alternatives|\bleave\b|\bnot doing\b"
     ),
     "reference": re.compile(
         r"\breferences?\b(?! (?:to|page))|related|consulted|see also"

@@ -40,8 +40,25 @@ def test_edits_are_planned_and_the_rest_only_mentioned(case):
     assert planned(case.plan, *case.files) == case.edited
 
 
+@pytest.mark.parametrize("notes", ["", f"\n\n## Notes\n\n{FILLER}"], ids=["short", "long"])
+@pytest.mark.parametrize("case", read_cases("tools"), ids=lambda case: case.name)
+def test_plans_in_the_layouts_of_planning_tools_are_read_rightly(case, notes):
+    assert planned(case.plan + notes, *case.files) == case.edited
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        *("Remove `old/` from the search path.", "Move a.py to `old/`.", "Move `src/x/` to `old/`.", "Keep `old/`."),
+        *("## Non-goals\n- Delete `old/`", "We never remove `old/`.", "Remove the old flag.", "Drop `old/*.bak`."),
+    ],
+)
+def test_a_folder_that_a_plan_only_talks_of_keeps_its_files(step):
+    assert "old/util.py" not in planned(step, "old/util.py", "a.py", "src/x/y.py")
+
+
 def test_a_misread_file_is_still_on_the_surface():
-    for case in read_cases("taught") + read_cases("held_out"):
+    for case in read_cases("taught") + read_cases("varied"):
         assert likelihoods(case.plan, *case.files).keys() == case.edited | case.mentioned, case.name
 
 
@@ -51,10 +68,10 @@ def test_a_header_and_windows_line_ends_change_nothing():
         assert planned(dressed, *case.files) == planned(case.plan, *case.files), case.name
 
 
-def test_most_of_the_plans_that_the_fit_never_saw_are_read_rightly():
+def test_most_of_the_varied_plans_are_read_rightly():
     right = [
         (path in planned(case.plan, *case.files)) == (path in case.edited)
-        for case in read_cases("held_out")
+        for case in read_cases("varied")
         for path in case.edited | case.mentioned
     ]
     assert sum(right) / len(right) >= 0.8

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-_MARK = re.compile(r"«([-+*])([^»]+)»")
+_MARK = re.compile(r"«([-+*=])([^»|]+)(?:\|([^»]*))?»")
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,12 @@ def read_cases(name: str) -> list[Case]:
         title, _, body = chunk.partition("\n")
         marks = _MARK.findall(body)
         files, edited, mentioned = (
-            frozenset(path for sign, path in marks if sign in signs) for signs in ("+-", "+*", "-")
+            frozenset(path for sign, path, _ in marks if sign in signs) for signs in ("+-=", "+*", "-")
         )
-        cases.append(Case(title, _MARK.sub(r"\2", body), files, edited, mentioned))
+        cases.append(Case(title, _MARK.sub(_as_written, body), files, edited, mentioned))
     return cases
+
+
+def _as_written(mark: re.Match[str]) -> str:
+    sign, path, text = mark.groups()
+    return "" if sign == "=" else path if text is None else text
