@@ -1,20 +1,25 @@
 """Where a project keeps things, found from any subfolder or worktree."""
 
 import os
+import re
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .errors import Refused
-from .files import exclusive
-from .formats.layout import DATA_WORKTREE, METADATA, PLANS, TASKS, WORKTREES
+from .files import exclusive, read_state, write_state
+from .formats.layout import DATA_WORKTREE, METADATA, PLANS, TASKS
 from .vcs.git import Git
+
+_CHECKOUT_RECORD = "aitboard/checkout.json"
 
 
 @dataclass(frozen=True, slots=True)
 class Project:
     root: Path  # The main checkout.
     common: Path  # Git's common directory.
+    # The user's own linked worktree, if the command was started in one whose tasks are not the ones in use.
+    other_tasks: Path | None = field(default=None, compare=False)
 
     @classmethod
     def find(cls, start: Path) -> "Project":
@@ -22,23 +27,34 @@ class Project:
             raise Refused(f"{start} is not a folder")
         start = start.resolve()
         result = Git(start).attempt("rev-parse", "--show-toplevel", "--git-common-dir", "--absolute-git-dir")
+        if result.code and Git(start).attempt("rev-parse", "--is-bare-repository").text == "true":
+            common = Path(Git(start).text("rev-parse", "--absolute-git-dir"))
+            if root := _checkout_of_bare(common):
+                return cls(root, common)
         if result.code:
             raise Refused(f"{start} is not in a git checkout ({result.cause}): run `git init`, or try `aitboard demo`")
         top, common, own = ((start / line).resolve() for line in result.text.split("\n"))
         if common == own:
             return cls(top, common)
-        # In a linked worktree. A submodule names its checkout; a bare repository has none but its worktrees.
-        named = Git(common).attempt("config", "--get", "core.worktree").text
-        if named:
-            return cls((common / named).resolve(), common)
-        if common.name == ".git":
-            return cls(common.parent, common)
-        owner = next((up for up in top.parents if (up / ".git").is_file() and (up / TASKS).exists()), top)
-        return cls(owner if top.name == DATA_WORKTREE or top.parent.name == WORKTREES else top, common)
+        project = cls(_main_checkout(top, common), common)
+        has_its_own = (top / TASKS).is_dir() and (top / TASKS).resolve() != project.tasks_folder
+        return replace(project, other_tasks=top) if has_its_own and not _is_made_by_aitboard(top) else project
+
+    def remember_checkout(self) -> None:
+        """A bare repository has no main checkout, so a claim records which one its agent's commands act on."""
+        if (self.root / ".git").is_file():
+            write_state(self.common / _CHECKOUT_RECORD, {"root": str(self.root)})
 
     @property
     def name(self) -> str:
         return self.root.name
+
+    @property
+    def which_tasks(self) -> str:
+        """A sentence for a user whose own worktree has other tasks than those in use; otherwise nothing."""
+        if self.other_tasks is None:
+            return ""
+        return f"The tasks in use are those of the main checkout, {self.root}, not those of {self.other_tasks}"
 
     @property
     def git(self) -> Git:
@@ -70,3 +86,30 @@ class Project:
     def writing(self) -> AbstractContextManager[None]:
         """Held while task files are changed or committed."""
         return exclusive(self.state / "write.lock")
+
+
+def _is_made_by_aitboard(worktree: Path) -> bool:
+    return worktree.name == DATA_WORKTREE or bool(re.match(r"t\d+(?:[_-]|$)", worktree.name, re.I))
+
+
+def _main_checkout(worktree: Path, common: Path) -> Path:
+    """Find the checkout that a linked worktree belongs to. A submodule names it; a bare repository has none."""
+    git = Git(common)
+    if named := git.config("core.worktree"):
+        return (common / named).resolve()
+    if common.name == ".git" and git.attempt("rev-parse", "--is-bare-repository").text != "true":
+        return common.parent
+    if not _is_made_by_aitboard(worktree) and (worktree / TASKS).exists():
+        return worktree
+    owner = next((up for up in worktree.parents if (up / ".git").is_file() and (up / TASKS).exists()), None)
+    return owner or _checkout_of_bare(common) or worktree
+
+
+def _checkout_of_bare(common: Path) -> Path | None:
+    """Choose among the worktrees that have tasks: the last to claim one, else that of the default branch."""
+    git = Git(common)
+    blocks = (block.split("\0") for block in git.text("worktree", "list", "--porcelain", "-z").split("\0\0"))
+    folders = {Path(block[0].removeprefix("worktree ")): block for block in blocks if block[0] and "bare" not in block}
+    usable = [folder for folder in folders if (folder / TASKS).exists() and not _is_made_by_aitboard(folder)]
+    recorded, default = read_state(common / _CHECKOUT_RECORD).get("root"), f"branch refs/heads/{git.branch()}"
+    return min(usable, key=lambda folder: (str(folder) != recorded, default not in folders[folder]), default=None)

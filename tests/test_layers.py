@@ -1,12 +1,14 @@
 import ast
+import re
 import subprocess
 import sys
-from importlib.util import resolve_name
-from pathlib import Path
+import tomllib
+from graphlib import TopologicalSorter
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+from support.imports import ROOT, SOURCE, imports
+
 LAYERS = ["store", "checks", "workflow", "widgets", "app"]
 MAY_IMPORT = {layer: {*LAYERS[: place + 1]} for place, layer in enumerate(LAYERS)}
 MAY_IMPORT |= {"styles": {"styles"}, "widgets": {*MAY_IMPORT["widgets"], "styles"}, "app": {*LAYERS, "styles"}}
@@ -18,31 +20,6 @@ for command in sys.argv[1:]:
     assert not aitboard(shlex.split(command), standalone_mode=False), command
 sys.exit(" ".join(name for name in sys.modules if name.partition(".")[0] == "textual") or None)
 """
-
-
-def statements(node, inside_functions):
-    for child in ast.iter_child_nodes(node):
-        deferred = isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef) or (
-            isinstance(child, ast.If) and ast.unparse(child.test) == "TYPE_CHECKING"
-        )
-        if inside_functions or not deferred:
-            yield child
-            yield from statements(child, inside_functions)
-
-
-def imports(folder, *, inside_functions=True):
-    """Each file under `folder`, with the full name of each thing that it imports."""
-    files = sorted((ROOT / folder).rglob("*.py"))
-    assert files
-    for file in files:
-        path = file.relative_to(ROOT)
-        package = ".".join(("aitboard", *path.parent.parts))
-        for node in statements(ast.parse(file.read_text("utf-8")), inside_functions):
-            if isinstance(node, ast.Import):
-                yield from ((str(path), alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                module = resolve_name("." * node.level + (node.module or ""), package)
-                yield from ((str(path), f"{module}.{alias.name}") for alias in node.names)
 
 
 def test_relative_imports_are_seen_by_their_full_names():
@@ -76,3 +53,56 @@ def test_commands_run_without_loading_textual(repo):
     run = subprocess.run(command, cwd=repo.root, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     assert repo.snapshot().in_flight == ("1",)
+
+
+def modules(*layers):
+    return {str(file.relative_to(ROOT)): file for layer in layers for file in sorted((ROOT / layer).rglob("*.py"))}
+
+
+def nodes_outside_the_store(kind):
+    for path, file in modules("checks", "workflow", "widgets", "app").items():
+        # The demo's agent stands for a program of someone else's, which runs git by itself.
+        if path != "app/demo/agent.py":
+            tree = ast.parse(file.read_text("utf-8"))
+            docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+            for node in ast.walk(tree):
+                if isinstance(node, kind) and (node not in docstrings or kind is ast.Call):
+                    yield f"{path}:{node.lineno}", node
+
+
+def test_only_the_store_runs_git():
+    raw = re.compile(r"(?i)git(\(.*\))?\.(run|attempt|text|fields|succeeds|patiently)$")
+    calls = [place for place, call in nodes_outside_the_store(ast.Call) if raw.search(ast.unparse(call.func))]
+    lists = nodes_outside_the_store(ast.List)
+    assert calls + [place for place, words in lists if words.elts and ast.unparse(words.elts[0]) == "'git'"] == []
+
+
+def test_only_the_store_names_the_folders_of_task_data():
+    texts = nodes_outside_the_store(ast.Constant)
+    assert [place for place, text in texts if re.search(r"\b(aitasks|aiplans|aiwork)\b", str(text.value))] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    def module_of(path):
+        return "aitboard." + path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+    graph = {module_of(path): set() for path in modules(*SOURCE)}
+    for path, name in (found for layer in SOURCE for found in imports(layer)):
+        graph[module_of(path)] |= {name if name in graph else name.rpartition(".")[0]} & graph.keys() - {
+            module_of(path)
+        }
+    TopologicalSorter(graph).prepare()
+
+
+def test_a_class_name_means_one_thing_in_the_whole_tree():
+    homes = {}
+    for path, file in modules(*SOURCE).items():
+        for name in re.findall(r"^class ([A-Z]\w*)", file.read_text("utf-8"), re.M):
+            homes.setdefault(name, []).append(path)
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
+
+
+def test_every_package_is_installed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
+    folders = {file.parent.relative_to(ROOT) for file in modules(*SOURCE).values()}
+    assert sorted(listed) == sorted(".".join(("aitboard", *folder.parts)) for folder in folders)

@@ -12,8 +12,9 @@ from ...store.styled_text import Tone, line, muted
 from ...workflow.agent.pane_input import jump
 from ...workflow.asking import Topic
 from ...workflow.lifecycle import approve, locking
-from ...workflow.lifecycle.pick import PickOptions, PickOutcome, pick
+from ...workflow.lifecycle.pick import pick
 from ...workflow.lifecycle.pick_questions import REMOVE, Answer
+from ...workflow.lifecycle.pick_result import Picked, PickOptions, PickOutcome
 from ...workflow.lifecycle.preflight import Next
 from . import shapes
 from .invocation import (
@@ -47,6 +48,7 @@ _preflight_option = click.option(
 @_preflight_option
 @trust_flag
 @force_flag
+@json_flag
 @pass_invocation
 def pick_command(
     call: Invocation, task_id: str, answer: str | None, agent: str, preflight: str | None, **flags: bool
@@ -58,11 +60,14 @@ def pick_command(
         Topic.UNKNOWN_FILES: answer_if(flags["remove_unknown"], REMOVE),
         **dict.fromkeys((Topic.BLOCKED, Topic.ASSESSMENT, Topic.RESTART), answer_if(flags["yes"])),
     }
-    asker = TerminalAsker(answers, trust=flags["trust"], reserved=flags["no_launch"])
+    as_json = flags.get("as_json", False)
+    asker = TerminalAsker(answers, trust=flags["trust"], reserved=flags["no_launch"] or as_json)
     options = PickOptions(agent, not flags["no_launch"], flags["autonomous"], flags["force"], answer == Answer.POSTPONE)
     picked = pick(call.context, asker, task_id, options)
-    if picked.outcome is PickOutcome.RUNNING:
-        if flags["no_launch"] or not is_attended():
+    if as_json and picked.outcome is not PickOutcome.RUNNING:
+        print_json(_pick_json(picked))
+    elif picked.outcome is PickOutcome.RUNNING:
+        if flags["no_launch"] or as_json or not is_attended():
             raise Refused(f"{picked.message}: go to it with `aitboard jump {picked.task}`")
         jump(call.reader.read(), asker, picked.task)
     elif picked.brief:
@@ -72,8 +77,21 @@ def pick_command(
         say(picked.message)
 
 
+def _pick_json(picked: Picked) -> shapes.Json:
+    return {
+        "task": picked.task,
+        "outcome": picked.outcome.name.lower(),
+        "agent": picked.agent or None,
+        "brief": str(picked.brief) if picked.brief else None,
+        "baseline": picked.baseline or None,
+        "parked": picked.parked or None,
+        "display": picked.message,
+    }
+
+
 @command("lock")
 @task_argument(required=False)
+@flag("--lock", "Take the lock; the same as giving only ID.", "take")
 @flag("--unlock", "Release the lock.")
 @flag("--check", "Exit 0 if the task is locked, 1 if it is free.")
 @flag("--list", "List every lock.", "every")

@@ -30,6 +30,8 @@ class Invocation:
     @cached_property
     def reader(self) -> SnapshotReader:
         reader = SnapshotReader(Project.find(Path(self.repo)), self.profile)
+        if note := reader.project.which_tasks:
+            click.echo(f"aitboard: note: {visible(note)}", err=True)
         if self.profile:
             reader.require_profile(self.profile)
         return reader
@@ -52,7 +54,7 @@ class Invocation:
         require_terminal()
         from ..board import run_board  # No other command imports Textual.
 
-        run_board(reader)
+        run_board(reader, reader.project.which_tasks)
 
 
 def has_terminal() -> bool:

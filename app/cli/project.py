@@ -8,9 +8,9 @@ from click.shell_completion import get_completion_class
 from ...store.styled_text import Tone, line
 from ...workflow.asking import YES, Topic
 from ...workflow.project.doctor import Health, examine
-from ...workflow.project.setup import init
+from ...workflow.project.setup import init, offer_and_init
 from ...workflow.project.sync import sync
-from .invocation import Invocation, command, flag, json_flag, pass_invocation
+from .invocation import Invocation, command, flag, has_terminal, json_flag, pass_invocation
 from .terminal import TerminalAsker, print_json, print_lines, say
 
 _TONES = {Health.OK: Tone.GOOD, Health.NOTE: Tone.WARN, Health.PROBLEM: Tone.BAD}
@@ -29,11 +29,20 @@ def demo_command(folder: Path | None) -> None:
 
 
 @command("init")
-@flag("--shared", "Also publish the lock and id branches on origin, for a team.")
+@flag("--shared", "Also publish the lock and id branches on the remote, for a team.")
+@flag("--data-branch", "Keep tasks on a branch of their own, off a protected main branch.")
+@click.option("--worktree-dir", default="", metavar="DIR", help="Put the agents' worktrees there.")
 @pass_invocation
-def init_command(call: Invocation, shared: bool) -> None:
+def init_command(call: Invocation, shared: bool, data_branch: bool = False, worktree_dir: str = "") -> None:
     """Set a repository up. Nothing that is there is changed."""
-    print_lines(map(line, init(call.reader.project, shared=shared) or ["Everything was already set up."]))
+    project = call.reader.project
+    if has_terminal():
+        done = offer_and_init(
+            project, TerminalAsker(), shared=shared, data_branch=data_branch, worktree_dir=worktree_dir
+        )
+    else:
+        done = init(project, shared=shared, data_branch=data_branch, worktree_dir=worktree_dir)
+    print_lines(line(str(step)) for step in done or ["Everything was already set up."])
 
 
 @command("doctor")
@@ -52,7 +61,7 @@ def doctor_command(call: Invocation, as_json: bool) -> None:
 @flag("--yes", "Push even if the branch also has unpushed code.")
 @pass_invocation
 def sync_command(call: Invocation, yes: bool) -> None:
-    """Exchange task data with origin."""
+    """Exchange task data with the remote."""
     say(sync(call.context, TerminalAsker({Topic.PUSH: YES if yes else None})))
 
 

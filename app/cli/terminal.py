@@ -30,8 +30,9 @@ def print_lines(lines: Iterable[Line], *, err: bool = False) -> None:
     click.echo(text, nl=False, err=err)
 
 
-def say(text: str) -> None:
-    click.echo(visible(text))
+def say(text: object) -> None:
+    """Print a sentence, or a workflow's result in its words."""
+    click.echo(visible(str(text)))
 
 
 def print_json(value: object) -> None:

@@ -187,6 +187,12 @@ class Git:
         """Return the commit of a local branch, or else of the remote's branch as it was last fetched."""
         return self.commit_id(f"refs/heads/{branch}") or self.commit_id(f"refs/remotes/{self.remote()}/{branch}")
 
+    def version(self) -> str:
+        return self.text("version")
+
+    def knows_committer(self) -> bool:
+        return self.succeeds("var", "GIT_COMMITTER_IDENT")
+
     def config(self, key: str) -> str:
         return self.attempt("config", "--get", key).text
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...checks.premise.review import REVIEW_HEADING, unreviewed
 from ...store.clock import stamp
 from ...store.errors import FormatError, Refused
-from ...store.files import read_bytes, write_bytes
+from ...store.files import read_bytes, require_within_limit, write_bytes, write_text
 from ...store.formats import task_writes
 from ...store.formats.plans import Plan
 from ...store.formats.task import Status, Task
@@ -16,7 +16,7 @@ from ...store.state.steps import ApprovalDetail
 from ...store.styled_text import Tone
 from ...store.text import listed
 from ..agent.brief import plan_file
-from ..agent.news import PATIENCE_SECONDS, tell
+from ..agent.news import PATIENCE_SECONDS, Told, tell, with_news
 from ..agent.pane_input import at_a_shell, at_its_prompt, close_agent, type_line
 from ..agent.panes import find_panes
 from ..asking import Asker
@@ -32,6 +32,33 @@ class Submitted:
     path: str
     unreviewed: tuple[str, ...]
     missing: tuple[str, ...]  # Each in words, the unreviewed rows among them.
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    task: str
+    next: Next  # With BACK, the plan is not approved.
+    baseline: str = ""  # The commit that the baseline moved to.
+    parked: str = ""  # Why the resource hook held the task back.
+    told: Told | None = None
+
+    def __str__(self) -> str:
+        moved = f" Its baseline is now {self.baseline[:7]}." if self.baseline else ""
+        if self.next is Next.BACK:
+            return f"The plan of t{self.task} is not approved, and nothing was written."
+        if self.next is Next.CONTINUE:
+            return f"The plan of t{self.task} is approved.{moved} {self.told or ''}".strip()
+        state = f"is parked: {self.parked}. It is" if self.parked else "is"
+        return f"t{self.task} {state} Ready and unlocked, with its plan approved.{moved}"
+
+
+@dataclass(frozen=True, slots=True)
+class ChangesRequested:
+    task: str
+    told: Told
+
+    def __str__(self) -> str:
+        return f"Changes to the plan of t{self.task} are requested. {self.told}".strip()
 
 
 def require_plan(snapshot: Snapshot, task: Task) -> Plan:
@@ -53,7 +80,8 @@ def review_plan(snapshot: Snapshot, task: Task) -> Submitted:
     return Submitted(task.id, plan.path, tuple(rows), tuple(missing))
 
 
-def submit(context: Context, task_id: str, source: Path | None = None) -> Submitted:
+def submit(context: Context, task_id: str, source: Path | None = None, *, text: str | None = None) -> Submitted:
+    """Hand a plan in: the given `text`, the file `source`, or else the plan where the agent wrote it."""
     task = context.reader.read_tasks_only().backlog.require(task_id)
     # An agent may be this quick: the claim that started it is finished first.
     with carrying_out(context, task.id):
@@ -61,8 +89,11 @@ def submit(context: Context, task_id: str, source: Path | None = None) -> Submit
         task = snapshot.backlog.require(task.id)
         if task.id not in snapshot.in_flight:
             raise Refused(f"t{task.id} is {task.status}, not in flight: pick it first")
-        stray = None if source else worktrees.stray_plan(snapshot, task)
-        if source := source or stray:
+        stray = None if source or text is not None else worktrees.stray_plan(snapshot, task)
+        if text is not None:
+            _write_plan_text(snapshot, task, text)
+            snapshot = context.reader.read()
+        elif source := source or stray:
             try:
                 write_bytes(plan_file(snapshot, task), read_bytes(source, follow=True))
             except FormatError as error:
@@ -75,7 +106,14 @@ def submit(context: Context, task_id: str, source: Path | None = None) -> Submit
     return submitted
 
 
-def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False, digest: str = "") -> str:
+def _write_plan_text(snapshot: Snapshot, task: Task, text: str) -> None:
+    if not text.strip():
+        raise Refused("the plan is empty: give its text")
+    require_within_limit(len(text.encode(errors="replace")))
+    write_text(plan_file(snapshot, task), text)
+
+
+def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False, digest: str = "") -> Approval:
     """Approve the plan. With `digest`, only the text that was read."""
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
@@ -86,7 +124,7 @@ def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False,
     goes_on = task.id in snapshot.in_flight and not stop
     cleared = preflight(context, asker, snapshot, task) if goes_on else Cleared(Next.STOP)
     if cleared.next is Next.BACK:
-        return f"The plan of t{task.id} is not approved, and nothing was written."
+        return Approval(task.id, Next.BACK)
     with carrying_out(context, task.id):
         # The preflight may have waited long for an answer, so the lock is read again unless origin is down.
         now = context.reader.read(snapshot.locks) if snapshot.locks.error else context.reader.read_with_origin()
@@ -115,8 +153,8 @@ def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False,
             "lock": locking.as_seen(lock if cleared.next is Next.STOP else None),
         }
         run = context.runs.save(replace(run_of(now, current), step=Step.APPROVE, detail=detail))
-        message = write_approval(context, asker, run)
-    return f"{message} {tell(context, asker, task.id)}".strip() if cleared.next is Next.CONTINUE else message
+        approval = write_approval(context, asker, run)
+    return replace(approval, told=tell(context, asker, task.id)) if cleared.next is Next.CONTINUE else approval
 
 
 def _earned_baseline(context: Context, asker: Asker, snapshot: Snapshot, task: Task, plan: Plan) -> str:
@@ -141,7 +179,7 @@ def _earned_baseline(context: Context, asker: Asker, snapshot: Snapshot, task: T
     return ""
 
 
-def write_approval(context: Context, asker: Asker, run: Run) -> str:
+def write_approval(context: Context, asker: Asker, run: Run) -> Approval:
     """Carry out a recorded approval. It can be run again after an interruption."""
     detail = run.detail_as(ApprovalDetail)
     id, values, parked = run.task, detail["values"], detail["parked"]
@@ -151,12 +189,12 @@ def write_approval(context: Context, asker: Asker, run: Run) -> str:
         context.runs.change(id, step=Step.NONE, detail={})
         raise
     context.commit(asker, [detail["path"], detail["plan"]], f"Approve the plan of t{id}")
-    moved = f" Its baseline is now {run.replan_commit[:7]}." if "premise_baseline" in values else ""
+    moved = run.replan_commit if "premise_baseline" in values else ""
     if "status" not in values:
         news = f"The plan for t{id} is approved. Implement it now."
         done = replace(run, step=Step.NONE, detail={}, replan_rows=(), replan_commit="")
-        context.runs.save(replace(done, phase=Phase.IMPLEMENTING, news=news, undelivered=True))
-        return f"The plan of t{id} is approved.{moved}"
+        context.runs.save(with_news(replace(done, phase=Phase.IMPLEMENTING), news))
+        return Approval(id, Next.CONTINUE, moved)
     snapshot = context.reader.read()
     pane = find_panes(snapshot).get(id)
     locking.release_seen(context, id, detail["lock"])
@@ -168,8 +206,7 @@ def write_approval(context: Context, asker: Asker, run: Run) -> str:
             type_line(pane, f"The plan for t{id} is kept for later. Do not implement it; stop here.")
         else:
             asker.note(f"The agent of t{id} is not at its prompt, so it was not told to stop.", Tone.WARN)
-    state = f"is parked: {parked}. It is" if parked else "is"
-    return f"t{id} {state} Ready and unlocked, with its plan approved.{moved}"
+    return Approval(id, Next.STOP, moved, parked)
 
 
 def undo_approval(context: Context, asker: Asker, run: Run) -> None:
@@ -180,16 +217,16 @@ def undo_approval(context: Context, asker: Asker, run: Run) -> None:
     context.runs.change(run.task, step=Step.NONE, detail={})
 
 
-def request_changes(context: Context, asker: Asker, task_id: str, text: str) -> str:
+def request_changes(context: Context, asker: Asker, task_id: str, text: str) -> ChangesRequested:
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
     if task.id not in snapshot.in_flight:
         raise Refused(f"t{task.id} is {task.status}, so there is no agent to ask: edit the plan yourself")
     locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
-    if not (wanted := " ".join(text.split())):
+    if not (wanted := text.strip()):
         raise Refused("no change was named: say what the agent should change in the plan")
     news = f"Please change the plan for t{task.id}, then run aitboard plan submit {task.id} again: {wanted}"
     with carrying_out(context, task.id):
         run = context.runs.get(task.id) or run_of(snapshot, task)
-        context.runs.save(replace(run, phase=Phase.PLANNING, news=news, undelivered=True))
-    return f"Changes to the plan of t{task.id} are requested. {tell(context, asker, task.id)}".strip()
+        context.runs.save(with_news(replace(run, phase=Phase.PLANNING), news))
+    return ChangesRequested(task.id, tell(context, asker, task.id))

@@ -22,6 +22,7 @@ from ..agent.pane_input import close_agent
 from ..asking import Asker
 from ..context import Context, refuse_unfinished
 from . import locking, worktrees
+from .teammates import refuse_if_archived_elsewhere
 
 
 class AnswerVoid(Exception):
@@ -67,6 +68,7 @@ def claiming(context: Context, asker: Asker, task: Task, run: Run, terms: Terms)
         require_ready(snapshot.backlog.require(task.id), snapshot)
         email, me = context.email(snapshot), Process.of(os.getpid())
         earlier = context.runs.get(task.id)
+        context.project.remember_checkout()
         run = context.runs.save(replace(run, step=Step.CLAIM, holders=(me,), detail=ClaimDetail(path=task.path)))
         try:
             locking.acquire(context, task.id, email, me, force=terms.force)
@@ -77,6 +79,8 @@ def claiming(context: Context, asker: Asker, task: Task, run: Run, terms: Terms)
                 context.runs.forget(task.id)
             raise
         try:
+            if not terms.force:
+                refuse_if_archived_elsewhere(context, task)  # It may have landed there while a question was open.
             run = _write(context, snapshot, task, run, terms, email)
             verb = "Start work on" if terms.status is Status.IMPLEMENTING else "Postpone"
             context.commit(asker, [task.path], f"{verb} t{task.id}: set status to {terms.status}")

@@ -1,74 +1,47 @@
 """The pick, written once for the board, the terminal and headless profiles."""
 
-from dataclasses import dataclass, replace
-from enum import Enum, auto
-from pathlib import Path
+from dataclasses import replace
 
 from ...checks import conclusions
 from ...checks.admission.assess import assess, assessment_lines
-from ...checks.premise.gather import check_premise
-from ...checks.premise.report import premise_lines
-from ...checks.premise.result import EvidenceKind, Premise
-from ...store.formats.profiles import AssessmentMode
+from ...store.errors import Refused
+from ...store.formats.profiles import AssessmentMode, Profile
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
 from ...store.state.runs import Phase, Run
 from ...store.styled_text import Tone
-from ..agent.brief import evidence_text, plan_standing
+from ..agent.brief import plan_standing
 from ..agent.choosing import Agent
 from ..agent.launch import Launcher, ready_agent, write_brief
 from ..agent.pane_input import close_agent
 from ..agent.panes import find_panes
 from ..agent.restart import has_ended, restart, take_back
-from ..asking import NO, YES, Asker
+from ..asking import NO, YES, Asker, Headless
 from ..context import Context, refuse_unfinished
 from . import locking, worktrees
 from . import pick_questions as questions
-from .claim import AnswerVoid, Terms, claiming, require_ready, scope_of
+from .claim import AnswerVoid, Terms, claiming, require_ready
+from .pick_premise import settle_premise
 from .pick_questions import Answer
-from .preflight import Next, preflight
-
-_NO_PROCESS = (
-    "The lock will name no process, so approving the plan cannot move the baseline. "
-    "For that, pick inside tmux or with AIT_AGENT_PID set."
-)
-
-
-class PickOutcome(Enum):
-    LAUNCHED = auto()
-    CLAIMED = auto()  # For the caller, with no agent.
-    POSTPONED = auto()
-    RUNNING = auto()  # It already has an agent here.
-    DECLINED = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class PickOptions:
-    agent: str = ""
-    launch: bool = True
-    autonomous: bool = False
-    force: bool = False
-    postponing: bool = False  # The answer is known to be "postpone", for which no agent need be installed.
-
-
-@dataclass(frozen=True, slots=True)
-class Picked:
-    outcome: PickOutcome
-    task: str
-    message: str
-    brief: Path | None = None
+from .pick_result import Picked, PickOptions, PickOutcome
+from .preflight import Cleared, Next, preflight
+from .teammates import require_free_on_remote
 
 
 def pick(context: Context, asker: Asker, task_id: str, options: PickOptions) -> Picked:
+    """Check a task, ask what needs asking, claim it and start its agent. Nothing is written before the claim."""
     asker.progress("Reading the locks")
     snapshot, asker = context.begin(asker)
+    asker = Headless(asker) if options.queued else asker
     task = snapshot.backlog.require(task_id)
     if (run := snapshot.runs.get(task.id)) and run.step:
         with context.working_on(task.id):
             refuse_unfinished(context, task.id)
         snapshot = context.reader.read()
         task = snapshot.backlog.require(task.id)
-    declined = Picked(PickOutcome.DECLINED, task.id, f"t{task.id} was not picked, and nothing was written.")
+    declined = Picked(PickOutcome.DECLINED, task.id)
+    if options.queued and task.id in snapshot.in_flight:
+        raise Refused(f"t{task.id} is already in flight")
     if task.id in snapshot.in_flight and (picked := _in_flight(context, asker, snapshot, task, options)):
         return picked
     if snapshot.backlog.open_children(task.id):
@@ -78,38 +51,51 @@ def pick(context: Context, asker: Asker, task_id: str, options: PickOptions) -> 
     if not options.force:
         locking.refuse_if_held(snapshot.locks.held.get(task.id), context.email(snapshot))
     locking.require_reachable(context, snapshot)
+    if not options.force:
+        require_free_on_remote(context, asker, snapshot, task)
+    snapshot = _for_this_pick(snapshot, options)
     agent = ready_agent(snapshot, asker, options.agent) if options.launch and not options.postponing else None
     if snapshot.profile.create_worktree:
         worktrees.start_point(snapshot)
     if snapshot.backlog.waits_on(task) and asker.ask(questions.blocked(snapshot.backlog, task)) != YES:
         return declined
-    if not _assessment_passes(context, asker, snapshot, task):
+    if not options.queued and not _assessment_passes(context, asker, snapshot, task):
         return declined
     while True:
         try:
-            return _ask_and_claim(context, asker, snapshot, task, agent, options) or declined
+            return _ask_and_claim(context, asker, snapshot, task, agent, options)
         except AnswerVoid:
             asker.note(f"The scope or baseline of t{task.id} changed meanwhile, so it is checked again.", Tone.WARN)
-            snapshot = context.reader.read()
+            snapshot = _for_this_pick(context.reader.read(), options)
             task = snapshot.backlog.require(task.id)
             require_ready(task, snapshot)
+
+
+def _for_this_pick(snapshot: Snapshot, options: PickOptions) -> Snapshot:
+    """The queue always uses a worktree, and so its checks look at the base branch."""
+    if not options.queued:
+        return snapshot
+    profile = replace(snapshot.profile, create_worktree=True)
+    base_tip = snapshot.project.git.branch_tip(profile.base_branch) if profile.base_branch else None
+    return replace(snapshot, profile=profile, base_tip=base_tip)
 
 
 def _in_flight(context: Context, asker: Asker, snapshot: Snapshot, task: Task, options: PickOptions) -> Picked | None:
     pane, lock = find_panes(snapshot).get(task.id), snapshot.locks.held.get(task.id)
     if pane and not pane.dead and not options.force:
-        return Picked(PickOutcome.RUNNING, task.id, f"t{task.id} is in flight, and its agent is running here")
+        return Picked(PickOutcome.RUNNING, task.id, was_in_flight=True)
     if task.status is not Status.IMPLEMENTING:
         return None
     if not options.force:
         if not (lock and lock.owned_by(context.email(snapshot)) and has_ended(lock, pane)):
             return None
         if options.launch and asker.ask(questions.restart(task)) != YES:
-            return Picked(PickOutcome.DECLINED, task.id, f"t{task.id} is as it was.")
+            return Picked(PickOutcome.DECLINED, task.id, was_in_flight=True)
     if not options.launch:
         brief = take_back(context, snapshot, task, force=options.force)
-        return Picked(PickOutcome.CLAIMED, task.id, f"t{task.id} is claimed again.", brief)
-    return Picked(PickOutcome.LAUNCHED, task.id, restart(context, asker, task.id, options.agent, force=options.force))
+        return Picked(PickOutcome.CLAIMED, task.id, brief=brief, was_in_flight=True)
+    again = restart(context, asker, task.id, options.agent, force=options.force)
+    return Picked(PickOutcome.LAUNCHED, task.id, str(again), agent=again.agent, place=again.place, was_in_flight=True)
 
 
 def _assessment_passes(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> bool:
@@ -129,65 +115,39 @@ def _assessment_passes(context: Context, asker: Asker, snapshot: Snapshot, task:
 
 def _ask_and_claim(
     context: Context, asker: Asker, snapshot: Snapshot, task: Task, agent: Agent | None, options: PickOptions
-) -> Picked | None:
-    run = Run(task.id, base=snapshot.profile.base_branch or snapshot.branch, start=snapshot.head or "")
-    terms, answer = Terms(force=options.force), None
-    asker.progress("Checking the premise")
-    premise = None if options.autonomous else check_premise(context.code, snapshot.head, task)
-    if premise and premise.evidence:
-        run = replace(run, evidence=evidence_text(premise))
-        if snapshot.profile.headless:
-            asker.show(questions.premise_title(task, premise), premise_lines(premise))
-        else:
-            answer = Answer(asker.ask(questions.premise(task, premise)))
-            if answer is Answer.DIFFERENT:
-                return None
-            run, terms = _apply(asker, task, premise, answer, run, terms)
-    if answer is Answer.POSTPONE:
-        with claiming(context, asker, task, run, terms):
-            return Picked(PickOutcome.POSTPONED, task.id, f"t{task.id} is postponed.")
+) -> Picked:
+    settled = settle_premise(context, asker, snapshot, task, options)
+    if settled.answer is Answer.DIFFERENT:
+        return Picked(PickOutcome.DECLINED, task.id)
+    if settled.answer is Answer.POSTPONE:
+        with claiming(context, asker, task, settled.run, settled.terms):
+            return Picked(PickOutcome.POSTPONED, task.id)
     if options.launch:
         agent = agent or ready_agent(snapshot, asker, options.agent)
-        run = replace(run, agent=agent.name, model=agent.model)
-    standing = None if answer is Answer.REPLAN else plan_standing(context, snapshot, task)
+    cleared = Cleared(Next.BACK) if settled.answer is Answer.REPLAN else _reuse_plan(context, asker, snapshot, task)
+    if cleared.next is Next.STOP:
+        return Picked(PickOutcome.DECLINED, task.id, plan_kept=True, parked=cleared.parked)
+    if options.postponing and settled.answer is None:
+        asker.note(f"The premise question was not asked, so t{task.id} is not postponed.", Tone.WARN)
+    run = replace(settled.run, phase=Phase.IMPLEMENTING if cleared.next is Next.CONTINUE else Phase.PLANNING)
+    asker.progress(f"Claiming t{task.id}")
+    picked = _claim(context, asker, snapshot, task, agent, run, settled.terms)
+    if settled.caveat:
+        asker.note(settled.caveat, Tone.WARN)
+    return picked
+
+
+def _reuse_plan(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> Cleared:
+    """Run the preflight on an approved plan that still stands. With no such plan, the agent goes back to planning."""
+    standing = plan_standing(context, snapshot, task)
     if standing and standing.outcome is conclusions.Outcome.REUSE:
         cleared = preflight(context, asker, snapshot, task, picking=True)
-        if cleared.next is Next.STOP:
-            why = f"is parked: {cleared.parked}. It stays" if cleared.parked else "stays"
-            return Picked(PickOutcome.DECLINED, task.id, f"t{task.id} {why} Ready, with its approved plan.")
         if cleared.next is Next.CONTINUE:
-            run = replace(run, phase=Phase.IMPLEMENTING)
             asker.note(f"The approved plan is reused: {standing.explanations[0]}.")
-    elif standing:
+        return cleared
+    if standing:
         asker.note(f"The approved plan must be re-verified: {'; '.join(standing.explanations)}.", Tone.WARN)
-    if options.postponing and answer is None:
-        asker.note(f"The premise question was not asked, so t{task.id} is not postponed.", Tone.WARN)
-    if run.replan_commit and not options.launch and locking.caller_process().pid is None:
-        asker.note(_NO_PROCESS, Tone.WARN)
-    asker.progress(f"Claiming t{task.id}")
-    picked = _claim(context, asker, snapshot, task, agent, run, terms)
-    if premise and answer and premise.rows(EvidenceKind.UNCHECKED):
-        asker.note(
-            f"The baseline stays, since some evidence is unchecked: {premise.rows(EvidenceKind.UNCHECKED)[0].cause}.",
-            Tone.WARN,
-        )
-    moved = f" Its baseline is now {terms.baseline[:7]}." if terms.baseline else ""
-    return replace(picked, message=picked.message + moved)
-
-
-def _apply(asker: Asker, task: Task, premise: Premise, answer: Answer, run: Run, terms: Terms) -> tuple[Run, Terms]:
-    """What an answer to the premise question means for the claim."""
-    commit = "" if premise.rows(EvidenceKind.UNCHECKED) else premise.checked or ""
-    if answer is Answer.POSTPONE:
-        return run, replace(terms, status=Status.POSTPONED)
-    if answer is Answer.REPLAN:
-        rows = tuple(row.path for row in premise.evidence)
-        return replace(run, replan_commit=commit, replan_scope=scope_of(task), replan_rows=rows), terms
-    unknown = premise.rows(EvidenceKind.NEVER_EXISTED)
-    if unknown and asker.ask(questions.unknown_files(task, unknown)) == questions.REMOVE:
-        terms = replace(terms, drop=frozenset(row.path for row in unknown))
-    evidence = f"{run.evidence}\n\nThe user saw this, and judged that the task still holds."
-    return replace(run, evidence=evidence), replace(terms, baseline=commit)
+    return Cleared(Next.BACK)
 
 
 def _claim(
@@ -195,20 +155,21 @@ def _claim(
 ) -> Picked:
     if agent is None:
         with claiming(context, asker, task, run, terms) as claimed:
-            _clear_the_way(context, task)
+            _prepare_the_place(context, asker, snapshot.profile, task)
             brief, _ = write_brief(context, task, claimed)
             locking.hand_over(context, task.id, locking.caller_process())
-        return Picked(PickOutcome.CLAIMED, task.id, f"t{task.id} is claimed.", brief)
-    launcher = Launcher(context, snapshot, agent)
+        return Picked(PickOutcome.CLAIMED, task.id, brief=brief, baseline=terms.baseline)
+    launcher, run = Launcher(context, snapshot, agent), replace(run, agent=agent.name, model=agent.model)
     with launcher.terminal(asker), claiming(context, asker, task, run, terms) as claimed:
+        _prepare_the_place(context, asker, snapshot.profile, task)
         asker.progress(f"Starting {agent.name}")
-        _clear_the_way(context, task)
         launcher.start_task(task, claimed)
-    return Picked(PickOutcome.LAUNCHED, task.id, f"t{task.id} is claimed, and {agent.name} started {launcher.place}.")
+    return Picked(PickOutcome.LAUNCHED, task.id, agent=agent.name, place=launcher.place, baseline=terms.baseline)
 
 
-def _clear_the_way(context: Context, task: Task) -> None:
-    """A claim that ended with "approve and stop" leaves its window and its worktree behind."""
-    snapshot = context.reader.read()
+def _prepare_the_place(context: Context, asker: Asker, profile: Profile, task: Task) -> None:
+    """Make the task's worktree. A claim that ended with "approve and stop" may have left one, and a window."""
+    snapshot = replace(context.reader.read(), profile=profile)
     close_agent(snapshot, task.id)
     worktrees.catch_up(snapshot, task.id)
+    worktrees.working_folder(snapshot, task)

@@ -10,6 +10,7 @@ from ...store.formats.profiles import AdmissionMode
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot, base_branch
 from ...store.styled_text import Line, Tone, line, muted
+from ...store.vcs import remotes
 from ..agent.brief import plan_file
 from ..asking import Asker, Choice, Question, Topic
 from ..context import Context
@@ -19,6 +20,8 @@ _HOOK_SECONDS = 120
 
 
 class Next(StrEnum):
+    """What the user wants after a preflight has asked."""
+
     CONTINUE = "continue"
     STOP = "stop"
     BACK = "back"
@@ -39,8 +42,18 @@ def preflight(context: Context, asker: Asker, snapshot: Snapshot, task: Task, *,
             answer = Next(asker.ask(_question(task, found, picking=picking)))
             if answer is not Next.CONTINUE:
                 return Cleared(answer)
-    parked = _resource_hook(asker, snapshot, task)
+    parked = resource_refusal(asker, snapshot, task)
     return Cleared(Next.STOP if parked else Next.CONTINUE, parked)
+
+
+def what_it_checks(snapshot: Snapshot) -> list[str]:
+    """Name the parts of the preflight that will really run under these settings."""
+    parts = {
+        "the remote": snapshot.project.git.has_origin(),
+        "admission": snapshot.profile.admission is not AdmissionMode.OFF,
+        "the resource hook": bool(snapshot.settings.resource_command),
+    }
+    return [name for name, runs in parts.items() if runs]
 
 
 def _question(task: Task, found: _Finding, *, picking: bool) -> Question:
@@ -60,13 +73,12 @@ def _question(task: Task, found: _Finding, *, picking: bool) -> Question:
 def _remote_drift(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> _Finding | None:
     git, base = context.project.git, base_branch(snapshot, task.id)
     local = git.commit_id(f"refs/heads/{base}") if base else None
-    if local is None or not git.has_origin():
+    if local is None or not (remote := git.remote()):
         return None
-    asker.progress(f"Comparing {base} with origin")
+    asker.progress(f"Comparing {base} with {remote}")
     try:
         theirs = git.origin_tip(base)
-        log = ("log", "-z", "--format=", "--name-only", "-c", "--no-renames", f"{local}..{theirs}", "--")
-        moved = {path.lstrip("\n") for path in git.fields(*log)} - {""} if theirs else set[str]()
+        moved = remotes.new_paths(git, local, theirs) if theirs else []
         surface = context.admission.written_surface(snapshot, task.id) if moved else None
     except Refused as error:
         asker.note(f"Remote drift was not checked: {error}", Tone.WARN)
@@ -75,7 +87,7 @@ def _remote_drift(context: Context, asker: Asker, snapshot: Snapshot, task: Task
     if not paths:
         return None
     lines = [
-        line(f"origin/{base} has commits that {base} lacks, on files of this plan:"),
+        line(f"{remote}/{base} has commits that {base} lacks, on files of this plan:"),
         *(muted(p, 2) for p in paths),
     ]
     return "remote drift", lines
@@ -92,7 +104,8 @@ def _admission(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -
     return f"admission {result.verdict}", report.admission_lines(result)
 
 
-def _resource_hook(asker: Asker, snapshot: Snapshot, task: Task) -> str:
+def resource_refusal(asker: Asker, snapshot: Snapshot, task: Task) -> str:
+    """Run the resource hook, and return why it holds the task back. With no reason, the task may go on."""
     command = snapshot.settings.resource_command
     if not command:
         return ""

@@ -1,63 +1,85 @@
 """Setting a repository up. Nothing that is already there is changed."""
 
-import os
+from dataclasses import dataclass
+from enum import Enum
 
-from ...store.files import write_text
-from ...store.formats.layout import DATA_WORKTREE
-from ...store.formats.profiles import SHIPPED
-from ...store.formats.settings import DEFAULT_TYPES
+from ...store.errors import Refused
+from ...store.formats.first_files import USER_CONFIG, add_personal_setting, write_first_files
+from ...store.formats.layout import DATA_BRANCH, DATA_WORKTREE, PLANS, TASKS, WORKTREES
+from ...store.formats.settings import read_settings
 from ...store.project import Project
 from ...store.state import locks
+from ...store.styled_text import line
 from ...store.vcs import id_counter
+from ...store.vcs.data_branch import has_data_branch, link_data_branch, start_data_branch
 from ...store.vcs.shared_branch import BranchEdit, SharedBranch
-
-_DATA_BRANCH = "aitask-data"
-_CONFIG = """\
-default_profiles:
-  pick: default
-# agent: claude                      # claude, codex, opencode, gemini, or a command line
-# test_command: make test            # runs before a task lands
-# resource_admission_command: ./may-start.sh
-"""
-_FILES = {
-    "aitasks/.gitignore": "/new/\n/metadata/userconfig.yaml\n/metadata/profiles/local/\n*.local.json\n",
-    "aitasks/metadata/project_config.yaml": _CONFIG,
-    "aitasks/metadata/task_types.txt": "".join(f"{name}\n" for name in DEFAULT_TYPES),
-    "aitasks/metadata/labels.txt": "",
-    **{f"aitasks/metadata/profiles/{name}.yaml": text for name, text in SHIPPED.items()},
-}
+from ..asking import NO, YES, Asker, Choice, Question, Topic
 
 
-def init(project: Project, *, shared: bool) -> list[str]:
-    """What was done, a line each."""
-    done = _link_data_branch(project)
-    ignored = project.data_git.succeeds("check-ignore", "--quiet", "--no-index", "aitasks/metadata/userconfig.yaml")
-    for path, text in _FILES.items():
-        if not os.path.lexists(project.root / path) and not (ignored and path.endswith(".gitignore")):
-            write_text(project.root / path, text, new=True)
-            done.append(f"wrote {path}")
-    (project.root / "aiplans").resolve().mkdir(exist_ok=True)
+class SetupKind(Enum):
+    WROTE = "wrote {}"
+    LINKED = f"checked out {{}} in {DATA_WORKTREE}/ and linked {TASKS}/ and {PLANS}/ to it"
+    PUBLISHED = "published the branch {}"
+    PLACED_WORKTREES = f"set worktree_dir to {{}} in {USER_CONFIG}"
+
+
+@dataclass(frozen=True, slots=True)
+class SetupStep:
+    """One thing that `init` did, and the file, branch or folder that it did it to."""
+
+    kind: SetupKind
+    name: str
+
+    def __str__(self) -> str:
+        return self.kind.value.format(self.name)
+
+
+def offer_and_init(
+    project: Project, asker: Asker, *, shared: bool, data_branch: bool = False, worktree_dir: str = ""
+) -> list[SetupStep]:
+    """Set the project up. A new one is first asked where its tasks and its worktrees should live."""
+    if not project.tasks_folder.exists() and not has_data_branch(project):
+        data_branch = data_branch or asker.ask(_layout_question()) == YES
+        beside = f"../{project.name}-worktrees"
+        worktree_dir = worktree_dir or (beside if asker.ask(_worktree_question(beside)) == YES else "")
+    return init(project, shared=shared, data_branch=data_branch, worktree_dir=worktree_dir)
+
+
+def _layout_question() -> Question:
+    lines = [line("aitboard commits each claim and each archiving. A protected branch refuses such commits.")]
+    choices = [
+        Choice(NO, "Beside the code", f"{TASKS}/ is a plain folder on your branch"),
+        Choice(YES, "On a branch of their own", f"{DATA_BRANCH}; choose this if your main branch is protected"),
+    ]
+    return Question(Topic.LAYOUT, "Where should tasks live?", lines, choices, unattended=NO)
+
+
+def _worktree_question(beside: str) -> Question:
+    lines = [line("Each agent gets a worktree, its own copy of the code. Test runners and linters may find it there.")]
+    choices = [Choice(NO, "Inside the checkout", f"{WORKTREES}/"), Choice(YES, "Outside the checkout", f"{beside}/")]
+    return Question(Topic.WORKTREE_PLACE, "Where should agents work?", lines, choices, unattended=NO)
+
+
+def init(project: Project, *, shared: bool, data_branch: bool = False, worktree_dir: str = "") -> list[SetupStep]:
+    """Add whatever the project lacks, and return what was done."""
+    placed = read_settings(project).worktree_dir
+    if worktree_dir and placed not in ("", worktree_dir):
+        raise Refused(f"worktree_dir is already {placed}: change it in the settings")
+    done: list[SetupStep] = []
+    starting = data_branch and not has_data_branch(project)
+    if starting:
+        start_data_branch(project)
+    # A fresh clone of a project that keeps its tasks on their own branch has no task folder until this.
+    if starting or (not project.tasks_folder.exists() and has_data_branch(project)):
+        link_data_branch(project)
+        done.append(SetupStep(SetupKind.LINKED, DATA_BRANCH))
+    done += (SetupStep(SetupKind.WROTE, path) for path in write_first_files(project))
+    if worktree_dir and not placed:
+        add_personal_setting(project, "worktree_dir", worktree_dir)
+        done.append(SetupStep(SetupKind.PLACED_WORKTREES, worktree_dir))
     if shared:
         branches: dict[str, BranchEdit] = {locks.BRANCH: {}, id_counter.BRANCH: id_counter.first_counter(project)}
         for name, first in branches.items():
             if SharedBranch(project, name).publish(first):
-                done.append(f"published the branch {name} on origin")
+                done.append(SetupStep(SetupKind.PUBLISHED, f"{name} on {project.git.remote()}"))
     return done
-
-
-def _link_data_branch(project: Project) -> list[str]:
-    """A fresh clone of a project that keeps its tasks on their own branch has no `aitasks/` until this."""
-    git = project.git
-    refs = (f"refs/heads/{_DATA_BRANCH}", f"refs/remotes/origin/{_DATA_BRANCH}")
-    if (project.root / "aitasks").exists() or not any(map(git.commit_id, refs)):
-        return []
-    if not (project.root / DATA_WORKTREE).exists():
-        git.run("worktree", "add", "--quiet", DATA_WORKTREE, _DATA_BRANCH, timeout=600)
-    git.exclude(f"/{DATA_WORKTREE}/", f"{DATA_WORKTREE}/")
-    for name in ("aitasks", "aiplans"):
-        (project.root / DATA_WORKTREE / name).mkdir(exist_ok=True)
-        if not os.path.lexists(project.root / name):
-            (project.root / name).symlink_to(f"{DATA_WORKTREE}/{name}")
-            # All worktrees share these patterns, so the link is ignored and the real folder is not.
-            git.exclude(f"/{name}\n!/{name}/", name)
-    return [f"checked out {_DATA_BRANCH} in {DATA_WORKTREE}/ and linked aitasks/ and aiplans/ to it"]

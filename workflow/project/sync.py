@@ -1,23 +1,41 @@
-"""Exchanging task data with origin. It merges off to the side and never rebases, so nothing is left half done."""
+"""Exchanging task data with the remote. It merges off to the side and never rebases, so nothing is left half done."""
 
-import os
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from ...store.errors import Refused
 from ...store.formats import task_writes
-from ...store.formats.layout import DATA_WORKTREE, is_code
+from ...store.formats.layout import DATA_WORKTREE
 from ...store.formats.task import Problem
 from ...store.styled_text import Tone, line, muted
 from ...store.text import count
-from ...store.vcs import merges
-from ...store.vcs.git import Git, GitError, literal, network_timeout
+from ...store.vcs import merges, remotes
+from ...store.vcs.git import Git, GitError
 from ...store.vcs.merges import MergeConflict
 from ..asking import NO, UNASKED, YES, Asker, Choice, Question, Topic
 from ..context import Context
 
 _ATTEMPTS = 5
+# It is given a merge that joins new code from both sides, and raises Refused to keep it off the branch.
+Vet = Callable[[str], None]
 
 
-def sync(context: Context, asker: Asker) -> str:
+@dataclass(frozen=True, slots=True)
+class Synced:
+    remote: str
+    branch: str
+    received: int
+    sent: int | None  # None when the user chose not to push, since the branch has unpushed code.
+
+    def __str__(self) -> str:
+        received = f"{count(self.received, 'commit')} received"
+        if self.sent is None:
+            return f"{received}. Nothing was sent, since {self.branch} has unpushed code."
+        return f"In step with {self.remote}: {received}, {self.sent} sent."
+
+
+def sync(context: Context, asker: Asker, vet: Vet | None = None) -> Synced:
+    """Commit the task changes, and exchange the branch that holds them."""
     project, git = context.project, context.project.data_git
     branch = git.branch()
     if not git.has_origin():
@@ -27,33 +45,40 @@ def sync(context: Context, asker: Asker) -> str:
     if not branch:
         raise Refused(f"HEAD is detached in {git.folder}: check out a branch, then sync")
     asker.progress("Sync 1/4: committing task changes")
-    if failure := task_writes.commit(project, _changed_task_files(context, git), "ait: Sync task changes"):
+    subject = context.subject("ait: Sync task changes")
+    if failure := task_writes.commit(project, remotes.changed_task_files(project), subject):
         raise Refused(f"nothing was exchanged. {failure}")
-    # A relative URL of origin counts from the main checkout.
-    remote = project.git if git.folder.name == DATA_WORKTREE else git
-    known = set(context.reader.read_tasks_only().backlog.problems)
+    # A relative URL of the remote counts from the main checkout.
+    return exchange_branch(context, asker, branch, vet, project.git if git.folder.name == DATA_WORKTREE else git)
+
+
+def exchange_branch(
+    context: Context, asker: Asker, branch: str, vet: Vet | None = None, git: Git | None = None
+) -> Synced:
+    """Merge the remote's `branch` into the local one and push the result, again if someone else pushed first."""
+    git = git or context.project.git
+    remote, known = git.remote(), set(context.reader.read_tasks_only().backlog.problems)
+    holds_code = git == context.project.git and (
+        context.project.data_git == git or branch != context.project.data_git.branch()
+    )
     received, failure = 0, ""
     for _ in range(_ATTEMPTS):
         asker.progress("Sync 2/4: fetching")
-        theirs = _origin_tip(remote, branch)
+        theirs = _remote_tip(git, branch)
         asker.progress("Sync 3/4: merging")
-        with project.writing():
-            received += _take_in(context, git, branch, theirs) if theirs else 0
-            ours = git.commit_id("HEAD")
+        received += _take_in(context, git, branch, theirs, vet if holds_code else None) if theirs else 0
+        ours = git.commit_id(f"refs/heads/{branch}")
         known |= _report_new_problems(context, asker, known)
-        span = [f"{theirs}..{ours}" if theirs else ours or ""]
-        sent = int(git.text("rev-list", "--count", *span)) if ours else 0
-        if sent and git.folder == project.root and not _may_push_code(asker, git, branch, span):
-            return f"{count(received, 'commit')} received. Nothing was sent, since {branch} has unpushed code."
+        sent = remotes.count_new(git, theirs, ours) if ours else 0
+        if ours and sent and holds_code and not _may_push(asker, branch, remotes.new_code(git, theirs, ours)):
+            return Synced(remote, branch, received, None)
         asker.progress("Sync 4/4: pushing")
-        push = ("push", "--quiet", "origin", f"{ours}:refs/heads/{branch}")
-        if not sent or not (result := remote.attempt(*push, timeout=4 * network_timeout())).code:
+        if not (failure := remotes.push(git, ours, branch) if ours and sent else ""):
             context.locks.read(ask_origin=True)
-            return f"In step with origin: {count(received, 'commit')} received, {sent} sent."
-        failure = result.cause
-        if _origin_tip(remote, branch) == theirs:
+            return Synced(remote, branch, received, sent)
+        if _remote_tip(git, branch) == theirs:
             break
-    raise Refused(f"origin did not take the push ({failure}); your commits are kept")
+    raise Refused(f"{remote} did not take the push ({failure}); your commits are kept")
 
 
 def _report_new_problems(context: Context, asker: Asker, known: set[Problem]) -> set[Problem]:
@@ -64,46 +89,47 @@ def _report_new_problems(context: Context, asker: Asker, known: set[Problem]) ->
     return set(new)
 
 
-def _origin_tip(git: Git, branch: str) -> str | None:
+def _remote_tip(git: Git, branch: str) -> str | None:
     try:
         return git.origin_tip(branch)
     except GitError as error:
-        raise Refused(f"origin cannot be reached ({error}): check the network") from None
+        raise Refused(f"{git.remote()} cannot be reached ({error}): check the network") from None
 
 
-def _changed_task_files(context: Context, git: Git) -> list[str]:
-    real = (os.path.realpath(context.project.root / name) for name in ("aitasks", "aiplans"))
-    folders = [literal(os.path.relpath(folder, git.folder)) for folder in real]
-    lines = git.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *folders)
-    private = ("/userconfig.yaml", ".local.json", ".tmp", ".swp")
-    paths = (text[3:] for text in lines if not text.endswith(private))
-    return [str(git.folder / path) for path in paths if "aitasks/new/" not in path and "/profiles/local/" not in path]
+def _take_in(context: Context, git: Git, branch: str, theirs: str, vet: Vet | None) -> int:
+    """Merge `theirs` into the branch, and return how many commits that brought."""
+    vetted: list[str] = []
+    while True:
+        with context.project.writing():
+            ours = git.commit_id(f"refs/heads/{branch}")
+            if ours is None:
+                raise Refused(f"{branch} has no commit yet: run `git pull {git.remote()} {branch}`")
+            if not (received := remotes.count_new(git, ours, theirs)):
+                return 0
+            commit = _merged(context, git, branch, ours, theirs)
+            joins_code = vet and remotes.new_code(git, ours, theirs) and remotes.new_code(git, theirs, ours)
+            if not vet or not joins_code or (vetted and not remotes.new_code(git, vetted[-1], ours)):
+                merges.advance(git, branch, ours, commit)
+                return received
+        # Vetting may take long, so task commits go on meanwhile, and the merge is then made again.
+        vet(commit)
+        vetted.append(ours)
 
 
-def _take_in(context: Context, git: Git, branch: str, theirs: str) -> int:
-    ours = git.commit_id("HEAD")
-    if ours is None:
-        raise Refused(f"{branch} has no commit yet: run `git pull origin {branch}`")
-    received = int(git.text("rev-list", "--count", f"{ours}..{theirs}"))
-    if received:
-        # Where the user can find origin's side, should the merge fail.
-        git.attempt("update-ref", f"refs/remotes/origin/{branch}", theirs)
-        scratch = context.project.state / "merging" / "sync"
-        try:
-            commit = merges.merged(git, scratch, ours, theirs, "ait: Merge task changes from origin")
-        except MergeConflict as conflict:
-            raise Refused(
-                f"{conflict}. Both sides are kept, yours on {branch} and theirs on origin/{branch}: "
-                f"run `git merge origin/{branch}` in {git.folder} to settle it"
-            ) from None
-        merges.advance(git, branch, ours, commit)
-    return received
+def _merged(context: Context, git: Git, branch: str, ours: str, theirs: str) -> str:
+    remotes.note_remote_tip(git, branch, theirs)
+    remote, scratch = git.remote(), context.project.state / "merging" / "sync"
+    try:
+        return merges.merged(git, scratch, ours, theirs, context.subject(f"ait: Merge task changes from {remote}"))
+    except MergeConflict as conflict:
+        raise Refused(
+            f"{conflict}. Both sides are kept, yours on {branch} and theirs on {remote}/{branch}: "
+            f"run `git merge {remote}/{branch}` where {branch} is checked out to settle it"
+        ) from None
 
 
-def _may_push_code(asker: Asker, git: Git, branch: str, span: list[str]) -> bool:
+def _may_push(asker: Asker, branch: str, code: list[str]) -> bool:
     """In the plain layout, tasks share a branch with code, which a sync must not publish unasked."""
-    log = git.fields("log", "-z", "--format=", "--name-only", "--no-renames", *span, "--")
-    code = sorted(path for path in {path.lstrip("\n") for path in log} if path and is_code(path))
     if not code:
         return True
     lines = [line(f"Pushing {branch} also publishes commits to these files:"), *(muted(path, 2) for path in code[:30])]

@@ -18,7 +18,7 @@ def test_a_question_with_no_terminal_and_no_answer_is_refused_with_nothing_writt
     assert tmux.windows() == []
 
 
-def test_no_launch_prints_the_brief_and_nothing_else(shop, tmux):
+def test_no_launch_prints_the_brief_and_nothing_else(holder, shop, tmux):
     shown = shop.go_stale()
     result = shop.cli("pick", 1, "--no-launch", "--answer", "proceed")
     assert result.stdout == (shop.project.state / "agents/1/brief.md").read_text()

@@ -44,7 +44,7 @@ def test_the_question_holds_ten_rows_and_counts_the_rest(shop):
     assert (len(first), len(rest), question.lines[-1].text) == (10, 3, "and 3 more rows")
 
 
-def test_proceed_moves_the_baseline_to_the_commit_that_was_shown(shop, shown):
+def test_proceed_moves_the_baseline_to_the_commit_that_was_shown(holder, shop, shown):
     shop.claim(after(shop.go_stale, "proceed"))
     assert (shop.status(), shop.baseline()) == ("Implementing", shown)
 
@@ -116,7 +116,7 @@ def test_a_void_answer_is_not_asked_again_when_the_task_is_now_fresh(shop, shown
     assert "checked again" in shop.asker.told
 
 
-def test_another_edit_does_not_void_the_answer_and_is_kept(shop, shown):
+def test_another_edit_does_not_void_the_answer_and_is_kept(holder, shop, shown):
     shop.claim(after(lambda: shop.cli("update", 1, "--priority", "low"), "proceed"))
     assert (shop.fields()["priority"], shop.baseline()) == ("low", shown)
 
@@ -147,3 +147,9 @@ def test_a_headless_pick_prints_the_evidence_and_goes_on(shop, shown):
     shop.claim()
     assert (shop.status(), shop.baseline()) == ("Implementing", shop.first)
     assert f"changed {AUTH}" in shop.asker.told
+
+
+def test_proceed_leaves_the_baseline_when_the_caller_cannot_identify_itself(shop, shown):
+    shop.claim("proceed")
+    assert (shop.status(), shop.baseline()) == ("Implementing", shop.first)
+    assert "cannot prove that it holds the lock" in shop.asker.told
