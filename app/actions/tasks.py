@@ -1,28 +1,25 @@
-"""Actions that make and change tasks."""
+"""These actions make, move and archive tasks."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 
 from ...checks.premise.gather import check_premise
 from ...checks.premise.inferred import Inferred
 from ...store.errors import Refused
-from ...store.formats.task import Level, Status, Task
-from ...store.styled_text import line, muted
-from ...store.text import comma_list, listed, visible
+from ...store.formats.task import Task
+from ...store.styled_text import line
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
 from ...workflow.kanban import moving
 from ...workflow.lifecycle.archive import archive
 from ...workflow.tasks import opt_in
 from ...workflow.tasks.create import finalize
-from ...workflow.tasks.editing import Edit, edit_task, open_in_editor
+from ...workflow.tasks.details import task_line
+from ...workflow.tasks.editing import open_in_editor
+from ...workflow.tasks.undo import undoable
 from ..controller import BoardController
 from ..screens.adopt import AdoptDialog
 from ..screens.browser import BrowserScreen
-from ..screens.dialogs import PromptDialog, QuestionDialog
 from ..screens.form import TaskForm
-
-
-def _name(task: Task) -> str:
-    return f"t{task.id}" if task.id else "the draft"
 
 
 def new(controller: BoardController) -> None:
@@ -49,103 +46,48 @@ def finalize_draft(controller: BoardController, draft: Task) -> None:
         controller.jobs.run(name, lambda asker: finalize(controller.context, asker, draft.path, commit=True), done)
 
 
-def _choose(
-    controller: BoardController,
-    task: Task,
-    what: str,
-    values: Sequence[str],
-    now: str,
-    change: Callable[[Asker, str], str | None],
-) -> None:
-    def chosen(value: str | None) -> None:
-        if value in values and value != now:
-            controller.jobs.in_order(lambda asker: change(asker, value or ""))
-
-    choices = [Choice(value, value, "now" if value == now else "") for value in values]
-    controller.open(
-        QuestionDialog(Question(Topic.MENU, f"The {what} of {_name(task)}", [muted(task.title)], choices)), chosen
-    )
-
-
-def _apply(controller: BoardController, asker: Asker, task: Task, change: Edit) -> None:
-    edit_task(controller.context, asker, task.key, change, commit=True)
-
-
-def choose_status(controller: BoardController, task: Task) -> None:
-    def change(asker: Asker, value: str) -> str:
-        return moving.set_status(controller.context, asker, task, Status(value))
-
-    _choose(controller, task, "status", moving.BY_HAND, task.status, change)
-
-
-def choose_priority(controller: BoardController, task: Task) -> None:
-    _choose(
-        controller,
-        task,
-        "priority",
-        list(Level),
-        task.priority,
-        lambda a, v: _apply(controller, a, task, Edit(priority=Level(v))),
-    )
-
-
-def choose_effort(controller: BoardController, task: Task) -> None:
-    _choose(
-        controller,
-        task,
-        "effort",
-        list(Level),
-        task.effort,
-        lambda a, v: _apply(controller, a, task, Edit(effort=Level(v))),
-    )
-
-
-def change_labels(controller: BoardController, task: Task) -> None:
-    """Only the difference is applied, so a label that someone adds meanwhile stays."""
-    shown = {visible(label).replace(",", "‚"): label for label in task.labels}
-
-    def typed(text: str | None) -> None:
-        wanted = comma_list(text or "")
-        added = [label for label in wanted if label not in shown]
-        removed = [label for name, label in shown.items() if name not in wanted]
-        if text is not None and (added or removed):
-            controller.jobs.in_order(
-                lambda asker: _apply(controller, asker, task, Edit(add_labels=added, remove_labels=removed))
-            )
-
-    known = controller.snapshot.settings.labels
-    hint = "Separate them with commas." + (f" The project has {listed(known, 12)}." if known else "")
-    controller.open(PromptDialog(f"The labels of {_name(task)}", hint, ", ".join(shown)), typed)
-
-
 def move(
     controller: BoardController, key: str, across: int, down: int, *, in_columns: bool, shown: Callable[[Task], bool]
 ) -> None:
-    def work(asker: Asker) -> str | None:
-        snapshot = controller.context.reader.read_tasks_only()
+    context = controller.context
+
+    def work(asker: Asker) -> object:
+        snapshot = context.reader.read_tasks_only()
         task = snapshot.backlog.tasks.get(key)
         if task is None:
             return "Only a task with an id can be moved."
-        if not in_columns:
-            return (moving.step_status if across else moving.step_priority)(
-                controller.context, asker, task, across or down
-            )
-        if across:
-            return moving.step_column(controller.context, snapshot, task, across)
-        return moving.step_position(controller.context, snapshot, task, down, shown)
+        with undoable(context, f"the move of t{task.id}"):
+            if not in_columns:
+                return (moving.step_status if across else moving.step_priority)(context, asker, task, across or down)
+            if across:
+                return moving.step_column(context, snapshot, task, across)
+            return moving.step_position(context, snapshot, task, down, shown)
 
     controller.jobs.in_order(work)
 
 
-def archive_task(controller: BoardController, task: Task) -> None:
-    def work(asker: Asker) -> str:
-        lines = [line("It is marked Done, and moves to aitasks/archived/ with its plan. Nothing is merged.")]
-        question = Question(
-            Topic.ARCHIVE, f"Archiving t{task.id}", lines, [Choice(YES, "Archive"), Choice(NO, "Not now")]
-        )
-        return archive(controller.context, asker, task.id) if asker.ask(question) == YES else ""
+def archive_tasks(controller: BoardController, tasks: Sequence[Task]) -> None:
+    """Archive the tasks after one question. Children go first, since a parent with open children is refused."""
+    context, name = controller.context, moving.called(tasks)
+    if not all(task.id for task in tasks):
+        controller.app.say(f"A draft has no id yet: {controller.app.key_names.written('finalize')} gives it one.")
+        return
 
-    controller.jobs.run(f"Archiving t{task.id}", work)
+    def work(asker: Asker) -> str:
+        fate = "is marked Done, and moves to the archive with its plan. Nothing is merged."
+        lines = [line(f"{'Each' if tasks[1:] else 'It'} {fate}")]
+        lines += map(task_line, tasks if tasks[1:] else ())
+        question = Question(Topic.ARCHIVE, f"Archiving {name}", lines, [Choice(YES, "Archive"), Choice(NO, "Not now")])
+        if asker.ask(question) != YES:
+            return ""
+        # An undo restores files only, and would leave a task that was in flight without its lock and worktree.
+        in_flight = any(task.id in controller.snapshot.in_flight for task in tasks)
+        with nullcontext() if in_flight else undoable(context, f"the archiving of {name}"):
+            ordered = sorted(tasks, key=lambda task: task.parent is None)
+            still_live = (task for task in ordered if task is ordered[0] or (context.project.root / task.path).exists())
+            return " ".join(str(archive(context, asker, task.id)) for task in still_live)
+
+    controller.jobs.run(f"Archiving {name}", work)
 
 
 def opt(controller: BoardController, task: Task) -> None:

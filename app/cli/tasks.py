@@ -1,6 +1,8 @@
-"""The commands that list, show, make and change tasks."""
+"""These commands list, show, make and change tasks."""
 
 import sys
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,20 +10,30 @@ import click
 
 from ...store.errors import FormatError
 from ...store.files import decode, read_text
-from ...store.formats.backlog import Backlog, Entry
+from ...store.formats.backlog import Backlog, Entry, read_entry
+from ...store.formats.descriptions import DescriptionReader
+from ...store.formats.ids import read_id
+from ...store.formats.layout import DRAFTS
 from ...store.formats.task import Level, Problem, Status, Task
 from ...store.styled_text import BLANK, Line, Tone, heading, line, muted, task_names
 from ...store.text import comma_list, fold, visible_lines
+from ...workflow.kanban.filtering import Filter
+from ...workflow.live.state import LiveState
 from ...workflow.tasks.create import NewTask, create, create_draft, finalize
-from ...workflow.tasks.details import details
-from ...workflow.tasks.editing import Edit, edit_task
-from . import shapes
+from ...workflow.tasks.dependencies import cycle_through
+from ...workflow.tasks.details import details, finished_details
+from ...workflow.tasks.editing import Edit, edit_tasks
+from ...workflow.tasks.finished_search import FinishedSearch, finished_line
+from ...workflow.tasks.unarchive import live_or_finished
+from . import shapes, task_shapes
+from .backlog import undoable_if_typed, warn_of_cycles
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument
 from .terminal import TerminalAsker, print_json, print_lines, say
 
 _STATUS = click.Choice([status.value for status in Status], case_sensitive=False)
 _LEVEL = click.Choice([level.value for level in Level], case_sensitive=False)
 _commit_flag = flag("--commit", "Commit the change, and nothing else that is staged.")
+_silent_flag = click.option("--silent", is_flag=True, expose_value=False, help="Accepted, as only the path is printed.")
 
 
 def _body(text: str | None, file: str | None) -> str | None:
@@ -36,9 +48,27 @@ def _body(text: str | None, file: str | None) -> str | None:
 
 
 def _fail_if_uncommitted(asker: TerminalAsker) -> None:
-    """The edit stays and the cause has been given, but a script that asked for a commit must hear that it has none."""
+    """Exit with 1 after a failed commit. The edit stays, but a script that asked for a commit must hear of it."""
     if asker.warned:
         raise SystemExit(1)
+
+
+def _report(call: Invocation, paths: Iterable[str], *, as_json: bool, as_list: bool, may_cycle: bool = False) -> None:
+    """Print the path of each task as it is written, or all of them as JSON, and name any cycle that they are in."""
+    written: list[str] = []
+    for path in paths:
+        written.append(path)
+        if not as_json:
+            say(path)
+    if not as_json and not may_cycle:
+        return
+    backlog = call.reader.read_tasks_only().backlog
+    entries = [read_entry(call.reader.project, path) for path in written]
+    cycles = [cycle_through(backlog, entry.id) for entry in entries]
+    warn_of_cycles(dict.fromkeys(filter(None, cycles)))
+    if as_json:
+        rows = [task_shapes.written_entry(backlog, *each) for each in zip(entries, cycles, strict=True)]
+        print_json(rows if as_list else rows[0])
 
 
 def _row(backlog: Backlog, entry: Entry) -> Line:
@@ -53,33 +83,64 @@ def _row(backlog: Backlog, entry: Entry) -> Line:
 
 
 @command("ls")
+@click.argument("words", metavar="[WORD]...", nargs=-1)
+@click.option("--search", multiple=True, metavar="TEXT", help="The same as giving words. It may start with a dash.")
 @click.option("--status", "statuses", multiple=True, metavar="STATUS", help="Only these; repeat it or write a,b.")
 @click.option("--label", "--labels", "labels", multiple=True, metavar="LABEL", help="Only tasks with any of these.")
 @click.option("--type", "types", multiple=True, metavar="TYPE", help="Only these issue types.")
 @flag("--drafts", "List the drafts instead.")
+@flag("--archived", "List the finished tasks instead, newest first.")
 @json_flag
 @pass_invocation
-def ls_command(call: Invocation, drafts: bool, as_json: bool, **filters: tuple[str, ...]) -> None:
-    """List the live tasks in pick order, then any problem files."""
+def ls_command(call: Invocation, drafts: bool, archived: bool, as_json: bool, **filters: tuple[str, ...]) -> None:
+    """List the live tasks in pick order, then any problem files.
+
+    Words are searched for in ids, titles, labels and descriptions, as the board's filter does.
+    """
+    if drafts and archived:
+        raise click.UsageError("Give either --drafts or --archived.")
     statuses = {Status(_STATUS.convert(text, None, None)) for text in comma_list(*filters["statuses"])}
-    backlog = call.read().backlog
     labels, types = ({fold(text) for text in comma_list(*filters[name])} for name in ("labels", "types"))
+    query = _query(*filters["words"], *filters["search"])
+    snapshot, by_field = call.read(), bool(statuses or labels or types)
+    backlog = snapshot.backlog
 
     def wanted(task: Task) -> bool:
         labelled = not labels or not labels.isdisjoint(map(fold, task.labels))
         return labelled and (not statuses or task.status in statuses) and (not types or task.issue_type in types)
 
-    entries: list[Entry] = [*filter(wanted, backlog.drafts if drafts else backlog.in_pick_order())]
-    if not (drafts or statuses or labels or types):
-        entries += backlog.problems
-    if as_json:
-        print_json([shapes.entry(backlog, entry) for entry in entries])
-    elif entries:
-        print_lines(_row(backlog, entry) for entry in entries)
+    if archived:
+        search = FinishedSearch(snapshot.project)
+        finished = [each for each in search.matching(snapshot, query.text) if wanted(each.task)]
+        print_lines((line((f"aitboard: warning: {each}", Tone.WARN)) for each in search.work.problems), err=True)
+        rows = [task_shapes.finished_entry(backlog, each) for each in finished]
+        lines = map(finished_line, finished)
     else:
-        set_up = (call.reader.project.root / "aitasks").exists()
-        first = "" if set_up else "`aitboard init` sets the project up, and "
+        entries: list[Entry] = [*filter(wanted, backlog.drafts if drafts else backlog.in_pick_order())]
+        entries += () if drafts or by_field else backlog.problems
+        if query.reads_descriptions:
+            query = Filter(query.text, DescriptionReader(snapshot.project).read(backlog))
+        entries = list(filter(partial(query.keeps, LiveState(snapshot)), entries))
+        rows = [shapes.entry(backlog, entry) for entry in entries]
+        lines = (_row(backlog, entry) for entry in entries)
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_lines(lines)
+    elif archived or query.text:
+        print_lines([muted("No task matches." if query.text or by_field else "Nothing is finished yet.")], err=True)
+    else:
+        first = "" if snapshot.project.tasks_folder.exists() else "`aitboard init` sets the project up, and "
         print_lines([muted(f"Nothing to list. {first}`aitboard create --name NAME` makes a task.")], err=True)
+
+
+def _query(*words: str) -> Filter:
+    query = Filter(" ".join(words))
+    if query.mistake:
+        raise click.UsageError(query.mistake)
+    if query.needs_verdicts:
+        raise click.UsageError("`ls` runs no checks: use `aitboard premise --all` or `aitboard admission --all`.")
+    return query
 
 
 @command("show")
@@ -87,24 +148,15 @@ def ls_command(call: Invocation, drafts: bool, as_json: bool, **filters: tuple[s
 @json_flag
 @pass_invocation
 def show_command(call: Invocation, task_id: str, as_json: bool) -> None:
-    """Show a task, its relatives, its conclusions and its plan."""
+    """Show a live or finished task, with its relatives, its conclusions and its plan."""
     snapshot = call.read()
-    backlog = snapshot.backlog
-    task = backlog.require(task_id)
-    found = details(call.context, snapshot, task)
+    shown = live_or_finished(snapshot, task_id)
+    if isinstance(shown, Task):
+        task, found = shown, details(call.context, snapshot, shown)
+    else:
+        task, found = shown.task, finished_details(snapshot, shown)
     if as_json:
-        more = {
-            "assigned_to": task.assigned_to or None,
-            "file_references": [reference.typed for reference in task.references],
-            "verifies": task.verifies,
-            "premise_baseline": task.baseline or None,
-            "waits_on": backlog.waits_on(task),
-            "waiting_on_it": [other.id for other in backlog.waiting_for(task)],
-            "children": [child.id for child in backlog.children(task.id)],
-            "description": found.description.replace("\r\n", "\n").strip(),
-            "plan": found.plan.path if found.plan else None,
-        }
-        print_json({**shapes.entry(backlog, task), **more})
+        print_json(task_shapes.whole_task(snapshot.backlog, shown, found))
         return
     print_lines([line((f"t{task.id} {task.title}", Tone.STRONG)), *found.facts, BLANK])
     print_lines(map(line, visible_lines(found.description.strip())))
@@ -113,16 +165,22 @@ def show_command(call: Invocation, task_id: str, as_json: bool) -> None:
 
 
 @command("create")
-@click.option("--name", help="The title; the file is named after it.")
-@click.option("--desc", "--description", help="The description.")
+@click.option("--name", "--title", "-n", help="The title, which is kept as typed. The file is named after it.")
+@click.option("--desc", "--description", "-d", help="The description.")
 @click.option("--desc-file", type=click.Path(allow_dash=True), help="Read the description from a file, or - for input.")
-@click.option("--priority", type=_LEVEL, default="medium")
-@click.option("--effort", type=_LEVEL, default="medium")
-@click.option("--type", "issue_type", default="", help="One of task_types.txt. Default feature.")
-@click.option("--status", type=_STATUS, default="Ready")
-@click.option("--labels", multiple=True, metavar="A,B")
+@click.option("--priority", "-p", type=_LEVEL, default="medium")
+@click.option("--effort", "-e", type=_LEVEL, default="medium")
+@click.option("--type", "-t", "issue_type", default="", help="One of task_types.txt. Default feature.")
+@click.option("--status", "-s", type=_STATUS, default="Ready")
+@click.option("--labels", "-l", multiple=True, metavar="A,B")
 @click.option("--deps", multiple=True, metavar="IDS", help="The tasks that it waits on.")
-@click.option("--parent", default="", metavar="ID", help="Make it a child of this task.")
+@click.option("--parent", "-P", default="", metavar="ID", help="Make it a child of this task.")
+@click.option(
+    "--sibling-dep/--no-sibling-dep",
+    default=None,
+    help="Let a child wait on its parent's last child. As in ait, --batch --commit does so by default.",
+)
+@click.option("--assigned-to", "-a", default="", metavar="EMAIL")
 @click.option("--file-ref", multiple=True, metavar="PATH[:N-M]", help="A file to watch; repeats. Stamps a baseline.")
 @click.option("--verifies", multiple=True, metavar="IDS", help="Watch these tasks' files. Stamps a baseline.")
 @click.option("--followup-of", default="", metavar="ID", help="Join that task's topic.")
@@ -131,8 +189,10 @@ def show_command(call: Invocation, task_id: str, as_json: bool) -> None:
 @flag("--finalize-all", "Give every draft its id.")
 @_commit_flag
 @flag("--batch", "Without --commit, the same as --draft.")
+@_silent_flag
+@json_flag
 @pass_invocation
-def create_command(call: Invocation, commit: bool, **given: Any) -> None:
+def create_command(call: Invocation, commit: bool, as_json: bool, **given: Any) -> None:
     """Make a task or a draft, and print its path."""
     if [given["name"] is not None, given["draft_file"] is not None, given["finalize_all"]].count(True) != 1:
         raise click.UsageError("Give one of --name, --finalize and --finalize-all.")
@@ -141,9 +201,10 @@ def create_command(call: Invocation, commit: bool, **given: Any) -> None:
     context, asker = call.context, TerminalAsker(reserved=True)
     if given["name"] is None:
         backlog = call.reader.read_tasks_only().backlog
-        every = [entry.path for entry in (*backlog.drafts, *backlog.problems) if entry.path.startswith("aitasks/new/")]
-        for draft in every if given["finalize_all"] else [given["draft_file"]]:
-            say(finalize(context, asker, draft, commit=commit))
+        every = [entry.path for entry in (*backlog.drafts, *backlog.problems) if entry.path.startswith(DRAFTS)]
+        drafts = every if given["finalize_all"] else [given["draft_file"]]
+        paths = (finalize(context, asker, draft, commit=commit) for draft in drafts)
+        _report(call, paths, as_json=as_json, as_list=given["finalize_all"])
         _fail_if_uncommitted(asker)
         return
     new = NewTask(
@@ -159,14 +220,19 @@ def create_command(call: Invocation, commit: bool, **given: Any) -> None:
         references=given["file_ref"],
         verifies=comma_list(*given["verifies"]),
         followup_of=given["followup_of"],
+        after_sibling=given["batch"] and commit if given["sibling_dep"] is None else given["sibling_dep"],
+        assigned_to=given["assigned_to"],
     )
     as_draft = given["draft"] or (given["batch"] and not commit)
-    say(create_draft(context, new) if as_draft else create(context, asker, new, commit=commit))
+    path = create_draft(context, new) if as_draft else create(context, asker, new, commit=commit)
+    _report(call, [path], as_json=as_json, as_list=False, may_cycle=bool(new.depends))
     _fail_if_uncommitted(asker)
 
 
 @command("update")
 @task_argument()
+@click.argument("more_ids", metavar="[ID]...", nargs=-1)
+@click.option("--title", "--name", help="Replace the title. The file keeps its name.")
 @click.option("--status", type=_STATUS)
 @click.option("--priority", type=_LEVEL)
 @click.option("--effort", type=_LEVEL)
@@ -186,9 +252,17 @@ def create_command(call: Invocation, commit: bool, **given: Any) -> None:
 @click.option("--boardidx", type=click.IntRange(-(10**17), 10**17), metavar="INTEGER")
 @_commit_flag
 @click.option("--batch", is_flag=True, expose_value=False, help="Accepted, and changes nothing.")
+@_silent_flag
+@json_flag
 @pass_invocation
-def update_command(call: Invocation, task_id: str, commit: bool, **given: Any) -> None:
-    """Change a task's fields, and no other line of its file."""
+def update_command(
+    call: Invocation, task_id: str, more_ids: Sequence[str], commit: bool, as_json: bool, **given: Any
+) -> None:
+    """Change the fields of one task or several, and no other line. If one cannot be changed, none is."""
+    if wrong := [text for text in more_ids if read_id(text) is None]:
+        raise click.BadParameter(f"{wrong[0]!r} is not a task id: write 42, t42 or 42_3", param_hint="ID")
+    if more_ids and given["title"] is not None:
+        raise click.UsageError("A title is given to one task at a time.")
 
     def listed(name: str) -> list[str] | None:
         return None if given[name] is None else comma_list(given[name])
@@ -212,7 +286,16 @@ def update_command(call: Invocation, task_id: str, commit: bool, **given: Any) -
         column=given["boardcol"],
         position=given["boardidx"],
         description=_body(given["description"], given["desc_file"]),
+        title=given["title"],
     )
-    asker = TerminalAsker(reserved=True)
-    say(edit_task(call.context, asker, task_id, edit, commit=commit).path)
+    asker, ids = TerminalAsker(reserved=True), [task_id, *more_ids]
+    with undoable_if_typed(call.context, f"the update of {task_names([id.lstrip('tT') for id in ids])}"):
+        edited = edit_tasks(call.context, asker, ids, edit, commit=commit)
+    _report(
+        call,
+        [task.path for task in edited.before],
+        as_json=as_json,
+        as_list=bool(more_ids),
+        may_cycle=bool(edit.depends),
+    )
     _fail_if_uncommitted(asker)

@@ -1,4 +1,4 @@
-"""The form for a new task. It stays open until the task is written, so a mistake loses nothing."""
+"""This form makes a new task. It stays open until the task is written, so a mistake loses nothing."""
 
 from collections.abc import Sequence
 
@@ -15,6 +15,7 @@ from ...widgets.keys import bindings
 from ...widgets.paint import content
 from ...workflow.asking import Asker
 from ...workflow.tasks.create import NewTask, create, create_draft
+from ...workflow.tasks.undo import undoable
 from ..controller import BoardController
 from ..keys import FORM
 from .dialogs import Dialog
@@ -41,7 +42,7 @@ class TaskForm(Dialog):
         """With a `reference`, the task cites it."""
         super().__init__()
         self._controller, self._reference = controller, reference
-        self._name_box = _box("a few words, which become the file's name")
+        self._name_box = _box("what is to be done, in one line")
         self._description = TextArea(compact=True, highlight_cursor_line=False)
         self._priority, self._effort = _choice(list(Level), Level.MEDIUM), _choice(list(Level), Level.MEDIUM)
         self._type = _choice(list(dict.fromkeys(controller.snapshot.settings.types)), "feature")
@@ -54,7 +55,7 @@ class TaskForm(Dialog):
             [_row("Cites", Label(content((self._reference, Tone.ACCENT)), classes="cited"))] if self._reference else []
         )
         fields = VerticalScroll(
-            _row("Name", self._name_box),
+            _row("Title", self._name_box),
             _row("Description", self._description),
             _row("Priority", self._priority, effort=self._effort, type=self._type),
             _row("Labels", self._labels),
@@ -76,7 +77,7 @@ class TaskForm(Dialog):
         self.key_bar.show_keys([("tab", "tab", "next field"), bar("save_draft"), bar("save"), cancel])
 
     def _may_discard(self) -> bool:
-        """The first request only warns."""
+        """Say whether the form may close. With text in it, the first request only warns."""
         warned, self._warned = self._warned, True
         self._show_keys()
         return warned or not (self._name_box.value or self._description.text)
@@ -113,7 +114,10 @@ class TaskForm(Dialog):
 
         def work(asker: Asker) -> str:
             context = self._controller.context
-            return create_draft(context, new) if draft else create(context, asker, new, commit=True)
+            if draft:
+                return create_draft(context, new)
+            with undoable(context, f"the new task {new.name}"):
+                return create(context, asker, new, commit=True)
 
         self._controller.jobs.run("Making the task", work, self._written)
 

@@ -1,10 +1,10 @@
-"""All live tasks, read so that only changed files are parsed again."""
+"""The backlog is all live tasks. Its reader parses a file again only when that file has changed."""
 
 import time
 import zlib
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -14,15 +14,19 @@ from ..files import decode, read_bytes, read_text
 from ..project import Project
 from ..state import cache
 from . import frontmatter
+from .body_notes import without_notes
+from .gates import GateRule, read_gate_rules, signed_for_some_code
 from .ids import id_and_name, id_order, require_id
-from .references import Reference
+from .layout import TASKS, archived_path
+from .other_projects import finished_elsewhere
+from .references import Reference, as_before_ait
 from .scan import Stamp, markdown_file, markdown_files
 from .task import Level, Problem, Status, Task, parse_task, says_implementing
 
 Entry = Task | Problem
-_LIVE = "aitasks", r"[tT]\d+|new"  # The folder of live tasks, and its subfolders that hold some.
+_LIVE = TASKS, r"[tT]\d+|new"  # The folder of live tasks, and its subfolders that hold some.
 # Times are parsed as local time, so a cache from another time zone is of no use.
-_CACHE_VERSION = f"tasks-2 {time.timezone} {time.altzone}"
+_CACHE_VERSION = f"tasks-3 {time.timezone} {time.altzone}"
 _PLAIN_FIELDS = attrgetter(*(field.name for field in fields(Task)[4:]))
 _MEMBERS: dict[str, Any] = {member.value: member for member in (*Status, *Level)}
 
@@ -33,6 +37,8 @@ class Backlog:
     problems: tuple[Problem, ...] = ()
     drafts: tuple[Task, ...] = ()
     unread: int = 0  # Files that a cold start has not reached yet.
+    # These hold back no dependent: live tasks whose blocking gates have passed, and other projects' finished tasks.
+    released: frozenset[str] = frozenset()
 
     def require(self, text: str) -> Task:
         task_id = require_id(text)
@@ -50,15 +56,25 @@ class Backlog:
     def _unreadable(self) -> frozenset[str]:
         return frozenset(problem.id for problem in self.problems)
 
+    @cached_property
+    def outside_conditions(self) -> tuple[list[Task], list[str]]:
+        """The tasks that have passed a gate, and the tasks of other projects that some task waits on."""
+        tasks = self.tasks.values()
+        return [task for task in tasks if task.passed_gates], [id for task in tasks for id in task.foreign_depends]
+
+    def blocks(self, dependency: str) -> bool:
+        """Say whether `dependency` holds back the tasks that wait on it. One that cannot be read or found does."""
+        if dependency in self.released:
+            return False
+        if task := self.tasks.get(dependency):
+            return task.status is not Status.DONE
+        return "@" in dependency or dependency in self._unreadable
+
     def waits_on(self, task: Task) -> tuple[str, ...]:
-        """The dependencies that block `task`. One that cannot be read is not known to be done."""
-        if not task.depends:
+        """Return the dependencies that block `task`. One in another project is written `12@project`."""
+        if not task.depends and not task.foreign_depends:
             return ()
-        return tuple(
-            other
-            for other in task.depends
-            if (self.tasks[other].status is not Status.DONE if other in self.tasks else other in self._unreadable)
-        )
+        return tuple(filter(self.blocks, (*task.depends, *task.foreign_depends)))
 
     def waiting_for(self, task: Task) -> list[Task]:
         return [other for other in self.tasks.values() if task.id in other.depends]
@@ -86,7 +102,9 @@ def read_entry(project: Project, path: str) -> Entry:
     try:
         data = read_bytes(f"{project.root}/{path}")
         text = decode(data)[0]
-        return parse_task(path, text, zlib.crc32(data))
+        task = parse_task(path, text, zlib.crc32(data))
+        references = tuple(as_before_ait(project.root, reference) for reference in task.references)
+        return task if references == task.references else replace(task, references=references)
     except FormatError as error:
         return Problem(path, error.line or 1, error.cause, says_implementing(text))
     except FileNotFoundError:
@@ -96,11 +114,11 @@ def read_entry(project: Project, path: str) -> Entry:
 
 
 def read_description(project: Project, task: Task) -> str:
-    return frontmatter.split(read_text(f"{project.root}/{task.path}")).body
+    return without_notes(frontmatter.split(read_text(f"{project.root}/{task.path}")).body)
 
 
 def archived_paths(project: Project) -> dict[str, str]:
-    files = markdown_files(project.root, "aitasks/archived", r"[tT]\d+")
+    files = markdown_files(project.root, archived_path(f"{TASKS}/").rstrip("/"), r"[tT]\d+")
     return {named[0]: path for path, _ in files if (named := id_and_name(path))}
 
 
@@ -114,7 +132,7 @@ class BacklogReader:
         self._last: Backlog | None = None
 
     def read(self, budget: float | None = None, touched: tuple[str, ...] = ()) -> Backlog:
-        """The backlog as it is now. After `budget` seconds of parsing, the remaining files are only counted.
+        """Return the backlog as it is now. After `budget` seconds of parsing, the remaining files are only counted.
 
         Given the paths of `touched` files, it takes all others to be as it last saw them.
         """
@@ -142,6 +160,9 @@ class BacklogReader:
         if changed or self._last is None or len(known) != len(self._known) or unread != self._last.unread:
             self._last = _assemble([entry for _, entry in known.values()], unread)
         self._known = known
+        # What releases a dependent lies outside the task files, and may have changed although they have not.
+        if (released := _released(self._project, self._last)) != self._last.released:
+            self._last = replace(self._last, released=released)
         return self._last
 
     def _files(self, touched: tuple[str, ...]) -> list[tuple[str, Stamp]]:
@@ -157,6 +178,19 @@ class BacklogReader:
             self._unsaved = 0
             rows = {path: (at, _to_row(task)) for path, (at, task) in self._known.items() if isinstance(task, Task)}
             cache.save(self._cache_path, _CACHE_VERSION, rows)
+
+
+def _released(project: Project, backlog: Backlog) -> frozenset[str]:
+    gated, foreign = backlog.outside_conditions
+    rules = read_gate_rules(project.root) if gated else {}
+
+    def has_passed(task: Task) -> bool:
+        blocking = [gate for gate in task.gates if rules.get(gate, GateRule()).blocks_dependents]
+        blocking += task.further_blocking_gates
+        passed = bool(blocking) and all(gate in task.passed_gates for gate in blocking)
+        return passed and not signed_for_some_code(project.root, task.id, blocking, rules)
+
+    return finished_elsewhere(foreign).union(task.id for task in gated if has_passed(task))
 
 
 def _assemble(entries: list[Entry], unread: int) -> Backlog:

@@ -1,4 +1,4 @@
-"""Standing conclusions: one readable file each in `aitasks/conclusions/`."""
+"""This module reads and writes standing conclusions, which are one readable file each."""
 
 import os
 import re
@@ -12,12 +12,13 @@ from ..project import Project
 from ..text import fold
 from . import frontmatter
 from .ids import read_id, written
+from .layout import TASKS
 from .nodes import NodeKind, Value, bare
 from .references import COMMIT_ID, reference_from
 from .scan import markdown_files
 from .task import Problem
 
-FOLDER = "aitasks/conclusions"
+FOLDER = f"{TASKS}/conclusions"
 FORMAT = 1
 _NAME = re.compile(r"(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)-(.+)-[0-9a-f]{4}")  # The time is in UTC.
 
@@ -43,7 +44,7 @@ class Conclusion:
 
 @dataclass(frozen=True, slots=True)
 class Broken:
-    """A record that cannot be read, with what its name and its remaining lines still tell."""
+    """This is an unreadable record, with what its name and its remaining lines still tell."""
 
     problem: Problem
     subjects: frozenset[str]  # As slugs.
@@ -64,7 +65,7 @@ class Conclusions:
         return tuple(broken.problem for broken in self.broken)
 
     def doubts(self, subject: str, record: Conclusion | None) -> list[Problem]:
-        """The unreadable files that may hold a newer word on this subject than `record`."""
+        """Return the unreadable files that may hold a newer word on this subject than `record`."""
         superseded = {f"{FOLDER}/{each.supersedes}.md" for each in self.records} if self.broken else ()
         return [
             broken.problem
@@ -75,14 +76,14 @@ class Conclusions:
         ]
 
     def standing(self) -> dict[str, Conclusion]:
-        """The newest on each subject. One that another names as superseded is older, whatever the clocks said."""
+        """Return the newest on each subject. One that another names as superseded is older, whatever the clocks said."""
         superseded = {record.supersedes for record in self.records}
         ordered = sorted(self.records, key=lambda record: record.id not in superseded)
         return {fold(record.subject): record for record in ordered}
 
 
 def slug(text: str, separator: str) -> str:
-    """`text` as part of a file name: letters and digits of any script, at most 120 bytes."""
+    """Return `text` as part of a file name: letters and digits of any script, at most 120 bytes."""
     words = re.findall(r"[^\x00-/:-@\[-`{-\xa0\ud800-\udfff]+", fold(text))
     return separator.join(words)[:60].encode()[:120].decode(errors="ignore").strip(separator)
 

@@ -1,4 +1,4 @@
-"""Markdown with YAML front matter: read it, and change single keys without touching any other line."""
+"""This module reads Markdown with YAML front matter, and changes single keys without touching any other line."""
 
 import itertools
 import re
@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..errors import FormatError
+from ..fences import Fenced, FenceTracker
 from . import nodes
 from .nodes import Node, NodeKind, Value
 
@@ -19,7 +20,7 @@ _CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|\Z)")
 
 @dataclass(frozen=True, slots=True)
 class Verbatim:
-    """A key's lines exactly as they once stood, to put them back."""
+    """This holds a key's lines exactly as they once stood, so that they can be put back."""
 
     text: str
 
@@ -54,14 +55,12 @@ def refuse_damage(text: str) -> None:
         raise FormatError("not text: it holds NUL bytes (UTF-16 needs a byte order mark)", 1)
     if "<<<<<<<" not in text or ">>>>>>>" not in text:
         return
-    fenced, opened = False, 0
+    fences, opened = FenceTracker(), 0
     for number, line in enumerate(_BREAK.split(text), 1):
-        if line.startswith("<<<<<<<") and not fenced:
+        if fences.read(line) is Fenced.OUTSIDE and line.startswith("<<<<<<<"):
             opened = opened or number
         elif line.startswith(">>>>>>>") and opened:
             raise FormatError("merge markers: resolve the conflict", opened)
-        elif line.lstrip().startswith(("```", "~~~")):
-            fenced = not fenced
 
 
 def split(text: str, *, may_be_unclosed: bool = False) -> Parts:
@@ -85,7 +84,7 @@ def render(fields: Mapping[str, Value], body: str) -> str:
 
 
 def _framed(body: str) -> str:
-    """The body with one blank line above it. Its first line keeps its indent, which may make it code."""
+    """Return the body with one blank line above it. Its first line keeps its indent, which may make it code."""
     return f"\n{_BLANK_LINES.sub('', body).rstrip()}\n"
 
 
@@ -135,7 +134,7 @@ def _only_these_changed(before: Node, after: Node, changes: Changes) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class _Place:
-    """Offsets of one key's entry, and the comments inside its value."""
+    """This holds the offsets of one key's entry, and the comments inside its value."""
 
     line_start: int
     value_start: int

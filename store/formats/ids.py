@@ -1,4 +1,4 @@
-"""Task ids: `42` or `42_3`, always held as text, since YAML would read `10_2` as 102."""
+"""A task id is `42` or `42_3`. It is always held as text, since YAML would read `10_2` as 102."""
 
 import re
 from functools import cache, lru_cache
@@ -28,7 +28,7 @@ def require_id(text: str) -> str:
 
 
 def written(task_id: str) -> str:
-    """The spelling for front matter, which no YAML reader takes for another number."""
+    """Return the id as front matter spells it, which no YAML reader takes for another number."""
     return f"t{task_id}" if "_" in task_id else task_id
 
 
@@ -44,7 +44,7 @@ def id_order(task_id: str) -> tuple[int, int]:
 
 
 def id_and_name(path: str, letter: str = "t") -> tuple[str, str] | None:
-    """Split `aitasks/t42/t42_3_name.md`. Only in its parent's folder is a second number a child's."""
+    """Return the id and the name in a file's path. A second number is a child's only in its parent's folder."""
     folder, _, name = path.rpartition("/")
     match = re.fullmatch(rf"{letter}([0-9]{{1,15}})(?:[_ -](.*))?", name[:-3], re.I | re.S)
     if not match:
@@ -58,7 +58,7 @@ def id_and_name(path: str, letter: str = "t") -> tuple[str, str] | None:
 
 @lru_cache(maxsize=8192)  # The same commits turn up in the evidence of many tasks.
 def ids_in_subject(subject: str) -> tuple[str, ...]:
-    """The tasks that a commit belongs to: `(t42)`, `(t718, t719)`, `(t777_6 Phase 1)`."""
+    """Return the tasks that a commit belongs to, from forms such as `(t42)`, `(t718, t719)`, `(t777_6 Phase 1)`."""
     if "(t" not in subject:
         return ()
     found = (match for group in _BRACKETS.findall(subject) for match in _LISTED.finditer(group))

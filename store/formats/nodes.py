@@ -1,4 +1,4 @@
-"""YAML as nodes that keep their text, quoting and position, and values written back on one line."""
+"""This module reads YAML as nodes that keep their text, quoting and position, and writes values on one line."""
 
 import re
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ class Node:
 
     @property
     def typed(self) -> bool:
-        """Whether YAML 1.1, which other tools read, takes this for a number, a boolean or null."""
+        """This is true if YAML 1.1, which other tools read, takes this for a number, a boolean or null."""
         return self.kind is NodeKind.SCALAR and self.plain and bool(_NOT_TEXT.fullmatch(self.text))
 
     @property
@@ -65,14 +65,14 @@ class Node:
             yield from zip(self.children[::2], self.children[1::2], strict=True)
 
     def get(self, *keys: str) -> "Node":
-        """The value under these nested keys, in any letter case; null if there is none."""
+        """Return the value under these nested keys, in any letter case, or null if there is none."""
         node = self
         for wanted in keys:
             node = next((value for key, value in node.pairs() if key.text.lower() == wanted), NULL)
         return node
 
     def items(self, *, split_quoted: bool = True) -> list["Node"]:
-        """The entries of a list, also when it is written as a lone value or as `a, b`."""
+        """Return the entries of a list, also when it is written as a lone value or as `a, b`."""
         if self.kind is NodeKind.LIST:
             return self.children
         if self.null:
@@ -94,12 +94,12 @@ Value = str | int | Node | list[str | Node]
 
 
 def bare(text: str) -> Node:
-    """A value that stays unquoted although it looks like a number."""
+    """Return a value that stays unquoted although it looks like a number."""
     return Node(NodeKind.SCALAR, text)
 
 
 def parse(text: str, first_line: int = 1) -> Node:
-    """The top-level mapping of `text`. Errors count lines from `first_line`."""
+    """Return the top-level mapping of `text`. Errors count lines from `first_line`."""
     from ruamel.yaml.error import YAMLError  # Not needed while every file is in the cache.
 
     text, hidden = _AWKWARD.subn(lambda match: chr(0x100000 + ord(match[0])), text)
@@ -184,7 +184,7 @@ def _refuse_duplicates(node: Node, first_line: int, *, any_case: bool) -> None:
 
 
 def one_line(value: Value) -> str:
-    """`value` as flow-style YAML, quoted only where it must be."""
+    """Return `value` as flow-style YAML, quoted only where it must be."""
     if isinstance(value, int):
         return str(value)
     if isinstance(value, str):

@@ -1,4 +1,4 @@
-"""Plans: where they are, and what their header declares."""
+"""This module finds plans, and reads what their header declares."""
 
 import hashlib
 import itertools
@@ -10,6 +10,7 @@ from ..files import read_text
 from ..project import Project
 from . import frontmatter, nodes
 from .ids import id_and_name
+from .layout import PLANS
 from .references import can_be_path
 from .scan import Stamp, markdown_files
 from .task import Task
@@ -49,7 +50,7 @@ class Plan:
 
 
 def plan_path(task: Task) -> str:
-    folder = f"aiplans/p{task.parent}" if task.parent else "aiplans"
+    folder = f"{PLANS}/p{task.parent}" if task.parent else PLANS
     return f"{folder}/p{task.stem[1:]}.md"
 
 
@@ -109,7 +110,7 @@ class PlanFile:
 
 
 def find_plans(project: Project) -> dict[str, PlanFile]:
-    """Each task's plan. Of two with one id, the one written last counts."""
-    files = markdown_files(project.root, "aiplans", r"[pP]\d+")
+    """Return each task's plan. Of two with one id, the one written last counts."""
+    files = markdown_files(project.root, PLANS, r"[pP]\d+")
     ordered = sorted(files, key=lambda file: (file[1] is None, file[1] or (), file[0]))
     return {named[0]: PlanFile(path, stamp) for path, stamp in ordered if (named := id_and_name(path, "p"))}

@@ -1,8 +1,11 @@
-"""`file_references` entries and `premise_baseline` values."""
+"""This module reads the entries of `file_references`, and the value of `premise_baseline`."""
 
+import contextlib
+import os
 import posixpath
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ..errors import Refused
 from .nodes import Node, NodeKind, one_line
@@ -48,6 +51,30 @@ def reference_from(node: Node) -> Reference:
     return read_reference(node.text)
 
 
+def squeezed(text: str) -> str:
+    """Return `text` as `ait update` writes a list entry back, which is without brackets, quotes and spaces."""
+    return re.sub(r"[\[\]'\" ]", "", text)
+
+
+def as_before_ait(root: Path, reference: Reference) -> Reference:
+    """Undo the squeezing, if the reference names no file and exactly one file's path squeezes to it."""
+    if not reference.path or os.path.lexists(f"{root}/{reference.path}"):
+        return reference
+    paths = [""]
+    for part in reference.path.split("/"):
+        paths = [f"{path}/{name}" for path in paths for name in _names_in(f"{root}{path}") if squeezed(name) == part]
+    if len(paths) != 1:
+        return reference
+    path = paths[0].removeprefix("/")
+    return replace(reference, typed=reference.typed.replace(reference.path, path), path=path)
+
+
+def _names_in(folder: str) -> list[str]:
+    with contextlib.suppress(OSError):
+        return os.listdir(folder)
+    return []
+
+
 def require_reference(text: str) -> Reference:
     reference = read_reference(text)
     if reference.invalid:
@@ -56,6 +83,6 @@ def require_reference(text: str) -> Reference:
 
 
 def split_baseline(text: str) -> tuple[str, str]:
-    """The commit and the time of `<commit> @ <time>`. The commit may be anything that was typed."""
+    """Return the commit and the time of `<commit> @ <time>`. The commit may be anything that was typed."""
     commit, _, time = text.partition("@")
     return commit.strip().lower(), time.strip()

@@ -1,4 +1,4 @@
-"""Which task and plan files there are, and a stamp that tells when one has changed."""
+"""This module lists task and plan files, each with a stamp that tells when one has changed."""
 
 import os
 import re
@@ -25,7 +25,7 @@ def _is_listed(name: str) -> bool:
 
 
 def markdown_file(root: Path, path: str, folder: str, subfolders: str) -> Iterator[tuple[str, Stamp]]:
-    """`path`, if `markdown_files` would list it."""
+    """Yield `path` and its stamp, if `markdown_files` would list it."""
     found = re.fullmatch(rf"{folder}/(?:(?:{subfolders})/)?([^/]+\.(?i:md))", path)
     if found and _is_listed(found[1]):
         with suppress(OSError):
@@ -33,7 +33,7 @@ def markdown_file(root: Path, path: str, folder: str, subfolders: str) -> Iterat
 
 
 def markdown_files(root: Path, folder: str, subfolders: str = "") -> Iterator[tuple[str, Stamp]]:
-    """The Markdown files in `folder`, and in its subfolders whose names match the pattern."""
+    """Yield the Markdown files in `folder`, and in its subfolders whose names match the pattern."""
     now = time.time_ns()
     try:
         entries = list(os.scandir(root / folder))

@@ -1,4 +1,4 @@
-"""A task, as read from its file."""
+"""This module defines a task, and reads one from the text of its file."""
 
 import re
 import unicodedata
@@ -10,6 +10,8 @@ from ..clock import parse_time
 from ..errors import FormatError, Refused
 from ..text import fold
 from . import frontmatter
+from .body_notes import BodyNote, read_notes
+from .gates import declared_gates, passed_gates
 from .ids import id_and_name, id_order, parent_of, read_id
 from .layout import DRAFTS
 from .nodes import NULL, Node, NodeKind, one_line
@@ -71,6 +73,12 @@ class Task:
     position: int | None
     warnings: tuple[str, ...]
     checksum: int  # Of the whole file, so that a task whose description changed is a different value.
+    completed_at: float | None = None
+    origin: str = ""  # Where an imported task came from.
+    foreign_depends: tuple[str, ...] = ()  # Tasks of another project, each written `12@project`.
+    gates: tuple[str, ...] = ()
+    further_blocking_gates: tuple[str, ...] = ()  # They hold back its dependents, whatever the gates' rules say.
+    passed_gates: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
@@ -118,6 +126,16 @@ def draft_name(path: str) -> str:
     return re.sub(r"^draft_\d{8}_\d{4}_", "", path.rpartition("/")[2][:-3])
 
 
+def title_in_name(path: str) -> str:
+    """Return the title that the file's name spells. It is the task's title unless a body note holds another."""
+    name = draft_name(path) if path.startswith(DRAFTS) else (id_and_name(path) or ("", ""))[1]
+    return _spelled(name)
+
+
+def _spelled(name: str) -> str:
+    return unicodedata.normalize("NFC", name.replace("_", " "))
+
+
 def says_implementing(text: str) -> bool:
     return any(word.lower() == Status.IMPLEMENTING.lower() for word in _STATUS_LINE.findall(text))
 
@@ -135,7 +153,7 @@ def parse_task(path: str, text: str, checksum: int = 0) -> Task:
     if not parts.yaml.strip() and _STATUS_LINE.search(text, 0, 4096):
         place = "below an empty front matter" if parts.opening else "but does not start with ---"
         raise FormatError(f"it has a status line {place}", 1)
-    fields = _Fields(parts.parse())
+    fields, notes = _Fields(root := parts.parse()), read_notes(parts.body)
     try:
         status = member(Status, fields.text("status") or Status.READY, "status")
     except Refused as error:
@@ -144,6 +162,8 @@ def parse_task(path: str, text: str, checksum: int = 0) -> Task:
         fields.warnings.append("it has no status, and counts as Ready")
     if not text.isascii() and re.search("[\udc80-\udcff]", text):
         fields.warnings.append("some bytes are not UTF-8; they are shown as \\xNN and kept as they are")
+    gates, further_gates = declared_gates(root) if fields.has_gates else ((), ())
+    other_project = fields.text("xdeprepo")
     return Task(
         status=status,
         priority=fields.level("priority"),
@@ -151,7 +171,7 @@ def parse_task(path: str, text: str, checksum: int = 0) -> Task:
         references=tuple(reference_from(node) for node in fields.node("file_references").items(split_quoted=False)),
         id=named[0],
         path=path,
-        title=unicodedata.normalize("NFC", named[1].replace("_", " ")),
+        title=notes.get(BodyNote.TITLE) or _spelled(named[1]),
         issue_type=fold(fields.text("issue_type")) or "feature",
         depends=fields.ids("depends"),
         verifies=fields.ids("verifies"),
@@ -167,17 +187,27 @@ def parse_task(path: str, text: str, checksum: int = 0) -> Task:
         plan_approved_digest=fields.text("plan_approved_digest"),
         column=fields.text("boardcol"),
         position=fields.integer("boardidx"),
+        completed_at=parse_time(fields.text("completed_at")),
+        origin=notes.get(BodyNote.ORIGIN, ""),
+        foreign_depends=tuple(f"{id}@{other_project}" for id in fields.ids("xdeps")) if other_project else (),
+        gates=gates,
+        further_blocking_gates=further_gates,
+        passed_gates=passed_gates(parts.body) if gates or further_gates else (),
         warnings=tuple(fields.warnings),
         checksum=checksum,
     )
 
 
 class _Fields:
-    """Typed access to front matter. A value that makes no sense becomes a warning and a default."""
+    """This class gives typed access to front matter. A value that makes no sense becomes a warning and a default."""
 
     def __init__(self, root: Node) -> None:
         self._nodes = {key.text.lower(): value for key, value in root.pairs()}
         self.warnings: list[str] = []
+
+    @property
+    def has_gates(self) -> bool:
+        return not self._nodes.keys().isdisjoint(("gates", "active_gates", "also_blocks_dependents"))
 
     def node(self, key: str) -> Node:
         return self._nodes.get(key, NULL)

@@ -1,4 +1,4 @@
-"""Merging two edits of one task key by key. Git goes by lines, and every edit changes the line `updated_at`."""
+"""This module merges two edits of one task key by key. Git cannot, since every edit changes the line `updated_at`."""
 
 from ..errors import FormatError
 from ..files import decode
@@ -9,7 +9,7 @@ from .task import parse_task
 
 
 def merge_task(path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
-    """Both sides' changes; None where they disagree, or where anything of theirs might be lost."""
+    """Return the file with both sides' changes, or None if they disagree or anything of theirs might be lost."""
     try:
         (old, _), (mine, encoding), (other, _) = map(decode, (base, ours, theirs))
         merged = _merged(path, old, mine, other)
@@ -52,6 +52,6 @@ def _entries(text: str) -> dict[str, Verbatim | None]:
 
 
 def _both_lists(base: Node, ours: Node, theirs: Node) -> list[str | Node]:
-    """What either side added, and neither removed."""
+    """Return the entries that either side added, and those that neither removed."""
     was, mine, other = ({item.text: item for item in side.items()} for side in (base, ours, theirs))
     return [item for text, item in (mine | other).items() if text not in was or (text in mine and text in other)]

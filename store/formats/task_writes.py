@@ -1,7 +1,8 @@
-"""Changing task files, and committing exactly those files."""
+"""This module makes, changes and moves task files, and commits exactly those files."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Generator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..clock import stamp
@@ -11,17 +12,21 @@ from ..project import Project
 from ..vcs.commits import commit_only
 from ..vcs.git import GitError
 from . import frontmatter
+from .body_notes import BodyNote, read_notes, with_notes
+from .file_changes import ChangeLog, FileChange, log_change, log_commit, logging_changes
 from .frontmatter import Changes, Verbatim
 from .nodes import Node
-from .task import Task, parse_task
+from .task import Task, parse_task, title_in_name
 
 # Moving a card is no change to the task.
 _LAYOUT_KEYS = {"boardcol", "boardidx"}
 Decide = Callable[[Task, Node], Changes]
 
 
-def update(project: Project, path: str, changes: Changes | Decide, body: str | None = None) -> bool:
-    """Apply `changes` to the file as it is now. False if it already said all that."""
+def update(
+    project: Project, path: str, changes: Changes | Decide, body: str | None = None, title: str | None = None
+) -> bool:
+    """Apply `changes`, a new description and a new title to the file as it is now. Return whether it changed."""
     file = project.root / path
     with project.writing():
         try:
@@ -31,16 +36,18 @@ def update(project: Project, path: str, changes: Changes | Decide, body: str | N
                 text, encoding = decode(data)
                 task, fields = parse_task(path, text), frontmatter.split(text).parse()
                 wanted = dict(changes(task, fields) if callable(changes) else changes)
-                new = frontmatter.edit(text, wanted, body)
+                notes = read_notes(frontmatter.split(text).body) | _title_note(path, title)
+                new = with_notes(frontmatter.edit(text, wanted, body), notes)
                 if new == text:
                     return False
-                if (body is not None or wanted.keys() - _LAYOUT_KEYS) and task.updated_at is not None:
+                if (body is not None or title or wanted.keys() - _LAYOUT_KEYS) and task.updated_at is not None:
                     wanted.setdefault("updated_at", stamp())
-                    new = frontmatter.edit(text, wanted, body)
+                    new = with_notes(frontmatter.edit(text, wanted, body), notes)
                 result = _checked(path, new, encoding)
                 _refuse_read_only(file)
                 if read_bytes(file) == data:
                     write_bytes(file, result)
+                    log_change(path, data, result)
                     return True
         except FormatError as error:
             raise error.at(path) from None
@@ -49,8 +56,13 @@ def update(project: Project, path: str, changes: Changes | Decide, body: str | N
     raise Refused(f"{path} keeps changing under another program: try again")
 
 
+def _title_note(path: str, title: str | None) -> dict[BodyNote, str]:
+    """A title that the file's name already spells needs no note."""
+    return {} if title is None else {BodyNote.TITLE: "" if title == title_in_name(path) else title}
+
+
 def _checked(path: str, text: str, encoding: Encoding) -> bytes:
-    """The new content, unless it would turn the task into a problem file."""
+    """Return the new content, and refuse it if it would turn the task into a problem file."""
     data = encoding.encode(text)
     try:
         require_within_limit(len(data))
@@ -61,7 +73,7 @@ def _checked(path: str, text: str, encoding: Encoding) -> bytes:
 
 
 def lines_of(project: Project, path: str, keys: Collection[str]) -> dict[str, str]:
-    """The lines that hold these keys now (empty for an absent key), for `restore`."""
+    """Return the lines that hold these keys now (empty for an absent key), for `restore`."""
     text = read_text(project.root / path)
     return {key: lines.text if (lines := frontmatter.verbatim(text, key)) else "" for key in (*keys, "updated_at")}
 
@@ -81,12 +93,54 @@ def move(project: Project, source: str, target: str) -> None:
         raise Refused(f"{target} already exists: move it away first")
     new.parent.mkdir(parents=True, exist_ok=True)
     old.rename(new)
-    if old.parent.name[1:].isdigit() and not any(old.parent.iterdir()):
-        old.parent.rmdir()
+    with suppress(FormatError):  # A link, or a file over the limit, is moved but cannot be put back.
+        log_change(target, None, data := read_bytes(new))
+        log_change(source, data, None)
+    _remove_empty_family(old.parent)
+
+
+def create(project: Project, path: str, content: str | bytes) -> None:
+    """Write a new task or plan. Refuse to replace one."""
+    data = Encoding().encode(content) if isinstance(content, str) else content
+    write_bytes(project.root / path, data, new=True)
+    log_change(path, None, data)
+
+
+def remove(project: Project, path: str) -> None:
+    put(project, FileChange(path, read_bytes(project.root / path), None))
+
+
+def put(project: Project, change: FileChange) -> None:
+    """Give a file the content `change.after`. The caller holds the write lock, and has read `change.before`."""
+    file = project.root / change.path
+    if change.after is not None:
+        write_bytes(file, change.after)
+    elif change.before is not None:
+        file.unlink()
+        _remove_empty_family(file.parent)
+    log_change(change.path, change.before, change.after)
+
+
+def _remove_empty_family(folder: Path) -> None:
+    if folder.name[1:].isdigit() and not any(folder.iterdir()):
+        folder.rmdir()
+
+
+@contextmanager
+def all_or_nothing(project: Project) -> Generator[ChangeLog]:
+    """Hold the write lock, and put every file back as it was if the block fails."""
+    with project.writing(), logging_changes() as log:
+        try:
+            yield log
+        except BaseException:
+            for change in sorted(log.changes, key=lambda change: change.before is None):
+                put(project, FileChange(change.path, change.after, change.before))
+            raise
 
 
 def commit(project: Project, paths: Collection[str], subject: str) -> str:
     """Commit these files and nothing else that is staged. If that fails the edits stay, and the cause is returned."""
+    log_commit()
     git = project.data_git
     real = [os.path.relpath(os.path.realpath(project.root / path), git.folder) for path in dict.fromkeys(paths)]
     try:

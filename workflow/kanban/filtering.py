@@ -1,9 +1,14 @@
-"""The filter: words, and terms such as `label:ui` or `is:stale`. A card must match all; `-` before one negates it."""
+"""A filter is words, and terms such as `label:ui` or `is:stale`. A card must match all, and `-` negates one.
+
+A word is looked for in a task's id, title, labels, origin and description.
+"""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...store.formats.backlog import Entry
+from ...store.formats.descriptions import searchable
 from ...store.formats.task import Problem, Task
 from ...store.text import fold
 from ..live.state import LiveState, Mark
@@ -20,10 +25,23 @@ class Term:
 
 
 class Filter:
-    def __init__(self, text: str = "") -> None:
+    def __init__(self, text: str = "", descriptions: Mapping[str, str] | None = None) -> None:
+        """`descriptions` comes from a `DescriptionReader`. Without it, no description is searched."""
         self.text = text.strip()
+        self._descriptions = descriptions or {}
         found = (Term(field, value.strip('"'), bool(minus)) for minus, field, value in _TERM.findall(fold(text)))
-        self._terms = [term for term in found if term.text]
+        # Words come last, since they cost the most to look for.
+        self._terms = sorted((term for term in found if term.text), key=lambda term: not term.field)
+
+    @property
+    def reads_descriptions(self) -> bool:
+        return any(not term.field for term in self._terms)
+
+    @property
+    def needs_verdicts(self) -> bool:
+        """This is true if a term asks what the checks found, which only the board knows."""
+        asked = (term.text for term in self._terms if term.field == "is")
+        return any(mark.startswith(text) for text in asked for mark in Mark)
 
     @property
     def reads_checks(self) -> bool:
@@ -35,17 +53,21 @@ class Filter:
         return f"is:{wrong[0]} is unknown: use {', '.join(STATES)}" if wrong else ""
 
     def keeps(self, state: LiveState, entry: Entry) -> bool:
-        return not self._terms or all(_matches(term, state, entry) != term.negated for term in self._terms)
+        if not self._terms:
+            return True
+        description = self._descriptions.get(entry.path, "")
+        return all(_matches(term, state, entry, description) != term.negated for term in self._terms)
 
 
-def _matches(term: Term, state: LiveState, entry: Entry) -> bool:
+def _matches(term: Term, state: LiveState, entry: Entry, description: str) -> bool:
     if isinstance(entry, Problem):
         if term.field:
             return term.field == "is" and "problem".startswith(term.text)
-        return term.text.replace("_", " ") in fold(entry.title.replace("_", " "))
+        return term.text.replace("_", " ") in searchable(entry.title)
     if not term.field:
-        return term.text.replace("_", " ") in fold(
-            f"t{entry.id} {entry.title} {' '.join(entry.labels)}".replace("_", " ")
+        word = term.text.replace("_", " ")
+        return word in description or word in searchable(
+            " ".join((f"t{entry.id}", entry.title, *entry.labels, entry.origin))
         )
     # A start is enough, so that the board does not go empty while a term is being typed.
     return any(fold(value).startswith(term.text) for value in _values(term.field, state, entry))

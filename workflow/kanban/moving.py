@@ -1,13 +1,15 @@
-"""What moving a card means. Among columns it is layout; among status lanes it is the status, or the priority."""
+"""Moving a card among columns changes only the layout. Among status lanes it changes the status, or the priority."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from ...store.errors import Refused
 from ...store.formats.task import Level, Status, Task
 from ...store.snapshot import Snapshot
+from ...store.text import count
 from ..asking import Asker
 from ..context import Context
-from ..tasks.editing import Edit, edit_task, place_card
+from ..tasks.editing import Edit, edit_task, edit_tasks, place_card
 from .lanes import by_column, column_of, families
 
 # Only a pick puts a task in flight.
@@ -18,26 +20,62 @@ def _name(task: Task) -> str:
     return f"t{task.id} {task.title}" if task.id else task.title
 
 
-def set_status(context: Context, asker: Asker, task: Task, status: Status) -> str:
-    if task.id in context.reader.read().in_flight:
-        raise Refused(f"t{task.id} is in flight: land it or abort it, which also releases its lock")
-    edit_task(context, asker, task.key, Edit(status=status), commit=True)
-    return f"{_name(task)} is now {status}."
+def called(tasks: Sequence[Task]) -> str:
+    """Return what a message calls these tasks: "t4", "the draft" or "3 tasks"."""
+    if len(tasks) > 1:
+        return count(len(tasks), "task")
+    return f"t{tasks[0].id}" if tasks[0].id else "the draft"
 
 
-def step_status(context: Context, asker: Asker, task: Task, step: int) -> str:
+@dataclass(frozen=True, slots=True)
+class StatusSet:
+    tasks: tuple[Task, ...]  # It is empty if the card was already in the outermost lane.
+    status: Status
+
+    def __str__(self) -> str:
+        if len(self.tasks) > 1:
+            return f"{called(self.tasks)} are now {self.status}."
+        return f"{_name(self.tasks[0])} is now {self.status}." if self.tasks else ""
+
+
+@dataclass(frozen=True, slots=True)
+class PrioritySet:
+    task: Task  # This is the task as it was.
+    priority: Level
+
+    def __str__(self) -> str:
+        if self.priority is self.task.priority:
+            hint = "To order cards freely, switch to the columns."
+            return f"{_name(self.task)} already has {self.priority} priority. {hint}"
+        return f"{_name(self.task)} now has {self.priority} priority."
+
+
+def set_statuses(context: Context, asker: Asker, tasks: Sequence[Task], status: Status) -> StatusSet:
+    """Give all these tasks the status, or none of them if one is in flight."""
+    in_flight = context.reader.read().in_flight
+    if flying := next((task for task in tasks if task.id in in_flight), None):
+        raise Refused(f"t{flying.id} is in flight: land it or abort it, which also releases its lock")
+    edit_tasks(context, asker, [task.key for task in tasks], Edit(status=status), commit=True)
+    return StatusSet(tuple(tasks), status)
+
+
+def set_status(context: Context, asker: Asker, task: Task, status: Status) -> StatusSet:
+    return set_statuses(context, asker, [task], status)
+
+
+def step_status(context: Context, asker: Asker, task: Task, step: int) -> StatusSet:
     place = (BY_HAND.index(task.status) if task.status in BY_HAND else len(BY_HAND) - 1) + step
     within = 0 <= place < len(BY_HAND) or task.status is Status.IMPLEMENTING
-    return set_status(context, asker, task, BY_HAND[place % len(BY_HAND)]) if within else ""
+    return set_status(context, asker, task, BY_HAND[place % len(BY_HAND)]) if within else StatusSet((), task.status)
 
 
-def step_priority(context: Context, asker: Asker, task: Task, step: int) -> str:
+def step_priority(context: Context, asker: Asker, task: Task, step: int) -> PrioritySet:
     levels = list(Level)
     place = levels.index(task.priority) + step
     if not 0 <= place < len(levels):
-        return f"{_name(task)} already has {task.priority} priority. To order cards freely, switch to the columns."
+        return PrioritySet(task, task.priority)
     edit_task(context, asker, task.key, Edit(priority=levels[place]), commit=True)
-    return f"{_name(task)} now has {levels[place]} priority."
+    return PrioritySet(task, levels[place])
 
 
 def step_column(context: Context, snapshot: Snapshot, task: Task, step: int) -> None:

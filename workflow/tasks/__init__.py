@@ -1,1 +1,1 @@
-"""Work on the backlog itself: creating, editing and opting in tasks, and recording conclusions."""
+"""This package works on the backlog itself: it makes, imports, changes and brings back tasks, and keeps conclusions."""

@@ -1,4 +1,4 @@
-"""What the code browser shows. Files are read as HEAD has them, so that cited lines match the stamped baseline."""
+"""The code browser shows files as HEAD has them, so that cited lines match the stamped baseline."""
 
 import re
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from ...store.files import MAX_FILE, decode
 from ...store.snapshot import Snapshot
 from ...store.styled_text import Line, Tone, line
 from ...store.text import fold
+from ...store.vcs.blobs import blob_bytes, blob_size
 from ...store.vcs.drift import drift_since
 from ..context import Context
 from .details import task_line
@@ -26,7 +27,7 @@ class SourceFile:
 
 
 def find_files(context: Context, query: str) -> list[str]:
-    """The files whose path has the query's letters in order, best match first."""
+    """Return the files whose path has the query's letters in order, best match first."""
     files = context.code.files(context.project.git.commit_id("HEAD")).files
     letters = fold(query).replace(" ", "")
     if not letters:
@@ -46,11 +47,11 @@ def find_files(context: Context, query: str) -> list[str]:
 
 def read_source(context: Context, snapshot: Snapshot, path: str) -> SourceFile:
     git, head = context.project.git, snapshot.head or "HEAD"
-    size = git.attempt("cat-file", "-s", f"{head}:{path}").text
+    size = blob_size(git, head, path)
     text, note = "", ""
-    if not size.isdigit() or int(size) > MAX_FILE:
-        note = "over 2 MB" if size.isdigit() else "not a file"
-    elif "\0" in (text := decode(git.run("cat-file", "blob", f"{head}:{path}").data)[0]):
+    if size is None or size > MAX_FILE:
+        note = "not a file" if size is None else "over 2 MB"
+    elif "\0" in (text := decode(blob_bytes(git, head, path))[0]):
         text, note = "", "binary"
     elif drift_since(context.project, head, [path]).changed:
         note = "has uncommitted edits, not shown"

@@ -1,8 +1,8 @@
-"""Recording a conclusion, and reviewing one that no longer stands."""
+"""This module records a conclusion, and has an agent review one that no longer stands."""
 
 import os
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ...checks.conclusions import Outcome, Standing
@@ -15,6 +15,7 @@ from ...store.formats.references import require_reference
 from ...store.snapshot import Snapshot
 from ...store.text import fold, listed, visible_lines
 from ...store.vcs.drift import drift_since
+from ...store.vcs.objects import Shape, entries
 from ..agent.choosing import agent_available
 from ..agent.launch import Launcher, ready_agent
 from ..asking import Asker
@@ -25,6 +26,15 @@ from ..lifecycle.changes import conclusion_diff
 class Review(StrEnum):
     CONSULT = "consult"
     LOCAL = "local_review"
+
+
+@dataclass(frozen=True, slots=True)
+class Consultation:
+    agent: str
+    place: str  # Where the agent runs, in words.
+
+    def __str__(self) -> str:
+        return f"{self.agent} is reviewing it {self.place}."
 
 
 def record(context: Context, asker: Asker, wanted: Conclusion) -> Conclusion:
@@ -57,12 +67,11 @@ def _cited(context: Context, head: str, text: str) -> str:
         text = os.path.relpath(os.path.join(os.path.realpath(os.path.dirname(text)), os.path.basename(text)), root)
     path = require_reference(text).path
     path = path if path.isascii() else context.code.history(head).spelling(path)
-    kind = context.project.git.attempt("cat-file", "-t", f"{head}:{path}").text
-    if kind != "blob":
-        cause = (
-            "is a folder: cite the files in it" if kind else "is not in HEAD: commit it, or give its path from the top"
-        )
-        raise Refused(f"{path} {cause}")
+    entry = entries(context.project.git, [(head, path)])[head, path]
+    if entry is None:
+        raise Refused(f"{path} is not in HEAD: commit it, or give its path from the top")
+    if entry.shape is not Shape.FILE:
+        raise Refused(f"{path} is a folder: cite the files in it")
     return path
 
 
@@ -73,7 +82,7 @@ def review_kind(snapshot: Snapshot, standing: Standing) -> Review | None:
 
 
 def review_material(snapshot: Snapshot, subject: str, standing: Standing) -> str:
-    """What a reviewer needs, be it an agent or a person."""
+    """Return the Markdown that a reviewer needs, whether that is an agent or a person."""
     old = standing.conclusion
     parts = [f"# Review: {subject}", "\n".join(f"- {text}" for text in standing.explanations)]
     if old:
@@ -89,11 +98,11 @@ def review_material(snapshot: Snapshot, subject: str, standing: Standing) -> str
     return "\n".join(visible_lines("\n\n".join(filter(None, parts)))) + "\n"
 
 
-def consult(context: Context, asker: Asker, snapshot: Snapshot, subject: str, standing: Standing) -> str:
+def consult(context: Context, asker: Asker, snapshot: Snapshot, subject: str, standing: Standing) -> Consultation:
     launcher = Launcher(context, snapshot, ready_agent(snapshot, asker))
     brief = context.project.state / "consults" / (slug(subject, "-") or "subject") / "brief.md"
     write_text(brief, review_material(snapshot, subject, standing))
     with launcher.terminal(asker):
         prompt = f"Review an earlier conclusion. Read your brief at {brief} and follow it."
         launcher.start("agent-consult", "", brief, prompt, context.project.root)
-    return f"{launcher.agent.name} is reviewing it {launcher.place}."
+    return Consultation(launcher.agent.name, launcher.place)

@@ -1,4 +1,4 @@
-"""Making tasks and drafts, and turning drafts into tasks."""
+"""This module makes tasks and drafts, and turns drafts into tasks."""
 
 import os
 import time
@@ -11,18 +11,20 @@ from ...store.errors import Refused
 from ...store.files import MAX_FILE, read_text, write_text
 from ...store.formats import frontmatter, task_writes
 from ...store.formats.backlog import archived_paths, read_entry
+from ...store.formats.body_notes import BodyNote, one_line_of, with_notes
 from ...store.formats.conclusions import slug
-from ...store.formats.frontmatter import Changes
-from ...store.formats.ids import read_id, require_id, written
+from ...store.formats.finished import FinishedTask, find_finished
+from ...store.formats.ids import id_order, parent_of, read_id, require_id, written
 from ...store.formats.layout import DRAFTS, task_path
 from ...store.formats.nodes import Node, Value, bare
 from ...store.formats.references import require_reference
-from ...store.formats.task import Level, Status, Task, draft_name, parse_task
+from ...store.formats.task import Level, Status, Task, draft_name, parse_task, title_in_name
 from ...store.snapshot import Snapshot
 from ...store.vcs import id_counter
 from ..asking import Asker
 from ..context import Context
 from ..lifecycle.claim import baseline_at
+from .children import list_in_parent
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,8 @@ class NewTask:
     references: Sequence[str] = ()
     verifies: Sequence[str] = ()
     followup_of: str = ""
+    after_sibling: bool = False  # A child also waits on the last child that its parent had before.
+    assigned_to: str = ""
 
 
 def id_list(ids: Sequence[str]) -> list[str | Node]:
@@ -59,11 +63,18 @@ def _parent(snapshot: Snapshot, text: str) -> Task | None:
 
 
 def _topic(snapshot: Snapshot, text: str) -> str:
-    """The root of the topic that a follow-up joins."""
+    """Return the root of the topic that a follow-up of this task joins."""
     id = require_id(text)
-    path = None if id in snapshot.backlog.tasks else archived_paths(snapshot.project).get(id)
-    source = read_entry(snapshot.project, path) if path else snapshot.backlog.require(id)
+    found = None if id in snapshot.backlog.tasks else find_finished(snapshot.project.root, id)
+    if found and not isinstance(found, FinishedTask) and found.id != id:
+        raise Refused(f"t{id} is not live, and the archive cannot be read: {found}")
+    source = found.task if isinstance(found, FinishedTask) else found or snapshot.backlog.require(id)
     return (source.anchor if isinstance(source, Task) else "") or id.partition("_")[0]
+
+
+def _last_child(snapshot: Snapshot, parent: Task) -> list[str]:
+    ids = (*snapshot.backlog.tasks, *archived_paths(snapshot.project))
+    return sorted((id for id in ids if parent_of(id) == parent.id), key=id_order)[-1:]
 
 
 def _fields(snapshot: Snapshot, new: NewTask) -> dict[str, Value]:
@@ -72,12 +83,13 @@ def _fields(snapshot: Snapshot, new: NewTask) -> dict[str, Value]:
     optional: dict[str, Value] = {
         "file_references": [*dict.fromkeys(require_reference(text).typed.strip() for text in new.references)],
         "verifies": id_list(new.verifies),
+        "assigned_to": new.assigned_to,
         "anchor": bare(written(anchor)) if anchor else "",
     }
     return {
         "priority": new.priority,
         "effort": new.effort,
-        "depends": id_list(new.depends),
+        "depends": id_list([*(_last_child(snapshot, parent) if parent and new.after_sibling else ()), *new.depends]),
         "issue_type": require_type(snapshot, new.issue_type) if new.issue_type else "feature",
         "status": new.status,
         "labels": [*dict.fromkeys(new.labels)],
@@ -93,7 +105,16 @@ def _file_name(name: str) -> str:
     return safe
 
 
-def _checked(text: str) -> str:
+def _title(name: str) -> str:
+    """A name such as `add_export`, which scripts pass, is a file name already and reads with spaces."""
+    return name.replace("_", " ") if name == _file_name(name) else one_line_of(name)
+
+
+def _text(fields: dict[str, Value], new: NewTask, file_name: str) -> str:
+    """Return the content of the new file, and refuse one that could not be read back."""
+    text, title = frontmatter.render(fields, new.description), _title(new.name)
+    if title != file_name.replace("_", " "):
+        text = with_notes(text, {BodyNote.TITLE: title})
     if len(text.encode(errors="replace")) > MAX_FILE:
         raise Refused("the task would be over the limit of 2 MB: shorten its description")
     parse_task("t0.md", text)
@@ -108,26 +129,22 @@ def new_path(context: Context, name: str, parent: str) -> str:
 def _enrol(context: Context, asker: Asker, path: str, parent: Task | None, *, commit: bool) -> None:
     """List a new child in its parent, and commit."""
     task = read_entry(context.project, path)
-
-    def with_child(_: Task, fields: Node) -> Changes:
-        return {"children_to_implement": [*fields.get("children_to_implement").items(), bare(written(task.id))]}
-
     if parent:
-        task_writes.update(context.project, parent.path, with_child)
+        list_in_parent(context.project, parent.path, [task.id])
     if commit:
-        context.commit(asker, [path, *([parent.path] if parent else [])], f"Add task t{task.id}: {task.title}")
+        context.commit(asker, [path, *([parent.path] if parent else [])], f"Add task t{task.id}: {title_in_name(path)}")
 
 
 def create(context: Context, asker: Asker, new: NewTask, *, commit: bool) -> str:
     """Write the task, and return its path. Its baseline is stamped if it has a scope."""
     snapshot = context.reader.read()
     fields, name, parent = _fields(snapshot, new), _file_name(new.name), _parent(snapshot, new.parent)
-    if (new.references or new.verifies) and snapshot.head:
-        fields["premise_baseline"] = baseline_at(snapshot.head)
-    text = _checked(frontmatter.render(fields, new.description))
+    if (new.references or new.verifies) and snapshot.code_head:
+        fields["premise_baseline"] = baseline_at(snapshot.code_head)
+    text = _text(fields, new, name)
     path = new_path(context, name, parent.id if parent else "")
     with context.project.writing():
-        write_text(context.project.root / path, text, new=True)
+        task_writes.create(context.project, path, text)
         _enrol(context, asker, path, parent, commit=commit)
     return path
 
@@ -137,7 +154,7 @@ def create_draft(context: Context, new: NewTask) -> str:
     fields = _fields(snapshot, new)
     if new.parent:
         fields["parent"] = bare(require_id(new.parent))
-    text = _checked(frontmatter.render(fields, new.description))
+    text = _text(fields, new, _file_name(new.name))
     stem = f"{DRAFTS}draft_{time.strftime('%Y%m%d_%H%M')}_{_file_name(new.name)}"
     with project.writing():
         if not (project.root / DRAFTS / ".gitignore").exists():
@@ -162,8 +179,8 @@ def finalize(context: Context, asker: Asker, draft: str, *, commit: bool) -> str
         path = new_path(context, _file_name(draft_name(source)), parent.id if parent else "")
         task_writes.move(project, source, path)
         changes: dict[str, Value | None] = {"draft": None, "parent": None}
-        if (task.references or task.verifies) and snapshot.head and not task.baseline:
-            changes["premise_baseline"] = baseline_at(snapshot.head)
+        if (task.references or task.verifies) and snapshot.code_head and not task.baseline:
+            changes["premise_baseline"] = baseline_at(snapshot.code_head)
         task_writes.update(project, path, changes)
         _enrol(context, asker, path, parent, commit=commit)
     return path

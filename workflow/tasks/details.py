@@ -1,4 +1,4 @@
-"""Everything about one task, for the details screen and for `show`."""
+"""This module gathers everything about one task, for the details screen and for `show`."""
 
 import time
 from dataclasses import dataclass
@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from ...checks import conclusions
 from ...store.clock import stamp
 from ...store.formats.backlog import read_description
-from ...store.formats.plans import Plan
+from ...store.formats.finished import ArchivedFile, FinishedTask, find_finished_plan
+from ...store.formats.plans import Plan, parse_plan
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.styled_text import Line, Tone, heading, line, muted
 from ..agent.brief import plan_standing
 from ..context import Context
+from .dependencies import dependency_tree
+from .dependency_lines import tree_lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,16 @@ def details(context: Context, snapshot: Snapshot, task: Task) -> Details:
     return Details(facts, description, plan, plan_lines(context, snapshot, task, plan) if plan else [])
 
 
+def finished_details(snapshot: Snapshot, finished: FinishedTask) -> Details:
+    file = find_finished_plan(snapshot.project.root, finished.task.id)
+    if isinstance(file, ArchivedFile):
+        plan = parse_plan(file.path, file.text)
+    else:
+        plan = Plan(file.path, problem=str(file)) if file else None
+    facts = [*_fields(snapshot, finished.task, finished.file.bundle), *_relatives(snapshot, finished.task)]
+    return Details(facts, finished.description, plan, [muted(plan.problem or plan.path)] if plan else [])
+
+
 def plan_lines(context: Context, snapshot: Snapshot, task: Task, plan: Plan) -> list[Line]:
     lines = [muted(plan.path)]
     if plan.problem:
@@ -50,15 +63,18 @@ def plan_lines(context: Context, snapshot: Snapshot, task: Task, plan: Plan) -> 
     return lines
 
 
-def _fields(snapshot: Snapshot, task: Task) -> list[Line]:
+def _fields(snapshot: Snapshot, task: Task, bundle: str = "") -> list[Line]:
     lock = snapshot.locks.held.get(task.id)
     fields = {
         "status": f"{task.status} · {task.priority} priority · {task.effort} effort · {task.issue_type}",
-        "file": task.path,
+        "file": f"{task.stem}.md in {bundle}" if bundle else task.path,
+        "from": task.origin,
         "labels": ", ".join(task.labels),
         "assigned": task.assigned_to,
         "locked": f"by {lock}" if lock else "",
         "created": stamp(task.created_at) if task.created_at else "",
+        "finished": stamp(task.completed_at) if task.completed_at else "",
+        "gates": ", ".join(f"{gate} ({'passed' if gate in task.passed_gates else 'pending'})" for gate in task.gates),
         "cites": ", ".join(reference.typed for reference in task.references),
         "verifies": ", ".join(f"t{id}" for id in task.verifies),
         "baseline": task.baseline,
@@ -75,15 +91,9 @@ def task_line(task: Task, indent: int = 2) -> Line:
 
 def _relatives(snapshot: Snapshot, task: Task) -> list[Line]:
     backlog = snapshot.backlog
-
-    def named(id: str) -> Line:
-        absent = "cannot be read" if id in backlog.waits_on(task) else "is not a live task, so it does not block"
-        return task_line(backlog.tasks[id]) if id in backlog.tasks else muted(f"t{id} {absent}", 2)
-
     groups = {
         "Parent": [task_line(parent)] if (parent := backlog.tasks.get(task.parent or "")) else [],
         "Children": list(map(task_line, backlog.children(task.id))),
-        "Waits on": list(map(named, task.depends)),
-        "Waiting on it": list(map(task_line, backlog.waiting_for(task))),
     }
-    return [text for title, lines in groups.items() if lines for text in (*heading(title), *lines)]
+    family = [text for title, lines in groups.items() if lines for text in (*heading(title), *lines)]
+    return [*family, *tree_lines(dependency_tree(snapshot, task))]

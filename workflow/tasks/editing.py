@@ -1,26 +1,36 @@
-"""Changing a task's fields, with every value checked first."""
+"""This module changes the fields of tasks. It checks every value first."""
 
 import os
 import shlex
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from ...store.clock import parse_time, stamp
 from ...store.errors import Refused
 from ...store.formats import task_writes
+from ...store.formats.body_notes import one_line_of
 from ...store.formats.frontmatter import Changes
 from ...store.formats.ids import require_id
 from ...store.formats.nodes import Node, Value
-from ...store.formats.references import COMMIT_ID, read_reference, reference_from, require_reference, split_baseline
+from ...store.formats.references import (
+    COMMIT_ID,
+    read_reference,
+    reference_from,
+    require_reference,
+    split_baseline,
+    squeezed,
+)
 from ...store.formats.task import Level, Status, Task
 from ...store.snapshot import Snapshot
 from ...store.state.processes import Liveness
-from ...store.text import fold
+from ...store.text import fold, listed
 from ..asking import Asker
 from ..context import Context
 from ..lifecycle import locking
 from .create import id_list, require_type
+from .dependencies import Cycle, cycle_through
 
 POSITION_GAP = 1024
 
@@ -45,25 +55,47 @@ class Edit:
     column: str | None = None
     position: int | None = None
     description: str | None = None
+    title: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Edited:
+    before: tuple[Task, ...]  # The tasks as they were.
+    cycles: tuple[Cycle, ...] = ()  # The cycles that their new dependencies are part of.
 
 
 def edit_task(context: Context, asker: Asker, key: str, edit: Edit, *, commit: bool) -> Task:
-    """`key` is a task's id or a draft's path. Returns the task as it was."""
-    snapshot = context.reader.read_tasks_only()
-    draft = next((draft for draft in snapshot.backlog.drafts if draft.path == key), None)
-    task = draft or snapshot.backlog.require(key)
-    values = _plain_values(context, snapshot, task, edit)
+    """Change one task, and return it as it was. `key` is a task's id or a draft's path."""
+    return edit_tasks(context, asker, [key], edit, commit=commit).before[0]
 
-    def changes(current: Task, fields: Node) -> Changes:
-        return {**values, **_labels(fields, edit), **_references(current, fields, edit)}
 
-    # Held across both, so that the commit holds this change under this subject.
-    with context.project.writing():
-        task_writes.update(context.project, task.path, changes, edit.description)
-        if commit and task.id:
-            what = f"set status to {edit.status}" if edit.status else task.title
-            context.commit(asker, [task.path], f"Update t{task.id}: {what}")
-    return task
+def edit_tasks(context: Context, asker: Asker, keys: Sequence[str], edit: Edit, *, commit: bool) -> Edited:
+    """Make the same change to all of these tasks, in one commit. If one cannot be changed, none is."""
+    project, snapshot = context.project, context.reader.read_tasks_only()
+    drafts = {draft.path: draft for draft in snapshot.backlog.drafts}
+    tasks = tuple(dict.fromkeys(drafts.get(key) or snapshot.backlog.require(key) for key in keys))
+    title = None if edit.title is None else one_line_of(edit.title)
+    if title == "":
+        raise Refused("a title cannot be empty")
+    values = [_plain_values(context, snapshot, task, edit) for task in tasks]
+
+    def changes(plain: Changes, current: Task, fields: Node) -> Changes:
+        return {**plain, **_labels(fields, edit), **_references(current, fields, edit)}
+
+    # The lock is held until the commit, so that the commit holds this change under this subject.
+    with project.writing():
+        with task_writes.all_or_nothing(project):
+            for task, plain in zip(tasks, values, strict=True):
+                task_writes.update(project, task.path, partial(changes, plain), edit.description, title)
+        if commit and (numbered := [task for task in tasks if task.id]):
+            what = f"set status to {edit.status}" if edit.status else title or numbered[0].title
+            names = listed([f"t{task.id}" for task in numbered], 5)
+            subject = f"Update {names}: {what}" if edit.status or len(numbered) == 1 else f"Update {names}"
+            context.commit(asker, [task.path for task in numbered], subject)
+    if not edit.depends:
+        return Edited(tasks)
+    backlog = context.reader.read_tasks_only().backlog
+    return Edited(tasks, tuple(dict.fromkeys(filter(None, (cycle_through(backlog, task.id) for task in tasks)))))
 
 
 def _plain_values(context: Context, snapshot: Snapshot, task: Task, edit: Edit) -> dict[str, Value | None]:
@@ -135,13 +167,14 @@ def _references(task: Task, fields: Node, edit: Edit) -> Changes:
 
 
 def _names(entry: Node, text: str) -> bool:
-    """A path with no lines names every reference to that path."""
+    """Say whether `text` names this entry. A path with no lines names every reference to that path."""
     have, want = reference_from(entry), read_reference(text)
-    return have.typed == text or (bool(want.path) and have.path == want.path and want.lines in ((), have.lines))
+    same_path = bool(want.path) and have.path in (want.path, squeezed(want.path))
+    return have.typed == text or (same_path and want.lines in ((), have.lines))
 
 
 def positions_after_move(order: Sequence[Task], moved: Task, place: int) -> dict[str, int]:
-    """The positions that put `moved` at `place` among `order`: its own alone, wherever there is room."""
+    """Return the positions that put `moved` at `place` among `order`. Others move only where there is no room."""
     before, after = order[:place], order[place:]
     if all(task.position is not None for task in before):
         low, high = before[-1].position if before else None, after[0].position if after else None
@@ -159,7 +192,7 @@ def positions_after_move(order: Sequence[Task], moved: Task, place: int) -> dict
 
 
 def place_card(context: Context, order: Sequence[Task], moved: Task, place: int, column: str | None) -> None:
-    """Layout is not committed with every key press; `sync`, or the task's next commit, takes it along."""
+    """Write the card's new place without a commit. `sync`, or the task's next commit, takes it along."""
     paths = {task.key: task.path for task in (*order, moved)}
     for key, position in positions_after_move(order, moved, place).items():
         changes: dict[str, Value | None] = {"boardidx": position}

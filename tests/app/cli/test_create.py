@@ -17,7 +17,7 @@ def test_create_writes_every_field_and_prints_the_path(any_shop):
     assert path == "aitasks/t2_add_csv_export.md"
     assert re.sub(TIME, "T", any_shop.read(path)) == (
         "---\npriority: high\neffort: low\ndepends: [1, t10_2]\nissue_type: bug\nstatus: Editing\nlabels: [ui, csv]\n"
-        "created_at: T\nupdated_at: T\n---\n\nExport it.\n"
+        "created_at: T\nupdated_at: T\n---\n\n<!-- title: Add CSV export! -->\n\nExport it.\n"
     )
     assert (any_shop.data.git("log", "-1", "--format=%s"), any_shop.dirt) == ("ait: Add task t2: add csv export", "")
 

@@ -1,0 +1,36 @@
+"""The descriptions of the live tasks, kept in memory in the form in which they are searched."""
+
+import contextlib
+import threading
+from collections.abc import Mapping
+
+from ..errors import FormatError
+from ..project import Project
+from ..text import fold
+from .backlog import Backlog, read_description
+
+
+def searchable(text: str) -> str:
+    """Return `text` in the form in which a search compares it, where case, spacing and underscores do not count."""
+    return fold(text.replace("_", " "))
+
+
+class DescriptionReader:
+    """Reads each task's description once, and again only after its file has changed."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._known: dict[tuple[str, int], str] = {}
+        self._mutex = threading.Lock()
+
+    def read(self, backlog: Backlog) -> Mapping[str, str]:
+        """Return the searchable description of each task and draft, by its path."""
+        with self._mutex:
+            known: dict[tuple[str, int], str] = {}
+            for task in (*backlog.tasks.values(), *backlog.drafts):
+                version = task.path, task.checksum
+                # A file that has broken or gone since the snapshot will be a problem, or absent, in the next one.
+                with contextlib.suppress(FormatError, OSError):
+                    known[version] = self._known.get(version) or searchable(read_description(self._project, task))
+            self._known = known
+        return {path: text for (path, _), text in known.items()}
