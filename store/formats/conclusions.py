@@ -76,7 +76,7 @@ class Conclusions:
         ]
 
     def standing(self) -> dict[str, Conclusion]:
-        """Return the newest on each subject. One that another names as superseded is older, whatever the clocks said."""
+        """Return the newest on each subject. One that another names as superseded is older, whatever its time."""
         superseded = {record.supersedes for record in self.records}
         ordered = sorted(self.records, key=lambda record: record.id not in superseded)
         return {fold(record.subject): record for record in ordered}
