@@ -15,6 +15,8 @@ from ...store.state.runs import Phase, Run, Step
 from ...store.state.steps import ApprovalDetail
 from ...store.styled_text import Tone
 from ...store.text import listed
+from ..advice.facts import refresh_facts
+from ..advice.notify import notify_now
 from ..agent.brief import plan_file
 from ..agent.news import PATIENCE_SECONDS, Told, tell, with_news
 from ..agent.pane_input import at_a_shell, at_its_prompt, close_agent, type_line
@@ -103,6 +105,8 @@ def submit(context: Context, task_id: str, source: Path | None = None, *, text: 
             snapshot = context.reader.read()
         submitted = review_plan(snapshot, task)
         context.runs.save(replace(run_of(snapshot, task), phase=Phase.SUBMITTED, undelivered=False))
+    refresh_facts(context)
+    notify_now(context)
     return submitted
 
 
@@ -154,6 +158,7 @@ def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False,
         }
         run = context.runs.save(replace(run_of(now, current), step=Step.APPROVE, detail=detail))
         approval = write_approval(context, asker, run)
+    refresh_facts(context)
     return replace(approval, told=tell(context, asker, task.id)) if cleared.next is Next.CONTINUE else approval
 
 

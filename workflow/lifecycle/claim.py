@@ -71,7 +71,14 @@ def claiming(context: Context, asker: Asker, task: Task, run: Run, terms: Terms)
         context.project.remember_checkout()
         run = context.runs.save(replace(run, step=Step.CLAIM, holders=(me,), detail=ClaimDetail(path=task.path)))
         try:
-            locking.acquire(context, task.id, email, me, force=terms.force)
+            locking.acquire(
+                context,
+                task.id,
+                email,
+                me,
+                force=terms.force,
+                guard=lambda: refuse_if_archived_elsewhere(context, task),
+            )
         except (Refused, OSError):
             if earlier:
                 context.runs.save(earlier)
@@ -79,8 +86,6 @@ def claiming(context: Context, asker: Asker, task: Task, run: Run, terms: Terms)
                 context.runs.forget(task.id)
             raise
         try:
-            if not terms.force:
-                refuse_if_archived_elsewhere(context, task)  # It may have landed there while a question was open.
             run = _write(context, snapshot, task, run, terms, email)
             verb = "Start work on" if terms.status is Status.IMPLEMENTING else "Postpone"
             context.commit(asker, [task.path], f"{verb} t{task.id}: set status to {terms.status}")

@@ -3,6 +3,7 @@
 import os
 import socket
 import time
+from collections.abc import Callable
 from dataclasses import asdict, replace
 
 from ...store.errors import Refused
@@ -83,13 +84,25 @@ def held_elsewhere(snapshot: Snapshot, task: str) -> list[Line]:
     return [line((text, Tone.WARN))]
 
 
-def acquire(context: Context, task: str, email: str, process: Process, *, force: bool = False) -> None:
+def acquire(
+    context: Context,
+    task: str,
+    email: str,
+    process: Process,
+    *,
+    force: bool = False,
+    guard: Callable[[], None] | None = None,
+) -> None:
+    """Take the lock. `guard` may refuse; it runs on the very state of the lock branch that the new lock replaces."""
+
     def decide(old: Lock | None) -> Lock:
         # The same live process means that a push which seemed to fail went through.
         if old and old.here and old.owned_by(email) and old.process == process and process.pid:
             return old
         if not force:
             refuse_if_held(old, email)
+            if guard:
+                guard()
         return Lock(task, email, socket.gethostname(), time.time(), process)
 
     context.locks.swap(task, decide, f"ait: Lock t{task}")

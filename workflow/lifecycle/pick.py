@@ -10,6 +10,7 @@ from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
 from ...store.state.runs import Phase, Run
 from ...store.styled_text import Tone
+from ..advice.facts import refresh_facts
 from ..agent.brief import plan_standing
 from ..agent.choosing import Agent
 from ..agent.launch import Launcher, ready_agent, write_brief
@@ -132,6 +133,7 @@ def _ask_and_claim(
     run = replace(settled.run, phase=Phase.IMPLEMENTING if cleared.next is Next.CONTINUE else Phase.PLANNING)
     asker.progress(f"Claiming t{task.id}")
     picked = _claim(context, asker, snapshot, task, agent, run, settled.terms)
+    refresh_facts(context)
     if settled.caveat:
         asker.note(settled.caveat, Tone.WARN)
     return picked

@@ -2,9 +2,10 @@
 
 import pytest
 
+from aitboard.store.errors import Refused
 from aitboard.store.project import Project
 from aitboard.workflow.lifecycle.approval_question import approval_question
-from support.askers import text_of
+from support.askers import after, text_of
 from support.repos import Repo
 from support.shops import AUTH, LAYOUTS, Shop, unchanged
 
@@ -44,6 +45,14 @@ def test_a_pick_learns_what_the_remote_says_of_the_task(pair, words, says):
         assert says in other.refusal("pick", 1, "--no-launch")
     other.cli("pick", 1, "--no-launch", "--force")
     assert other.status() == "Implementing"
+
+
+def test_a_task_that_is_finished_elsewhere_while_a_question_is_open_is_not_claimed(pair):
+    shop, other = pair
+    other.go_stale()
+    with pytest.raises(Refused, match="finished in another clone"):
+        other.claim(after(lambda: (shop.claim(), shop.cli("archive", 1)), "proceed"))
+    assert (other.status(), other.locks) == ("Ready", {})
 
 
 def test_another_edit_on_the_remote_does_not_stop_a_pick(pair):
