@@ -15,21 +15,13 @@ from ...store.formats.nodes import Value
 from ...store.formats.plans import parse_plan
 from ...store.project import Project
 from ...store.state import trust
-from ...store.vcs.git import Git
+from ...store.vcs.new_repository import commit_all_at, create_repository
 from ...workflow.project.setup import init
 from .backlog import BROKEN, CONCLUSIONS, STORIES, Story
 from .code import HISTORY
 
 _DAY = 86400
 _AGENT = "tools/scripted-agent"
-_GIT_SETTINGS = {
-    "user.name": "Demo",
-    "user.email": "you@example.com",
-    "commit.gpgSign": "false",
-    "core.hooksPath": ".git/hooks",
-    "core.excludesFile": "",
-    "core.autocrlf": "false",
-}
 _COLUMNS = [{"id": name, "title": name.capitalize()} for name in ("now", "next", "later")]
 _SETTINGS = {
     "project_config.yaml": f"agent: {_AGENT}\ntest_command: sh tests/run.sh\n",
@@ -42,11 +34,7 @@ _SETTINGS = {
 def build(root: Path) -> Project:
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise Refused(f"{root} is not an empty folder: name a new one, or open it with `aitboard --repo {root}`")
-    root.mkdir(parents=True, exist_ok=True)
-    git = Git(root)
-    git.run("init", "--quiet", "--template=", "--initial-branch=main")
-    for name, value in _GIT_SETTINGS.items():
-        git.run("config", name, value)
+    git = create_repository(root, "Demo", "you@example.com")
     # The project's own setting names the script, so that a kept demo never starts a real agent.
     script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m aitboard.app.demo.agent "$@"\n'
     write_text(root / _AGENT, script, mode=0o755)
@@ -55,7 +43,7 @@ def build(root: Path) -> Project:
         for path, text in change.files.items():
             (root / path).unlink() if text is None else write_text(root / path, text)
         moment = time.time() - change.days_ago * _DAY
-        commits[change.name] = _commit(git, change.subject, moment), moment
+        commits[change.name] = commit_all_at(git, change.subject, moment), moment
     project = Project.find(root)
     for path, text in {**{f"aitasks/metadata/{name}": text for name, text in _SETTINGS.items()}, **BROKEN}.items():
         write_text(root / path, text)
@@ -64,16 +52,9 @@ def build(root: Path) -> Project:
         _write_story(root, story, commits)
     for subject, decision, name, path in CONCLUSIONS:
         write_conclusion(project, Conclusion(subject, decision, *commits[name], files=(path,)))
-    _commit(git, "ait: Add the backlog", time.time() - _DAY)
+    commit_all_at(git, "ait: Add the backlog", time.time() - _DAY)
     trust.trust(project, "agent", _AGENT)
     return project
-
-
-def _commit(git: Git, subject: str, moment: float) -> str:
-    date = f"{moment:.0f} +0000"
-    git.run("add", "--all")
-    git.run("commit", "--quiet", "-m", subject, env={"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date})
-    return git.text("rev-parse", "HEAD")
 
 
 def _write_story(root: Path, story: Story, commits: dict[str, tuple[str, float]]) -> None:

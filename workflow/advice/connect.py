@@ -6,16 +6,18 @@ from pathlib import Path
 from ...store.project import Project
 
 SERVER_NAME = "aitboard"
-TOOL_NAMES = (
-    *("list_tasks", "show_task", "create_task", "check_premise", "check_admission", "check_conclusion", "triage"),
-    *("submit_plan", "record_conclusion", "who_is_editing", "say_done"),
+READING_TOOLS = (
+    *("list_tasks", "show_task", "check_premise", "check_admission", "check_conclusion"),
+    *("triage", "who_is_editing"),
 )
+TOOL_NAMES = (*READING_TOOLS, "create_task", "submit_plan", "record_conclusion", "say_done")
 
 
-def server_command(project: Project, task: str = "", profile: str = "") -> list[str]:
-    """Return the server's command line. It names everything, since agent programs strip a server's environment."""
-    options = [*(["--profile", profile] if profile else []), *(["--task", task] if task else [])]
-    return [sys.executable, "-P", "-m", "aitboard.app.cli", "--repo", str(project.root), "mcp", *options]
+def server_command(project: Project | None = None, task: str = "", profile: str = "") -> list[str]:
+    """Return the server's command line. Agent programs strip a server's environment, so what is known goes here."""
+    known = {"--repo": str(project.root) if project else "", "--profile": profile, "--task": task}
+    options = [word for flag, value in known.items() if value for word in (flag, value)]
+    return [sys.executable, "-P", "-m", "aitboard.app.cli", "mcp", *options]
 
 
 def edit_hook_command(project: Project | None = None, task: str = "") -> list[str]:
