@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ...store.formats.layout import task_path
 from ...store.formats.nodes import Value
 
 
@@ -137,9 +138,7 @@ STORIES = (
         approved=True,
     ),
 )
-BROKEN = {
-    "aitasks/t27_newsletter_signup.md": "---\nstatus: Ready\npriority: low\npriority: high\n---\nA key stands twice.\n"
-}
+BROKEN = {task_path("27", "newsletter_signup"): "---\npriority: low\npriority: high\n---\nA key stands twice.\n"}
 # The subject, the decision, the commit at which it was recorded, and the file that it rests on.
 CONCLUSIONS = (
     ("How are passwords compared?", "Only through check_password, never as plain text.", "hashing", "lib/auth.py"),

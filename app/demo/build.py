@@ -11,6 +11,7 @@ from ...store.errors import Refused
 from ...store.files import write_text
 from ...store.formats import frontmatter
 from ...store.formats.conclusions import Conclusion, write_conclusion
+from ...store.formats.layout import METADATA, PLANS, TASKS
 from ...store.formats.nodes import Value
 from ...store.formats.plans import parse_plan
 from ...store.project import Project
@@ -45,7 +46,7 @@ def build(root: Path) -> Project:
         moment = time.time() - change.days_ago * _DAY
         commits[change.name] = commit_all_at(git, change.subject, moment), moment
     project = Project.find(root)
-    for path, text in {**{f"aitasks/metadata/{name}": text for name, text in _SETTINGS.items()}, **BROKEN}.items():
+    for path, text in {**{f"{METADATA}/{name}": text for name, text in _SETTINGS.items()}, **BROKEN}.items():
         write_text(root / path, text)
     init(project, shared=False)
     for story in STORIES:
@@ -68,8 +69,8 @@ def _write_story(root: Path, story: Story, commits: dict[str, tuple[str, float]]
         fields |= {"plan_approved_at": stamp(), "plan_approved_head": head, "plan_approved_digest": digest}
     parent, _, child = story.id.partition("_")
     for folder, letter, text in (
-        ("aitasks", "t", frontmatter.render(fields, story.description)),
-        ("aiplans", "p", story.plan),
+        (TASKS, "t", frontmatter.render(fields, story.description)),
+        (PLANS, "p", story.plan),
     ):
         if text:
             write_text(root / folder / (letter + parent if child else "") / f"{letter}{story.id}_{story.name}.md", text)

@@ -28,9 +28,16 @@ class AgentTools:
         self._runner = runner
         self._task = task
 
-    def list_tasks(self, status: str = "", label: str = "", type: str = "", limit: _Limit = 50) -> CallToolResult:
-        """List the live tasks, best pick first. Each filter takes one value, or several with commas between them."""
-        return self._runner.run("ls", status=status, label=label, type=type).first(limit).as_result()
+    def list_tasks(
+        self,
+        status: str = "",
+        label: str = "",
+        type: str = "",
+        search: Annotated[str, Field(description="Words that the title or the description must hold.")] = "",
+        limit: _Limit = 50,
+    ) -> CallToolResult:
+        """List the live tasks, best pick first. A status, label or type may be several, with commas between them."""
+        return self._runner.run("ls", status=status, label=label, type=type, search=search).first(limit).as_result()
 
     def show_task(self, task: _TaskId = "") -> CallToolResult:
         """Show a task: its description, the files that it cites, what it waits on, and where its plan is."""
