@@ -2,6 +2,7 @@
 
 import importlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -34,7 +35,8 @@ class _Site:
 
 @cache
 def _compiled(grammar: Grammar) -> tuple[Language, Query]:
-    language = Language(getattr(importlib.import_module(grammar.module), grammar.entry)())
+    load: Callable[[], object] = getattr(importlib.import_module(grammar.module), grammar.entry)
+    language = Language(load())
     return language, Query(language, grammar.query)
 
 

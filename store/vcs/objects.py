@@ -101,3 +101,10 @@ def files_with_words(git: Git, commit: str, words: Collection[str]) -> list[str]
     if result.code > 1:
         raise GitError(f"git grep failed: {result.cause}")
     return [name.removeprefix(f"{commit}:") for name in os.fsdecode(result.data).split("\0")[:-1]]
+
+
+def tree_blobs(git: Git, commit: str) -> dict[str, tuple[str, int]]:
+    """Return the id and the size of every file in a commit, by path."""
+    rows = (row.split(None, 3) for row in git.fields("ls-tree", "-r", "-l", "-z", commit))
+    found = ((kind, id, *rest.split("\t", 1)) for _, kind, id, rest in rows)
+    return {path: (id, int(size)) for kind, id, size, path in found if kind == Shape.FILE}

@@ -1,0 +1,105 @@
+"""Tasks are examined together, so that they share one reading of history and of the present code."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ...store.errors import Refused, explain
+from ...store.files import read_text
+from ...store.formats import frontmatter
+from ...store.formats.backlog import archived_paths, read_entry
+from ...store.formats.task import Status, Task
+from ...store.snapshot import Snapshot
+from ..code import Code
+from . import grading
+from .case import Case
+from .headings import observe_headings
+from .names import observe_names
+from .paths import observe_paths, place_files
+from .present import PresentCode, Versions
+from .quotes import observe_quotes, quote_words
+from .reading import Document, Reliance, read_reliance, without_struck_out
+from .restatement import Subjects, observe_restatement
+from .result import StaleGrade, Staleness
+from .starts import Start, find_starts, prerequisites
+from .timeline import Periods
+
+_BATCH = 25
+_NOT_ITS_OWN = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs)\b(?![ \t]*\w)", re.M | re.I)
+_NAMES_NOTHING = "it names no file, name or code that can be found in this repository"
+
+
+def examine(code: Code, snapshot: Snapshot, head: str, tasks: Sequence[Task]) -> Iterator[Staleness]:
+    """Yield a result for each task, in no particular order. A failure of git raises."""
+    starts = find_starts(code.project, code.history(head), tasks)
+    readable: list[tuple[int, Task, Reliance]] = []
+    for task in tasks:
+        try:
+            if (start := starts[task.id].commit) is None:
+                raise Refused(starts[task.id].gap)
+            readable.append((start, task, _read(code, snapshot, head, task)))
+        except (Refused, OSError) as error:
+            yield Staleness(task.id, StaleGrade.UNKNOWN, checked=head, reason=explain(error))
+    for case in gather_cases(code, snapshot, head, readable) if readable else ():
+        yield _conclude(case, starts[case.task])
+
+
+def _read(code: Code, snapshot: Snapshot, head: str, task: Task) -> Reliance:
+    whole = read_text(code.project.root / task.path)
+    body = frontmatter.split(whole).body
+    first_line = whole.count("\n") - body.count("\n") + 1
+    documents = [Document(task.path, without_struck_out(_NOT_ITS_OWN.split(body)[0]), first_line)]
+    if plan := snapshot.plan(task.id):
+        documents.append(Document(plan.path, without_struck_out(plan.body), plan.body_line))
+    return read_reliance(Document(task.path, task.title, 0), documents, task.references, code.files_ever(head))
+
+
+def gather_cases(
+    code: Code, snapshot: Snapshot, head: str, readable: list[tuple[int, Task, Reliance]]
+) -> Iterator[Case]:
+    project, history = code.project, code.history(head)
+    words = {name for _, _, reliance in readable for name in reliance.names}
+    words.update(*(quote_words(quote) for _, _, reliance in readable for quote in reliance.quotes))
+    periods = Periods(project, history, [start for start, _, _ in readable], words)
+    present, versions, subjects = PresentCode(project, head, words), Versions(project, code.symbols), Subjects(history)
+    finished = _finished_prerequisites(snapshot, [task for _, task, _ in readable])
+    # Tasks of one time look at the same old versions, which can then be dropped from memory.
+    readable.sort(key=lambda item: item[0])
+    for first in range(0, len(readable), _BATCH):
+        cases: list[Case] = []
+        for start, task, reliance in readable[first : first + _BATCH]:
+            expected = prerequisites(task, snapshot.backlog, finished)
+            under_way = task.status in (Status.IMPLEMENTING, Status.DONE)
+            cases.append(Case(task.id, reliance, expected, under_way, periods.since(start), present, versions))
+            place_files(cases[-1], code.files_ever(head))
+        trails = (trail for case in cases for trail, _ in case.files.values())
+        versions.prefetch(id for trail in trails for id in (trail.before, trail.after))
+        for case in cases:
+            observe_paths(case)
+            observe_names(case)
+            observe_headings(case)
+            observe_quotes(case)
+            observe_restatement(case, subjects)
+            yield case
+
+
+def _finished_prerequisites(snapshot: Snapshot, tasks: list[Task]) -> dict[str, Task]:
+    """Read the archived tasks that these wait for, since those may have waited for others in turn."""
+    paths = archived_paths(snapshot.project)
+    finished: dict[str, Task] = {}
+    while unread := paths.keys() & {id for task in tasks for id in prerequisites(task, snapshot.backlog, finished)}:
+        entries = {id: read_entry(snapshot.project, paths.pop(id)) for id in unread}
+        finished |= {id: entry for id, entry in entries.items() if isinstance(entry, Task)}
+    return finished
+
+
+def _conclude(case: Case, start: Start) -> Staleness:
+    findings = grading.weigh(case.observations, case.checked)
+    trails = {**{path: trail for path, (trail, _) in case.files.items()}, **case.homes}
+    changed = tuple(path for path, trail in trails.items() if trail.events)
+    score = grading.score(findings)
+    grade = grading.grade(score, bool(case.checked) and not start.gap, bool(changed))
+    history = case.period.history
+    files = tuple(path for path, trail in trails.items() if trail.after)
+    reason = (start.gap or _NAMES_NOTHING) if grade is StaleGrade.UNKNOWN else ""
+    since = history.commit(case.period.start)
+    return Staleness(case.task, grade, score, tuple(findings), since, history.head, files, changed, reason)

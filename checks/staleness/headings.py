@@ -1,0 +1,68 @@
+"""These rules find out what became of the sections that a task names in Markdown files."""
+
+import re
+from collections.abc import Iterator
+
+from ...store.symbols.definition import Definition
+from ...store.symbols.grammars import MARKDOWN, language_of
+from .case import Case
+from .reading import Mention
+from .result import FindingKind
+from .timeline import Trail
+
+_LABEL = re.compile(r"(?:Step|Phase|Section|Part|Appendix|Chapter) [\w.]*\w|\d+(?:\.\w+)+")
+
+
+def observe_headings(case: Case) -> None:
+    for trail, _ in case.files.values():
+        if language_of(trail.path) != MARKDOWN or not trail.before or not trail.after or trail.before == trail.after:
+            continue
+        before, after = (case.versions.definitions(blob, trail.path) for blob in (trail.before, trail.after))
+        now = {spelling: group[0] for title, group in after.items() for spelling in _spellings(title)}
+        for title, (old, *_) in before.items():
+            if mention := _mention(case, title):
+                case.checked.append(mention)
+                _compare(case, mention, trail, old, now.get(title) or now.get(mention.text))
+        for title, (new, *_) in after.items():
+            if title not in before and (mention := _mention(case, title)) and mention.text == title:
+                events = trail.follow_back((new.first_line, new.first_line))
+                case.observe(FindingKind.ALREADY_EXISTS, mention, events, trail.path, title, extent=0.5)
+
+
+def _spellings(title: str) -> Iterator[str]:
+    """Yield the ways to refer to a heading: by its title, or by a label such as `Step 3` that starts it."""
+    yield title
+    if label := _LABEL.match(title):
+        yield label[0]
+
+
+def _mention(case: Case, title: str) -> Mention | None:
+    """Return the task's mention of a heading. A title must be quoted, since the task's own headings look the same."""
+    for spelling in _spellings(title):
+        documents = [document for document in case.reliance.documents if spelling in document.prose]
+        words = re.escape(spelling)
+        quoted = rf"(?:[\"“'§]|[^\n#]#+ |`#+ )\s?{words}(?!\w)|{words}\W{{0,3}} (?:section|heading)"
+        pattern = rf"(?<!# ){words}(?!\w|\.\w)" if _LABEL.fullmatch(spelling) else quoted
+        found: dict[str, Mention] = {}
+        for document in documents:
+            for match in re.finditer(pattern, document.prose):
+                case.reliance.note(found, spelling, document, match.end() - 1)
+        if found:
+            return found[spelling]
+    return None
+
+
+def _compare(case: Case, mention: Mention, trail: Trail, old: Definition, new: Definition | None) -> None:
+    if new is None:
+        events = trail.follow((old.first_line, old.first_line)) or trail.events
+        others = (change for change in case.period.steps[events[-1].step] if language_of(change.path) == MARKDOWN)
+        added = [change for change in others if change.edits and change.path in case.present.blobs]
+        holders = (c.path for c in added if old.name in case.versions.definitions(case.present.blobs[c.path], c.path))
+        target = next(holders, "")
+        if target not in case.files:
+            kind = FindingKind.NAME_MOVED if target else FindingKind.NAME_GONE
+            case.observe(kind, mention, events, trail.path, old.name, target)
+    elif new.body != old.body:
+        events = trail.follow((old.first_line, old.last_line)) or trail.events
+        extent = case.versions.share_changed(trail.before, old, trail.after, new)
+        case.observe(FindingKind.BODY_CHANGED, mention, events, trail.path, old.name, extent=extent)

@@ -1,0 +1,184 @@
+"""These rules find out what became of the functions, classes, constants and other words that a task names."""
+
+import re
+
+from ...store.symbols.definition import Definition, SymbolKind
+from ...store.symbols.grammars import MARKDOWN, language_of
+from .case import Case
+from .present import is_prose, is_test
+from .reading import Mention, is_distinctive
+from .result import FindingKind
+from .timeline import FileEvent, Trail
+
+_MOST_HOMES = 12  # A word that more source files hold is too common to tell which definition is meant.
+_SMALLEST_TWIN = 12  # Shorter bodies are equal by chance.
+
+
+def observe_names(case: Case) -> None:
+    for name, mention in case.reliance.names.items():
+        if not (_observe_definitions(case, mention, _named_homes(case, name)) or _observe_elsewhere(case, mention)):
+            _observe_word(case, mention)
+
+
+def _is_source(path: str) -> bool:
+    return language_of(path) != MARKDOWN and not is_prose(path)
+
+
+def _named_homes(case: Case, name: str) -> list[Trail]:
+    """Return the source files that the task names and that hold or held this word."""
+    paths = {*case.present.holders(name), *(event.change.path for event in case.period.losses(name))}
+    trails = (trail for trail, _ in case.files.values() if _is_source(trail.path))
+    return [trail for trail in trails if trail.path in paths or trail.first_path in paths]
+
+
+def _observe_elsewhere(case: Case, mention: Mention) -> bool:
+    """Look for the definition in files that the task does not name. A plain word could be anything there."""
+    name = mention.text
+    if not is_distinctive(name) and (case.files or not mention.as_code):
+        return False
+    holders = [path for path in case.present.holders(name) if _is_source(path) and not is_test(path)]
+    losses = [event for event in case.period.losses(name) if _is_source(event.change.path)]
+    if len(holders) > _MOST_HOMES:
+        return False
+    trails = [*map(case.trail_to, holders), *map(case.period.trail_through, losses[-_MOST_HOMES:])]
+    unnamed = {trail.path: trail for trail in trails if trail.path not in case.files and not is_test(trail.path)}
+    return _observe_definitions(case, mention, list(unnamed.values()))
+
+
+def _defined(case: Case, blob: str, path: str, mention: Mention) -> list[Definition]:
+    """Return the definitions that the mention may mean. Of several, those whose class the task names are kept."""
+    found = case.versions.definitions(blob, path).get(mention.text, [])
+    owned = [each for each in found if _owner(each) in mention.owners - {""}]
+    named = [each for each in found if _owner(each) in case.reliance.names]
+    return owned or named or found
+
+
+def _owner(definition: Definition) -> str:
+    return definition.qualified.removesuffix(definition.name).rstrip(".").rpartition(".")[2]
+
+
+def _observe_definitions(case: Case, mention: Mention, trails: list[Trail]) -> bool:
+    """Compare the name's definitions in these files, and say whether there were any."""
+    losing = {event.change.path for event in case.period.losses(mention.text)}
+    homes: list[tuple[Trail, list[Definition], list[Definition]]] = []
+    for trail in trails:
+        now = _defined(case, trail.after, trail.path, mention)
+        # The old version is parsed only if the lines of a definition were edited, or lines with the name went.
+        edited = any(trail.follow_back((each.first_line, each.last_line)) for each in now)
+        in_doubt = edited or not losing.isdisjoint(event.change.path for event in trail.events)
+        then = _defined(case, trail.before, trail.first_path, mention) if in_doubt else now
+        homes += [(trail, then, now)] if then or now else []
+    if not homes:
+        return False
+    case.checked.append(mention)
+    old_homes = [home for home in homes if home[1]]
+    if not old_homes:
+        _observe_arrival(case, mention, homes[0][0])
+    meanings = len({(trail.path, each.qualified) for trail, then, _ in old_homes for each in then})
+    for trail, then, now in old_homes:
+        case.homes.setdefault(trail.path, trail)
+        if not now:
+            _observe_departure(case, mention, trail, then[0], 1 / len(old_homes))
+        elif changed := [old for old in then if _digests(old) not in map(_digests, now)]:
+            _observe_edit(case, mention, trail, changed[0], now, 1 / meanings)
+    return True
+
+
+def _digests(definition: Definition) -> tuple[str, str]:
+    return definition.signature, definition.body
+
+
+def _observe_edit(
+    case: Case, mention: Mention, trail: Trail, old: Definition, now: list[Definition], share: float
+) -> None:
+    namesakes = [each for each in now if each.qualified == old.qualified] or now
+    new = next((each for each in namesakes if each.signature == old.signature), namesakes[0])
+    events = trail.follow((old.first_line, old.last_line)) or trail.events
+    if new.signature != old.signature:
+        events = trail.follow((old.first_line, old.first_line)) or events
+        case.observe(FindingKind.SIGNATURE_CHANGED, mention, events, trail.path, old.qualified, extent=share)
+    else:
+        extent = share * case.versions.share_changed(trail.before, old, trail.after, new)
+        case.observe(FindingKind.BODY_CHANGED, mention, events, trail.path, old.qualified, extent=extent)
+
+
+def _observe_departure(case: Case, mention: Mention, trail: Trail, old: Definition, share: float) -> None:
+    name = mention.text
+    events = trail.follow((old.first_line, old.last_line))
+    events = [event for event in events if event in case.period.losses(name)][:1] or events[-1:] or trail.events[-1:]
+    gaining = {case.period.trail_through(event).path for event in case.period.gains(name)}
+    holders = [path for path in case.present.holders(name) if path in gaining and _is_source(path)]
+    targets = (path for path in holders if name in case.versions.definitions(case.present.blobs[path], path))
+    if target := next(targets, ""):
+        # Where the task does not say which file holds the name, the name still leads to it.
+        if trail.path in case.files and target not in case.files and trail.after:
+            case.observe(FindingKind.NAME_MOVED, mention, events, trail.path, old.qualified, target, share)
+    elif twin := _renamed_twin(case, trail, old):
+        if twin.name not in case.reliance.names:
+            case.observe(FindingKind.NAME_RENAMED, mention, events, trail.path, old.qualified, twin.name, share)
+    else:
+        case.observe(FindingKind.NAME_GONE, mention, events, trail.path, old.qualified, extent=share)
+
+
+def _renamed_twin(case: Case, trail: Trail, old: Definition) -> Definition | None:
+    if old.size < _SMALLEST_TWIN and old.kind is not SymbolKind.FUNCTION:
+        return None
+    before = case.versions.definitions(trail.before, trail.first_path)
+    now = case.versions.definitions(trail.after, trail.path)
+    new = (each for name, group in now.items() if name not in before for each in group)
+    return next((each for each in new if (each.kind, each.body) == (old.kind, old.body)), None)
+
+
+def _observe_arrival(case: Case, mention: Mention, trail: Trail) -> None:
+    """Observe a name that is in this file now, unless some file held it from the start."""
+    name, gains = mention.text, case.period.gains(mention.text)
+    others = [path for path in case.present.holders(name) if not is_prose(path) or is_prose(trail.path)]
+    gaining = {event.change.path for event in gains}
+    old = is_distinctive(name) and not gaining.issuperset(others)
+    if (events := [event for event in gains if event in trail.events][:1]) and not old and not _held(case, name, trail):
+        extent = 1.0 if mention.to_create else 0.5
+        case.observe(FindingKind.ALREADY_EXISTS, mention, events, trail.path, name, extent=extent)
+
+
+def _held(case: Case, word: str, trail: Trail) -> bool:
+    """Say whether this file, or one that lost the word since, held it at the start."""
+    losses = [event for event in case.period.losses(word) if not is_prose(event.change.path)][:_MOST_HOMES]
+    blobs = {trail.before, *(case.period.trail_through(event).before for event in losses if is_distinctive(word))}
+    return any(_holds(case.versions.text(blob), word) for blob in blobs)
+
+
+def _holds(text: bytes, word: str) -> bool:
+    spelt = word.encode(errors="replace")
+    return spelt in text and bool(re.search(re.escape(spelt) + rb"\b(?<!\w.{%d})" % len(spelt), text))
+
+
+def _observe_word(case: Case, mention: Mention) -> None:
+    """Search as text for a name that no parser knows as a definition: a flag, a key, or one in another language."""
+    word = mention.text
+    holders, losses = case.present.holders(word), case.period.losses(word)
+    named = [(trail, _last_loss(losses, trail)) for trail, _ in case.files.values()]
+    kept = [trail for trail, _ in named if trail.path in holders]
+    if not is_distinctive(word) and "-" not in word:
+        # A plain word in backticks may be English, so it counts only within the files that the task names.
+        holders, losses = [trail.path for trail in kept], [loss for _, loss in named if loss]
+    in_code = [event for event in losses if not is_prose(event.change.path)]
+    remaining = [path for path in holders if not is_prose(path)] if in_code else holders
+    if holders or losses:
+        case.checked.append(mention)
+    if losses and not remaining and not (kept and in_code and all(is_prose(t.path) for t, _ in named)):
+        last = (in_code or losses)[-1]
+        extent = 1.0 if is_distinctive(word) and in_code else 0.5
+        case.observe(FindingKind.NAME_GONE, mention, [last], last.change.old_path, word, extent=extent)
+    elif kept and is_distinctive(word):
+        _observe_arrival(case, mention, kept[0])
+    elif not kept and (left := [(trail, loss) for trail, loss in named if loss and trail.after and trail.before]):
+        trail, loss = left[0]
+        arrivals = [event.change.path for event in case.period.gains(word) if event.step == loss.step]
+        target = next((path for path in arrivals if path in holders and not is_test(path)), "")
+        kind = FindingKind.NAME_MOVED if target else FindingKind.NAME_GONE
+        case.observe(kind, mention, [loss], trail.path, word, target, extent=0.5)
+
+
+def _last_loss(losses: list[FileEvent], trail: Trail) -> FileEvent | None:
+    paths = trail.first_path, trail.path
+    return next((event for event in reversed(losses) if event.change.path in paths), None)

@@ -1,0 +1,137 @@
+"""These rules find out what became of the files and folders that a task names."""
+
+from collections import Counter
+
+from ..prose.paths import FileIndex
+from .case import Case
+from .present import is_test, squeezed
+from .reading import Mention
+from .result import FindingKind
+from .timeline import FileEvent, Trail
+
+_GUTTED = 0.35  # A file that has shrunk to this share of its size has lost its substance.
+_SMALLEST_GUTTED = 200
+_HEIR = 0.4  # The share of a file's lost words that another must have gained to count as their new home.
+
+
+def place_files(case: Case, ever: FileIndex) -> None:
+    """Fill `case.files` with each named file that existed at some time in the period."""
+    named = list(case.reliance.paths.items())
+    for tail, mention in case.reliance.tails.items():
+        trails = [case.trail(path) for path in ever.ending_in(tail)]
+        fitting = [trail for trail in trails if trail.before] or [trail for trail in trails if trail.after]
+        # Of several files with this name, the task means the one that it spells out elsewhere.
+        fitting = [trail for trail in fitting if trail.first_path in case.reliance.paths] or fitting
+        named += [(trail.first_path, mention) for trail in fitting if len(fitting) == 1]
+    for path, mention in named:
+        trail = case.trail(path)
+        if trail.path in case.files:
+            case.files[trail.path][1].absorb(mention)
+        elif trail.before or trail.events:
+            case.files[trail.path] = trail, mention
+            case.checked.append(mention)
+
+
+def observe_paths(case: Case) -> None:
+    for trail, mention in case.files.values():
+        if trail.first_path not in case.present.blobs:
+            _observe_departure(case, trail, mention)
+        elif not trail.before:
+            case.observe(FindingKind.ALREADY_EXISTS, mention, trail.events[:1], trail.path, extent=_intent(mention))
+        if trail.before and trail.after and trail.before != trail.after and not _observe_gutting(case, trail, mention):
+            _observe_cited_lines(case, trail, mention)
+    _observe_folders(case)
+
+
+def _intent(mention: Mention) -> float:
+    """A path that did not exist is most likely one to create. Without a word that says so, it may be a rival's."""
+    return 1.0 if mention.to_create else 0.7
+
+
+def _observe_departure(case: Case, trail: Trail, mention: Mention) -> None:
+    path = trail.first_path
+    departure = [event for event in trail.events if event.change.old_path == path][-1]
+    target = trail.path if trail.after else _heir(case, trail.events[-1])
+    still_named = mention.text != path and bool(case.present.index.ending_in(mention.text))
+    if still_named or (target and target in case.reliance.paths):
+        return  # The task's spelling still leads to the file, or the task names the new path too.
+    kind = FindingKind.PATH_MOVED if target else FindingKind.PATH_GONE
+    case.observe(kind, mention, [departure if trail.after else trail.events[-1]], path, now=target)
+
+
+def _heir(case: Case, event: FileEvent) -> str:
+    """Return the present path of the file that took over most of what this event removed, if one did."""
+    lost = set(event.change.lost.split())
+    others = [change for change in case.period.steps[event.step] if change.after and change != event.change]
+    shares = [(len(lost.intersection(change.gained.split())), change) for change in others]
+    fitting = [(share, change) for share, change in shares if share >= max(_HEIR * len(lost), 3)]
+    if not fitting:
+        return ""
+    best = max(share for share, _ in fitting)
+    # Copies and test fixtures gain the same words, so the one nearest to the old path wins.
+    close = (change for share, change in fitting if share >= 0.8 * best)
+    heir = max(close, key=lambda change: (not is_test(change.path), _shared_start(change.path, event.change.path)))
+    trail = case.period.trail_through(FileEvent(event.step, heir))
+    return trail.path if trail.after else ""
+
+
+def _shared_start(one: str, other: str) -> int:
+    return next((place for place, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), len(other))
+
+
+def _observe_gutting(case: Case, trail: Trail, mention: Mention) -> bool:
+    before, after = (len(case.versions.text(id)) for id in (trail.before, trail.after))
+    if before < _SMALLEST_GUTTED or after > _GUTTED * before:
+        return False
+    event = max(trail.events, key=lambda event: sum(edit[1] - edit[3] for edit in event.change.edits))
+    heir = _heir(case, event)
+    if heir not in case.reliance.paths:
+        case.observe(FindingKind.FILE_GUTTED, mention, [event], trail.path, now=heir)
+    return True
+
+
+def _observe_cited_lines(case: Case, trail: Trail, mention: Mention) -> None:
+    for first, last in dict.fromkeys(mention.cited):
+        if not (events := trail.follow((first, last))):
+            continue
+        lines = case.versions.text(trail.before).split(b"\n")[first - 1 : last]
+        code = [text for line in lines if len(text := squeezed(line)) > 5 and not text.startswith((b"#", b"//", b"*"))]
+        now = case.versions.squeezed(trail.after)
+        if lost := sum(text not in now for text in code):
+            name = f"lines {first}-{last}" if last > first else f"line {first}"
+            case.observe(FindingKind.LINES_REWRITTEN, mention, events, trail.path, name, extent=lost / len(code))
+
+
+def _observe_folders(case: Case) -> None:
+    """Observe the named folders, and those in which the task means to create a file."""
+    named = dict(case.reliance.folders)
+    found = {trail.first_path for trail, _ in case.files.values()}
+    for path, mention in case.reliance.paths.items():
+        if path not in found and (folder := _nearest_folder(case, path)):
+            named.setdefault(folder, mention)
+    for folder, mention in named.items():
+        if case.present.index.is_folder(folder):
+            case.checked.append(mention)
+            continue
+        trails = [case.trail(path) for path in case.period.history.under(folder)]
+        if trails := [trail for trail in trails if trail.events]:
+            case.checked.append(mention)
+            _observe_folder(case, folder, mention, trails)
+
+
+def _nearest_folder(case: Case, path: str) -> str:
+    while (path := path.rpartition("/")[0]) and not case.period.history.under(path):
+        pass
+    return path
+
+
+def _observe_folder(case: Case, folder: str, mention: Mention, trails: list[Trail]) -> None:
+    tails = ((trail, trail.first_path.removeprefix(folder)) for trail in trails if trail.after)
+    targets = Counter(trail.path.removesuffix(tail) for trail, tail in tails if trail.path.endswith(tail))
+    target = targets.most_common(1)[0][0] if targets else ""
+    if target in case.reliance.folders:
+        return
+    departures = (event for trail in trails for event in trail.events if event.change.old_path == trail.first_path)
+    last = max(departures, key=lambda event: event.step)
+    kind = FindingKind.FOLDER_MOVED if target else FindingKind.FOLDER_GONE
+    case.observe(kind, mention, [last], f"{folder}/", now=f"{target}/" if target else "")

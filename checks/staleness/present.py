@@ -1,0 +1,108 @@
+"""The present code is searched by word, and any version of a file can be read or parsed on demand."""
+
+import re
+from collections.abc import Iterable
+
+from ...store.formats.layout import is_code
+from ...store.project import Project
+from ...store.state.record_cache import RecordCache
+from ...store.symbols.definition import Definition
+from ...store.symbols.index import SymbolIndex
+from ...store.symbols.words import words_in
+from ...store.vcs.objects import contents, tree_blobs
+from ..prose.paths import FileIndex
+
+_LARGEST_TEXT = 2_000_000
+_BATCH = 500
+_MOST_BYTES_KEPT = 60_000_000
+_PROSE = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc)(?:\.\w+)?$|(?:^|/)(?:README|CHANGELOG|CHANGES|NEWS)[^/]*$")
+_TEST = re.compile(r"(?i)(?:^|/)(?:tests?|__tests__|spec|fixtures?)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
+_LAYOUT = b" \t\r\n\"'`\\;,"
+
+
+def is_prose(path: str) -> bool:
+    """Say whether a file is documentation, which can speak of a name long after the code has dropped it."""
+    return bool(_PROSE.search(path))
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
+def squeezed(code: bytes) -> bytes:
+    """Return code in the form in which a quote matches it, whatever the spacing and the kind of quotation marks."""
+    return code.translate(None, _LAYOUT)
+
+
+class PresentCode:
+    """It knows which of the given words each file of one commit holds."""
+
+    def __init__(self, project: Project, head: str, words: set[str]) -> None:
+        self._git = project.git
+        files = {path: blob for path, blob in tree_blobs(project.git, head).items() if is_code(path)}
+        self.blobs = {path: id for path, (id, _) in files.items()}
+        self.index = FileIndex(files)
+        self._holders: dict[str, list[str]] = {}
+        texts = {path: id for path, (id, size) in files.items() if size <= _LARGEST_TEXT}
+        vocabulary = self._vocabulary(RecordCache(project.state / "cache" / "words-1"), set(texts.values()))
+        for path, id in texts.items():
+            for word in words.intersection(vocabulary[id].split()):
+                self._holders.setdefault(word, []).append(path)
+
+    def _vocabulary(self, cache: RecordCache, ids: set[str]) -> dict[str, str]:
+        known: dict[str, str] = cache.load(ids)
+        unread = [id for id in ids if id not in known]
+        for start in range(0, len(unread), _BATCH):
+            batch = unread[start : start + _BATCH]
+            texts = zip(batch, contents(self._git, batch), strict=True)
+            found = {id: "" if b"\0" in data else " ".join(words_in(data)) for id, data in texts}
+            cache.save(found)
+            known |= found
+        return known
+
+    def holders(self, word: str) -> list[str]:
+        return self._holders.get(word, [])
+
+
+class Versions:
+    """It keeps recently used blobs in memory. The empty id stands for an absent file."""
+
+    def __init__(self, project: Project, symbols: SymbolIndex) -> None:
+        self._git, self._symbols = project.git, symbols
+        self._texts: dict[str, bytes] = {}
+        self._squeezed: dict[str, bytes] = {}
+        self._definitions: dict[str, dict[str, list[Definition]]] = {}
+
+    def prefetch(self, ids: Iterable[str]) -> None:
+        """Read these blobs with one git process, after making room if need be."""
+        if sum(map(len, self._texts.values())) > _MOST_BYTES_KEPT:
+            self._texts, self._squeezed, self._definitions = {}, {}, {}
+        unread = [id for id in set(ids) if id and id not in self._texts]
+        self._texts.update(zip(unread, contents(self._git, unread), strict=True))
+
+    def text(self, id: str) -> bytes:
+        if id and id not in self._texts:
+            (self._texts[id],) = contents(self._git, [id])
+        return self._texts.get(id, b"")
+
+    def squeezed(self, id: str) -> bytes:
+        if id not in self._squeezed:
+            self._squeezed[id] = squeezed(self.text(id))
+        return self._squeezed[id]
+
+    def definitions(self, id: str, path: str) -> dict[str, list[Definition]]:
+        """Return what a blob defines, by name."""
+        if id not in self._definitions:
+            by_name: dict[str, list[Definition]] = {}
+            for definition in self._symbols.of_blobs([(id, path)], self._texts)[id, path] if id else ():
+                by_name.setdefault(definition.name, []).append(definition)
+            self._definitions[id] = by_name
+        return self._definitions[id]
+
+    def share_changed(self, old_id: str, old: Definition, new_id: str, new: Definition) -> float:
+        """Return the share of a definition's lines that changed. An added line counts less, as it falsifies less."""
+        before, after = (
+            {line.strip() for line in self.text(id).split(b"\n", each.last_line)[each.first_line - 1 : each.last_line]}
+            for id, each in ((old_id, old), (new_id, new))
+        )
+        return min(1.0, (len(before - after) + len(after - before) / 4) / max(len(before - {b""}) - 1, 1))

@@ -1,0 +1,193 @@
+"""A task's text is read for the paths, names and code that it relies on. Nothing here looks at the code itself."""
+
+import bisect
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ...store.fences import Fenced, FenceTracker
+from ...store.formats.references import Reference
+from ..prose.paths import FileIndex
+from ..prose.resolve import Match, PathStatus, looks_like_file
+from ..prose.scan import scan
+from .result import TaskLine
+
+_LONGEST_LINE = 240
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
+_BACKGROUND_HEADING = re.compile(
+    r"(?i)\b(?:origin|background|history|related|see also|out.of.scope|non.goals?|not in scope|diagnostic|"
+    r"coordination|prior art|alternatives?|post.implementation)\b"
+)
+_STRUCK_OUT = re.compile(r"~~.+?~~", re.S)
+_DONE_ITEM = re.compile(r"\s*[-*] \[[xX]\]")
+_CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)((?:[^`\n]|\n(?![ \t]*\n)){1,400}?)\1(?!`)")
+_NAME = re.compile(r"(?<![\w/\\-])(?:--)?[^\W\d][\w-]*+(?:(?:\.|::|->|#)[^\W\d][\w-]*+)*+(?![/\\])")
+_JOINT = re.compile(r"\.|::|->|#")
+_UNLIKE_PROSE = re.compile(r"[^\W_]_|_[^\W_]|[a-z][A-Z]|^--\w")
+_TASK_ID = re.compile(r"[tp]\d")
+_FOLDER = re.compile(r"(?<![\w./@$}~*>-])(?:\./)?((?:[\w.-]++/)++)(?![\w.-]*\w)|`(?:\./)?([\w.-]++(?:/[\w-]++)++)`")
+_CITED = re.compile(r"`?(?::~?|#L|,? \(?(?:lines?|L) ?~?)(\d{1,7})(?:[-–]L?(\d{1,7}))?")
+_CREATES = re.compile(r"(?i)\b(?:creat(?:e|es|ing)|new|add(?:s|ing)?|introduce|implement|write|define|extract)\b")
+
+
+@dataclass(slots=True)
+class Mention:
+    """A mention gathers all the places where a task names one thing."""
+
+    text: str
+    line: TaskLine  # The first line that names it, outside the background sections if there is one.
+    times: int = 0
+    central: bool = False  # It is named outside the sections that only give background.
+    in_title: bool = False
+    to_create: bool = False  # A word such as "add" or "new" stands close before it.
+    as_code: bool = False  # It is written in backticks, or as a call.
+    owners: set[str] = field(default_factory=set[str])  # `Cart`, where the name was written `Cart.total`.
+    cited: list[tuple[int, int]] = field(default_factory=list[tuple[int, int]])
+
+    def absorb(self, other: "Mention") -> None:
+        """Count in the mentions of the same thing under another spelling."""
+        self.times += other.times
+        self.central |= other.central
+        self.in_title |= other.in_title
+        self.cited += other.cited
+
+
+@dataclass(frozen=True)
+class Document:
+    """A document is a task's description or its plan."""
+
+    file: str
+    text: str
+    first_line: int = 1
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    @cached_property
+    def _roles(self) -> list[tuple[Fenced, bool]]:
+        fences, background_level = FenceTracker(), 0
+        roles: list[tuple[Fenced, bool]] = []
+        for text in self.lines:
+            fenced = fences.read(text)
+            heading = _HEADING.match(text) if fenced is Fenced.OUTSIDE else None
+            if heading and not 0 < background_level < len(heading[1]):
+                background_level = len(heading[1]) if _BACKGROUND_HEADING.search(heading[2]) else 0
+            roles.append((fenced, bool(background_level or _DONE_ITEM.match(text))))
+        return roles
+
+    @cached_property
+    def prose(self) -> str:
+        """The text with its code blocks blanked, so that offsets still hold."""
+        rows = zip(self.lines, self._roles, strict=True)
+        return "\n".join(text if fenced is Fenced.OUTSIDE else " " * len(text) for text, (fenced, _) in rows)
+
+    def block_lines(self) -> Iterator[tuple[int, str]]:
+        """Yield each line of a code block, after its offset."""
+        rows = zip(self._starts, self.lines, self._roles, strict=True)
+        return ((start, text) for start, text, (fenced, _) in rows if fenced is Fenced.INSIDE)
+
+    def is_background(self, offset: int) -> bool:
+        return self._roles[bisect.bisect_right(self._starts, offset) - 1][1]
+
+    def line_at(self, offset: int) -> TaskLine:
+        row = bisect.bisect_right(self._starts, offset) - 1
+        cut = max(offset - self._starts[row] - _LONGEST_LINE // 2, 0) if len(self.lines[row]) > _LONGEST_LINE else 0
+        text = ("…" if cut else "") + self.lines[row][cut : cut + _LONGEST_LINE].strip()
+        number = self.first_line + row if self.first_line else 0
+        return TaskLine(self.file, number, text + ("…" if len(self.lines[row]) > cut + _LONGEST_LINE else ""))
+
+
+@dataclass(frozen=True)
+class Reliance:
+    """A reliance holds everything that one task names, each under its spelling."""
+
+    title: Document
+    documents: Sequence[Document]
+    paths: dict[str, Mention] = field(default_factory=dict[str, Mention])
+    tails: dict[str, Mention] = field(default_factory=dict[str, Mention])  # File names without their whole path.
+    folders: dict[str, Mention] = field(default_factory=dict[str, Mention])
+    names: dict[str, Mention] = field(default_factory=dict[str, Mention])
+    quotes: dict[str, Mention] = field(default_factory=dict[str, Mention])
+
+    def note(self, group: dict[str, Mention], text: str, document: Document, offset: int) -> Mention:
+        central = not document.is_background(offset)
+        mention = group.get(text) or group.setdefault(text, Mention(text, document.line_at(offset)))
+        if central and not mention.central:
+            mention.central, mention.line = True, document.line_at(offset)
+        mention.times += 1
+        mention.in_title |= document is self.title
+        before = document.text[max(offset - 40, 0) : offset].rpartition("\n")[2].rpartition(". ")[2]
+        mention.to_create |= bool(_CREATES.search(before))
+        return mention
+
+
+def without_struck_out(text: str) -> str:
+    return _STRUCK_OUT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]) if "\n\n" not in match[0] else match[0], text)
+
+
+def read_reliance(
+    title: Document, documents: Sequence[Document], references: Sequence[Reference], files: FileIndex
+) -> Reliance:
+    """Return what the texts and the references name. `files` must hold every file that ever existed."""
+    reliance = Reliance(title, documents)
+    for document in (*documents, title):
+        _read_paths(reliance, document, files)
+        _read_names(reliance, document, files)
+    for reference in (reference for reference in references if reference.path):
+        group = reliance.folders if files.is_folder(reference.path) else reliance.paths
+        entry = Document(title.file, f"file_references: {reference.typed}", 0)
+        mention = reliance.note(group, files.exact(reference.path) or reference.path, entry, 0)
+        mention.cited += reference.lines
+        mention.in_title = True  # A declared reference is as much the task's subject as its title is.
+    return reliance
+
+
+def _read_paths(reliance: Reliance, document: Document, files: FileIndex) -> None:
+    text = document.text
+    for match in scan(text, files):
+        if match.globbed > 1:
+            continue
+        whole = not match.partial or match.standing is PathStatus.NEW
+        group, spelling = (reliance.paths, match.path) if whole else (reliance.tails, _typed_tail(text, match))
+        mention = reliance.note(group, spelling, document, match.start)
+        if cited := _CITED.match(text, match.end):
+            mention.cited.append((int(cited[1]), max(int(cited[1]), int(cited[2] or 0))))
+    for match in _FOLDER.finditer(text):
+        if files.is_folder(folder := (match[1] or match[2]).rstrip("/")):
+            reliance.note(reliance.folders, folder, document, match.start())
+
+
+def _typed_tail(text: str, match: Match) -> str:
+    typed, parts = text[match.start : match.end], match.path.split("/")
+    return next((tail for cut in range(len(parts)) if (tail := "/".join(parts[cut:])) in typed), parts[-1])
+
+
+def _read_names(reliance: Reliance, document: Document, files: FileIndex) -> None:
+    spans = [(span.start(2), span[2]) for span in _CODE_SPAN.finditer(document.prose)]
+    for offset, code in (*spans, *document.block_lines()):
+        reliance.note(reliance.quotes, " ".join(code.split()), document, offset)
+    alone = {offset for offset, code in spans if re.fullmatch(r"[\w.:#>-]+(?:\(.*\))?", code)}
+    for match in _NAME.finditer(document.text):
+        typed = match[0]
+        as_code = match.start() in alone or document.text.startswith("()", match.end())
+        if not (as_code or is_distinctive(typed)) or _TASK_ID.match(typed):
+            continue
+        parts = _JOINT.split(typed.rstrip("-"))
+        if len(parts) > 1 and looks_like_file(typed.partition(":")[0], files):
+            parts = typed.split("::")[1:]
+        for owner, name in zip(["", *parts], parts, strict=False):
+            if len(name) > 2 and (as_code or is_distinctive(name)):
+                mention = reliance.note(reliance.names, name, document, match.start())
+                mention.as_code |= as_code
+                mention.owners.add(owner)
+
+
+def is_distinctive(name: str) -> bool:
+    """Say whether a word is spelt as only code is: `snake_case`, `camelCase` or `--flag`."""
+    return bool(_UNLIKE_PROSE.search(name))

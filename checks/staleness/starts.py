@@ -1,0 +1,65 @@
+"""A task is compared from the commit that its author saw, and the work that it waits for is expected."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ...store.formats.backlog import Backlog
+from ...store.formats.ids import id_order
+from ...store.formats.references import COMMIT_ID, split_baseline
+from ...store.formats.task import Task
+from ...store.project import Project
+from ...store.vcs.history import History, first_seen, merge_base
+
+_MINUTE = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    commit: int | None  # Its number in the history index.
+    gap: str = ""  # Why some or all of the task's past cannot be seen.
+
+
+def find_starts(project: Project, history: History, tasks: Sequence[Task]) -> dict[str, Start]:
+    """Return where each task starts: at its baseline, else at `created_at`, else where git first saw its file."""
+    baselines = {task.id: _baseline(project, history, task) for task in tasks}
+    undated = [task.path for task in tasks if task.created_at is None and baselines[task.id] is None]
+    seen = first_seen(project, [path for path in undated if path not in history.touches])
+    return {
+        task.id: _by_date(history, task, seen) if baselines[task.id] is None else Start(baselines[task.id])
+        for task in tasks
+    }
+
+
+def _baseline(project: Project, history: History, task: Task) -> int | None:
+    commit = split_baseline(task.baseline)[0]
+    if commit not in history.numbers and COMMIT_ID.fullmatch(commit):
+        commit = merge_base(project.git, commit, history.head or "")
+    return history.numbers.get(commit)
+
+
+def _by_date(history: History, task: Task, seen: Mapping[str, int]) -> Start:
+    added = next(iter(history.touching(task.path)), None)
+    # `created_at` is cut to the minute, so the file's own commit is more exact where it falls in that minute.
+    if added is not None and (task.created_at is None or 0 <= history.times[added] - task.created_at < _MINUTE):
+        commit = added
+    elif (moment := task.created_at or seen.get(task.path)) is None:
+        return Start(None, "it has no created_at and git has never seen its file, so there is nothing to compare from")
+    else:
+        commit = history.as_of(moment) or 0
+    shallow = history.ids[commit] in history.cut and history.times[commit] >= (task.created_at or 0)
+    return Start(commit, "this clone is shallow, and its history starts after the task was written" if shallow else "")
+
+
+def prerequisites(task: Task, backlog: Backlog, finished: Mapping[str, Task]) -> frozenset[str]:
+    """Return the tasks whose work this one expects: what it or its parent waits for, through any chain, and its kin."""
+    found: set[str] = set()
+    waiting = [*task.depends, *task.verifies]
+    if parent := task.parent:
+        waiting += backlog.tasks[parent].depends if parent in backlog.tasks else ()
+        waiting += (f"{parent}_{number}" for number in range(1, min(id_order(task.id)[1], 100)))
+    while waiting:
+        if (id := waiting.pop()) not in found:
+            found.add(id)
+            waiting += other.depends if (other := backlog.tasks.get(id) or finished.get(id)) else ()
+    # A task's own id stands for its children, and its parent's would stand for all its siblings.
+    return frozenset({*found, task.id} - {task.parent or ""})

@@ -1,0 +1,154 @@
+"""A period holds what happened to files, lines and words between the commit that a task saw and the present one."""
+
+import bisect
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ...store.project import Project
+from ...store.vcs.file_diffs import FileDiff, LineEdit, file_diffs
+from ...store.vcs.history import Commit, History
+
+LineRange = tuple[int, int]
+
+
+class FileEvent(NamedTuple):
+    step: int  # The commit's number in the history index.
+    change: FileDiff
+
+
+@dataclass(frozen=True, slots=True)
+class Trail:
+    """A trail follows one file through a period, and through its renames."""
+
+    first_path: str
+    path: str  # Its last path, also if it was deleted there.
+    events: tuple[FileEvent, ...]
+    before: str  # Its blob at the start. An id is empty where there is no file.
+    after: str
+
+    def follow_back(self, lines: LineRange) -> list[FileEvent]:
+        """Return the events that edited what are now these lines, oldest first."""
+        steps = ((event, [(c, d, a, b) for a, b, c, d in event.change.edits]) for event in reversed(self.events))
+        return _edits_within(lines, steps)[::-1]
+
+    def follow(self, lines: LineRange) -> list[FileEvent]:
+        """Return the events that edited what were these lines at the start, oldest first."""
+        return _edits_within(lines, ((event, event.change.edits) for event in self.events))
+
+
+def _edits_within(lines: LineRange, steps: Iterable[tuple[FileEvent, Sequence[LineEdit]]]) -> list[FileEvent]:
+    first, last = lines
+    found: list[FileEvent] = []
+    for event, edits in steps:
+        new_first, new_last, touched = first, last, False
+        for start, removed, new_start, added in edits:
+            # Where a side has no lines, git gives the number of the line before the gap.
+            start, new_start = start + (not removed), new_start + (not added)
+            end, new_end = start + removed, new_start + added
+            if start > last + (not removed):
+                break
+            touched |= end > first
+            new_first = (
+                first + new_end - end if end <= first else min(new_first, new_start) if start > first else new_start
+            )
+            new_last = last + new_end - end if end <= last else new_end - 1
+        first, last = new_first, new_last
+        found += [event] if touched else []
+        if first > last:
+            break
+    return found
+
+
+class Timeline:
+    """A timeline indexes the changes of a run of commits by path, and by the words that tasks ask about."""
+
+    def __init__(self, project: Project, history: History, pairs: Sequence[tuple[int, int]], words: set[str]) -> None:
+        changes = file_diffs(project, [(history.ids[old], history.ids[new]) for old, new in pairs])
+        self.steps = {new: found for (_, new), found in zip(pairs, changes, strict=True)}
+        self.by_path: dict[str, list[FileEvent]] = {}
+        self.losses: dict[str, list[FileEvent]] = {}
+        self.gains: dict[str, list[FileEvent]] = {}
+        for step, found in self.steps.items():
+            for change in found:
+                event = FileEvent(step, change)
+                for path in {change.old_path, change.path}:
+                    self.by_path.setdefault(path, []).append(event)
+                for index, text in ((self.losses, change.lost), (self.gains, change.gained)):
+                    for word in words.intersection(text.split()):
+                        index.setdefault(word, []).append(event)
+
+
+class Periods:
+    """All periods end at the head of `history`, and share one timeline of its first-parent commits."""
+
+    def __init__(self, project: Project, history: History, starts: Collection[int], words: set[str]) -> None:
+        self._project, self._history, self._words = project, history, words
+        self._chain = [len(history.ids) - 1]
+        while self._chain[-1] > min(starts) and history.parents[self._chain[-1]]:
+            self._chain.append(history.parents[self._chain[-1]][0])
+        self._chain.reverse()
+        self._timeline = Timeline(project, history, list(zip(self._chain, self._chain[1:], strict=False)), words)
+
+    def since(self, start: int) -> "Period":
+        later = self._chain[bisect.bisect_left(self._chain, start) :]
+        if later[0] == start:
+            return Period(self._history, start, [(self._timeline, start)])
+        # The start lies on a side branch, so one step leads from it to the merge that brought it in.
+        merge = next(step for step in later if self._history.ancestry(step)(start))
+        lead_in = Timeline(self._project, self._history, [(start, merge)], self._words)
+        return Period(self._history, start, [(lead_in, start), (self._timeline, merge)])
+
+
+@dataclass(frozen=True)
+class Period:
+    history: History
+    start: int
+    _parts: Sequence[tuple[Timeline, int]]  # Each timeline counts from the step after the given one.
+
+    @cached_property
+    def steps(self) -> dict[int, list[FileDiff]]:
+        return {step: found for part, after in self._parts for step, found in part.steps.items() if step > after}
+
+    def events(self, path: str) -> list[FileEvent]:
+        return [event for part, after in self._parts for event in _later(part.by_path.get(path, ()), after)]
+
+    def losses(self, word: str) -> list[FileEvent]:
+        """Return the events that took a line with this word out of a file and put none in, oldest first."""
+        return [event for part, after in self._parts for event in _later(part.losses.get(word, ()), after)]
+
+    def gains(self, word: str) -> list[FileEvent]:
+        return [event for part, after in self._parts for event in _later(part.gains.get(word, ()), after)]
+
+    def trail_from(self, path: str) -> Trail | None:
+        """Return the trail of the file that was or came to be at this path, or None if nothing happened there."""
+        first_path, events = path, self.events(path)
+        if events and events[0].change.old_path != path:  # It was renamed to this path, so it was not here before.
+            events[0] = FileEvent(events[0].step, events[0].change._replace(before=""))
+        while events and events[-1].change.path != path:
+            path, step = events[-1].change.path, events[-1].step
+            events += _later(self.events(path), step)
+        if not events:
+            return None
+        return Trail(first_path, path, tuple(events), events[0].change.before, events[-1].change.after)
+
+    def trail_through(self, event: FileEvent) -> Trail:
+        """Return the whole trail of the file that this event changed."""
+        path, step = event.change.path, event.step + 1
+        while renames := [e for e in self.events(path) if e.step < step and e.change.old_path != path]:
+            path, step = renames[-1].change.old_path, renames[-1].step
+        return self.trail_from(path) or Trail(path, path, (event,), event.change.before, event.change.after)
+
+    def commits_behind(self, event: FileEvent) -> list[Commit]:
+        """Return the commits that made a change, newest first. For a merge, they are those that it brought in."""
+        history, parents = self.history, self.history.parents[event.step]
+        if len(parents) < 2:
+            return [history.commit(event.step)]
+        old = parents[0] if history.ancestry(parents[0])(self.start) else self.start
+        merged, touching = history.ancestry(event.step), history.since(old).of(history.touching(event.change.old_path))
+        return [history.commit(number) for number in (*filter(merged, reversed(touching)), event.step)]
+
+
+def _later(events: Sequence[FileEvent], step: int) -> Sequence[FileEvent]:
+    return events[bisect.bisect_right(events, step, key=lambda event: event.step) :]

@@ -1,0 +1,111 @@
+"""Triage ends in one of three decisions about a task: keep it, postpone it, or close it as obsolete."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+
+from ...checks.staleness.result import Staleness
+from ...store.clock import stamp
+from ...store.errors import Refused
+from ...store.formats import task_writes
+from ...store.formats.backlog import read_description
+from ...store.formats.frontmatter import Changes
+from ...store.formats.ids import id_order
+from ...store.formats.nodes import Node
+from ...store.formats.task import Status, Task
+from ...store.snapshot import Snapshot
+from ...store.text import listed
+from ..asking import Asker
+from ..context import Context
+from ..lifecycle.archive import archive
+from ..tasks.editing import Edit, edit_tasks
+from ..tasks.undo import undoable
+
+
+class Ruling(StrEnum):
+    KEPT = "kept as still valid"
+    POSTPONED = "postponed"
+    CLOSED = "closed as obsolete"
+
+
+@dataclass(frozen=True, slots=True)
+class Triaged:
+    ruling: Ruling
+    tasks: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"{_names(self.tasks)} {'was' if len(self.tasks) == 1 else 'were'} {self.ruling}."
+
+
+def _names(ids: Sequence[str]) -> str:
+    return listed([f"t{id}" for id in ids], 5)
+
+
+def keep(context: Context, asker: Asker, results: Sequence[Staleness]) -> Triaged:
+    """Opt each task in at the commit that its result was checked at, so that only later changes count against it."""
+    snapshot = context.reader.read_with_origin()
+    ids = tuple(result.task for result in results)
+    tasks = _free_tasks(snapshot, ids)
+    if unchecked := [result.task for result in results if not result.checked]:
+        raise Refused(f"{_names(unchecked)} cannot be opted in, since the repository has no commit yet")
+    with undoable(context, f"keeping {_names(ids)}"), context.project.writing():
+        with task_writes.all_or_nothing(context.project):
+            for task, result in zip(tasks, results, strict=True):
+                task_writes.update(context.project, task.path, partial(_opted_in, result))
+        context.commit(asker, [task.path for task in tasks], f"Keep {_names(ids)}: still valid")
+    return Triaged(Ruling.KEPT, ids)
+
+
+def _opted_in(result: Staleness, task: Task, fields: Node) -> Changes:
+    """A task that has a scope keeps it. Any other gets the files that it relies on."""
+    baseline = f"{result.checked} @ {stamp()}"
+    if task.references or task.verifies or not result.files:
+        return {"premise_baseline": baseline}
+    return {"file_references": list(result.files), "premise_baseline": baseline}
+
+
+def postpone(context: Context, asker: Asker, ids: Sequence[str]) -> Triaged:
+    _free_tasks(context.reader.read_with_origin(), ids)
+    with undoable(context, f"postponing {_names(ids)}"):
+        edit_tasks(context, asker, ids, Edit(status=Status.POSTPONED), commit=True)
+    return Triaged(Ruling.POSTPONED, tuple(ids))
+
+
+def close_as_obsolete(context: Context, asker: Asker, reasons: dict[str, str]) -> Triaged:
+    """Write its reason into each task, and archive it. A parent can be closed only with all its open children."""
+    snapshot = context.reader.read_with_origin()
+    tasks = _free_tasks(snapshot, list(reasons))
+    for task in tasks:
+        if not reasons[task.id].strip():
+            raise Refused(f"give a reason for closing t{task.id}")
+        if left := [child.id for child in snapshot.backlog.open_children(task.id) if child.id not in reasons]:
+            raise Refused(f"t{task.id} still has open children ({_names(left)}): close them with it, or first")
+    with undoable(context, f"closing {_names(list(reasons))}"):
+        # A family is noted as a whole before any of it moves, since the last child takes its parent along.
+        for family in _families(tasks):
+            with task_writes.all_or_nothing(context.project):
+                for task in family:
+                    text = read_description(context.project, task).rstrip()
+                    note = f"{text}\n\n## Closed as obsolete\n\n{reasons[task.id].strip()}\n".lstrip("\n")
+                    task_writes.update(context.project, task.path, {"closed_as": "obsolete"}, note)
+            for task in family:
+                if task.id in context.reader.read_tasks_only().backlog.tasks:
+                    archive(context, asker, task.id)
+    return Triaged(Ruling.CLOSED, tuple(reasons))
+
+
+def _families(tasks: Sequence[Task]) -> list[list[Task]]:
+    """Group the tasks by parent, with each parent after its children."""
+    families: dict[str, list[Task]] = {}
+    for task in sorted(tasks, key=lambda task: (task.parent is None, id_order(task.id))):
+        families.setdefault(task.parent or task.id, []).append(task)
+    return list(families.values())
+
+
+def _free_tasks(snapshot: Snapshot, ids: Sequence[str]) -> list[Task]:
+    """Return these tasks, or refuse if any is in flight: only whoever works on a task may decide about it."""
+    tasks = [snapshot.backlog.require(id) for id in ids]
+    if busy := [task.id for task in tasks if task.id in snapshot.in_flight]:
+        raise Refused(f"{_names(busy)} is in flight, so nothing was changed: land it or abort it first")
+    return tasks
