@@ -15,7 +15,7 @@ from ..store.styled_text import Line, Tone
 from .keys import OPEN, VERTICAL, bindings
 from .paint import Spans, paint_of, wrap
 
-_LEAD = re.compile(r"(?:[•·?»!]|\d+[.)]?) |.{1,20}  $")  # A bullet or a padded label, which wrapped rows stay clear of.
+_LEAD = re.compile(r"(?:[•·?»!]|\d+[.)]?) |.{1,24}  $")  # A bullet or a padded label, which wrapped rows stay clear of.
 _SCROLLBAR = 1  # Its column is kept free whether it shows or not.
 _REACH = 6  # The cursor jumps to a target this far out of view; for a further one, the view scrolls first.
 
@@ -85,6 +85,8 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
 
     def height_at(self, width: int) -> int:
         """The rows that it would need inside a frame this wide."""
+        if width - _SCROLLBAR == self._laid_out_for:
+            return len(self._rows)
         return sum(len(self._rows_of(line, width - _SCROLLBAR)) for line in self.lines)
 
     def _lay_out(self, width: int) -> None:

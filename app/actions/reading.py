@@ -143,6 +143,6 @@ def _review(controller: BoardController, standing: Standing) -> None:
         )
         if asker.ask(question) != YES:
             return ""
-        return conclude.consult(controller.context, asker, snapshot, record.subject, standing)
+        return str(conclude.consult(controller.context, asker, snapshot, record.subject, standing))
 
     controller.jobs.run("Reviewing a conclusion", work)

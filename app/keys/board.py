@@ -7,7 +7,7 @@ BOARD_KEYS = ScreenKeys(
     KeyGroup.BOARD,
     (
         key("slash", "filter", "filter", "Filter the cards"),
-        key("tab", "panels", "panels", "Go to the Premise panel, the Admission panel, and back"),
+        key("tab", "panels", "panels", "Go through the panels beside the lanes, and back"),
         key("v", "view", "view", "Switch between status lanes and the project's own columns"),
         key("space", "fold", "fold", "Fold or unfold a parent's children"),
         key("z", "mark", "mark", "Mark the card, or unmark it; a change then applies to all marked cards"),

@@ -31,19 +31,26 @@ class KeyNames:
             if unknown := [name for name in self._keys(id) if name != unbound(id) and not _is_a_key(name)]:
                 self.mistakes.append(f"maps {id} to {unknown[0]}, which is not the name of a key")
                 del self.keymap[id]
-        self.mistakes += self._clashes() if self.keymap else []
+        if self.keymap:
+            self._settle_clashes()
 
-    def _clashes(self) -> list[str]:
+    def _settle_clashes(self) -> None:
+        """Name each key that is given to two things. Where the user mapped only one of them, the other loses it."""
+        mapped = dict(self.keymap)
+
         def pressed(keys: str) -> set[str]:
             return {_character(name) or name for name in map(str.strip, keys.split(","))}
 
         found: list[str] = []
         for one, other in (pair for together in keys_side_by_side() for pair in combinations(together, 2)):
             ids = one.id or "", other.id or ""
-            if self.keymap.keys() & ids and not pressed(one.key) & pressed(other.key):
-                shared = pressed(self.keymap.get(ids[0], one.key)) & pressed(self.keymap.get(ids[1], other.key))
+            if mapped.keys() & ids and not pressed(one.key) & pressed(other.key):
+                shared = pressed(mapped.get(ids[0], one.key)) & pressed(mapped.get(ids[1], other.key))
                 found += (f"gives {name} to both {ids[0]} and {ids[1]}" for name in sorted(shared))
-        return list(dict.fromkeys(found))
+                for loser in ids - mapped.keys() if shared else ():
+                    kept = [name for name in self._keys(loser) if not pressed(name) & shared]
+                    self.keymap[loser] = ",".join(kept) or unbound(loser)
+        self.mistakes += dict.fromkeys(found)
 
     def _keys(self, id: str) -> list[str]:
         return (self.keymap.get(id) or BY_ID[id].key).split(",")

@@ -1,4 +1,4 @@
-"""The board: lanes of cards, and the two checks of the selected one."""
+"""The board: lanes of cards, and the description and two checks of the selected one."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,8 +9,10 @@ from textual.containers import Container, Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
+from ...store.formats.layout import METADATA
 from ...store.formats.task import Task
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
+from ...store.text import count
 from ...widgets.bars import Bar
 from ...widgets.lanes import LanesView
 from ...widgets.paint import joined
@@ -18,7 +20,8 @@ from ...widgets.panels import Panels, Summary, panels_for
 from ...workflow.kanban.cards import Card, card_of
 from ...workflow.kanban.filtering import Filter
 from ...workflow.kanban.lanes import View, arrange
-from ..keys import screen_bindings
+from ..descriptions import Descriptions
+from ..keys import BY_ID, screen_bindings
 from ..keys.board import BOARD_KEYS
 from .page import Page
 
@@ -38,6 +41,7 @@ class BoardScreen(Page):
         self._view, self._filter = View.STATUS, Filter()
         self._folded: frozenset[str] = frozenset()
         self._marks: frozenset[str] = frozenset()
+        self._descriptions = Descriptions(self.board.reader.project, self.board.state_changed)
         self._arranged: tuple[object, ...] = ()
         self.wanted = ""  # The path of a card to select as soon as it is there.
 
@@ -80,14 +84,25 @@ class BoardScreen(Page):
             return [("open", "keep the filter"), ("clear", "clear it")]
         if self.focused is not self.lanes:
             return ["open", ("panels", "next panel"), "clear", *self.task_keys(), "help", "quit"]
+        if marked := self.marked:
+            unmark = "clear_marks", f"clear {count(len(marked), 'mark')}"
+            return ["mark", unmark, "status", "priority", "labels", "effort", "archive", "undo", "help", "quit"]
         clear = [("clear", "clear filter")] if self._filter.text else []
-        view = "view", "columns" if self._view is View.STATUS else "status lanes"
-        everyday = ["details", *clear, "panels", "flight", "filter", "new", "suggest", view, "browse", "conclusions"]
-        return [*self.task_keys()[:2], *everyday, "sync", "help", "quit"]
+        view = [("view", "columns" if self._view is View.STATUS else "status lanes")]
+        view *= bool(self.board.state.snapshot.settings.columns)
+        everyday = ["details", *clear, "triage", "flight", "panels", "filter", "new", "queue", "suggest", *view]
+        rest = [
+            id
+            for id in (*everyday, "command_palette", "mark", "undo", "browse", "sync")
+            if id in BY_ID or id in (*clear, *view)
+        ]
+        return [*self.task_keys()[:2], *rest, "help", "quit"]
 
     def follow(self) -> None:
         state = self.board.state
         snapshot = state.snapshot
+        if self._filter.reads_descriptions:
+            self._descriptions.read_all(snapshot.backlog, self._filter_again)
         inputs = (self._view, self._filter, self._folded, snapshot.in_flight, snapshot.settings.columns)
         inputs += (
             state.badges if self._filter.reads_checks else None,
@@ -119,8 +134,11 @@ class BoardScreen(Page):
         panels = panels_for(
             entry, state.report(entry) if isinstance(entry, Task) else None, self.board.key_names.written("opt")
         )
-        self.panels.show(entry, *panels)
-        self._summary.show(entry, *panels)
+        near = map(state.snapshot.backlog.entry, self.lanes.near)
+        self._descriptions.want([each for each in near if isinstance(each, Task)])
+        description = self._descriptions.of(entry) if isinstance(entry, Task) else ()
+        self.panels.show(entry, *panels, description=description)
+        self._summary.show(entry, *panels, description=description)
         if controller:
             controller.monitor.look_at(self.lanes.near, self.lanes.on_screen)
         super().follow()
@@ -153,7 +171,7 @@ class BoardScreen(Page):
             BLANK,
             line((f"{written('new'):<15}", Tone.ACCENT), "makes the first one"),
             line((f"{written('browse'):<15}", Tone.ACCENT), "makes one from lines of code"),
-            line(("aitboard init  ", Tone.ACCENT), "adds settings and profiles"),
+            line((f"{written('command_palette') + ' init':<15}", Tone.ACCENT), "adds settings and profiles"),
             line(("aitboard demo  ", Tone.ACCENT), "shows a board at work"),
         ]
 
@@ -168,9 +186,13 @@ class BoardScreen(Page):
     def action_filter(self) -> None:
         self._focus(self._box)
 
-    def on_input_changed(self, message: Input.Changed) -> None:
-        self._filter = Filter(message.value)
-        self.follow()
+    def on_input_changed(self) -> None:
+        self._filter_again()
+
+    def _filter_again(self) -> None:
+        self._filter = Filter(self._box.value, self._descriptions.searchable)
+        if self.is_running:
+            self.follow()
 
     def on_input_submitted(self) -> None:
         self._focus(self.lanes)
@@ -196,7 +218,7 @@ class BoardScreen(Page):
 
     def action_view(self) -> None:
         if self._view is View.STATUS and not self.board.state.snapshot.settings.columns:
-            self.board.say("This project has no columns of its own: list them in aitasks/metadata/board_config.json.")
+            self.board.say(f"This project has no columns of its own: list them in {METADATA}/board_config.json.")
             return
         self._view = View.COLUMNS if self._view is View.STATUS else View.STATUS
         self.follow()

@@ -1,14 +1,14 @@
 """Dialogs: a question with numbered answers, an error, a line of text, and a message of several lines."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical
+from textual.containers import Container, Vertical
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Input, TextArea
+from textual.widgets import Input, Label, TextArea
 
 from ...store.styled_text import Line, Tone, line, muted
 from ...widgets.keys import bindings
@@ -150,6 +150,29 @@ class PromptDialog(Dialog):
 
     def on_input_submitted(self, message: Input.Submitted) -> None:
         self.finish(message.value)
+
+
+class FieldsDialog(Dialog):
+    """A few labelled boxes. Enter gives their texts to `submit`, which closes the dialog once they are accepted."""
+
+    BINDINGS = bindings(Binding("tab", "app.focus_next"), Binding("shift+tab", "app.focus_previous"))
+
+    def __init__(self, title: str, hints: Mapping[str, str], submit: Callable[[list[str]], None]) -> None:
+        super().__init__()
+        self._title_text, self._submit = title, submit
+        self._boxes = {label: Input(placeholder=hint, compact=True) for label, hint in hints.items()}
+
+    def compose(self) -> ComposeResult:
+        rows = (Container(Label(label), box, classes="field") for label, box in self._boxes.items())
+        yield self.frame(self._title_text, *rows)
+
+    def on_mount(self) -> None:
+        self.set_focus(next(iter(self._boxes.values())))
+        keys = ("tab", "tab", "next field"), ("enter", "enter", "done"), self.board.key_names.for_bar("cancel")
+        self.key_bar.show_keys(keys)
+
+    def on_input_submitted(self) -> None:
+        self._submit([box.value for box in self._boxes.values()])
 
 
 class _MessageBox(TextArea):

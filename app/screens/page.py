@@ -56,7 +56,7 @@ class Page(AppScreen[None]):
         self._top.show(self.title_spans(), joined(self._status()))
         self._messages.show(self.board.messages.current())
         keys = [names.for_bar(each) if isinstance(each, str) else names.for_bar(*each) for each in self.offered()]
-        self.key_bar.show_keys(keys)
+        self.key_bar.show_keys([key for key in keys if key[1]])
 
     def _status(self) -> Iterator[Span]:
         state, controller = self.board.state, self.board.controller
@@ -70,6 +70,7 @@ class Page(AppScreen[None]):
             yield f"{flying} in flight", Tone.PLAIN
         if waiting := sum(claim.needs_you for claim in state.claims.values()):
             yield f"{waiting} {'needs' if waiting == 1 else 'need'} you", Tone.WARN
+        yield state.queue_status
         if old := len(state.old_claims):
             hint = f" · {self.board.key_names.written('release_old')} releases"
             yield count(old, "old claim") + ("" if self.has_class("-narrow") else hint), Tone.MUTED

@@ -22,10 +22,10 @@ def matching(commands: Sequence[Binding], query: str) -> list[Binding]:
         return list(commands)
     matcher = Matcher(" ".join(words))
 
-    def rank(command: Binding) -> tuple[bool, bool, float]:
+    def rank(command: Binding) -> tuple[bool, bool, bool, float]:
         name = command.description.lower()
         has_words = all(word in f"{name} {command.id} {command.tooltip}".lower() for word in words)
-        return name.startswith(matcher.query), has_words, matcher.match(name)
+        return name == matcher.query, name.startswith(matcher.query), has_words, matcher.match(name)
 
     return sorted((command for command in commands if any(rank(command))), key=rank, reverse=True)
 

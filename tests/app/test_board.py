@@ -23,7 +23,7 @@ async def test_cards_show_both_checks_before_they_are_selected(repo):
     repo.plan(57, "Steps.", edits=["lib/"])
     async with open_board(repo) as board:
         assert board.lanes.selected == "1"
-        await board.shows("stale 1 · conflict t57", "no baseline · uncheckable")
+        await board.shows("● stale: 1 file changed", "● same ", " as t57", "conflicts unknown")
 
 
 async def test_the_panels_never_show_another_tasks_result(repo, monkeypatch):
@@ -37,13 +37,13 @@ async def test_the_panels_never_show_another_tasks_result(repo, monkeypatch):
         await board.shows("Premise t43 · not checked yet", "Admission t43 · not checked yet")
         assert "lib/auth.py" not in board.text()
         go.set()
-        await board.shows("Admission t43 · UNCHECKABLE")
+        await board.shows("Admission t43 · unknown")
 
 
 async def test_enter_on_an_evidence_row_shows_its_commits_and_diff(repo):
     stale_task(repo)
     async with open_board(repo, (80, 24)) as board:
-        await board.shows("Premise   stale 1")
+        await board.shows("Premise   stale")
         await board.press("tab")
         await board.shows("1 commit: t7")
         await board.press("enter")

@@ -105,19 +105,19 @@ async def test_an_inferred_view_is_adopted_with_the_ticked_files_and_can_be_left
     monkeypatch.delenv("GIT_COMMITTER_DATE")
     repo.commit("Move on (t9)", {"lib/b.py": "2"})
     async with open_board(repo) as board:
-        await board.shows("inferred 1", "o adopts it")
+        await board.shows("o adopts it")
         assert repo.git("status", "--porcelain") == ""
         await board.press("o")
         await board.shows("[x] lib/a.py")
         await board.press("space")
         await board.shows("[ ] lib/a.py")
         await board.press("1")
-        await board.shows("stale 1")
+        await board.shows("stale: 1 file changed")
         assert "file_references: [lib/b.py]" in repo.read(path) and f"premise_baseline: {creation}" in repo.read(path)
         await board.press("o")
         await board.shows("Opting t1 out")
         await board.press("1")
-        await board.shows("inferred 1")
+        await board.shows("o adopts it")
     assert "premise_baseline" not in repo.read(path)
 
 

@@ -47,3 +47,8 @@ def test_no_id_is_declared_twice():
 def test_no_key_of_the_board_does_two_things():
     keys = [key for binding in (*BOARD, *TASK, *AGENT, *PROJECT) for key in binding.key.split(",")]
     assert sorted({key for key in keys if keys.count(key) > 1}) == []
+
+
+def test_the_users_choice_takes_a_key_from_its_usual_action():
+    names = KeyNames({"pick": "n,k"})
+    assert [names.written(id, 2) for id in ("pick", "new", "go_up")] == ["n k", "", "↑"]

@@ -85,7 +85,7 @@ def test_keys_typed_ahead_go_to_the_box_that_the_first_one_opens(repo, tmux):
 def test_without_colour_every_state_is_still_told_in_words(repo, tmux):
     stale_task(repo)
     terminal = tmux.open(AITBOARD, repo.root, 80, 24, {"NO_COLOR": "1", "COLORTERM": "truecolor"})
-    terminal.wait_for("▌t42 retry login", "stale 1 · caveats", "Admission CLEAR_CAVEATED")
+    terminal.wait_for("▌t42 retry login", "● stale: 1 file changed", "Admission caveats")
     colours = re.findall(r"[34]8;2;(\d+);(\d+);(\d+)", tmux.run("capture-pane", "-p", "-e", "-t", terminal.pane))
     assert all(len(set(rgb)) == 1 for rgb in colours)
 

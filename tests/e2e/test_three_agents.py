@@ -39,7 +39,7 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     shown = repo.commit()
     env = {"AITBOARD_AGENT": SCRIPTED, "AITBOARD_DEMO_PACE": "0.2"}
     terminal = tmux.open(AITBOARD, repo.root, env=env)
-    terminal.wait_for("stale 1")
+    terminal.wait_for("● stale: 1 file")
 
     answer(terminal, "p", "2 Review & replan", "2", "t1 is claimed")
     for id in (2, 3):

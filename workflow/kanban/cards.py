@@ -1,21 +1,28 @@
 """What a card says."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...store.formats.backlog import Entry
-from ...store.formats.task import Level, Problem, Status, Task
+from ...store.formats.task import Problem, Status, Task
 from ...store.styled_text import Span, Tone, task_names
 from ...store.text import count
-from ..live.state import LiveState
+from ..live.state import NOT_CHECKED, LiveState
 from .lanes import View
 
 if TYPE_CHECKING:
     from ..agent.panes import Claim
 
-NOT_CHECKED: Span = ("not checked yet", Tone.MUTED)
-_PRIORITIES = {Level.HIGH: ("high", Tone.STRONG), Level.MEDIUM: ("med", Tone.MUTED), Level.LOW: ("low", Tone.MUTED)}
+_ALERTS = (Tone.BAD, Tone.WARN)
+_STATE_TONES = {
+    "working": Tone.GOOD,
+    "needs you": Tone.WARN,
+    "idle": Tone.PLAIN,
+    "crashed": Tone.BAD,
+    "failed": Tone.BAD,
+}
+_STATE_WORDS = {"elsewhere": "on another machine", "no pane": "no agent in view"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,41 +33,56 @@ class Card:
 
 
 def card_of(state: LiveState, entry: Entry, view: View, folded: Collection[str] = ()) -> Card:
+    """Return a card's text. Ordinary facts share a row, and each that needs attention has a marked row of its own."""
     if isinstance(entry, Problem):
         return Card(("!", Tone.BAD), entry.title, (((f"line {entry.line}: {entry.cause}", Tone.BAD),),))
     if not entry.id:
-        return Card(("draft", Tone.MUTED), entry.title, ((_PRIORITIES[entry.priority], ("no id yet", Tone.MUTED)),))
-    badge = state.badge(entry)
-    checks = (badge.premise, badge.admission) if badge else (NOT_CHECKED,)
-    if badge and entry.status is Status.IMPLEMENTING:
-        checks = (badge.admission,)  # Its premise is no longer checked, and "skipped" would read as a step left out.
-    rows = (_situation(state, entry, view, folded), (_PRIORITIES[entry.priority], *checks))
-    return Card((f"t{entry.id}", Tone.ACCENT), entry.title, tuple(filter(None, rows)))
+        return Card(("draft", Tone.MUTED), entry.title, ((_priority(entry), ("no id yet", Tone.MUTED)),))
+    facts = [fact for fact in (*_situation(state, entry, view, folded), *_checks(state, entry)) if fact[0]]
+    alerts = [((f"● {text}", tone),) for text, tone in facts if tone in _ALERTS]
+    ordinary = tuple(fact for fact in facts if fact[1] not in _ALERTS)
+    return Card((f"t{entry.id}", Tone.ACCENT), entry.title, tuple(filter(None, (*alerts, ordinary))))
 
 
 def state_span(claim: "Claim") -> Span:
-    tone = {"working": Tone.GOOD, "needs you": Tone.WARN, "idle": Tone.PLAIN, "crashed": Tone.BAD}
-    return claim.state_text, Tone.BAD if claim.exit_code else tone.get(claim.state, Tone.MUTED)
+    return claim.state_text, Tone.BAD if claim.exit_code else _STATE_TONES.get(claim.state, Tone.MUTED)
 
 
-def _situation(state: LiveState, task: Task, view: View, folded: Collection[str]) -> tuple[Span, ...]:
+def _priority(task: Task) -> Span:
+    return f"{task.priority} priority", Tone.MUTED
+
+
+def _checks(state: LiveState, task: Task) -> tuple[Span, ...]:
+    if task.status in (Status.DONE, Status.FOLDED):
+        return ()
+    badge = state.badge(task)
+    return (badge.premise, badge.admission) if badge else (NOT_CHECKED,)
+
+
+def _situation(state: LiveState, task: Task, view: View, folded: Collection[str]) -> Iterator[Span]:
     snapshot = state.snapshot
-    facts: list[Span] = []
     if task.id in snapshot.in_flight:
-        if claim := state.claims.get(task.id):
-            phase = claim.phase, Tone.WARN if claim.needs_you else Tone.MUTED
-            facts += [state_span(claim), phase, (claim.agent, Tone.MUTED)]
-        else:
-            facts.append(("in flight", Tone.MUTED))
-    elif task.status is not Status.READY:
-        if view is View.COLUMNS or task.status is Status.FOLDED:
-            facts.append((task.status.lower(), Tone.MUTED))
-    elif task.plan_approved_at:
-        facts.append(("plan approved", Tone.MUTED))
+        yield from _agent(state.claims[task.id]) if task.id in state.claims else [("in flight", Tone.MUTED)]
+    else:
+        yield _priority(task)
+        if task.status is Status.FOLDED or (task.status is not Status.READY and view is View.COLUMNS):
+            yield task.status.lower(), Tone.MUTED
+        elif task.status is Status.READY and task.plan_approved_at:
+            yield "plan approved", Tone.GOOD
+    if task.id in state.notes:
+        yield state.notes[task.id]
     if waits := snapshot.backlog.waits_on(task):
-        facts.append((f"waits on {task_names(waits, 2)}", Tone.WARN))
+        yield f"waits on {task_names(waits, 2)}", Tone.MUTED
     if task.id in folded:
-        facts.append((f"▸ {count(len(snapshot.backlog.children(task.id)), 'subtask')}", Tone.ACCENT))
+        yield f"▸ {count(len(snapshot.backlog.children(task.id)), 'subtask')}", Tone.ACCENT
     if task.warnings:
-        facts.append((count(len(task.warnings), "warning"), Tone.WARN))
-    return tuple(fact for fact in facts if fact[0])
+        yield f"{count(len(task.warnings), 'warning')} about its file", Tone.WARN
+
+
+def _agent(claim: "Claim") -> Iterator[Span]:
+    text, tone = state_span(claim)
+    is_yours = claim.phase in ("plan to approve", "to review")
+    if is_yours and tone is Tone.WARN:
+        text, tone = "waiting", Tone.MUTED  # The phase says what for.
+    yield _STATE_WORDS.get(text) or f"{claim.agent or 'agent'} {text}", tone
+    yield claim.phase, Tone.WARN if is_yours else Tone.MUTED

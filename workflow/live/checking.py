@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from ...store.formats.task import Task
 from ..context import Context
 from .examining import Examiner, Round
-from .loops import Pacer
+from .loops import UNTIL_WOKEN, Pacer
 from .state import Badge, CheckPanels
 
 _PUBLISH_SECONDS = 0.5
-_UNTIL_WOKEN = 3600
 
 
 class Checking:
@@ -27,7 +26,7 @@ class Checking:
     def sweep(self) -> float:
         """Bring outdated badges up to date, those on screen first, until a newer round comes."""
         if (round := self.round) is None:
-            return _UNTIL_WOKEN
+            return UNTIL_WOKEN
         tasks = round.snapshot.backlog.tasks
         self._badges = {id: badge for id, badge in self._badges.items() if id in tasks}
         due = {id: t for id, t in tasks.items() if id not in self._badges or self._bases[id] != round.basis(t)}
@@ -41,13 +40,13 @@ class Checking:
                 self._publish(badges=dict(self._badges), unchecked=len(due))
                 published = time.monotonic()
         self._publish(badges=dict(self._badges), unchecked=len(due))
-        return _UNTIL_WOKEN
+        return UNTIL_WOKEN
 
     def report(self) -> float:
         """The neighbours' reports are made ahead, so that the panels change along with the selection."""
         round, near = self.round, self.near
         if round is None:
-            return _UNTIL_WOKEN
+            return UNTIL_WOKEN
         self._reports = {id: known for id, known in self._reports.items() if id in near}
         for task in filter(None, map(round.snapshot.backlog.tasks.get, near)):
             if self._reports.get(task.id, (None,))[0] == round.basis(task):
@@ -57,7 +56,7 @@ class Checking:
             if self.near is not near or self.round is not round:
                 break
             self._make_report(round, task)
-        return _UNTIL_WOKEN
+        return UNTIL_WOKEN
 
     def _make_report(self, round: Round, task: Task) -> None:
         with self._pacer.urgent():

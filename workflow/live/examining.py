@@ -18,9 +18,16 @@ from ...store.snapshot import Snapshot
 from ...store.styled_text import Span, Tone, line
 from ..context import Context
 from ..tasks.opt_in import inferred_view, may_adopt
+from .badges import CHANGES_UNKNOWN, admission_fact, premise_fact
 from .state import Badge, CheckPanels, Mark, Panel
 
 _PREMISES_AT_ONCE = 100
+_VERDICTS = {
+    Verdict.CONFLICT: "conflict",
+    Verdict.UNCHECKABLE: "unknown",
+    Verdict.CLEAR_CAVEATED: "caveats",
+    Verdict.CLEAR: "clear",
+}
 _MARKS = {
     Decision.ASK_STALE: Mark.STALE,
     Decision.FRESH: Mark.FRESH,
@@ -57,9 +64,10 @@ class Examiner:
         premise, admission = self._premise(round.snapshot, task), self._admission(round, task)
         view = self._inferred(round.snapshot, task, premise)
         marks = [_MARKS[found] for found in (premise.decision, admission.verdict) if found in _MARKS]
-        if isinstance(view, Inferred) and view.moved:
-            marks.append(Mark.MOVED)
-        return Badge(task.checksum, _premise_label(premise, view), admission_report.label(admission), tuple(marks))
+        marks += [Mark.MOVED] if isinstance(view, Inferred) and view.moved else []
+        marks += [Mark.CLASH] if admission.likely_clashes else []
+        fact = CHANGES_UNKNOWN if isinstance(view, str) else premise_fact(premise)
+        return Badge(task.checksum, fact, admission_fact(admission), tuple(marks))
 
     def report(self, round: Round, task: Task) -> CheckPanels:
         premise, admission = self._premise(round.snapshot, task), self._admission(round, task)
@@ -72,7 +80,7 @@ class Examiner:
             first = Panel(label, view, [*premise_report.premise_lines(premise), line((view, Tone.WARN))])
         else:
             first = Panel(label, premise_report.headline(premise), premise_report.premise_lines(premise))
-        verdict = admission.verdict.value, admission_report.TONES[admission.verdict]
+        verdict = _VERDICTS[admission.verdict], admission_report.TONES[admission.verdict]
         second = Panel(verdict, admission_report.display(admission), admission_report.admission_lines(admission))
         return CheckPanels(task.checksum, first, second, isinstance(view, Inferred) and bool(view.files))
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from ...store.errors import explain
 
+UNTIL_WOKEN = 3600  # For a step to return when it has nothing more to do.
 _KEY_SECONDS = 0.06  # Enough for a key to be answered on screen.
 _PAUSE_SECONDS = 0.4  # Enough to tell that the user has stopped pressing keys.
 _LONGEST_WAIT = 0.5

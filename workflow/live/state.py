@@ -1,27 +1,34 @@
 """All that the board shows, as one value that is replaced whenever a part of it changes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from ...store.formats.task import Task
+from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
-from ...store.styled_text import Line, Span
+from ...store.styled_text import Line, Span, Tone
 
 if TYPE_CHECKING:  # The first frame does not wait for these to load.
     from ...checks.admission.radar import Collision
     from ..agent.panes import Claim
     from ..lifecycle.progress import Progress
 
+NOT_CHECKED: Span = "not checked yet", Tone.MUTED
+STALENESS_UNKNOWN: Span = "staleness unknown", Tone.MUTED
+CONFLICTS_UNKNOWN: Span = "conflicts unknown", Tone.MUTED
+
 
 class Mark(StrEnum):
     """What the checks found, as the filter's `is:` names it."""
 
     STALE = "stale"
+    BROKEN = "broken"
+    DRIFTED = "drifted"
     FRESH = "fresh"
-    MOVED = "moved"  # In the inferred view.
+    MOVED = "moved"  # It has not opted in, and files that it names have changed.
     CONFLICT = "conflict"
+    CLASH = "clash"  # A conflict that is likely to be in the same lines.
     UNCHECKABLE = "uncheckable"
     CAVEATED = "caveated"
     CLEAR = "clear"
@@ -55,15 +62,37 @@ class CheckPanels:
 
 
 @dataclass(frozen=True, slots=True)
+class Graded:
+    """A task's staleness in words, for its card and for the head of its Premise panel."""
+
+    checksum: int
+    fact: Span
+    marks: tuple[Mark, ...]
+    label: Span
+    summary: str
+    lines: Callable[[], Sequence[Line]]  # Few of them are ever shown, so they are made when they are.
+
+
+def is_graded(task: Task) -> bool:
+    """Return whether work on the task is still to begin, so that it matters whether it has gone stale."""
+    return task.status not in (Status.IMPLEMENTING, Status.DONE, Status.FOLDED)
+
+
+@dataclass(frozen=True, slots=True)
 class LiveState:
     snapshot: Snapshot
     badges: Mapping[str, Badge] = field(default_factory=dict[str, Badge])
     unchecked: int = 0  # Tasks whose badges are still to come.
+    grades: Mapping[str, Graded] = field(default_factory=dict[str, Graded])
+    ungraded: int = 0  # Tasks whose grades are still to come.
+    broken: int = 0
     reports: Mapping[str, CheckPanels] = field(default_factory=dict[str, CheckPanels])
     claims: "Mapping[str, Claim]" = field(default_factory=dict[str, "Claim"])
     tail: tuple[str, Sequence[str]] = ("", ())  # A task, and the end of its pane.
     progress: "Mapping[str, Progress]" = field(default_factory=dict[str, "Progress"])
     collisions: "Sequence[Collision]" = ()
+    notes: Mapping[str, Span] = field(default_factory=dict[str, Span])  # For cards: queued, or how its tests went.
+    queue_status: Span = ("", Tone.MUTED)
     old_claims: tuple[str, ...] = ()  # The tasks that were claimed so long ago that they only give caveats.
     troubles: Mapping[str, str] = field(default_factory=dict[str, str])  # Which part is not being followed, and why.
 

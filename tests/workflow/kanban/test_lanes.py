@@ -72,7 +72,7 @@ def test_a_badge_from_before_an_edit_reads_as_not_checked(repo):
     task = snapshot.backlog.tasks["1"]
     assert ("clear", Tone.GOOD) in card_of(badged(snapshot, "1"), task, View.STATUS).rows[-1]
     outdated = card_of(badged(snapshot, "1", checksum=0), task, View.STATUS)
-    assert [text for text, _ in outdated.rows[-1]] == ["med", "not checked yet"]
+    assert [text for text, _ in outdated.rows[-1]] == ["medium priority", "not checked yet"]
 
 
 @pytest.mark.parametrize(
