@@ -1,17 +1,26 @@
-"""The demo's agent: a script, not a model. It plans, waits, edits and commits through the real commands."""
+"""The demo's agent is a script, not a model. It plans, edits, commits and says done through the real commands."""
 
 import contextlib
 import json
 import os
 import re
+import select
+import shutil
 import signal
 import subprocess
-import threading
+import sys
+import textwrap
 import time
 from pathlib import Path
 
-DEMO_PID = "AITBOARD_DEMO_PID"
-_ROUNDS = {"low": 3, "medium": 6, "high": 45}  # Of pretending to work, by the task's effort.
+from ...workflow.advice.connect import edit_hook_command
+from .backlog import STORIES
+from .code import Rewrite
+
+_ROUNDS = {"low": 0, "medium": 5, "high": 90}  # Of pretending to test, by the task's effort.
+_MESSAGE_GAP = 0.4  # Lines that arrive within this time are one message.
+_COMMENT = re.compile(r"^\d+\. On ([^\s:]+)(?::(\d+))?.*\n(?:> .*\n)?(.+)", re.M)
+_DEBUG_LINE = re.compile(r"^ *(?:print|console\.log)\(.*\n", re.M)
 _BANNER = """\
 SCRIPTED DEMO AGENT: no model is involved.
 Type `crash` at its prompt, or press Ctrl+C, to see the board notice.
@@ -33,15 +42,43 @@ def _muse(text: str) -> None:
     time.sleep(float(os.environ.get("AITBOARD_DEMO_PACE") or 1))
 
 
+def _remark(path: str, text: str) -> str:
+    return f"{'//' if path.endswith('.ts') else '#'} {text}\n"
+
+
+def _edit(rewrite: Rewrite) -> None:
+    """Make an edit as a real agent program does: the edit hook hears of it first, and its advice is shown."""
+    given = {"file_path": rewrite.path, "old_string": rewrite.old, "new_string": rewrite.new}
+    call = {"hook_event_name": "PreToolUse", "cwd": os.getcwd(), "tool_name": "Edit", "tool_input": given}
+    said = subprocess.run(edit_hook_command(), input=json.dumps(call), capture_output=True, text=True).stdout
+    rewrite.apply(Path.cwd())
+    _muse(f"editing {rewrite.path}")
+    width = min(shutil.get_terminal_size().columns - 1, 76)
+    for row in json.loads(said)["hookSpecificOutput"]["additionalContext"].split("\n") if said else ():
+        print(textwrap.fill(row, width, initial_indent="  ! ", subsequent_indent="  !   "), flush=True)
+
+
+def _next_message() -> str:
+    print("> ", end="", flush=True)
+    data = os.read(sys.stdin.fileno(), 65536)
+    while data and select.select([sys.stdin], [], [], _MESSAGE_GAP)[0] and (more := os.read(sys.stdin.fileno(), 65536)):
+        data += more
+    if not data:
+        raise EOFError
+    return data.decode(errors="replace").strip()
+
+
 class Script:
     def __init__(self, task: str, brief: Path) -> None:
         self._task, self._brief = task, brief.read_text("utf-8")
         self._notes = brief.with_name("plan.md")
         self._facts = json.loads(_run("aitboard", "show", task, "--json"))
+        self._title: str = self._facts["title"]
+        self._story = next((story for story in STORIES if (story.id, story.name) == (task, self._title)), None)
 
     def _files(self) -> list[str]:
-        """Those of its plan, else those of its task, else a note of its own."""
-        named = re.search(r"plan (?:at|to) `(.+?\.md)`", self._brief)
+        """Return the files of its plan, else those of its task, else a note of its own."""
+        named = re.search(r"`(/[^`]*/p\d[^`/]*\.md)`", self._brief)
         plan = Path(named[1]).read_text("utf-8") if named and Path(named[1]).exists() else ""
         text = plan.partition("\n---")[0] or " ".join([self._facts["description"], *self._facts["file_references"]])
         found = re.findall(r"(?<![\w/.])(?:[\w-]+/)*[\w-]+\.(?:py|ts|md)\b", text)
@@ -49,11 +86,11 @@ class Script:
         return list(dict.fromkeys(usable)) or [f"notes/t{self._task}.md"]
 
     def plan(self, request: str = "") -> None:
-        files = self._files()
+        files, written = self._files(), self._story.plan if self._story else ""
         for path in files:
             _muse(f"reading {path}")
-        steps = [f"{number}. Change `{path}`." for number, path in enumerate(files, 1)]
-        parts = [f"---\nedits: [{', '.join(files)}]\n---", "## Steps", "\n".join(steps)]
+        steps = "\n".join(f"{number}. Change `{path}`." for number, path in enumerate(files, 1))
+        parts = [f"---\nedits: [{', '.join(files)}]\n---", "## Steps", written.partition("Steps")[2].strip() or steps]
         if rows := re.findall(r"^ +- `(.+)`: *$", self._brief, re.M):
             parts += [
                 "## Evidence review",
@@ -65,33 +102,50 @@ class Script:
         _run("aitboard", "plan", "submit", self._task, "--file", str(self._notes))
 
     def implement(self) -> None:
-        files = self._files()
-        for path in map(Path, files):
-            _muse(f"editing {path}")
-            mark = f"{'//' if path.suffix == '.ts' else '#'} t{self._task}: {self._facts['title']}\n"
-            text = path.read_text("utf-8") if path.exists() else ""
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text if mark in text else text + mark, "utf-8")
+        marks = [Rewrite(path, "", _remark(path, f"t{self._task}: {self._title}")) for path in self._files()]
+        for rewrite in (self._story and self._story.work) or marks:
+            _edit(rewrite)
         rounds = _ROUNDS[self._facts["effort"]]
         for number in range(1, rounds + 1):
-            _muse(f"pretending to test ({number}/{rounds})")
-        _run("git", "add", "--", *files)
-        _run("git", "commit", "--quiet", "-m", f"{self._facts['title'].capitalize()} (t{self._task})")
-        print("Done. It is ready to land.", flush=True)
+            print(f"\r· pretending to test ({number}/{rounds})", end="\n" if number == rounds else "", flush=True)
+            time.sleep(float(os.environ.get("AITBOARD_DEMO_PACE") or 1))
+        self._finish(self._title[0].upper() + self._title[1:], "Did what the plan says.")
+
+    def answer_comments(self, message: str) -> None:
+        """Write each comment above the line that it is about. Later lines go first, so that none moves."""
+        for path, number, text in sorted(_COMMENT.findall(message), key=lambda found: -int(found[1] or 0)):
+            rows = Path(path).read_text("utf-8").splitlines(keepends=True) if Path(path).is_file() else []
+            row = rows[min(int(number or 1), len(rows)) - 1] if rows else ""
+            path = path if rows else self._files()[0]
+            _edit(Rewrite(path, row, row[: len(row) - len(row.lstrip(" "))] + _remark(path, f"Review: {text}") + row))
+        self._finish("Deal with the review", "Wrote each comment into the code.")
+
+    def fix_tests(self) -> None:
+        """Take out debug output, which is the one fault that the demo's tests can find in its work."""
+        for path in self._files():
+            for row in _DEBUG_LINE.findall(Path(path).read_text("utf-8")) if Path(path).is_file() else ():
+                _edit(Rewrite(path, row, ""))
+        self._finish("Remove the debug output", "Removed the debug output that failed the tests.")
 
     def resolve(self, base: str) -> None:
-        """Keeps both sides of every conflict."""
+        """Merge the base, and keep both sides of every conflict."""
         _run("git", "merge", "--no-edit", base)
         for path in map(Path, _run("git", "diff", "--name-only", "--diff-filter=U").splitlines()):
             _muse(f"resolving {path}")
             path.write_text(re.sub(r"^[<=>|]{7}.*\n", "", path.read_text("utf-8"), flags=re.M), "utf-8")
-        _run("git", "commit", "--quiet", "--all", "--no-edit")
-        print("Resolved. It is ready to land.", flush=True)
+        self._finish(f"Merge {base}", f"Merged {base}, and kept both sides of each conflict.")
+
+    def _finish(self, subject: str, summary: str) -> None:
+        _run("git", "add", "--all")
+        _run("git", "commit", "--quiet", "-m", f"{subject} (t{self._task})")
+        _run("aitboard", "done", self._task, "--summary", summary)
 
     def hear(self, said: str) -> bool:
-        """False if it does not understand."""
+        """Act on a message, and return False if the script has no answer to it."""
         if said == "crash":
             os.kill(os.getpid(), signal.SIGKILL)
+        elif "has reviewed" in said:
+            self.answer_comments(said)
         elif "stop here" in said:
             raise SystemExit(0)
         elif "change the plan" in said:
@@ -100,34 +154,25 @@ class Script:
             self.implement()
         elif base := re.search(r"Merge (\S+) into this branch", said):
             self.resolve(base[1])
+        elif "FAIL" in said:
+            self.fix_tests()
+        elif "has landed" in said:
+            _muse("noted")
         else:
             return False
         return True
 
     def converse(self) -> None:
-        news = re.search(r"## Latest word from the user\n\n(.*)", self._brief)
-        if not (news and self.hear(news[1])):
+        news = re.search(r"## Latest word from the user\n\n(.*?)\n\n## ", self._brief, re.S)
+        if not (news and "has landed" not in news[1] and self.hear(news[1])):
             self.implement() if re.search(r"The plan at `.+` is approved", self._brief) else self.plan()
         while True:
-            if not self.hear(input("> ").strip()):
+            if not self.hear(_next_message()):
                 print("A script cannot act on that, but it arrived.")
-
-
-def _end_with(demo: int) -> None:
-    """Even a demo that is killed outright leaves no agent behind."""
-    with contextlib.suppress(OSError):
-        while True:
-            os.kill(demo, 0)
-            time.sleep(1)
-    if pane := os.environ.get("TMUX_PANE"):
-        subprocess.run(["tmux", "kill-pane", "-t", pane], check=False)
-    os._exit(0)
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    if demo := os.environ.get(DEMO_PID):
-        threading.Thread(target=_end_with, args=(int(demo),), daemon=True).start()
     print(_BANNER, flush=True)
     brief = Path(os.environ["AITBOARD_BRIEF"])
     with contextlib.suppress(EOFError):

@@ -1,7 +1,27 @@
-"""The demo shop's code, as a history of commits."""
+"""The demo shop's code, as a history of commits. Each later commit outdates a task in its own way."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...store.files import write_text
+from .sources import FIRST_FILES
+
+
+@dataclass(frozen=True, slots=True)
+class Rewrite:
+    """One piece of a file is replaced. With no `old` text, `new` goes at the end, and the file is made if need be."""
+
+    path: str
+    old: str
+    new: str
+
+    def apply(self, folder: Path) -> None:
+        """A rewrite that was already made changes nothing, so an agent that is started again can repeat its script."""
+        file = folder / self.path
+        text = file.read_text("utf-8") if file.exists() else ""
+        if not self.new or self.new not in text:
+            write_text(file, text.replace(self.old, self.new, 1) if self.old else text + self.new)
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,81 +29,100 @@ class Change:
     name: str  # Tasks and conclusions refer to the commit by this.
     days_ago: int
     subject: str
-    files: Mapping[str, str | None]  # None deletes one.
+    files: Mapping[str, str | None] = field(default_factory=dict[str, str | None])  # None deletes one.
+    rewrites: tuple[Rewrite, ...] = ()
+    moves: Mapping[str, str] = field(default_factory=dict[str, str])
+
+    def apply(self, root: Path) -> None:
+        for old, new in self.moves.items():
+            (root / old).rename(root / new)
+        for path, text in self.files.items():
+            if text is None:
+                (root / path).unlink()
+            else:
+                write_text(root / path, text)
+        for rewrite in self.rewrites:
+            rewrite.apply(root)
 
 
-_AUTH = '''"""Signing customers in."""
-
-from .customers import find_customer
-
-MAX_ATTEMPTS = 3
-
-
-def sign_in(email, password):
-    customer = find_customer(email)
-    if customer and customer.password == password:
-        return customer
-    return None
+def _between(path: str, start: str, end: str = "") -> str:
+    """Return the part of a file's first version from `start` up to `end`, or to the end of the file."""
+    rest = start + FIRST_FILES[path].partition(start)[2]
+    return rest.partition(end)[0] if end else rest
 
 
-def sign_out(session):
-    session.clear()
-'''
-_HASHED = _AUTH.replace("customer.password == password", "customer.check_password(password)")
-_LOCKING = _HASHED.replace("    return None", "    customer.failures += 1\n    return None")
-_SESSION = '''"""A signed-in customer's session."""
-
-
-def start(customer):
-    return {"customer": customer.id, "cart": []}
-
-
-def is_open(session):
-    return "customer" in session
-'''
-_CART = '''"""The shopping cart."""
-
-
-def add(cart, product, quantity=1):
-    cart.append((product, quantity))
-
-
-def total(cart):
-    return sum(product.price * quantity for product, quantity in cart)
-'''
-
-
-def _module(about: str, call: str, result: str) -> str:
-    return f'"""{about}"""\n\n\ndef {call}:\n    return {result}\n'
-
+_MONEY = _between("lib/utils.py", "def format_price")
 
 HISTORY = (
+    Change("start", 60, "Open the shop", FIRST_FILES),
     Change(
-        "start",
-        60,
-        "Open the shop",
-        {
-            "README.md": "# shop\n\nA small web shop, made up for the aitboard demo.\n",
-            "lib/auth.py": _AUTH,
-            "lib/login.py": _SESSION,
-            "lib/cart.py": _CART,
-            "lib/customers.py": _module("Customer records.", "find_customer(email)", "CUSTOMERS.get(email)"),
-            "lib/orders.py": _module("Orders.", "place(cart)", '{"lines": list(cart), "paid": False}'),
-            "lib/payments.py": _module("Taking payments.", "charge(order)", 'gateway.post("/v1/charge", order)'),
-            "lib/mail.py": _module("Mail to customers.", "receipt(order)", 'f"Thank you for order {order.id}"'),
-            "api/routes.py": _module("The public API.", "routes()", '["/v1/orders", "/v1/products"]'),
-            "web/product.ts": "export function title(product: Product): string {\n  return product.name;\n}\n",
-            "web/search.ts": "export function search(text: string) {\n  return fetch(`/v1/products?q=${text}`);\n}\n",
-            "tests/run.sh": "#!/bin/sh\n# Fails on a merge marker.\n! grep -rn '^<<<<<<<' lib api web\n",
-        },
+        "tokens",
+        45,
+        "Sign API tokens (t3)",
+        {"lib/tokens.py": '"""API tokens."""\n\n\ndef sign(claims):\n    return hmac.new(KEY, claims).hexdigest()\n'},
     ),
     Change(
-        "tokens", 45, "Sign API tokens (t3)", {"lib/tokens.py": _module("API tokens.", "sign(claims)", "KEY + claims")}
+        "hashing",
+        30,
+        "Hash passwords (t5)",
+        rewrites=(Rewrite("lib/auth.py", "customer.password == password", "customer.check_password(password)"),),
     ),
-    Change("hashing", 30, "Hash passwords (t5)", {"lib/auth.py": _HASHED}),
-    Change("discounts", 24, "Apply discounts in the cart (t7)", {"lib/cart.py": _CART.replace("price", "sale_price")}),
-    Change("sessions", 18, "Rename login to session (t8)", {"lib/login.py": None, "lib/session.py": _SESSION}),
-    Change("lockout", 12, "Count failed sign-ins (t9)", {"lib/auth.py": _LOCKING}),
-    Change("limits", 8, "Add request limits (t10)", {"api/limits.py": _module("Request limits.", "limit(key)", "100")}),
-    Change("rounding", 4, "Round cart totals (t11)", {"lib/cart.py": _CART.replace("price", "rounded_price")}),
+    Change(
+        "discounts",
+        24,
+        "Apply discounts in the cart (t7)",
+        rewrites=(Rewrite("lib/cart.py", "product.price", "product.sale_price"),),
+    ),
+    Change("sessions", 18, "Rename login to session (t8)", moves={"lib/login.py": "lib/session.py"}),
+    Change("legacy", 16, "Remove the old checkout (t1)", {"legacy/checkout.py": None, "legacy/coupons.py": None}),
+    Change(
+        "shipping",
+        14,
+        "Ship every order for free (t2)",
+        rewrites=(
+            Rewrite("lib/prices.py", _between("lib/prices.py", "def shipping_cost", "def tax_rate"), ""),
+            Rewrite("lib/prices.py", "def tax_rate", "def vat_rate"),
+        ),
+    ),
+    Change(
+        "lockout",
+        12,
+        "Count failed sign-ins (t9)",
+        rewrites=(Rewrite("lib/auth.py", "    return None", "    customer.failures += 1\n    return None"),),
+    ),
+    Change(
+        "money",
+        11,
+        "Give money its own module",
+        {"lib/money.py": f'"""Amounts of money."""\n\n\n{_MONEY}'},
+        (Rewrite("lib/utils.py", f"\n\n{_MONEY}", ""),),
+    ),
+    Change(
+        "gateway",
+        10,
+        "Tidy the calls to the gateway (t4)",
+        rewrites=(
+            Rewrite("lib/payments.py", '    log.info("charging %s", order.card_number)\n', ""),
+            Rewrite("lib/payments.py", "def refund(order):", "def refund(order, reason):"),
+        ),
+    ),
+    Change(
+        "limits",
+        8,
+        "Add request limits (t10)",
+        {"api/limits.py": '"""Request limits."""\n\n\ndef limit(key):\n    return 100\n'},
+    ),
+    Change("templates", 7, "Keep the mail templates with the web code", moves={"templates": "web/mail"}),
+    Change(
+        "health",
+        6,
+        "Add a health check endpoint",
+        {"api/health.py": '"""Whether the shop is up."""\n\n\ndef health():\n    return database.ping()\n'},
+    ),
+    Change(
+        "rounding",
+        4,
+        "Round cart totals (t11)",
+        rewrites=(Rewrite("lib/cart.py", "product.sale_price", "product.rounded_price"),),
+    ),
 )

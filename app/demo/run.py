@@ -19,11 +19,11 @@ from ...workflow.lifecycle.pick import PickOptions, pick
 from ...workflow.lifecycle.preflight import Next
 from ..cli.invocation import has_terminal, require_terminal
 from ..cli.terminal import TerminalAsker, say
-from .agent import DEMO_PID
 from .backlog import IN_FLIGHT
 from .build import build
+from .cleanup import MARK, cleaning_up
 
-_HINT = "Demo: p picks a task, i shows its scripted agent, a approves, m lands."
+_HINT = "Demo: T goes through stale tasks, p picks one, i shows the agents, V reviews work, Q opens the queue."
 # Settings that would start a real agent, or point git at the user's own repository or name.
 _NOT_THE_DEMOS = (
     "AITBOARD_AGENT",
@@ -66,13 +66,11 @@ def demo_project(folder: Path | None, *, launch: bool) -> Generator[Project]:
     for name in [name for name in os.environ if name.startswith(_NOT_THE_DEMOS)]:
         del os.environ[name]
     with tempfile.TemporaryDirectory(prefix="aitboard-demo-", ignore_cleanup_errors=True) as scratch:
-        os.environ |= {"AITBOARD_TMUX_SOCKET": f"{scratch}/tmux", DEMO_PID: str(os.getpid())}
+        os.environ |= {"AITBOARD_TMUX_SOCKET": f"{scratch}/tmux", MARK: scratch}
         project = build(folder.absolute() if folder else Path(scratch, "shop"))
-        try:
+        with cleaning_up(project, scratch):
             _put_in_flight(project, launch=launch)
             yield project
-        finally:
-            _close_panes(project)
 
 
 def _put_in_flight(project: Project, *, launch: bool) -> None:
@@ -82,11 +80,3 @@ def _put_in_flight(project: Project, *, launch: bool) -> None:
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(start, IN_FLIGHT))
-
-
-def _close_panes(project: Project) -> None:
-    """A private server ends with its last pane."""
-    server = tmux.Tmux.default()
-    for pane in server.panes():
-        if pane.project == tmux.project_tag(project) or not tmux.own_socket():
-            server.close(pane.id)

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from aitboard.checks.staleness.result import FindingKind, StaleGrade
 from support.repos import AITBOARD, Repo
 from support.waiting import wait_for
 
@@ -13,7 +14,7 @@ QUESTION = "1 Proceed — premise still valid"
 def open_demo(tmux, tmp_path, *before):
     env = {"AITBOARD_DEMO_PACE": "0.02"}
     terminal = tmux.open([*before, *AITBOARD, "demo", str(tmp_path / "demo")], tmp_path, env=env)
-    terminal.wait_for("3 in flight", "t12 retry failed logins")
+    terminal.wait_for("4 in flight", "t12 Retry failed logins")
     return terminal, Repo(tmp_path / "demo")
 
 
@@ -34,7 +35,7 @@ def is_running(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
-def test_the_demo_shows_every_kind_of_evidence_and_every_verdict(repo, tmp_path):
+def test_the_demo_shows_every_kind_of_evidence_every_grade_and_every_verdict(repo, tmp_path):
     repo.run("demo", tmp_path / "demo")
     demo = Repo(tmp_path / "demo")
     premises = demo.json("premise", "--all")
@@ -43,6 +44,9 @@ def test_the_demo_shows_every_kind_of_evidence_and_every_verdict(repo, tmp_path)
     assert {premise["decision"] for premise in premises} == {"FRESH", "ASK_STALE", "SKIP"}
     verdicts = {each["verdict"] for each in demo.json("admission", "--all")}
     assert verdicts == {"CONFLICT", "UNCHECKABLE", "CLEAR_CAVEATED", "CLEAR"}
+    graded = demo.json("triage")
+    assert {each["grade"] for each in graded} == set(StaleGrade)
+    assert {finding["kind"] for each in graded for finding in each["findings"]} == set(FindingKind)
     assert "not an empty folder" in repo.run("demo", tmp_path / "demo", code=1).stderr
 
 
@@ -82,7 +86,7 @@ def test_a_new_user_gives_each_of_the_four_answers_and_watches_an_agent_start(tm
     assert "agent-pick-18" not in tmux.windows()
 
     agents = agents_of(demo)
-    assert len(agents) == 5 and all(map(is_running, agents))
+    assert len(agents) == 6 and all(map(is_running, agents))
     terminal.press("q")
     terminal.wait_for("ENDED 0")
     wait_for(lambda: not any(map(is_running, agents)))
@@ -92,7 +96,7 @@ def test_a_new_user_gives_each_of_the_four_answers_and_watches_an_agent_start(tm
 def test_outside_tmux_jumping_attaches_and_detaching_returns_to_the_board(tmux, tmp_path):
     terminal, demo = open_demo(tmux, tmp_path, "env", "-u", "TMUX", "-u", "TMUX_PANE")
     assert len(tmux.windows()) == 1
-    terminal.wait_for("1 needs you")
+    terminal.wait_for("need you")
     terminal.press("w")
     terminal.wait_for("Pane · t32")
     terminal.press("Enter")
