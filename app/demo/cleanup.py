@@ -20,7 +20,7 @@ _ENDING_SECONDS = 5
 
 @contextlib.contextmanager
 def cleaning_up(project: Project, scratch: str) -> Generator[None]:
-    """Clean up at the end. If the demo is killed outright, a watcher sees its pipe close and does so instead."""
+    """Clean up at the end. If a signal ends the demo, a watcher sees its pipe close and does so instead."""
     cleanup = [sys.executable, "-P", "-m", __name__, str(project.root), scratch]
     watcher = subprocess.Popen(
         ["/bin/sh", "-c", 'read -r nothing; exec "$@"', "sh", *cleanup],

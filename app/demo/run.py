@@ -1,8 +1,6 @@
 """Running the demo, and leaving no process behind."""
 
 import os
-import signal
-import sys
 import tempfile
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -49,8 +47,6 @@ def run_demo(folder: Path | None) -> None:
     """With a folder and no terminal, the project is only built."""
     if folder is None:
         require_terminal()
-    for number in (signal.SIGHUP, signal.SIGTERM):
-        signal.signal(number, lambda number, frame: sys.exit(128 + number))
     say("Building the demo project…")
     with demo_project(folder, launch=has_terminal() and tmux.installed()) as project:
         if has_terminal():
