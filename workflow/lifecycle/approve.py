@@ -6,7 +6,7 @@ from pathlib import Path
 from ...checks.premise.review import REVIEW_HEADING, unreviewed
 from ...store.clock import stamp
 from ...store.errors import FormatError, Refused
-from ...store.files import read_bytes, require_within_limit, write_bytes, write_text
+from ...store.files import read_bytes, write_bytes
 from ...store.formats import task_writes
 from ...store.formats.plans import Plan
 from ...store.formats.task import Status, Task
@@ -82,8 +82,8 @@ def review_plan(snapshot: Snapshot, task: Task) -> Submitted:
     return Submitted(task.id, plan.path, tuple(rows), tuple(missing))
 
 
-def submit(context: Context, task_id: str, source: Path | None = None, *, text: str | None = None) -> Submitted:
-    """Hand a plan in: the given `text`, the file `source`, or else the plan where the agent wrote it."""
+def submit(context: Context, task_id: str, source: Path | None = None) -> Submitted:
+    """Hand a plan in: the file `source`, or else the plan where the agent wrote it."""
     task = context.reader.read_tasks_only().backlog.require(task_id)
     # An agent may be this quick: the claim that started it is finished first.
     with carrying_out(context, task.id):
@@ -91,11 +91,8 @@ def submit(context: Context, task_id: str, source: Path | None = None, *, text: 
         task = snapshot.backlog.require(task.id)
         if task.id not in snapshot.in_flight:
             raise Refused(f"t{task.id} is {task.status}, not in flight: pick it first")
-        stray = None if source or text is not None else worktrees.stray_plan(snapshot, task)
-        if text is not None:
-            _write_plan_text(snapshot, task, text)
-            snapshot = context.reader.read()
-        elif source := source or stray:
+        stray = None if source else worktrees.stray_plan(snapshot, task)
+        if source := source or stray:
             try:
                 write_bytes(plan_file(snapshot, task), read_bytes(source, follow=True))
             except FormatError as error:
@@ -108,13 +105,6 @@ def submit(context: Context, task_id: str, source: Path | None = None, *, text: 
     refresh_facts(context)
     notify_now(context)
     return submitted
-
-
-def _write_plan_text(snapshot: Snapshot, task: Task, text: str) -> None:
-    if not text.strip():
-        raise Refused("the plan is empty: give its text")
-    require_within_limit(len(text.encode(errors="replace")))
-    write_text(plan_file(snapshot, task), text)
 
 
 def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False, digest: str = "") -> Approval:

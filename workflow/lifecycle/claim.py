@@ -37,6 +37,7 @@ class Terms:
     baseline: str = ""  # The commit to move the baseline to.
     drop: frozenset[str] = frozenset()  # Paths to take out of file_references.
     force: bool = False
+    watch: tuple[str, ...] = ()  # The file_references of a task that opts in with this claim.
 
 
 def scope_of(task: Task) -> str:
@@ -118,6 +119,8 @@ def _write(context: Context, snapshot: Snapshot, shown: Task, run: Run, terms: T
             values["assigned_to"] = email
         if terms.baseline:
             values["premise_baseline"] = baseline_at(terms.baseline)
+        if terms.watch:
+            values["file_references"] = [*terms.watch]
         if terms.drop:
             entries = fields.get("file_references").items(split_quoted=False)
             values["file_references"] = [entry for entry in entries if reference_from(entry).path not in terms.drop]

@@ -4,10 +4,15 @@ from dataclasses import dataclass, replace
 
 from ...checks.premise.gather import check_premise
 from ...checks.premise.report import premise_lines
-from ...checks.premise.result import EvidenceKind, Premise
+from ...checks.premise.result import Decision, Evidence, EvidenceKind, Premise, Skip
+from ...checks.staleness.gather import check_staleness
+from ...checks.staleness.report import brief_lines, headline
+from ...checks.staleness.result import Staleness
+from ...store.formats.profiles import InferredMode
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot, base_branch
 from ...store.state.runs import Run
+from ...store.styled_text import Tone
 from ..agent.brief import evidence_text
 from ..asking import Asker
 from ..context import Context
@@ -35,14 +40,29 @@ def settle_premise(context: Context, asker: Asker, snapshot: Snapshot, task: Tas
     run = Run(task.id, base=base_branch(replace(snapshot, runs={}), task.id), start=snapshot.head or "")
     terms = Terms(force=options.force)
     asker.progress("Checking the premise")
-    premise = None if options.autonomous else check_premise(context.code, snapshot.code_head, task)
-    if premise is None or not premise.evidence:
+    if options.autonomous:
         return Settled(run, terms)
-    run = replace(run, evidence=evidence_text(premise))
+    premise = check_premise(context.code, snapshot.code_head, task)
+    staleness = check_staleness(context.code, snapshot, [task])[task.id]
+    run = replace(run, evidence="\n\n".join(filter(None, (_findings_text(staleness), evidence_text(premise)))))
+    if (
+        premise.skip is Skip.NO_BASELINE
+        and snapshot.profile.premise_inferred is InferredMode.ASK
+        and staleness.is_stale
+    ):
+        premise = _premise_from_findings(premise, staleness)
+    if not premise.evidence:
+        if staleness.is_stale:
+            asker.note(
+                f"t{task.id} is {staleness.grade}: {headline(staleness)}. Its brief has the findings.", Tone.ACCENT
+            )
+        return Settled(run, terms)
+    question = questions.premise(task, premise, staleness)
     if snapshot.profile.headless or options.queued:
-        asker.show(questions.premise_title(task, premise), premise_lines(premise))
+        rows = premise_lines(premise) if premise.baseline else []
+        asker.show(question.title, [*questions.finding_lines(staleness), *rows])
         return Settled(run, terms)
-    answer = Answer(asker.ask(questions.premise(task, premise)))
+    answer = Answer(asker.ask(question))
     settled = Settled(run, terms, answer)
     if answer is Answer.POSTPONE:
         return replace(settled, terms=replace(terms, status=Status.POSTPONED))
@@ -53,6 +73,19 @@ def settle_premise(context: Context, asker: Asker, snapshot: Snapshot, task: Tas
     if answer is Answer.REPLAN:
         return _replan(task, premise, settled, anonymous=anonymous)
     return _proceed(asker, task, premise, settled, anonymous=anonymous)
+
+
+def _findings_text(staleness: Staleness) -> str:
+    found = brief_lines(staleness)
+    return "\n".join(["What the task relies on has changed:", "", *found]) if found else ""
+
+
+def _premise_from_findings(skipped: Premise, staleness: Staleness) -> Premise:
+    """Let the findings of a task with no baseline stand in for evidence, so that the four answers keep their rules."""
+    paths = dict.fromkeys(finding.path.rstrip("/") for finding in staleness.against)
+    rows = tuple(Evidence(EvidenceKind.CHANGED, path) for path in paths)
+    asked = replace(skipped, decision=Decision.ASK_STALE, skip=None, reason=headline(staleness))
+    return replace(asked, evidence=rows, checked=staleness.checked, watched=staleness.files)
 
 
 def _unchecked(premise: Premise) -> str:
@@ -78,4 +111,6 @@ def _proceed(asker: Asker, task: Task, premise: Premise, settled: Settled, *, an
         terms = replace(terms, drop=frozenset(row.path for row in unknown))
     evidence = f"{settled.run.evidence}\n\nThe user saw this, and judged that the task still holds."
     terms = replace(terms, baseline="" if caveat else premise.checked or "")
+    if terms.baseline and not (task.baseline or task.references or task.verifies):
+        terms = replace(terms, watch=premise.watched)
     return replace(settled, run=replace(settled.run, evidence=evidence), terms=terms, caveat=caveat)

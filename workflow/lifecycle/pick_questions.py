@@ -6,13 +6,16 @@ from enum import StrEnum
 from ...checks.admission.assess import Assessment, assessment_lines
 from ...checks.premise.report import range_line, row_lines
 from ...checks.premise.result import Evidence, EvidenceKind, Premise
+from ...checks.staleness.report import staleness_lines
+from ...checks.staleness.result import Staleness
 from ...store.formats.backlog import Backlog
 from ...store.formats.task import Status, Task
-from ...store.styled_text import Tone, line, muted
+from ...store.styled_text import BLANK, Line, Tone, line, muted
 from ...store.text import count
 from ..asking import NO, YES, Choice, Question, Topic
 
 ROWS_SHOWN = 10
+_FINDINGS_SHOWN = 5
 KEEP, REMOVE, STOP = "keep", "remove", "stop"
 
 
@@ -57,9 +60,20 @@ def assessed(task: Task, assessment: Assessment) -> Question:
     return Question(Topic.ASSESSMENT, f"Pre-claim assessment of t{task.id}", assessment_lines(assessment), choices)
 
 
-def premise(task: Task, result: Premise) -> Question:
-    first, rest = result.evidence[:ROWS_SHOWN], result.evidence[ROWS_SHOWN:]
-    lines = [line((task.title, Tone.STRONG), (f" · {result.reason}", Tone.WARN)), range_line(result)]
+def finding_lines(staleness: Staleness | None) -> list[Line]:
+    """Findings lead the question, since they say what has changed and not only where."""
+    return [*staleness_lines(staleness, _FINDINGS_SHOWN), BLANK] if staleness and staleness.against else []
+
+
+def premise(task: Task, result: Premise, staleness: Staleness | None = None) -> Question:
+    """Return the four-answer question. For a task with no baseline, it shows the findings alone."""
+    rows = result.evidence if result.baseline else ()
+    first, rest = rows[:ROWS_SHOWN], rows[ROWS_SHOWN:]
+    lines = [
+        line((task.title, Tone.STRONG), (f" · {result.reason}" if rows else "", Tone.WARN)),
+        *finding_lines(staleness),
+    ]
+    lines += [range_line(result)] if rows else []
     lines += [text for row in first for text in row_lines(row)]
     lines += [line((f"and {count(len(rest), 'more row')}", Tone.WARN))] if rest else []
     stays = bool(result.rows(EvidenceKind.UNCHECKED))
