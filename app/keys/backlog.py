@@ -1,4 +1,4 @@
-"""These keys undo edits, and show dependencies and finished work."""
+"""These keys import tasks, undo edits, and show dependencies and finished work."""
 
 from ...widgets.keys import key
 from .declare import KeyAction, KeyGroup, Needs, ScreenKeys
@@ -23,6 +23,15 @@ KEYS = (
         KeyGroup.PROJECT,
         Needs.NOTHING,
         "backlog.show_finished",
+    ),
+    KeyAction(
+        "I",
+        "import",
+        "import",
+        "Import tasks from Backlog.md or GitHub",
+        KeyGroup.PROJECT,
+        Needs.NOTHING,
+        "importing.choose_source",
     ),
     FINISHED,
 )

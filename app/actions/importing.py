@@ -1,0 +1,67 @@
+"""This action imports another tracker's tasks. It first shows what would happen, and asks."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ...store.formats.backlog_md import read_backlog_md
+from ...store.formats.backlog_md_folder import backlog_md_folder
+from ...store.formats.incoming import IncomingBacklog
+from ...store.styled_text import Tone, heading, line, muted
+from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
+from ...workflow.tasks import import_lines
+from ...workflow.tasks.github_import import issues_from_file, issues_from_gh
+from ...workflow.tasks.importing import import_tasks, preview_import
+from ...workflow.tasks.undo import undoable
+from ..controller import BoardController
+from ..screens.dialogs import PromptDialog, QuestionDialog
+
+
+def choose_source(controller: BoardController) -> None:
+    root = controller.context.project.root
+
+    def read_path(text: str) -> IncomingBacklog:
+        path = root / Path(text.strip()).expanduser()
+        return read_backlog_md(root, path) if path.is_dir() else issues_from_file(path)
+
+    def path_typed(text: str | None) -> None:
+        if text and text.strip():
+            _import(controller, lambda: read_path(text))
+
+    def chosen(answer: str | None) -> None:
+        if answer == "backlog-md":
+            _import(controller, lambda: read_backlog_md(root))
+        elif answer == "github":
+            _import(controller, lambda: issues_from_gh(root))
+        elif answer == "path":
+            hint = "Give a Backlog.md folder, or a file with the JSON of `gh issue list`."
+            controller.open(PromptDialog("Import from a folder or a file", hint), path_typed)
+
+    folder = backlog_md_folder(root)
+    choices = [
+        *([Choice("backlog-md", "Backlog.md", f"the tasks in {folder}/")] if folder else []),
+        Choice("github", "GitHub issues", "runs gh for this repository"),
+        Choice("path", "A folder or a file", "another Backlog.md folder, or issues saved as JSON"),
+    ]
+    lines = [muted("You see what would be added before anything is written. The source is left as it is.")]
+    controller.open(QuestionDialog(Question(Topic.MENU, "Import tasks", lines, choices)), chosen)
+
+
+def _import(controller: BoardController, read: Callable[[], IncomingBacklog]) -> None:
+    context = controller.context
+
+    def work(asker: Asker) -> str:
+        source = read()
+        preview = preview_import(context, source)
+        if not preview.tasks and not preview.plan.gaps:
+            return import_lines.summary(preview)
+        lines = [line((import_lines.summary(preview), Tone.STRONG)), *import_lines.gap_lines(preview)]
+        tasks = [*heading("The new tasks"), *reversed(import_lines.task_lines(preview))] if preview.tasks else []
+        choices = [Choice(YES, "Import", "in one commit"), Choice(NO, "Not now")] if tasks else [Choice(NO, "Close")]
+        if asker.ask(Question(Topic.MENU, f"Import from {source.tracker}", lines, choices, more=tasks)) != YES:
+            return ""
+        with undoable(context, f"the import from {source.tracker}"):
+            result = import_tasks(context, asker, source)
+        hints = import_lines.next_step(result, controller.app.key_names.written("triage"))
+        return " ".join([import_lines.summary(result), *(hint.text for hint in hints)])
+
+    controller.jobs.run("Importing", work)
