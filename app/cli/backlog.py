@@ -69,5 +69,5 @@ def undo_command(call: Invocation) -> None:
     """Take back your last edit from the board or a terminal. A later edit is never overwritten."""
     undone = undo_last(call.context, TerminalAsker())
     say(str(undone))
-    if undone.left:
+    if undone.left or not undone.restored:
         raise SystemExit(1)

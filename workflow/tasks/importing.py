@@ -1,4 +1,4 @@
-"""This module imports another tracker's tasks. It only adds: the source and the tasks that are here stay as they are."""
+"""This module imports another tracker's tasks. It leaves the source, and the tasks that are here, as they are."""
 
 import itertools
 from collections.abc import Sequence

@@ -5,7 +5,6 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...store.errors import Refused
 from ...store.files import read_bytes
 from ...store.formats import task_writes
 from ...store.formats.file_changes import FileChange, logging_changes
@@ -20,11 +19,13 @@ from ..context import Context
 
 @dataclass(frozen=True, slots=True)
 class Undone:
-    label: str
+    label: str  # It is empty if the journal held no edit.
     restored: tuple[str, ...]  # The paths of the files that were put back.
     left: tuple[str, ...]  # The paths of the files that stay as they are, because of a later change.
 
     def __str__(self) -> str:
+        if not self.label:
+            return "There is nothing to undo."
         later = listed([f"t{named[0]}" if (named := id_and_name(path)) else path for path in self.left])
         if not self.restored:
             return f"Not undone: {self.label}. That would overwrite a later change to {later}."
@@ -49,7 +50,7 @@ def undo_last(context: Context, asker: Asker) -> Undone:
     with project.writing():
         entry = journal.last()
         if entry is None:
-            raise Refused("there is nothing to undo")
+            return Undone("", (), ())
         snapshot = context.reader.read()
         reversals = {change.path: _reversal(snapshot, change) for change in entry.changes}
         left = tuple(path for path, reversal in reversals.items() if reversal is None)

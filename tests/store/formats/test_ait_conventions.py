@@ -8,7 +8,7 @@ from aitboard.store.snapshot import SnapshotReader
 from support.repos import Repo
 from support.shops import Shop
 
-RULES = "gates:\n  tests_pass:\n    blocks_dependents: true\n    signal_target: signed/<task-id>\n  lint:\n    type: machine\n"
+RULES = "gates:\n  tests_pass:\n    blocks_dependents: true\n    signal_target: signed/<task-id>\n  lint:\n"
 
 
 @pytest.fixture

@@ -1,6 +1,3 @@
-import pytest
-
-from aitboard.store.errors import Refused
 from aitboard.store.formats.task import Level
 from aitboard.workflow.lifecycle.archive import archive
 from aitboard.workflow.tasks.editing import Edit, edit_tasks
@@ -32,8 +29,7 @@ def test_edits_are_undone_in_turn_to_the_byte_and_committed(any_shop):
     assert str(undo(any_shop)) == "Undone: an edit." and any_shop.read(path) == second
     undo(any_shop)
     assert (any_shop.read(path), any_shop.dirt) == (first, "")
-    with pytest.raises(Refused, match="nothing to undo"):
-        undo(any_shop)
+    assert str(undo(any_shop)) == "There is nothing to undo."
 
 
 def test_a_later_edit_of_another_field_stays(shop):
