@@ -26,6 +26,8 @@ class Project:
         if not start.is_dir():
             raise Refused(f"{start} is not a folder")
         start = start.resolve()
+        if _is_ordinary_checkout(start):
+            return cls(start, start / ".git")
         result = Git(start).attempt("rev-parse", "--show-toplevel", "--git-common-dir", "--absolute-git-dir")
         if result.code and Git(start).attempt("rev-parse", "--is-bare-repository").text == "true":
             common = Path(Git(start).text("rev-parse", "--absolute-git-dir"))
@@ -86,6 +88,16 @@ class Project:
     def writing(self) -> AbstractContextManager[None]:
         """Held while task files are changed or committed."""
         return exclusive(self.state / "write.lock")
+
+
+def _is_ordinary_checkout(folder: Path) -> bool:
+    """Say whether this is the top of the user's own plain checkout. The board then starts without waiting for git."""
+    try:
+        config, head = (folder / ".git/config").read_bytes(), (folder / ".git/HEAD").stat()
+    except OSError:
+        return False
+    plain = not (folder / ".git").is_symlink() and not re.search(rb"(?im)^\s*(worktree|bare(?!\s*=\s*false))", config)
+    return plain and head.st_uid == os.geteuid()
 
 
 def _is_made_by_aitboard(worktree: Path) -> bool:

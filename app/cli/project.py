@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 from click.shell_completion import get_completion_class
 
-from ...store.styled_text import Tone, line
+from ...store.styled_text import Tone, line, muted
 from ...workflow.asking import YES, Topic
 from ...workflow.project.doctor import Health, examine
 from ...workflow.project.setup import init, offer_and_init
 from ...workflow.project.sync import sync
+from ...workflow.tasks.importing import importable_folder
 from .invocation import Invocation, command, flag, has_terminal, json_flag, pass_invocation
 from .terminal import TerminalAsker, print_json, print_lines, say
 
@@ -43,6 +44,10 @@ def init_command(call: Invocation, shared: bool, data_branch: bool = False, work
     else:
         done = init(project, shared=shared, data_branch=data_branch, worktree_dir=worktree_dir)
     print_lines(line(str(step)) for step in done or ["Everything was already set up."])
+    if folder := importable_folder(project):
+        print_lines(
+            [muted(f"{folder}/ holds Backlog.md tasks: `aitboard import backlog-md` brings them in.")], err=True
+        )
 
 
 @command("doctor")

@@ -16,6 +16,8 @@ from ..agent import tmux
 from ..agent.choosing import Preset, choose_agent
 from ..context import Context
 from ..lifecycle.recovery import interrupted
+from ..tasks.dependencies import find_cycles
+from ..tasks.importing import importable_folder
 
 
 class Health(StrEnum):
@@ -90,11 +92,24 @@ def _settings(snapshot: Snapshot) -> Iterator[Diagnosis]:
             yield Diagnosis("settings", Health.NOTE, f"{key} will be confirmed before its first run: {command}")
 
 
+def _importable(snapshot: Snapshot) -> Iterator[Diagnosis]:
+    try:
+        if folder := importable_folder(snapshot.project):
+            yield Diagnosis(
+                "tasks", Health.NOTE, f"{folder}/ holds Backlog.md tasks: `aitboard import backlog-md` brings them in"
+            )
+    except Refused as error:
+        yield Diagnosis("tasks", Health.PROBLEM, str(error))
+
+
 def _data(context: Context, snapshot: Snapshot) -> Iterator[Diagnosis]:
     if snapshot.project.tasks_folder.is_dir():
         yield Diagnosis("tasks", Health.OK, count(len(snapshot.backlog.tasks), "live task"))
     else:
         yield Diagnosis("tasks", Health.NOTE, f"there is no {TASKS}/ folder: run `aitboard init`")
+    yield from _importable(snapshot)
+    for cycle in find_cycles(snapshot.backlog):
+        yield Diagnosis("tasks", Health.PROBLEM, f"{cycle}")
     for problem in (*snapshot.backlog.problems, *snapshot.conclusions.problems):
         yield Diagnosis("tasks", Health.PROBLEM, str(problem))
     for task in snapshot.backlog.tasks.values():
