@@ -25,7 +25,7 @@ TASKS, FILES, EDITS, ROUNDS = 25, 20, 100, 40
 
 
 def lay_out(root):
-    """Every task is in flight, plans FILES files of its own and one changelog, and has made EDITS edits."""
+    """Every task is in flight, plans FILES files, a folder and one changelog, and has made EDITS edits."""
     git = create_repository(root, "Bench", "bench@example.com")
     for folder in ("aitasks", "aiplans", "lib"):
         (root / folder).mkdir()
@@ -35,7 +35,9 @@ def lay_out(root):
         for path in files:
             (root / path).write_text("x = 1\n")
         (root / f"aitasks/t{task}_work.md").write_text("---\nstatus: Implementing\n---\n")
-        (root / f"aiplans/p{task}_work.md").write_text(f"---\nedits: [CHANGELOG.md, {', '.join(files)}]\n---\n")
+        (root / f"aiplans/p{task}_work.md").write_text(
+            f"---\nedits: [CHANGELOG.md, new{task}/, {', '.join(files)}]\n---\n"
+        )
     commit_all_at(git, "Start", time.time())
     project = Project.find(root)
     for task in range(1, TASKS + 1):
@@ -73,7 +75,7 @@ def main(scratch):
         for name, (words, payload, rounds) in cases.items():
             if number < rounds:
                 *times, output = timed(words, project.root, payload)
-                assert payload is not edit or output.count("plans to change") == TASKS - 1, output
+                assert payload is not edit or output.count("CHANGELOG.md") - output.count("edits:") == TASKS - 1, output
                 samples[name].append(times)
     medians = {name: list(map(statistics.median, zip(*rows, strict=True))) for name, rows in samples.items()}
     bare_cpu, bare_wall = medians["python -c pass"]

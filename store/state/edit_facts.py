@@ -23,7 +23,7 @@ if TYPE_CHECKING:
         title: str
         folder: str  # Its worktree; empty when it has none here.
         files: dict[str, FileFact]
-        patterns: dict[str, FileFact]  # Declared folders and globs, by regular expression.
+        folders: dict[str, FileFact]  # Each declared folder ends in a slash, and covers files that do not exist yet.
 
 
 FORMAT = 1

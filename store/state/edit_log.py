@@ -49,6 +49,9 @@ class EditLog:
         """Return the log of an agent that works on no task, by its program's id for the conversation."""
         return cls(f"{state}/{_SESSIONS}/{''.join(filter(str.isalnum, session))[:64] or 'unnamed'}")
 
+    def exists(self) -> bool:
+        return os.path.isdir(self._folder)
+
     def last_call(self) -> float | None:
         """Return when the hook last ran for a tool call. An agent without the hook has no such time."""
         try:
@@ -85,7 +88,7 @@ class EditLog:
     def take_notes(self) -> list[str]:
         """Return the waiting notes, oldest first. Only the caller that removes a note gets it."""
         notes: list[str] = []
-        for name in sorted(os.listdir(self._folder)) if os.path.isdir(self._folder) else []:
+        for name in sorted(os.listdir(self._folder)) if self.exists() else []:
             rows = self._rows(name) if name.startswith(_NOTE) else []
             try:
                 if rows:

@@ -1,4 +1,4 @@
-"""The slow work that the edit hook hands to a detached process: `python -m ….background facts|notify FOLDER`."""
+"""The slow work that the edit hook hands to a detached process: refreshing its facts, and notifying the user."""
 
 import os
 import sys
@@ -16,14 +16,14 @@ from .notify import notify_now
 _SETTLE_SECONDS = 1
 
 
-def main(job: str, folder: str) -> None:
+def main(job: str, folder: str, turn_ended: str = "") -> None:
     context = Context(SnapshotReader(Project.find(Path(folder)), os.environ.get("AITBOARD_PROFILE")))
     if job == "facts":
         refresh_facts(context)
         drop_old_sessions(context.project)
     else:
         time.sleep(_SETTLE_SECONDS)
-    notify_now(context)
+    notify_now(context, turn_ended)
 
 
 if __name__ == "__main__":

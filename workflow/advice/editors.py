@@ -14,6 +14,7 @@ OBSERVED = "observed"
 # An edit is recorded before it is made, and may wait for the user's permission. After this long, git has the last word.
 _PENDING_SECONDS = 60
 _RANGES_SHOWN = 6
+_RIVALS_SHOWN = 8
 
 
 class Editor:
@@ -32,7 +33,7 @@ def editors_of(facts: EditFacts, path: str, logged: dict[str, list[LoggedEdit]])
     """Return the file's editors, those with real changes first. `logged` holds what each task's own hook recorded."""
     editors: list[Editor] = []
     for task, known in facts.tasks.items():
-        fact = known["files"].get(path) or _by_pattern(known, path)
+        fact = known["files"].get(path) or _by_folder(known, path)
         source, why, lines = (fact["source"], fact["why"], fact["lines"]) if fact else ("", "", [])
         # In a shared checkout git cannot say whose lines are whose, so there the log goes on counting.
         since = 0 if source == OBSERVED and not known["folder"] else facts.taken_at - _PENDING_SECONDS
@@ -45,12 +46,8 @@ def editors_of(facts: EditFacts, path: str, logged: dict[str, list[LoggedEdit]])
     return sorted(editors, key=lambda editor: editor.source != OBSERVED)
 
 
-def _by_pattern(known: TaskFacts, path: str) -> FileFact | None:
-    if not known["patterns"]:
-        return None
-    import re  # It is slow to import, and few plans declare a folder or a glob.
-
-    return next((fact for pattern, fact in known["patterns"].items() if re.match(pattern, path)), None)
+def _by_folder(known: TaskFacts, path: str) -> FileFact | None:
+    return next((fact for folder, fact in known["folders"].items() if path.startswith(folder)), None)
 
 
 def _joined(ranges: list[list[int]]) -> list[list[int]]:
@@ -78,7 +75,7 @@ def what_it_does(editor: Editor, file: str) -> str:
 def warning_text(editors: list[Editor], own_lines: dict[str, list[list[int]]]) -> str:
     """Word the warning for an agent. `own_lines` holds the ranges that its own tool call edits."""
     rows = ["aitboard: other tasks in flight work on the same files as you."]
-    for editor in editors:
+    for editor in editors[:_RIVALS_SHOWN]:
         mine = own_lines.get(editor.path, [])
         # Git also reports a conflict between changes to neighbouring lines.
         meets = any(a <= last + 1 and first <= b + 1 for a, b in mine for first, last in editor.lines)
@@ -86,6 +83,8 @@ def warning_text(editors: list[Editor], own_lines: dict[str, list[list[int]]]) -
         parts += [f"Your edit, at {lines_text(mine)}, touches the same code."] if meets else []
         parts += [f"Why: {editor.why}"] if editor.why else []
         rows.append(" ".join(parts))
+    if rest := editors[_RIVALS_SHOWN:]:
+        rows.append(f"- Also: {', '.join(f't{editor.task} in {editor.path}' for editor in rest)}.")
     rows.append(
         "This is advice, and your edit is not blocked. Keep your changes to these files small, and do not reformat or "
         f"undo that work. `aitboard diff {editors[0].task}` shows what t{editors[0].task} has changed so far."

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,21 +46,28 @@ def is_active(rival: Rival, now: float) -> bool:
     return is_compared(rival) and (not is_old(rival, now) or bool(rival.surface.observed))
 
 
-def facts_of(survey: Survey) -> EditFacts:
+def facts_of(survey: Survey, asked: Collection[str] = ()) -> EditFacts:
+    """Matching a glob is too slow for the hook, so globs are written out here.
+
+    They are tried on the project's files, on those that any task has made, and on the `asked` paths.
+    """
     snapshot, flight = survey.snapshot, survey.flight
-    tasks = {rival.task: _task_facts(survey, rival) for rival in flight.rivals if is_active(rival, flight.now)}
+    rivals = [rival for rival in flight.rivals if is_active(rival, flight.now)]
+    others = {path for rival in rivals for path in rival.surface.observed}.union(asked)
+    tasks = {rival.task: _task_facts(survey, rival, others) for rival in rivals}
     return EditFacts(tasks, flight.now, notifies=bool(snapshot.settings.notify_command))
 
 
-def _task_facts(survey: Survey, rival: Rival) -> "TaskFacts":
+def _task_facts(survey: Survey, rival: Rival, others: set[str]) -> "TaskFacts":
     snapshot, folder = survey.snapshot, rival.workspace and rival.workspace.folder
     task = snapshot.backlog.tasks.get(rival.task)
     stamps = {path: _stamp(folder / path) if folder else (0, 0) for path in rival.surface.observed[:_MOST_DIFFED]}
-    key, inputs = (snapshot.project.root, rival.task), (rival, task, stamps, snapshot.plans.get(rival.task))
+    matched = {path: touch for path in others if rival.surface.patterns and (touch := rival.surface.touch(path))}
+    key, inputs = (snapshot.project.root, rival.task), (rival, task, stamps, matched, snapshot.plans.get(rival.task))
     if (known := _remembered.get(key)) and known[0] == inputs:
         return known[1]
     lines = _changed_lines(survey, rival, [path for path, (_, size) in stamps.items() if size <= MAX_FILE])
-    steps, patterns = _plan_steps(survey, rival.task), rival.surface.patterns
+    steps = _plan_steps(survey, rival.task)
     cited = {reference.path: reference.lines for reference in task.references} if task else {}
 
     def fact(path: str, touch: Touch) -> "FileFact":
@@ -71,19 +79,25 @@ def _task_facts(survey: Survey, rival: Rival) -> "TaskFacts":
         why = f"its plan says: {step}" if step else touch.why
         return {"source": touch.source.value, "why": visible(why[:_LONGEST_WHY]), "lines": ranges}
 
-    covered = {touch for _, touch in patterns}  # A declared folder is kept as one pattern, not as all its files.
+    folders = {name: touch for pattern, touch in rival.surface.patterns for name in _folders_in(pattern)}
     facts: TaskFacts = {
         "title": visible(task.title) if task else "no task file here",
         "folder": os.path.realpath(folder) if folder else "",
         "files": {
             path: fact(path, touch)
-            for path, touch in rival.surface.files.items()
-            if touch.source.strong and touch not in covered
+            for path, touch in {**rival.surface.files, **matched}.items()
+            if touch.source is Source.OBSERVED or (touch.source.strong and not path.startswith(tuple(folders)))
         },
-        "patterns": {pattern.pattern: fact("", touch) for pattern, touch in patterns},
+        "folders": {name: fact(name, touch) for name, touch in folders.items()},
     }
     _remembered[key] = inputs, facts
     return facts
+
+
+def _folders_in(pattern: re.Pattern[str]) -> list[str]:
+    """Return the spellings of the folder that a surface's pattern stands for. A glob has none."""
+    names = [re.sub(r"\\(.)", r"\1", part) for part in pattern.pattern.split("|")]
+    return names if "|".join(map(re.escape, names)) == pattern.pattern else []
 
 
 def _stamp(path: Path) -> tuple[int, int]:

@@ -33,6 +33,7 @@ class NeedKind(StrEnum):
     PLAN = "plan"
     REVIEW = "review"
     QUESTION = "question"
+    IDLE = "idle"
     FAILED = "failed"
     QUEUE = "queue"
     TRIAL = "trial"
@@ -50,6 +51,7 @@ def need_text(need: Need) -> str:
         NeedKind.PLAN: f"t{need.task} has a plan to approve",
         NeedKind.REVIEW: f"t{need.task} is ready for review",
         NeedKind.QUESTION: f"The agent of t{need.task} asks you something",
+        NeedKind.IDLE: f"The agent of t{need.task} is waiting at its prompt",
         NeedKind.FAILED: f"The agent of t{need.task} has stopped",
         NeedKind.QUEUE: f"The queue needs you for t{need.task}",
         NeedKind.TRIAL: "This is how aitboard tells you that an agent needs you",
@@ -84,12 +86,19 @@ def notify_waiting(snapshot: Snapshot, claims: Iterable[Claim]) -> None:
                     notify(snapshot, need)
 
 
-def notify_now(context: Context) -> None:
-    """Look at the agents once and notify, for a step that may run with no board open. It never raises."""
+def notify_now(context: Context, turn_ended: str = "") -> None:
+    """Look at the agents once and notify, for a step that may run with no board open. It never raises.
+
+    `turn_ended` names a task whose agent has just reported the end of a turn. Only such a report tells an agent that
+    waits for an answer from one that is merely quiet, and it comes once for each turn.
+    """
     with contextlib.suppress(Exception):
         if _may_run(snapshot := context.reader.read_tasks_only()):
             snapshot = context.reader.complete(snapshot)
-            notify_waiting(snapshot, ClaimReader().read(snapshot))
+            claims = ClaimReader().read(snapshot)
+            notify_waiting(snapshot, claims)
+            if any(claim.task == turn_ended and _waits_in_mid_work(snapshot, claim) for claim in claims):
+                notify(snapshot, Need(turn_ended, NeedKind.IDLE))
 
 
 def notify(snapshot: Snapshot, need: Need) -> None:
@@ -133,6 +142,12 @@ def try_notify_command(snapshot: Snapshot, asker: Asker) -> None:
 def _may_run(snapshot: Snapshot) -> bool:
     command = snapshot.settings.notify_command
     return bool(command) and trust.is_trusted(snapshot.project, SETTING, command)
+
+
+def _waits_in_mid_work(snapshot: Snapshot, claim: Claim) -> bool:
+    run = snapshot.runs.get(claim.task)
+    unfinished = run is not None and run.phase in (Phase.PLANNING, Phase.IMPLEMENTING) and not run.undelivered
+    return unfinished and claim.state is State.IDLE
 
 
 def _unless_automatic(snapshot: Snapshot, need: Need | None) -> Need | None:

@@ -51,7 +51,7 @@ def path_matching(survey: Survey, typed: str) -> str:
 
 def who_edits(survey: Survey, path: str) -> WhoEdits:
     """Return the editors of a file, or of every file in a folder."""
-    facts, flight = facts_of(survey), survey.flight
+    facts, flight = facts_of(survey, [path]), survey.flight
     logged = {task: EditLog.of_task(str(survey.snapshot.project.state), task).edits() for task in facts.tasks}
     named = {edit["path"] for edits in logged.values() for edit in edits}
     named.update(*(rival.surface.files for rival in flight.rivals))

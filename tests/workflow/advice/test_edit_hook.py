@@ -67,6 +67,16 @@ def test_a_declared_folder_covers_a_file_that_does_not_exist_yet(mine):
     assert "plans to change docs/new/ü.md" in use_tool(mine, "1", "Write", file_path=str(mine / "docs/new/ü.md"))
 
 
+def test_a_declared_glob_covers_existing_files_at_once_and_new_ones_after_a_refresh(repo, mine):
+    flying(repo, 3, "lib/deep/*.py")
+    keep_facts_fresh(repo)
+    assert "t3" in edit(mine, "1", "lib/deep/pay.py")
+    assert [row["task"] for row in repo.json("who", "lib/deep/new.py")] == ["3"]
+    (mine / "lib/deep/new.py").write_text(TEXT)
+    keep_facts_fresh(repo)
+    assert "plans to change lib/deep/new.py" in use_tool(mine, "1", "Bash", command="ls")
+
+
 def test_a_rival_s_own_hook_makes_its_edit_known_at_once(repo, mine):
     assert edit(repo.root / "aiwork/t2_task", "2", "Makefile", "line 20\nline 21\n") == ""
     assert "has changed lines 20-21 of Makefile" in edit(mine, "1", "Makefile")
@@ -94,6 +104,17 @@ def test_old_facts_are_refreshed_with_no_board_and_the_missed_warning_follows(re
     assert edit(mine, "1", "Makefile") == ""
     wait_for(lambda: read_facts(str(state)).taken_at > 1)
     assert "lines 8-9 of Makefile" in use_tool(mine, "1", "Bash", command="ls")
+
+
+def test_an_edit_by_a_shell_command_is_warned_of_once_the_facts_show_it(repo, mine):
+    (mine / "lib/cart.py").write_text(CHANGED)
+    keep_facts_fresh(repo)
+    assert "t2" in use_tool(mine, "1", "Bash", command="ls")
+
+
+def test_edits_after_a_task_was_released_do_not_count_for_it(repo, mine):
+    assert "t2" in edit(repo.root, "7", "lib/auth.py")
+    assert edited_files(repo.project, "7") == set()
 
 
 def test_the_task_comes_from_the_arguments_or_else_from_the_worktree(repo, mine):
@@ -137,7 +158,7 @@ def test_a_repository_that_aitboard_never_opened_is_left_alone(repo):
 
 def test_the_hook_imports_no_slow_module(repo):
     lay_out(repo)
-    flying(repo, 2, "lib/auth.py")
+    flying(repo, 2, "lib/auth.py", "docs/", "*.md")
     keep_facts_fresh(repo)
     python, *words = edit_hook_command(repo.project, "1")
     payload = '{"tool_name": "Edit", "tool_input": {"file_path": "lib/auth.py"}}'

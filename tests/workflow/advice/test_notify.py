@@ -5,8 +5,8 @@ import pytest
 from aitboard.store.state import trust
 from aitboard.store.state.runs import Phase, Run
 from aitboard.workflow.advice import notify
-from aitboard.workflow.advice.notify import NeedKind, notify_waiting
-from aitboard.workflow.agent.panes import Claim, State
+from aitboard.workflow.advice.notify import NeedKind, notify_now, notify_waiting
+from aitboard.workflow.agent.panes import Claim, ClaimReader, State
 from support.flights import flying
 from support.hooks import call_hook, keep_facts_fresh, use_tool
 from support.waiting import wait_for
@@ -84,6 +84,18 @@ def test_an_agent_s_own_event_notifies_with_no_board_open(repo, told):
     assert call_hook({"hook_event_name": "Stop", "cwd": str(repo.root)}) == ""
     wait_for(lambda: told.exists() and told.read_text())
     assert told.read_text() == "shop|1|task|plan|t1 has a plan to approve.\n"
+
+
+def test_an_idle_agent_needs_the_user_only_when_it_has_just_ended_a_turn_in_mid_work(repo, see, monkeypatch):
+    assert see(State.IDLE) == []
+    monkeypatch.setattr(ClaimReader, "read", lambda self, snapshot: [Claim("1", "", State.IDLE, Phase.IMPLEMENTING)])
+    needs = []
+    monkeypatch.setattr(notify, "notify", lambda snapshot, need: needs.append(need.kind))
+    notify_now(repo.context())
+    notify_now(repo.context(), turn_ended="1")
+    repo.context().runs.change("1", news="Go on.", undelivered=True)
+    notify_now(repo.context(), turn_ended="1")
+    assert needs == [NeedKind.IDLE]
 
 
 def test_status_is_one_line_and_asks_no_remote(repo, told):
