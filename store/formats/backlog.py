@@ -58,9 +58,11 @@ class Backlog:
 
     @cached_property
     def outside_conditions(self) -> tuple[list[Task], list[str]]:
-        """The tasks that have passed a gate, and the tasks of other projects that some task waits on."""
+        """These are the dependencies that have passed a gate, and the dependencies in other projects."""
         tasks = self.tasks.values()
-        return [task for task in tasks if task.passed_gates], [id for task in tasks for id in task.foreign_depends]
+        waited_on = (self.tasks.get(id) for task in tasks for id in task.depends)
+        gated = [task for task in waited_on if task and task.passed_gates]
+        return gated, [id for task in tasks for id in task.foreign_depends]
 
     def blocks(self, dependency: str) -> bool:
         """Say whether `dependency` holds back the tasks that wait on it. One that cannot be read or found does."""

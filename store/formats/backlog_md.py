@@ -87,6 +87,8 @@ def _read_file(path: Path, folder: str) -> _TaskFile:
     text = read_text(path, follow=True)
     frontmatter.refuse_damage(text)
     parts = frontmatter.split(text)
+    if not parts.opening:
+        raise FormatError("it has no front matter")
     # Backlog.md accepts `@name` without quotes, although that is not YAML.
     yaml = _PEOPLE.sub(lambda entry: _BARE_HANDLE.sub(lambda m: f'"{m[1]}"' if m[1] else m[0], entry[0]), parts.yaml)
     fields = nodes.parse(yaml, parts.first_line)

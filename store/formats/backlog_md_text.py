@@ -23,7 +23,7 @@ def description_and_plan(body: str) -> tuple[str, str]:
             # A fence that was left open ends with its section, or it would swallow all the later ones.
             fences, section, under_plan_heading = FenceTracker(), "", False
             continue
-        if fences.read(line) is Fenced.OUTSIDE:
+        if (place := fences.read(line)) is Fenced.OUTSIDE:
             if marker:
                 section = section or (marker[1] if marker[2] == "BEGIN" else "")
                 continue
@@ -33,5 +33,8 @@ def description_and_plan(body: str) -> tuple[str, str]:
                 if under_plan_heading or (name == "description" and not "".join(description).strip()):
                     continue
         in_plan = section == _PLAN_MARKER or (under_plan_heading and not section)
-        (plan if in_plan else description).append(line)
+        kept = plan if in_plan else description
+        # Where a plan or a marker was taken out, the blank lines around it would meet.
+        if line.strip() or place is not Fenced.OUTSIDE or section or (kept and kept[-1].strip()):
+            kept.append(line)
     return "\n".join(description).strip("\n"), "\n".join(plan).strip("\n")

@@ -79,6 +79,11 @@ def find_finished_plan(root: Path, task_id: str) -> ArchivedFile | Problem | Non
     return _find(root, PLANS, task_id)
 
 
+def archived_ids(root: Path) -> set[str]:
+    """Return the id of every archived task, loose or in a bundle that can be read."""
+    return {file.id for file in _files(root, TASKS, None) if file.id}
+
+
 def _find(root: Path, folder: str, task_id: str) -> ArchivedFile | Problem | None:
     problem = None
     for file in _files(root, folder, task_id):

@@ -167,7 +167,9 @@ def test_another_projects_backlog_does_not_pass_for_this_ones(shop, tmp_path):
     assert run(shop, other.root / "backlog")["imported"] == run(shop, shop.root / "backlog")["imported"] == []
 
 
-@pytest.mark.parametrize("damage", ["---\ntitle: [\n---\n", "---\nid: task-2\n---\n<<<<<<< a\n=======\n>>>>>>> b\n"])
+@pytest.mark.parametrize(
+    "damage", ["", "---\ntitle: [\n---\n", "---\nid: task-2\n---\n<<<<<<< a\n=======\n>>>>>>> b\n"]
+)
 def test_a_file_that_cannot_be_read_is_named_and_the_rest_arrive(shop, damage):
     source(shop, "task-1", "Sound")
     shop.write("backlog/tasks/task-2 - Broken.md", damage)
