@@ -57,6 +57,14 @@ def examples(episodes: Iterable[list[Read]]) -> list[Example]:
     ]
 
 
+def taught_examples() -> list[Example]:
+    return [
+        Example(file, file.path in case.edited, CASE_WEIGHT)
+        for case in read_cases("taught")
+        for file in gather(case.plan, FileIndex(case.files), CoChanges([]))
+    ]
+
+
 def pairs(tasks: list[Read], weights: dict[str, float]) -> list[Pair]:
     scored = [({file.path: plan.score(file, weights)[0] for file in task.files}, task.changed) for task in tasks]
     return [
@@ -131,11 +139,7 @@ def main() -> None:
         sys.exit("A task is in two episodes, so folds of whole episodes would leak.")
     report_speed(episodes)
     reads = [read(episode, episode.habits) for episode in episodes]
-    taught = [
-        Example(file, file.path in case.edited, CASE_WEIGHT)
-        for case in read_cases("taught")
-        for file in gather(case.plan, FileIndex(case.files), CoChanges([]))
-    ]
+    taught = taught_examples()
 
     unseen: list[list[Pair]] = []
     without_history: list[list[Pair]] = []

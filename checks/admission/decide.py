@@ -1,10 +1,11 @@
 """The admission rules: a pure function from a surface and the tasks in flight to a verdict."""
 
+from dataclasses import replace
+
 from ...store.clock import span
 from ...store.formats.ids import parent_of
 from ...store.state.processes import Liveness
 from ..prose.plan import conflicting
-from .clash import grade_clashes
 from .result import Admission, Cause, Caveat, Flight, Gap, Overlap, Rival, Source, Surface, Verdict
 
 OLD_CLAIM = 14 * 86400
@@ -30,6 +31,7 @@ def is_compared(rival: Rival) -> bool:
 
 def compare(mine: Surface, task: str, theirs: Surface, *, may_conflict: bool = True) -> list[Overlap]:
     """Return the files that two surfaces share, the worst first. `task` is the task that `theirs` belongs to."""
+    mine, theirs = _placed(mine, theirs), _placed(theirs, mine)
     paths = mine.files.keys() & theirs.files.keys()
     for wide, other in ((mine, theirs), (theirs, mine)):
         if wide.patterns:
@@ -39,11 +41,19 @@ def compare(mine: Surface, task: str, theirs: Surface, *, may_conflict: bool = T
     shared = [(path, a, b) for path in sorted(paths) if (a := mine.touch(path)) and (b := theirs.touch(path))]
     odds = [(path, a.likelihood, b.likelihood) for path, a, b in shared if a.likelihood and b.likelihood]
     conflicts = conflicting(odds) if may_conflict and odds else frozenset[str]()
-    grades = grade_clashes(shared, conflicts)
-    overlaps = [Overlap(task, path, path in conflicts, a, b, grades[path]) for path, a, b in shared]
-    return sorted(
-        overlaps, key=lambda o: (not o.conflict, -o.clash.likelihood, -o.mine.likelihood - o.theirs.likelihood)
-    )
+    overlaps = [Overlap(task, path, path in conflicts, a, b) for path, a, b in shared]
+    return sorted(overlaps, key=lambda o: (not o.conflict, -o.mine.likelihood - o.theirs.likelihood))
+
+
+def _placed(surface: Surface, other: Surface) -> Surface:
+    """Return the surface with each of its unplaced names taken as the one new file of `other` that ends in it."""
+    if not surface.unplaced:
+        return surface
+    names = {tail.rpartition("/")[2] for tail in surface.unplaced}
+    made = [path for path, touch in other.files.items() if path.rpartition("/")[2] in names and touch.source.strong]
+    ends = {tail: [path for path in made if f"/{path}".endswith(f"/{tail}")] for tail in surface.unplaced}
+    placed = {paths[0]: surface.unplaced[tail] for tail, paths in ends.items() if len(paths) == 1}
+    return replace(surface, files={**placed, **surface.files}) if placed else surface
 
 
 def decide(task: str, mine: Surface, flight: Flight) -> Admission:

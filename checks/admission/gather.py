@@ -1,9 +1,11 @@
-"""The facts for the admission check, and the check itself with its guard against crashes and hangs."""
+"""Gathers the facts for the admission check, and runs it with a guard against crashes and hangs."""
 
+import itertools
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ...store.errors import Refused, explain
 from ...store.formats.backlog import read_description
@@ -11,65 +13,142 @@ from ...store.formats.ids import id_order
 from ...store.formats.layout import is_code
 from ...store.formats.references import COMMIT_ID
 from ...store.formats.task import Task
-from ...store.snapshot import Snapshot
+from ...store.snapshot import Snapshot, base_branch
+from ...store.state.edit_log import edited_files
 from ...store.state.processes import Liveness
 from ...store.vcs.diffs import tree_files
-from ...store.vcs.work import Work, Workspace, find_workspaces, read_work, stray_worktrees
+from ...store.vcs.merges import Trial
+from ...store.vcs.trials import newest_tip
+from ...store.vcs.work import Work, Workspace, find_workspaces, read_work, stray_worktrees, uncommitted
 from ..code import Code
 from ..deadline import TimedOut, within_limit
 from ..prose.co_changes import CoChanges
 from ..prose.paths import FileIndex
 from . import surface as surfaces
+from .clash import ClashFacts, ClashSide, graded
 from .decide import compare, decide, failed, is_parent_and_child
-from .result import Admission, Clash, Flight, Gap, Rival, Surface
+from .file_edits import FileEdit
+from .outlines import Outlines
+from .reach import with_reached
+from .readings import WorkReading, edits_of, trials_between
+from .result import Admission, Clash, Flight, Gap, Overlap, Rival, Source, Surface
 
 _BATCH = 25
 _PLACES = ("heads", "remotes/origin")
 
 
 class Survey:
-    """Who is in flight and what each task touches, at one moment."""
+    """Who is in flight and what each task touches, at one moment.
 
-    def __init__(self, checker: "AdmissionChecker", snapshot: Snapshot) -> None:
+    Given an `earlier` survey, it reads again only the worktrees that are in `changed` or whose commits have moved.
+    """
+
+    def __init__(
+        self,
+        checker: "AdmissionChecker",
+        snapshot: Snapshot,
+        earlier: "Survey | None" = None,
+        changed: Collection[Path] = (),
+    ) -> None:
         self.checker = checker
         self.snapshot = snapshot
+        self.readings: dict[str, WorkReading] = {}
+        self._reusable = (
+            {t: r for t, r in earlier.readings.items() if r.workspace.folder not in changed} if earlier else {}
+        )
+        self._base_tips: dict[str, str | None] = earlier._base_tips if earlier and earlier.snapshot is snapshot else {}
+        self._surfaces: dict[str, Surface] = {}
         self._workspaces = find_workspaces(snapshot.project)
         self._workspaces |= stray_worktrees(snapshot.project, self._workspaces)
         unreadable = (problem.id for problem in snapshot.backlog.problems if problem.id and problem.implementing)
-        self._rivals = {id: self._rival(id) for id in sorted({*snapshot.in_flight, *unreadable}, key=id_order)}
-        self.flight = Flight(tuple(self._rivals.values()), snapshot.locks, time.time())
+        ids = sorted({*snapshot.in_flight, *unreadable}, key=id_order)
+        rivals = (
+            replace(claim_of(snapshot, id), surface=self.surface(id), workspace=self._workspaces.get(id)) for id in ids
+        )
+        self.flight = Flight(tuple(rivals), snapshot.locks, time.time())
 
     def surface(self, task: str) -> Surface:
-        return self._rivals[task].surface if task in self._rivals else self._surface(task)
+        if task not in self._surfaces:
+            surface = self.checker.written_surface(self.snapshot, task)
+            try:
+                self._surfaces[task] = self._with_changes(task, surface)
+            except (Refused, OSError) as error:
+                self._surfaces[task] = replace(surface, gap=Gap.UNREADABLE, detail=explain(error), work_unread=True)
+        return self._surfaces[task]
 
     def admission(self, task: str) -> Admission:
         try:
-            return decide(task, self.surface(task), self.flight)
+            return self._graded_admission(task)
         except Exception as error:
             return failure(task, error)
 
     def clash(self, task: str, other: str) -> Clash:
         """Compare any two live tasks, whether or not they are in flight."""
-        if is_parent_and_child(task, other):
-            return Clash(other)
-        return Clash(other, tuple(compare(self.surface(task), other, self.surface(other))))
+        overlaps = [] if is_parent_and_child(task, other) else compare(self.surface(task), other, self.surface(other))
+        return Clash(other, self.graded([(task, overlaps)])[0] if overlaps else ())
 
     def likely_clashes(self, task: str) -> list[Clash]:
         """Return the tasks in flight that this task will probably clash with, the likeliest first."""
-        return decide(task, self.surface(task), self.flight).likely_clashes
+        return self._graded_admission(task).likely_clashes
 
-    def _rival(self, id: str) -> Rival:
-        return replace(claim_of(self.snapshot, id), surface=self._surface(id), workspace=self._workspaces.get(id))
+    def graded(self, pairs: Sequence[tuple[str, Sequence[Overlap]]]) -> list[tuple[Overlap, ...]]:
+        """Grade the overlaps of several pairs at once. Each pair is a task, and its overlaps with one other task."""
+        ids = [(task, overlaps[0].task) for task, overlaps in pairs]
+        outlines = self.checker.outlines(self.snapshot).of({o.path for _, overlaps in pairs for o in overlaps})
+        working = [self.readings[task] for task in set(itertools.chain(*ids)) if task in self.readings]
+        edits = edits_of(self.checker.code, working)
+        sides = {task: self._side(task, edits.get(task, {})) for task in set(itertools.chain(*ids))}
+        trials = self.trials(
+            [pair for pair, (_, overlaps) in zip(ids, pairs, strict=True) if any(map(_both_changed, overlaps))]
+        )
+        conflicts = {pair: trial.conflicts for pair, trial in trials.items() if not trial.untried}
+        return [
+            tuple(graded(overlaps, ClashFacts(sides[one], sides[other], outlines, conflicts.get((one, other)))))
+            for (one, other), (_, overlaps) in zip(ids, pairs, strict=True)
+        ]
 
-    def _surface(self, id: str) -> Surface:
-        surface = self.checker.written_surface(self.snapshot, id)
-        if workspace := self._workspaces.get(id):
-            try:
-                changes = work_of(self.snapshot, id, workspace).files
-            except (Refused, OSError) as error:
-                return replace(surface, gap=Gap.UNREADABLE, detail=explain(error), work_unread=True)
-            return surfaces.with_observed(surface, changes, workspace.branch)
-        return surface
+    def trials(self, pairs: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Trial]:
+        """Return the trial merge of each of these pairs in which both tasks have changes on a branch."""
+        changing = {task: reading for task, reading in self.readings.copy().items() if reading.work.files}
+        due = {
+            (one, other): (changing[one], changing[other]) for one, other in pairs if {one, other} <= changing.keys()
+        }
+        return dict(zip(due, trials_between(self.snapshot.project, list(due.values())), strict=True))
+
+    def _graded_admission(self, task: str) -> Admission:
+        admission = decide(task, self.surface(task), self.flight)
+        pairs = [(task, list(overlaps)) for _, overlaps in itertools.groupby(admission.overlaps, lambda o: o.task)]
+        return replace(admission, overlaps=tuple(itertools.chain(*self.graded(pairs)))) if pairs else admission
+
+    def _side(self, task: str, edits: Mapping[str, FileEdit]) -> ClashSide:
+        return ClashSide(task, self.surface(task).words, {path: edit.changed for path, edit in edits.items()})
+
+    def _with_changes(self, task: str, surface: Surface) -> Surface:
+        workspace = self._workspaces.get(task)
+        if workspace is None:
+            return surfaces.with_observed(surface, self._changes_in_checkout(task), self.snapshot.branch or "HEAD")
+        base = base_branch(self.snapshot, task)
+        if base not in self._base_tips:
+            self._base_tips[base] = newest_tip(self.snapshot.project, base)
+        reading = self._reusable.get(task)
+        if reading is None or (reading.workspace, reading.base_tip) != (workspace, self._base_tips[base]):
+            reading = WorkReading(task, workspace, work_of(self.snapshot, task, workspace), base, self._base_tips[base])
+        self.readings[task] = reading
+        return surfaces.with_observed(surface, reading.work.files, workspace.branch)
+
+    def _changes_in_checkout(self, task: str) -> dict[str, str]:
+        """Return the changes in the shared checkout that the edit hook saw this task's agent make."""
+        edited = edited_files(self.snapshot.project, task) if task in self.snapshot.runs else frozenset[str]()
+        if not edited:
+            return {}
+        history = self.checker.code.history(self.snapshot.code_head)
+        committed = {path: "committed" for number in history.of_family(task) for path in history.changes[number]}
+        changes = committed | dict(uncommitted(self.snapshot.project.root))
+        return {path: how for path, how in changes.items() if path in edited and is_code(path)}
+
+
+def _both_changed(overlap: Overlap) -> bool:
+    return overlap.mine.source is overlap.theirs.source is Source.OBSERVED
 
 
 def claim_of(snapshot: Snapshot, id: str) -> Rival:
@@ -97,15 +176,23 @@ class AdmissionChecker:
     def __init__(self, code: Code) -> None:
         self.code = code
         self._surfaces: dict[tuple[str, bool], tuple[object, Surface]] = {}
+        self._outlines: tuple[object, Outlines] = None, Outlines(code, None)
 
-    def survey(self, snapshot: Snapshot) -> Survey:
-        return within_limit(lambda: Survey(self, snapshot))
+    def survey(self, snapshot: Snapshot, earlier: Survey | None = None, changed: Collection[Path] = ()) -> Survey:
+        return within_limit(lambda: Survey(self, snapshot, earlier, changed))
+
+    def outlines(self, snapshot: Snapshot) -> Outlines:
+        """Return the outlines of the base branch's code. A commit of task files alone keeps those already read."""
+        version = self.code.files(snapshot.code_head), self.code.habits(snapshot.code_head)
+        if self._outlines[0] != version:
+            self._outlines = version, Outlines(self.code, snapshot.code_head)
+        return self._outlines[1]
 
     def check(self, snapshot: Snapshot, task: str) -> Admission:
         return next(self.check_many(snapshot, [task]))
 
     def check_many(self, snapshot: Snapshot, tasks: Sequence[str], survey: Survey | None = None) -> Iterator[Admission]:
-        """A verdict for each task in turn. Whatever goes wrong, it is UNCHECKABLE with the cause."""
+        """Yield a verdict for each task in turn. Whatever goes wrong, it is UNCHECKABLE with the cause."""
         done = 0
         try:
             ready = survey or self.survey(snapshot)
@@ -117,7 +204,7 @@ class AdmissionChecker:
             yield from (failure(task, error) for task in tasks[done:])
 
     def written_surface(self, snapshot: Snapshot, id: str) -> Surface:
-        """What the task's plan says, or else its description."""
+        """Return the surface that the task's plan gives, or else its description."""
         file, task = snapshot.plans.get(id), snapshot.backlog.tasks.get(id)
         if file is None:
             problem = None if task else next((p for p in snapshot.backlog.problems if p.id == id), None)
@@ -128,12 +215,15 @@ class AdmissionChecker:
 
         def read() -> Surface:
             plan = snapshot.plan(id)
-            return surfaces.planned(plan, index, habits) if plan else Surface(gap=Gap.NO_SURFACE)
+            if plan is None:
+                return Surface(gap=Gap.NO_SURFACE)
+            surface = surfaces.planned(plan, index, habits)
+            return with_reached(surface, self.outlines(snapshot), declared=plan.edits is not None)
 
         return self._remembered((id, True), (file, index, habits), read) if file.stamp else read()
 
     def cited_files(self, snapshot: Snapshot, task: Task) -> list[str]:
-        """Every file that the task's plan names: also one that is gone by now, as the approval saw it."""
+        """Return every file that the task's plan names, including those that have gone since its approval."""
         plan = snapshot.plan(task.id)
         if plan is None:
             return []
@@ -147,7 +237,7 @@ class AdmissionChecker:
         return [path for path in files if path not in left_out]
 
     def named_ever(self, snapshot: Snapshot, task: Task) -> list[str]:
-        """The files that the task's description names, also those that are gone by now."""
+        """Return the files that the task's description names, including those that are gone by now."""
         description = read_description(snapshot.project, task)
         now, ever = self.code.files(snapshot.code_head), self.code.files_ever(snapshot.code_head)
         # Both, since a short name that is unique now may not be among all files that ever were.

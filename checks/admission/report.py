@@ -48,16 +48,19 @@ def what_is_shared(overlap: Overlap) -> str:
 
 def clash_reason(overlap: Overlap) -> str:
     """Say in a few words why the two tasks are, or are not, expected to change the same lines of this file."""
-    clash = overlap.clash
+    clash, names = overlap.clash, listed(overlap.clash.names)
     reasons = {
         ClashBasis.WEAK: "only one of them, at most, is known to edit it",
-        ClashBasis.SAME_LINES: f"both have changed it at line {clash.number}",
-        ClashBasis.OTHER_LINES: "their changes so far are in different places",
-        ClashBasis.BOTH_CREATE: "both create it",
-        ClashBasis.SAME_NAMES: f"both mean to change {listed(clash.names)}",
-        ClashBasis.SMALL_FILE: f"it has only {count(clash.number, 'line')}",
+        ClashBasis.SAME_LINES: f"both have changed the same lines{f' of {names}' if names else ''}",
+        ClashBasis.OTHER_LINES: "git can merge what they have changed in it so far",
+        ClashBasis.NEW_FILE: "the file is new, and both write to it",
+        ClashBasis.SAME_NAMES: f"both mean to change {names}",
+        ClashBasis.OTHER_NAMES: f"they change different parts of it, {' and '.join(sorted(clash.names))}",
+        ClashBasis.SAME_SUBJECT: f"both plans work with {names}",
+        ClashBasis.SMALL_FILE: f"the file has only {count(clash.number, 'line')}",
         ClashBasis.MANY_FILES: f"they edit {clash.number} of the same files",
-        ClashBasis.SAME_FILE: "nothing shows that they change the same part of it",
+        ClashBasis.BOTH_EDIT: "both plainly edit it, and nothing shows that they keep to different parts",
+        ClashBasis.SAME_FILE: "little suggests that they change the same part of it",
     }
     return reasons[clash.basis]
 

@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from ...store.state.locks import Lock, Locks
 from ...store.state.processes import Liveness
 from ...store.vcs.work import Workspace
+from ..prose.code_names import CodeName, is_spelled_like_code
 
 
 class Source(StrEnum):
@@ -38,6 +40,30 @@ class Gap(StrEnum):
     UNREADABLE = "unreadable"
 
 
+@dataclass(frozen=True)
+class PlanWords:
+    """What a plan speaks of besides files."""
+
+    names: Mapping[str, CodeName] = field(default_factory=dict[str, CodeName])
+    tasks: frozenset[str] = frozenset()
+    length: int = 0
+
+    @cached_property
+    def dotted(self) -> dict[str, list[str]]:
+        """The names that are written with an owner, such as `Cart.total`, by their last part."""
+        found: dict[str, list[str]] = {}
+        for name in filter(lambda name: "." in name, self.names):
+            found.setdefault(name.rpartition(".")[2], []).append(name)
+        return found
+
+    @cached_property
+    def distinctive(self) -> dict[str, float]:
+        """The intent for each name that two plans are unlikely to share by chance, as they might a plain word."""
+        rising = sorted(self.names.items(), key=lambda item: item[1].intent)
+        bare = {name.rpartition(".")[2]: said.intent for name, said in rising}
+        return {name: intent for name, intent in bare.items() if is_spelled_like_code(name)}
+
+
 @dataclass(frozen=True, slots=True)
 class Surface:
     files: Mapping[str, Touch] = field(default_factory=dict[str, Touch])
@@ -47,6 +73,9 @@ class Surface:
     gap: Gap | None = None
     detail: str = ""
     work_unread: bool = False  # It has a worktree or branch that could not be read.
+    # The names and tails of files that do not exist yet. They count once another task gives them a place.
+    unplaced: Mapping[str, Touch] = field(default_factory=dict[str, Touch])
+    words: PlanWords = PlanWords()
 
     def touch(self, path: str) -> Touch | None:
         own = self.files.get(path)
@@ -96,11 +125,14 @@ class ClashBasis(StrEnum):
     WEAK = "weak"  # One side is not known to edit the file.
     SAME_LINES = "same_lines"  # Both have changed the same or neighbouring lines.
     OTHER_LINES = "other_lines"  # Both have changed the file, in different places.
-    BOTH_CREATE = "both_create"
+    NEW_FILE = "new_file"
     SAME_NAMES = "same_names"
+    OTHER_NAMES = "other_names"
+    SAME_SUBJECT = "same_subject"  # Both plans speak of the same code, although the file does not define it.
     SMALL_FILE = "small_file"
     MANY_FILES = "many_files"
-    SAME_FILE = "same_file"  # Nothing but the file is known to be shared.
+    BOTH_EDIT = "both_edit"
+    SAME_FILE = "same_file"  # Too little speaks for a clash.
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,8 +142,8 @@ class ClashGrade:
     likely: bool = False
     likelihood: float = 0.0
     basis: ClashBasis = ClashBasis.WEAK
-    names: tuple[str, ...] = ()  # The functions, classes and headings that both mean to change.
-    number: int = 0  # The line of the clash, the file's length or the count of shared files, as the basis needs.
+    names: tuple[str, ...] = ()  # The functions, classes and headings that the basis rests on.
+    number: int = 0  # The file's length, or the count of shared files, as the basis needs.
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,14 +12,14 @@ from ...store.formats.plans import Declared, Plan
 from ...store.formats.references import read_reference
 from ...store.formats.task import Task
 from ..prose.co_changes import CoChanges
-from ..prose.folders import removed_folders
 from ..prose.index import composed
-from ..prose.paths import FileIndex, named_files, names_paths
-from ..prose.plan import LEAST_FOR_AN_ORDER, PLANNED, read_plan
-from .result import Gap, Source, Surface, Touch
+from ..prose.paths import FileIndex, NamedFile, named_files, names_paths
+from ..prose.plan import LEAST_FOR_AN_ORDER, PLANNED, read_whole_plan
+from .result import Gap, PlanWords, Source, Surface, Touch
 
 _NOT_ITS_OWN = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs)\b(?![ \t]*\w)", re.M | re.I)
 _CREATES = re.compile(r"\b(?:creat|new\b|add|writ|generat|introduc)", re.I)
+_TASK = re.compile(r"\bt(\d++(?:_\d++)?)")
 _MAX_ALTERNATIVES = 256
 _LONGEST_PATH = 1024
 # Each star multiplies the ways to match a name, so a pattern full of them could take for ever.
@@ -36,19 +36,24 @@ def described(task: Task, description: str, index: FileIndex) -> Surface:
     return Surface(files, gap=None if files else Gap.NO_SURFACE)
 
 
-def planned(plan: Plan, index: FileIndex, habits: CoChanges) -> Surface:
-    prose = read_plan(plan.text, index, habits)
-    files: dict[str, Touch] = {}
-    for file in prose:
+def planned(plan: Plan, index: FileIndex, habits: CoChanges, weights: Mapping[str, float] | None = None) -> Surface:
+    """Return the surface that a plan's `edits:` and prose give."""
+    prose = read_whole_plan(plan.text, index, habits, weights)
+
+    def touch_of(file: NamedFile) -> Touch:
         # Once a plan declares its edits, its prose only mentions.
         likelihood = file.likelihood if plan.edits is None else 0
         source = Source.PLANNED if likelihood >= PLANNED else Source.MENTIONED
-        files[file.path] = Touch(source, likelihood, file.line_number, file.line)
+        return Touch(source, likelihood, file.line_number, file.line)
+
+    files = {file.path: touch_of(file) for file in prose.files}
+    new_in_top_folder = (file for file in prose.files if not file.exists and "/" not in file.path)
+    unplaced = {file.path: touch_of(file) for file in (*prose.unplaced, *new_in_top_folder)}
     patterns: list[tuple[re.Pattern[str], Touch]] = []
-    for folder in removed_folders(plan.text, index) if plan.edits is None else ():
+    for folder in prose.removed_folders if plan.edits is None else ():
         touch = Touch(Source.PLANNED, LEAST_FOR_AN_ORDER, folder.line_number, folder.line)
         patterns.append((_folder_pattern(folder.path), touch))
-    grounded = any(file.exists or _CREATES.search(file.line) for file in prose) and not plan.edits
+    grounded = any(file.exists or _CREATES.search(file.line) for file in prose.files) and not plan.edits
     problem = plan.problem
     for entry in plan.edits or ():
         touch = Touch(Source.DECLARED, 1, entry.line_number, f"edits: {entry.pattern}")
@@ -68,7 +73,8 @@ def planned(plan: Plan, index: FileIndex, habits: CoChanges) -> Surface:
         gap = None
     else:
         gap = Gap.PATHS_MISSING if files or names_paths(plan.body) else Gap.NO_SURFACE
-    return Surface(files, tuple(patterns), True, gap, problem)
+    words = PlanWords(prose.names, frozenset(_TASK.findall(plan.body)), len(plan.body))
+    return Surface(files, tuple(patterns), True, gap, problem, unplaced=unplaced, words=words)
 
 
 def with_observed(surface: Surface, changes: Mapping[str, str], branch: str) -> Surface:
@@ -102,7 +108,7 @@ def _folder_exists(path: str, index: FileIndex) -> bool:
 
 
 def _declared_paths(entry: Declared, index: FileIndex) -> list[str]:
-    """The entry with its brace lists written out."""
+    """Return the entry with its brace lists written out."""
     if len(entry.pattern) > _LONGEST_PATH:
         raise FormatError(f"over {_LONGEST_PATH} characters")
     pending, paths, tried = [read_reference(entry.pattern.lstrip("/")).path], list[str](), 0
@@ -118,7 +124,7 @@ def _declared_paths(entry: Declared, index: FileIndex) -> list[str]:
 
 
 def _pattern(path: str, index: FileIndex) -> re.Pattern[str] | None:
-    """What a folder or a glob covers, by the rules of .gitignore."""
+    """Return a pattern for what a folder or a glob covers, by the rules of .gitignore."""
     if path in index.files:
         return None
     if not re.search(r"[*?\[]", path) or index.is_folder(composed(path)):

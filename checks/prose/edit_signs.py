@@ -8,7 +8,7 @@ from .clauses import MENTIONS, Role
 from .co_changes import CoChanges
 from .index import FileIndex
 from .layout import header_size
-from .namings import Naming, find_namings
+from .namings import Naming, PlanNamings, read_namings
 
 _TEST = re.compile(r"(?i:(?:^|[/_.-])(?:tests?|specs?)[/_.-])|[a-z](?:Test|Spec)s?\.")
 _POINTED = frozenset({"listed_among_files", "labelled_as_file", "in_heading", "in_diff_header"})
@@ -47,7 +47,14 @@ class EditSigns:
 
 
 def gather(text: str, index: FileIndex, habits: CoChanges) -> list[EditSigns]:
-    named = find_namings(text, index)
+    """Return the signs for each file that the plan names."""
+    found = read_namings(text, index)
+    return [signs for signs in signs_of(found, text, index, habits) if signs.path in found.files]
+
+
+def signs_of(found: PlanNamings, text: str, index: FileIndex, habits: CoChanges) -> list[EditSigns]:
+    """Return the signs for each path that was found, placed or not."""
+    named = found.files
     pointed = {path for path, namings in named.items() if any(map(_points, namings))}
     edited = pointed | {path for path, namings in named.items() if any(n.role is Role.EDIT for n in namings)}
     pull: dict[str, float] = {}
@@ -67,7 +74,7 @@ def gather(text: str, index: FileIndex, habits: CoChanges) -> list[EditSigns]:
     asides = _ASIDES if has_work else _NOT_PROSE
 
     gathered: list[EditSigns] = []
-    for path, namings in named.items():
+    for path, namings in (named | found.unplaced).items():
         of_file = {
             "bias": 1.0,
             "share_of_most_named": len(namings) / most,

@@ -33,15 +33,28 @@ class Naming:
     cues: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class PlanNamings:
+    """The namings of each path, in the order of the text."""
+
+    files: dict[str, list[Naming]]
+    unplaced: dict[str, list[Naming]]  # The repository has no such file, and the plan does not create it.
+    matches: list[Match]
+
+
 def find_namings(text: str, index: FileIndex) -> dict[str, list[Naming]]:
-    """Each file's namings, in the order of the text."""
+    """Return the namings of each file that exists, or that the plan creates."""
+    return read_namings(text, index).files
+
+
+def read_namings(text: str, index: FileIndex) -> PlanNamings:
     if not (matches := scan(text, index)):
-        return {}
+        return PlanNamings({}, {}, [])
     lines = lay_out(text)
     starts = [line.start for line in lines]
     matches = _settled(matches, text, lines, starts, index)
-    masked = _masked(text, matches)
-    plain_lines = lay_out(masked)
+    without_paths = masked(text, matches)
+    plain_lines = lay_out(without_paths)
     found: dict[str, list[Naming]] = {}
     read: dict[tuple[int, int], tuple[Role, list[str]]] = {}
     for match in matches:
@@ -50,10 +63,11 @@ def find_namings(text: str, index: FileIndex) -> dict[str, list[Naming]]:
         number = bisect_right(starts, match.start) - 1
         span = (match.start, match.end)
         if span not in read and len(read) < _MOST_READ:
-            read[span] = read_cues(plain_lines[number], *_surroundings(masked, lines, number, match))
+            read[span] = read_cues(plain_lines[number], *surroundings(without_paths, lines, number, match))
         role, cues = read.get(span, (Role.UNSAID, []))
         found.setdefault(match.path, []).append(Naming(match, number + 1, role, tuple(cues)))
-    return {path: namings for path, namings in found.items() if _is_file(namings, lines, index)}
+    files = {path: namings for path, namings in found.items() if _is_file(namings, lines, index)}
+    return PlanNamings(files, {path: namings for path, namings in found.items() if path not in files}, matches)
 
 
 def _is_file(namings: list[Naming], lines: list[ProseLine], index: FileIndex) -> bool:
@@ -116,7 +130,7 @@ def _under(folder: str, name: str, match: Match, index: FileIndex, may_be_new: b
 
 
 def _tree_folders(lines: list[ProseLine]) -> Iterator[tuple[int, str]]:
-    """For each line indented under a folder's line, as in a file tree, that folder."""
+    """Yield the number of each line that is indented under a folder, as in a file tree, with that folder."""
     stack: list[tuple[int, str]] = []
     for number, line in enumerate(lines):
         if not stack and "/" not in line.text:
@@ -134,8 +148,8 @@ def _tree_folders(lines: list[ProseLine]) -> Iterator[tuple[int, str]]:
             yield number, stack[-1][1]
 
 
-def _masked(text: str, matches: list[Match]) -> str:
-    """The text with each path as `§` and padding, so that offsets hold and no file name reads as a word."""
+def masked(text: str, matches: list[Match]) -> str:
+    """Return the text with each path as `§` and padding, so that offsets hold and no name reads as a word."""
     pieces: list[str] = []
     done = 0
     for match in matches:
@@ -147,20 +161,21 @@ def _masked(text: str, matches: list[Match]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _surroundings(masked: str, lines: list[ProseLine], number: int, match: Match) -> tuple[str, str]:
+def surroundings(text: str, lines: list[ProseLine], number: int, match: Match) -> tuple[str, str]:
+    """Return the words before and after a match, within its item or paragraph of the masked `text`."""
     line = lines[number]
     last = number
     while last + 1 < len(lines) and last < number + 2 and lines[last + 1].block == line.block:
         last += 1
     start = max(line.block, match.start - 3 * _REACH)
-    before = masked[start : match.start].replace("\0", "")
-    after = masked[match.end : min(lines[last].start + len(lines[last].text), match.end + _REACH)].replace("\0", "")
+    before = text[start : match.start].replace("\0", "")
+    after = text[match.end : min(lines[last].start + len(lines[last].text), match.end + _REACH)].replace("\0", "")
     if line.form is Form.CODE:
         # `./` is how a script gets run.
         before += "./" if line.text.startswith("./", match.start - line.start) else ""
     else:
         # A cut may fall inside a code span, which would turn code and words inside out.
-        on_this_line = masked[max(line.start, start) : match.start].count("`")
+        on_this_line = text[max(line.start, start) : match.start].count("`")
         if start > line.block and (before.count("`") - on_this_line) % 2:
             before = "`" + before
         if before.endswith(("[", "[`")):

@@ -2,36 +2,56 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from math import exp, log
 from pathlib import Path
 
 from .co_changes import CoChanges
-from .edit_signs import EditSigns, gather
-from .folders import removed_folders
+from .code_names import CodeName, read_code_names
+from .edit_signs import EditSigns, signs_of
+from .folders import RemovedFolder, removed_folders
+from .namings import read_namings
 from .paths import FileIndex, NamedFile, excerpt
 
 PLANNED = 0.45
 
 # Where a plan speaks plainly, its word outranks the fitted score, which learnt from one project's writers.
-_MOST_FOR_A_MENTION = 0.1
+MOST_FOR_A_MENTION = 0.1
 LEAST_FOR_AN_ORDER = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class PlanReading:
+    files: tuple[NamedFile, ...]
+    unplaced: tuple[NamedFile, ...]  # Absent files that it does not create. Another task may.
+    removed_folders: tuple[RemovedFolder, ...]
+    names: Mapping[str, CodeName]
 
 
 def read_plan(text: str, index: FileIndex, habits: CoChanges) -> tuple[NamedFile, ...]:
     """Return each file that the plan names, how likely the task is to change it, and the line that shows why."""
-    files: list[NamedFile] = []
-    for evidence in gather(text, index, habits):
-        likelihood, best = score(evidence, _weights())
-        naming = evidence.namings[best]
+    return read_whole_plan(text, index, habits).files
+
+
+def read_whole_plan(
+    text: str, index: FileIndex, habits: CoChanges, weights: Mapping[str, float] | None = None
+) -> PlanReading:
+    """Return all that the plan says about files and code. Other `weights` than the shipped ones are for fitting."""
+    weights = weights or _weights()
+    found, folders = read_namings(text, index), removed_folders(text, index)
+    files: dict[str, NamedFile] = {}
+    for signs in signs_of(found, text, index, habits):
+        likelihood, best = score(signs, weights)
+        naming = signs.namings[best]
         line = excerpt(text, naming.match)
-        files.append(NamedFile(evidence.path, evidence.path in index.files, naming.line_number, line, likelihood))
-    emptied = {
-        path: NamedFile(path, True, folder.line_number, folder.line, LEAST_FOR_AN_ORDER)
-        for folder in removed_folders(text, index)
-        for path in index.under(folder.path)
-    }
-    return (*(file for file in files if file.path not in emptied), *emptied.values())
+        files[signs.path] = NamedFile(signs.path, signs.path in index.files, naming.line_number, line, likelihood)
+    unplaced = tuple(files.pop(path) for path in found.unplaced)
+    for folder in folders:
+        for path in index.under(folder.path):
+            files[path] = NamedFile(path, True, folder.line_number, folder.line, LEAST_FOR_AN_ORDER)
+    names = read_code_names(text, found.matches, lambda cues: _weighed(dict.fromkeys(cues, 1.0), weights))
+    return PlanReading(tuple(files.values()), unplaced, tuple(folders), names)
 
 
 def conflicting(shared: Sequence[tuple[str, float, float]]) -> frozenset[str]:
@@ -49,7 +69,7 @@ def score(evidence: EditSigns, weights: Mapping[str, float]) -> tuple[float, int
     log_odds = best + log(sum(exp(each - best) for each in sums)) + _weighed(evidence.of_file, weights)
     likelihood = 1 / (1 + exp(-log_odds))
     if evidence.only_mentioned:
-        likelihood = min(likelihood, _MOST_FOR_A_MENTION)
+        likelihood = min(likelihood, MOST_FOR_A_MENTION)
     elif evidence.ordered:
         likelihood = max(likelihood, LEAST_FOR_AN_ORDER)
     return likelihood, sums.index(best)

@@ -1,16 +1,17 @@
-"""What each task in flight has changed so far, and where that strays from its plan."""
+"""Says what each task in flight has changed so far, where that strays from its plan, and what threatens it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...checks.admission.gather import Survey
 from ...checks.admission.radar import Collision, collision_lines
 from ...checks.admission.result import Gap, Rival
 from ...store.formats.layout import is_code
-from ...store.styled_text import Line, Tone, heading, line, muted
+from ...store.styled_text import Line, Span, Tone, heading, line, muted
 from ...store.text import count
 from ..context import Context
 from .changes import commits_in_checkout
+from .hazards import Hazard, hazard_label, hazard_lines, tasks_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,14 @@ class Progress:
     outside_plan: tuple[str, ...] = ()
     has_branch: bool = False
     problem: str = ""
+    hazards: tuple[Hazard, ...] = ()  # The worst comes first.
+    alert: Span | None = None  # The worst hazard in a few cells, for the task's card.
+
+
+def with_hazards(task: str, progress: Progress, hazards: Sequence[Hazard]) -> Progress:
+    """Return the progress with those of the hazards that concern this task."""
+    own = tuple(hazard for hazard in hazards if task in tasks_of(hazard))
+    return replace(progress, hazards=own, alert=hazard_label(own[0], task)) if own else progress
 
 
 def progress_of(context: Context, survey: Survey, rival: Rival) -> Progress:
@@ -27,7 +36,7 @@ def progress_of(context: Context, survey: Survey, rival: Rival) -> Progress:
     if rival.workspace is None:
         history = context.code.history(snapshot.head)
         commits = commits_in_checkout(context, snapshot, rival.task)
-        changed = list(filter(is_code, {path for number in commits for path in history.changes[number]}))
+        changed = {*changed, *(path for number in commits for path in history.changes[number] if is_code(path))}
     written = context.admission.written_surface(snapshot, rival.task)
     outside = (p for p in changed if written.has_plan and not ((touch := written.touch(p)) and touch.source.strong))
     problem = rival.surface.detail if rival.surface.gap is Gap.UNREADABLE else ""
@@ -36,7 +45,10 @@ def progress_of(context: Context, survey: Survey, rival: Rival) -> Progress:
 
 def progress_lines(task: str, progress: Progress, collisions: Sequence[Collision]) -> list[Line]:
     lines: list[Line] = []
-    for collision in (each.seen_from(task) for each in collisions if task in (each.one, each.other)):
+    if progress.hazards:
+        lines += [*heading("Warnings"), *(text for hazard in progress.hazards for text in hazard_lines(hazard))]
+    own = (each.seen_from(task) for each in collisions if task in (each.one, each.other))
+    for collision in sorted(own, key=lambda each: not each.likely_clash):
         lines += [*heading(f"Collides with t{collision.other}"), *collision_lines(collision)]
     outside = f", {len(progress.outside_plan)} outside its plan" if progress.outside_plan else ""
     if progress.problem:

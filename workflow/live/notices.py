@@ -1,10 +1,14 @@
-"""Which waiting agents and collisions are news. Each is told once, and again only after it has cleared."""
+"""Decides which waiting agents, collisions and hazards are news. Each is told once, until it has cleared."""
 
 from collections.abc import Iterable
 
 from ...checks.admission.radar import Collision
 from ...store.state.runs import Phase
+from ...store.text import count
 from ..agent.panes import Claim, State
+from ..lifecycle.hazards import Hazard, hazard_text
+
+_MOST_AT_ONCE = 3
 
 
 class Notices:
@@ -12,6 +16,7 @@ class Notices:
         self._waiting: dict[str, str] = {}
         self._worked: set[str] = set()
         self._colliding: set[tuple[str, str, str]] = set()
+        self._hazards: set[str] = set()
 
     def of_claims(self, claims: Iterable[Claim]) -> list[str]:
         before, self._waiting = self._waiting, {}
@@ -28,7 +33,20 @@ class Notices:
     def of_collisions(self, collisions: Iterable[Collision]) -> list[str]:
         found = {(each.one, each.other, path): each for each in collisions for path in each.paths}
         before, self._colliding = self._colliding, set(found)
-        return list(dict.fromkeys(f"Collision: {each}." for key, each in found.items() if key not in before))
+        return _in_brief([f"Collision: {each}." for key, each in found.items() if key not in before], "collision")
+
+    def of_hazards(self, hazards: Iterable[Hazard]) -> list[str]:
+        texts = [f"Warning: {hazard_text(each)}." for each in hazards]
+        before, self._hazards = self._hazards, set(texts)
+        return _in_brief([text for text in texts if text not in before], "warning")
+
+
+def _in_brief(news: list[str], noun: str) -> list[str]:
+    """Return the news as it is, or as one notice if there is too much of it to read."""
+    first, *rest = dict.fromkeys(news or [""])
+    if len(rest) < _MOST_AT_ONCE:
+        return list(filter(None, [first, *rest]))
+    return [f"{first} The in-flight screen has {count(len(rest), f'more new {noun}')}."]
 
 
 def _news(claim: Claim) -> str:

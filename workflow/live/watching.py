@@ -1,27 +1,43 @@
-"""Learning that files changed: from the system for task folders and worktrees, and by a few `stat` calls for git."""
+"""Learns that files have changed: from the system for folders, and from a few `stat` calls for git."""
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Generator, Iterable
 from pathlib import Path
 
 import watchfiles
 
 from ...store.project import Project
-from ...store.vcs.work import BRANCH_PREFIX
+from ...store.state.runs import Runs
+from ...store.vcs.watch_lists import file_stamp, ref_stamp
 
-_POLL_SECONDS = 1
+POLL_SECONDS = 1
 _POLLS_BEFORE_RETRY = 10
 
 
-class FolderWatcher:
-    """Calls `changed` with the paths that did, or with none if they are unknown. The folders may come and go."""
+def batches_of_changes(
+    folders: Iterable[str], step_ms: int, stopped: threading.Event, *, recursive: bool = True
+) -> Generator[set[tuple[watchfiles.Change, str]]]:
+    """Yield the changes in these folders, or an empty set after a quarter of a second without any."""
+    return watchfiles.watch(
+        *folders,
+        watch_filter=None,  # The default drops every path with .git or .venv above it.
+        debounce=100,
+        step=step_ms,
+        stop_event=stopped,
+        rust_timeout=250,
+        yield_on_timeout=True,
+        raise_interrupt=False,
+        recursive=recursive,
+        ignore_permission_denied=True,
+    )
 
-    def __init__(
-        self, folders: Callable[[], Iterable[Path]], changed: Callable[[list[str]], None], step_ms: int
-    ) -> None:
-        """The watcher wakes every `step_ms`, which trades idle time for delay."""
-        self._folders, self._changed, self._step_ms = folders, changed, step_ms
+
+class Watcher(ABC):
+    """A thread that watches for changes until it is stopped."""
+
+    def __init__(self) -> None:
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watch", daemon=True)
 
@@ -33,6 +49,20 @@ class FolderWatcher:
         # The interpreter aborts if it exits while this thread is inside the native watcher.
         if self._thread.is_alive():
             self._thread.join(5)
+
+    @abstractmethod
+    def _run(self) -> None: ...
+
+
+class FolderWatcher(Watcher):
+    """Calls `changed` with the paths that did, or with none if they are unknown. The folders may come and go."""
+
+    def __init__(
+        self, folders: Callable[[], Iterable[Path]], changed: Callable[[list[str]], None], step_ms: int
+    ) -> None:
+        """The watcher wakes every `step_ms`, which trades idle time for delay."""
+        super().__init__()
+        self._folders, self._changed, self._step_ms = folders, changed, step_ms
 
     def _roots(self) -> dict[str, int]:
         roots: dict[str, int] = {}
@@ -54,22 +84,11 @@ class FolderWatcher:
                 # A name that is not UTF-8 ends the native watcher, and so does running out of watches.
                 for _ in range(_POLLS_BEFORE_RETRY):
                     self._changed([])
-                    if self._stopped.wait(_POLL_SECONDS):
+                    if self._stopped.wait(POLL_SECONDS):
                         return
 
     def _watch(self, roots: dict[str, int]) -> None:
-        batches = watchfiles.watch(
-            *roots,
-            watch_filter=None,  # The default drops every path with .git or .venv above it.
-            debounce=100,
-            step=self._step_ms,
-            stop_event=self._stopped,
-            rust_timeout=250,
-            yield_on_timeout=True,
-            raise_interrupt=False,
-            ignore_permission_denied=True,
-        )
-        for number, changes in enumerate(batches):
+        for number, changes in enumerate(batches_of_changes(roots, self._step_ms, self._stopped)):
             # A folder that is deleted and made again may get its old inode, but never its old watch.
             lost = self._roots() != roots or any(path in roots for _, path in changes)
             if lost or number == 0:  # The first batch covers what changed before the watch began.
@@ -80,18 +99,8 @@ class FolderWatcher:
                 return
 
 
-def git_stamp(project: Project, branch: str) -> list[tuple[int, int] | None]:
-    """Differs once HEAD, a branch, a lock or a run has changed. Git replaces a ref, which marks its folder."""
-    refs = ("refs/heads", "refs/remotes/origin")
-    names = (
-        *("HEAD", "packed-refs", "reftable", "shallow", "config", "worktrees", "aitboard/runs"),
-        *(f"{folder}/{below}" for folder in refs for below in ("", BRANCH_PREFIX, branch)),
-    )
-    stamps: list[tuple[int, int] | None] = []
-    for name in names:
-        try:
-            status = os.stat(f"{project.common}/{name}")
-            stamps.append((status.st_mtime_ns, status.st_ino))
-        except OSError:
-            stamps.append(None)
-    return stamps
+def git_stamp(
+    project: Project, branch: str, bases: Collection[str] = (), remote: str = "origin"
+) -> list[tuple[int, int] | None]:
+    """Return a value that differs once HEAD, one of these branches, a task's branch, a lock or a run has changed."""
+    return [*ref_stamp(project, [branch, *bases], remote), file_stamp(Runs(project).folder)]

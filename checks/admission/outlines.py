@@ -1,0 +1,40 @@
+"""Reads how long each file of the base branch is and what it defines, for the few files that a check asks about."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from ...store.symbols.definition import Definition
+from ...store.vcs.small_files import read_small_files
+from ..code import Code
+
+_LINES_OF_AN_UNREAD_FILE = 50_000
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    lines: int
+    definitions: tuple[Definition, ...] = ()
+
+
+class Outlines:
+    """The outlines of one version of the code. Each file is read once."""
+
+    def __init__(self, code: Code, commit: str | None) -> None:
+        self._code, self._commit = code, commit
+        self._known: dict[str, Outline | None] = {}
+
+    def of(self, paths: Collection[str]) -> Mapping[str, Outline]:
+        """Return the outline of each of these files that exists."""
+        if self._commit and (unread := [path for path in paths if path not in self._known]):
+            files = read_small_files(self._code.project.git, [(self._commit, path) for path in unread])
+            loaded = {file.id: file.data for file in files.values() if file.data is not None}
+            blobs = {path: (file.id, path) for (_, path), file in files.items() if file.id in loaded}
+            definitions = self._code.symbols.of_blobs(blobs.values(), loaded)
+            found = {path: Outline(_LINES_OF_AN_UNREAD_FILE) for _, path in files}
+            found |= {path: Outline(len(loaded[b[0]].splitlines()), definitions[b]) for path, b in blobs.items()}
+            self._known |= {path: found.get(path) for path in unread}
+        return {path: outline for path in paths if (outline := self._known.get(path))}
+
+    def files_defining(self, names: Collection[str]) -> dict[str, list[tuple[str, Definition]]]:
+        """Return the files that define each name. This searches the whole tree."""
+        return self._code.symbols.defining(self._commit, names) if self._commit and names else {}

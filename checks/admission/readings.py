@@ -1,0 +1,111 @@
+"""Reads each task's worktree once, and keeps what is derived from it until that worktree changes."""
+
+import contextlib
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from ...store.errors import Refused, explain
+from ...store.files import read_bytes
+from ...store.formats.layout import is_code
+from ...store.project import Project
+from ...store.symbols.grammars import language_of
+from ...store.symbols.index import parse
+from ...store.vcs.merges import Trial
+from ...store.vcs.small_files import read_small_files
+from ...store.vcs.trials import Capture, capture, trial_merges
+from ...store.vcs.work import Work, Workspace
+from ..code import Code
+from .file_edits import FileEdit, file_edit
+
+_MOST_FILES = 200
+# The cards, the panels and the radar ask from threads of their own, and none should repeat another's git calls.
+_deriving = threading.RLock()
+
+
+@dataclass(eq=False)
+class WorkReading:
+    """One task's work as it was last read. The fields after `base_tip` are filled in when they are first needed."""
+
+    task: str
+    workspace: Workspace
+    work: Work
+    base: str
+    base_tip: str | None
+    edits: Mapping[str, FileEdit] | None = None
+    captured: Capture | Trial | None = None  # A trial stands for a worktree that could not be captured.
+    base_trial: Trial | None = None
+    trials: "WeakKeyDictionary[WorkReading, Trial]" = field(default_factory=WeakKeyDictionary["WorkReading", Trial])
+
+
+def edits_of(code: Code, readings: Iterable[WorkReading]) -> dict[str, Mapping[str, FileEdit]]:
+    """Return, by task, its edits to the files whose language is known. All tasks together cost three git calls."""
+    with _deriving:
+        readings = list(readings)
+        paths = {reading: _parsed_paths(reading) for reading in readings if reading.edits is None}
+        places = [(reading.work.fork, path) for reading in paths for path in paths[reading]]
+        places += ((r.workspace.tip, path) for r in paths if not r.workspace.folder for path in paths[r])
+        stored = read_small_files(code.project.git, places)
+        loaded = {file.id: file.data for file in stored.values() if file.data is not None}
+        blobs = {place: (file.id, place[1]) for place, file in stored.items() if file.id in loaded}
+        outlines = code.symbols.of_blobs(blobs.values(), loaded) if blobs else {}
+        for reading in paths:
+            edits: dict[str, FileEdit] = {}
+            for path in paths[reading]:
+                # A huge file, or one that is no regular file, says nothing about names.
+                with contextlib.suppress(Refused, OSError, KeyError):
+                    old, tip = (stored.get((commit, path)) for commit in (reading.work.fork, reading.workspace.tip))
+                    new = _on_disk(reading, path) if reading.workspace.folder else loaded[tip.id] if tip else b""
+                    before = outlines[old.id, path] if old else ()
+                    edits[path] = file_edit(path, loaded[old.id] if old else b"", new, before, parse(path, new))
+            reading.edits = edits
+        return {reading.task: reading.edits or {} for reading in readings}
+
+
+def _parsed_paths(reading: WorkReading) -> list[str]:
+    return [path for path in reading.work.files if language_of(path) or "." not in path][:_MOST_FILES]
+
+
+def _on_disk(reading: WorkReading, path: str) -> bytes:
+    try:
+        return read_bytes(f"{reading.workspace.folder}/{path}")
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+
+
+def trials_between(project: Project, pairs: Sequence[tuple[WorkReading, WorkReading]]) -> list[Trial]:
+    """Return the trial merge of each pair. Only those that have not run since either side changed are run."""
+    with _deriving:
+        due = [(one, other) for one, other in pairs if other not in one.trials]
+        ends = [(_captured(project, one), _captured(project, other)) for one, other in due]
+        for (one, other), trial in zip(due, _merged(project, ends), strict=True):
+            one.trials[other] = other.trials[one] = trial
+        return [one.trials[other] for one, other in pairs]
+
+
+def trials_with_base(project: Project, readings: Sequence[WorkReading]) -> dict[str, Trial]:
+    """Return, by task, the trial merge of its work with its base branch as that is now."""
+    with _deriving:
+        due = {reading: tip for reading in readings if reading.base_trial is None and (tip := reading.base_tip)}
+        ends = [(_captured(project, reading), Capture(tip)) for reading, tip in due.items()]
+        for reading, trial in zip(due, _merged(project, ends), strict=True):
+            reading.base_trial = trial
+        return {reading.task: reading.base_trial for reading in readings if reading.base_trial}
+
+
+def _captured(project: Project, reading: WorkReading) -> Capture | Trial:
+    if reading.captured is None:
+        try:
+            reading.captured = capture(project, reading.workspace, reading.work)
+        except (Refused, OSError) as error:
+            reading.captured = Trial(untried=explain(error))
+    return reading.captured
+
+
+def _merged(project: Project, ends: Sequence[tuple[Capture | Trial, Capture | Trial]]) -> list[Trial]:
+    """Merge each pair of captures. Conflicts in task files are left out, since a landing settles those."""
+    sound = [(one, other) for one, other in ends if isinstance(one, Capture) and isinstance(other, Capture)]
+    merged = iter(trial_merges(project, sound))
+    trials = (next((end for end in pair if isinstance(end, Trial)), None) or next(merged) for pair in ends)
+    return [Trial(tuple(filter(is_code, trial.conflicts)), trial.untried) for trial in trials]

@@ -1,0 +1,78 @@
+"""Trial merges of work in flight, many to one git process. They write nothing into the repository."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ..project import Project
+from .git import GitError
+from .merges import Trial, as_it_stands, scratch_objects
+from .work import Work, Workspace
+
+
+class Capture:
+    """A commit to try merges with. If it was made for that, its objects last only as long as this value."""
+
+    def __init__(self, commit: str, objects: str = "") -> None:
+        self.commit, self.objects = commit, objects
+
+
+def capture(project: Project, workspace: Workspace, work: Work) -> Capture:
+    """Return the workspace's tip, or a commit on top of it that holds its uncommitted and untracked files."""
+    if not work.uncommitted:
+        return Capture(workspace.tip)
+    captured = Capture("", tempfile.mkdtemp(prefix="aitboard-"))
+    weakref.finalize(captured, shutil.rmtree, captured.objects, ignore_errors=True)
+    _borrow(captured.objects, [str(project.common / "objects")])
+    captured.commit = as_it_stands(workspace, {"GIT_OBJECT_DIRECTORY": captured.objects})
+    return captured
+
+
+def trial_merges(project: Project, pairs: Sequence[tuple[Capture, Capture]]) -> list[Trial]:
+    """Return, for each pair, the paths in which git would conflict, or why it cannot tell."""
+    if not pairs:
+        return []
+    try:
+        with scratch_objects(project) as env:
+            _borrow(env["GIT_OBJECT_DIRECTORY"], {end.objects for pair in pairs for end in pair if end.objects})
+            lines = "".join(f"{one.commit} {other.commit}\n" for one, other in pairs).encode()
+            result = project.git.attempt(*_MERGE, "--stdin", data=lines, env=env)
+            trials = list(_read_trials(result.text))
+            # Git 2.38 has no --stdin, and any later one stops at the first pair that it cannot merge.
+            return trials + [_one_trial(project, *pair, env) for pair in pairs[len(trials) :]]
+    except (GitError, OSError) as error:
+        return [Trial(untried=str(error))] * len(pairs)
+
+
+_MERGE = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z")
+
+
+def _one_trial(project: Project, one: Capture, other: Capture, env: dict[str, str]) -> Trial:
+    result = project.git.attempt(*_MERGE, one.commit, other.commit, env=env)
+    if result.code in (0, 1) and result.data:
+        return Trial(tuple(dict.fromkeys(filter(None, result.text.split("\0")[1:]))))
+    too_old = result.code == 129 or "--write-tree" in result.errors
+    return Trial(untried="a trial merge needs git 2.38 or later" if too_old else result.cause)
+
+
+def _read_trials(output: str) -> Iterator[Trial]:
+    """Each merge is printed as its status, its tree and its conflicts, and ends with an empty field."""
+    for merge in output.split("\0\0")[:-1]:
+        yield Trial(tuple(dict.fromkeys(merge.split("\0")[2:])))
+
+
+def _borrow(objects: str, lenders: Iterable[str]) -> None:
+    Path(objects, "info").mkdir(exist_ok=True)
+    with Path(objects, "info", "alternates").open("ab") as alternates:
+        alternates.writelines(os.fsencode(lender) + b"\n" for lender in lenders)
+
+
+def newest_tip(project: Project, branch: str) -> str | None:
+    """Return the branch's commit, or the remote's as it was last fetched if that is ahead of it."""
+    git = project.git
+    local, remote = git.commit_id(f"refs/heads/{branch}"), git.remote()
+    theirs = git.commit_id(f"refs/remotes/{remote}/{branch}") if remote else None
+    return theirs if theirs and theirs != local and (not local or git.is_ancestor(local, theirs)) else local
