@@ -7,19 +7,21 @@ from ...store.errors import Refused, explain
 from ...store.files import read_text
 from ...store.formats import frontmatter
 from ...store.formats.backlog import archived_paths, read_entry
-from ...store.formats.task import Status, Task
+from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
+from ...store.vcs.task_versions import TaskVersions
 from ..code import Code
 from . import grading
 from .case import Case
 from .headings import observe_headings
-from .names import observe_names
+from .names import observe_names, unnamed_homes
 from .paths import observe_paths, place_files
 from .present import PresentCode, Versions
 from .quotes import observe_quotes, quote_words
 from .reading import Document, Reliance, read_reliance, without_struck_out
-from .restatement import Subjects, observe_restatement
+from .restatement import SubjectIndex, observe_restatement
 from .result import StaleGrade, Staleness
+from .rewording import read_rewordings
 from .starts import Start, find_starts, prerequisites
 from .timeline import Periods
 
@@ -30,7 +32,8 @@ _NAMES_NOTHING = "it names no file, name or code that can be found in this repos
 
 def examine(code: Code, snapshot: Snapshot, head: str, tasks: Sequence[Task]) -> Iterator[Staleness]:
     """Yield a result for each task, in no particular order. A failure of git raises."""
-    starts = find_starts(code.project, code.history(head), tasks)
+    task_versions = TaskVersions(code.project)
+    starts = find_starts(code.project, code.history(head), task_versions, tasks)
     readable: list[tuple[int, Task, Reliance]] = []
     for task in tasks:
         try:
@@ -39,8 +42,8 @@ def examine(code: Code, snapshot: Snapshot, head: str, tasks: Sequence[Task]) ->
             readable.append((start, task, _read(code, snapshot, head, task)))
         except (Refused, OSError) as error:
             yield Staleness(task.id, StaleGrade.UNKNOWN, checked=head, reason=explain(error))
-    for case in gather_cases(code, snapshot, head, readable) if readable else ():
-        yield _conclude(case, starts[case.task])
+    for case in _cases(code, snapshot, head, task_versions, readable) if readable else ():
+        yield _conclude(case, starts[case.task.id])
 
 
 def _read(code: Code, snapshot: Snapshot, head: str, task: Task) -> Reliance:
@@ -53,26 +56,33 @@ def _read(code: Code, snapshot: Snapshot, head: str, task: Task) -> Reliance:
     return read_reliance(Document(task.path, task.title, 0), documents, task.references, code.files_ever(head))
 
 
-def gather_cases(
-    code: Code, snapshot: Snapshot, head: str, readable: list[tuple[int, Task, Reliance]]
+def _cases(
+    code: Code, snapshot: Snapshot, head: str, task_versions: TaskVersions, readable: list[tuple[int, Task, Reliance]]
 ) -> Iterator[Case]:
     project, history = code.project, code.history(head)
     words = {name for _, _, reliance in readable for name in reliance.names}
     words.update(*(quote_words(quote) for _, _, reliance in readable for quote in reliance.quotes))
     periods = Periods(project, history, [start for start, _, _ in readable], words)
-    present, versions, subjects = PresentCode(project, head, words), Versions(project, code.symbols), Subjects(history)
+    present, versions, subjects = (
+        PresentCode(project, head, words),
+        Versions(project, code.symbols),
+        SubjectIndex(history),
+    )
     finished = _finished_prerequisites(snapshot, [task for _, task, _ in readable])
     # Tasks of one time look at the same old versions, which can then be dropped from memory.
     readable.sort(key=lambda item: item[0])
     for first in range(0, len(readable), _BATCH):
         cases: list[Case] = []
-        for start, task, reliance in readable[first : first + _BATCH]:
+        batch = readable[first : first + _BATCH]
+        rewordings = read_rewordings(task_versions, [task.id for _, task, _ in batch])
+        for start, task, reliance in batch:
             expected = prerequisites(task, snapshot.backlog, finished)
-            under_way = task.status in (Status.IMPLEMENTING, Status.DONE)
-            cases.append(Case(task.id, reliance, expected, under_way, periods.since(start), present, versions))
+            period = periods.since(start)
+            cases.append(Case(task, reliance, rewordings[task.id], expected, period, present, versions))
             place_files(cases[-1], code.files_ever(head))
-        trails = (trail for case in cases for trail, _ in case.files.values())
-        versions.prefetch(id for trail in trails for id in (trail.before, trail.after))
+        trails = [trail for case in cases for trail, _ in case.files.values()]
+        trails += (trail for case in cases for trail in unnamed_homes(case))
+        versions.prefetch(id for trail in trails for id in (trail.first_blob, trail.after))
         for case in cases:
             observe_paths(case)
             observe_names(case)
@@ -94,12 +104,11 @@ def _finished_prerequisites(snapshot: Snapshot, tasks: list[Task]) -> dict[str, 
 
 def _conclude(case: Case, start: Start) -> Staleness:
     findings = grading.weigh(case.observations, case.checked)
-    trails = {**{path: trail for path, (trail, _) in case.files.items()}, **case.homes}
-    changed = tuple(path for path, trail in trails.items() if trail.events)
+    changed = tuple(trail.path for trail in case.trails if trail.events)
     score = grading.score(findings)
     grade = grading.grade(score, bool(case.checked) and not start.gap, bool(changed))
     history = case.period.history
-    files = tuple(path for path, trail in trails.items() if trail.after)
+    files = tuple(trail.path for trail in case.trails if trail.after)
     reason = (start.gap or _NAMES_NOTHING) if grade is StaleGrade.UNKNOWN else ""
     since = history.commit(case.period.start)
-    return Staleness(case.task, grade, score, tuple(findings), since, history.head, files, changed, reason)
+    return Staleness(case.task.id, grade, score, tuple(findings), since, history.head, files, changed, reason)

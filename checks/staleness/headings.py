@@ -26,7 +26,7 @@ def observe_headings(case: Case) -> None:
         for title, (new, *_) in after.items():
             if title not in before and (mention := _mention(case, title)) and mention.text == title:
                 events = trail.follow_back((new.first_line, new.first_line))
-                case.observe(FindingKind.ALREADY_EXISTS, mention, events, trail.path, title, extent=0.5)
+                case.observe(FindingKind.ALREADY_EXISTS, mention, events, trail.path, title)
 
 
 def _spellings(title: str) -> Iterator[str]:

@@ -1,16 +1,22 @@
 """These rules find out what became of the functions, classes, constants and other words that a task names."""
 
 import re
+from functools import cache
 
 from ...store.symbols.definition import Definition, SymbolKind
-from ...store.symbols.grammars import MARKDOWN, language_of
+from ...store.symbols.grammars import MARKDOWN, language_of, may_define
+from ...store.symbols.words import words_in
 from .case import Case
+from .excerpts import changed_predecessor, watched_lines
 from .present import is_prose, is_test
 from .reading import Mention, is_distinctive
 from .result import FindingKind
-from .timeline import FileEvent, Trail
+from .timeline import Trail
 
 _MOST_HOMES = 12  # A word that more source files hold is too common to tell which definition is meant.
+_MOST_MEANINGS = 3  # The same goes for a method that more classes of one file have.
+_EXTENDED = 0.3
+_HEAD = re.compile(rb"\A.*?(?:[:{;]\s*$|\Z)", re.M | re.S)  # A definition, up to the line that opens its body.
 _SMALLEST_TWIN = 12  # Shorter bodies are equal by chance.
 
 
@@ -20,33 +26,44 @@ def observe_names(case: Case) -> None:
             _observe_word(case, mention)
 
 
+@cache
 def _is_source(path: str) -> bool:
     return language_of(path) != MARKDOWN and not is_prose(path)
 
 
 def _named_homes(case: Case, name: str) -> list[Trail]:
     """Return the source files that the task names and that hold or held this word."""
-    paths = {*case.present.holders(name), *(event.change.path for event in case.period.losses(name))}
+    holders, losses = case.present.holders(name), case.period.losses(name)
     trails = (trail for trail, _ in case.files.values() if _is_source(trail.path))
-    return [trail for trail in trails if trail.path in paths or trail.first_path in paths]
+    return [trail for trail in trails if trail.path in holders or trail.last_of(losses)]
 
 
 def _observe_elsewhere(case: Case, mention: Mention) -> bool:
-    """Look for the definition in files that the task does not name. A plain word could be anything there."""
+    return _observe_definitions(case, mention, _unnamed_homes(case, mention))
+
+
+def _unnamed_homes(case: Case, mention: Mention) -> list[Trail]:
+    """Return the other source files that hold or held the name. A plain word could be anything there."""
     name = mention.text
     if not is_distinctive(name) and (case.files or not mention.as_code):
-        return False
+        return []
     holders = [path for path in case.present.holders(name) if _is_source(path) and not is_test(path)]
-    losses = [event for event in case.period.losses(name) if _is_source(event.change.path)]
     if len(holders) > _MOST_HOMES:
-        return False
+        return []
+    losses = [event for event in case.period.losses(name) if _is_source(event.change.path)]
     trails = [*map(case.trail_to, holders), *map(case.period.trail_through, losses[-_MOST_HOMES:])]
-    unnamed = {trail.path: trail for trail in trails if trail.path not in case.files and not is_test(trail.path)}
-    return _observe_definitions(case, mention, list(unnamed.values()))
+    return list({t.path: t for t in trails if t.path not in case.files and not is_test(t.path)}.values())
+
+
+def unnamed_homes(case: Case) -> list[Trail]:
+    """Return the files that `observe_names` may read besides the named ones, so that they can be fetched at once."""
+    return [trail for mention in case.reliance.names.values() for trail in _unnamed_homes(case, mention)]
 
 
 def _defined(case: Case, blob: str, path: str, mention: Mention) -> list[Definition]:
     """Return the definitions that the mention may mean. Of several, those whose class the task names are kept."""
+    if not may_define(path, case.versions.text(blob), mention.text):
+        return []
     found = case.versions.definitions(blob, path).get(mention.text, [])
     owned = [each for each in found if _owner(each) in mention.owners - {""}]
     named = [each for each in found if _owner(each) in case.reliance.names]
@@ -57,22 +74,28 @@ def _owner(definition: Definition) -> str:
     return definition.qualified.removesuffix(definition.name).rstrip(".").rpartition(".")[2]
 
 
+def _then_and_now(case: Case, mention: Mention, trail: Trail) -> tuple[list[Definition], list[Definition]]:
+    """Return the name's definitions in a file at both ends of the period, parsing no more than is needed."""
+    now = _defined(case, trail.after, trail.path, mention)
+    if len(now) > _MOST_MEANINGS:
+        return now, now
+    edited = [each for each in now if trail.follow_back(watched_lines(case.versions, trail, each))]
+    then = [changed_predecessor(case.versions, trail, each) if each in edited else each for each in now]
+    if now and all(then):
+        return list(filter(None, then)), now
+    if not now and not trail.last_of(case.period.losses(mention.text)):
+        return [], []
+    return _defined(case, trail.before, trail.first_path, mention), now
+
+
 def _observe_definitions(case: Case, mention: Mention, trails: list[Trail]) -> bool:
     """Compare the name's definitions in these files, and say whether there were any."""
-    losing = {event.change.path for event in case.period.losses(mention.text)}
-    homes: list[tuple[Trail, list[Definition], list[Definition]]] = []
-    for trail in trails:
-        now = _defined(case, trail.after, trail.path, mention)
-        # The old version is parsed only if the lines of a definition were edited, or lines with the name went.
-        edited = any(trail.follow_back((each.first_line, each.last_line)) for each in now)
-        in_doubt = edited or not losing.isdisjoint(event.change.path for event in trail.events)
-        then = _defined(case, trail.before, trail.first_path, mention) if in_doubt else now
-        homes += [(trail, then, now)] if then or now else []
+    homes = [(trail, *sides) for trail in trails if any(sides := _then_and_now(case, mention, trail))]
     if not homes:
         return False
     case.checked.append(mention)
     old_homes = [home for home in homes if home[1]]
-    if not old_homes:
+    if not old_homes and (homes[0][0].path in case.files or mention.to_create):
         _observe_arrival(case, mention, homes[0][0])
     meanings = len({(trail.path, each.qualified) for trail, then, _ in old_homes for each in then})
     for trail, then, now in old_homes:
@@ -96,10 +119,20 @@ def _observe_edit(
     events = trail.follow((old.first_line, old.last_line)) or trail.events
     if new.signature != old.signature:
         events = trail.follow((old.first_line, old.first_line)) or events
-        case.observe(FindingKind.SIGNATURE_CHANGED, mention, events, trail.path, old.qualified, extent=share)
+        extent = share * (_EXTENDED if _is_extended(case, trail, old, new) else 1.0)
+        case.observe(FindingKind.SIGNATURE_CHANGED, mention, events, trail.path, old.qualified, extent=extent)
     else:
         extent = share * case.versions.share_changed(trail.before, old, trail.after, new)
         case.observe(FindingKind.BODY_CHANGED, mention, events, trail.path, old.qualified, extent=extent)
+
+
+def _is_extended(case: Case, trail: Trail, old: Definition, new: Definition) -> bool:
+    """Say whether a signature has only gained words, so that all that the task says of it still holds."""
+    before, after = (
+        words_in(_HEAD.findall(b"\n".join(case.versions.lines(blob, each)))[0])
+        for blob, each in ((trail.before, old), (trail.after, new))
+    )
+    return before < after
 
 
 def _observe_departure(case: Case, mention: Mention, trail: Trail, old: Definition, share: float) -> None:
@@ -136,8 +169,7 @@ def _observe_arrival(case: Case, mention: Mention, trail: Trail) -> None:
     gaining = {event.change.path for event in gains}
     old = is_distinctive(name) and not gaining.issuperset(others)
     if (events := [event for event in gains if event in trail.events][:1]) and not old and not _held(case, name, trail):
-        extent = 1.0 if mention.to_create else 0.5
-        case.observe(FindingKind.ALREADY_EXISTS, mention, events, trail.path, name, extent=extent)
+        case.observe(FindingKind.ALREADY_EXISTS, mention, events, trail.path, name)
 
 
 def _held(case: Case, word: str, trail: Trail) -> bool:
@@ -156,7 +188,7 @@ def _observe_word(case: Case, mention: Mention) -> None:
     """Search as text for a name that no parser knows as a definition: a flag, a key, or one in another language."""
     word = mention.text
     holders, losses = case.present.holders(word), case.period.losses(word)
-    named = [(trail, _last_loss(losses, trail)) for trail, _ in case.files.values()]
+    named = [(trail, trail.last_of(losses)) for trail, _ in case.files.values()]
     kept = [trail for trail, _ in named if trail.path in holders]
     if not is_distinctive(word) and "-" not in word:
         # A plain word in backticks may be English, so it counts only within the files that the task names.
@@ -171,14 +203,11 @@ def _observe_word(case: Case, mention: Mention) -> None:
         case.observe(FindingKind.NAME_GONE, mention, [last], last.change.old_path, word, extent=extent)
     elif kept and is_distinctive(word):
         _observe_arrival(case, mention, kept[0])
-    elif not kept and (left := [(trail, loss) for trail, loss in named if loss and trail.after and trail.before]):
+    elif not kept and (
+        left := [(trail, loss) for trail, loss in named if loss and trail.after and _is_source(trail.path)]
+    ):
         trail, loss = left[0]
         arrivals = [event.change.path for event in case.period.gains(word) if event.step == loss.step]
         target = next((path for path in arrivals if path in holders and not is_test(path)), "")
         kind = FindingKind.NAME_MOVED if target else FindingKind.NAME_GONE
         case.observe(kind, mention, [loss], trail.path, word, target, extent=0.5)
-
-
-def _last_loss(losses: list[FileEvent], trail: Trail) -> FileEvent | None:
-    paths = trail.first_path, trail.path
-    return next((event for event in reversed(losses) if event.change.path in paths), None)

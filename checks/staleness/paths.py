@@ -1,6 +1,7 @@
 """These rules find out what became of the files and folders that a task names."""
 
 from collections import Counter
+from dataclasses import replace
 
 from ..prose.paths import FileIndex
 from .case import Case
@@ -33,19 +34,17 @@ def place_files(case: Case, ever: FileIndex) -> None:
 
 
 def observe_paths(case: Case) -> None:
-    for trail, mention in case.files.values():
+    for trail, mention in list(case.files.values()):
         if trail.first_path not in case.present.blobs:
             _observe_departure(case, trail, mention)
         elif not trail.before:
-            case.observe(FindingKind.ALREADY_EXISTS, mention, trail.events[:1], trail.path, extent=_intent(mention))
+            case.observe(FindingKind.ALREADY_EXISTS, mention, trail.events[:1], trail.path)
+            # From here on the file is compared with the version in which it arrived.
+            trail = replace(trail, before=trail.first_blob, events=trail.events[1:])
+            case.files[trail.path] = trail, mention
         if trail.before and trail.after and trail.before != trail.after and not _observe_gutting(case, trail, mention):
             _observe_cited_lines(case, trail, mention)
     _observe_folders(case)
-
-
-def _intent(mention: Mention) -> float:
-    """A path that did not exist is most likely one to create. Without a word that says so, it may be a rival's."""
-    return 1.0 if mention.to_create else 0.7
 
 
 def _observe_departure(case: Case, trail: Trail, mention: Mention) -> None:
@@ -56,7 +55,8 @@ def _observe_departure(case: Case, trail: Trail, mention: Mention) -> None:
     if still_named or (target and target in case.reliance.paths):
         return  # The task's spelling still leads to the file, or the task names the new path too.
     kind = FindingKind.PATH_MOVED if target else FindingKind.PATH_GONE
-    case.observe(kind, mention, [departure if trail.after else trail.events[-1]], path, now=target)
+    extent = 1.0 if mention.text == path or not target else 0.7  # A bare name may have meant another file.
+    case.observe(kind, mention, [departure if trail.after else trail.events[-1]], path, now=target, extent=extent)
 
 
 def _heir(case: Case, event: FileEvent) -> str:
@@ -91,7 +91,7 @@ def _observe_gutting(case: Case, trail: Trail, mention: Mention) -> bool:
 
 
 def _observe_cited_lines(case: Case, trail: Trail, mention: Mention) -> None:
-    for first, last in dict.fromkeys(mention.cited):
+    for (first, last), citation in mention.cited.items():
         if not (events := trail.follow((first, last))):
             continue
         lines = case.versions.text(trail.before).split(b"\n")[first - 1 : last]
@@ -99,7 +99,7 @@ def _observe_cited_lines(case: Case, trail: Trail, mention: Mention) -> None:
         now = case.versions.squeezed(trail.after)
         if lost := sum(text not in now for text in code):
             name = f"lines {first}-{last}" if last > first else f"line {first}"
-            case.observe(FindingKind.LINES_REWRITTEN, mention, events, trail.path, name, extent=lost / len(code))
+            case.observe(FindingKind.LINES_REWRITTEN, citation, events, trail.path, name, extent=lost / len(code))
 
 
 def _observe_folders(case: Case) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from ...store.formats.layout import is_code
 from ...store.project import Project
@@ -20,11 +21,13 @@ _TEST = re.compile(r"(?i)(?:^|/)(?:tests?|__tests__|spec|fixtures?)/|(?:^|/)test
 _LAYOUT = b" \t\r\n\"'`\\;,"
 
 
+@cache
 def is_prose(path: str) -> bool:
     """Say whether a file is documentation, which can speak of a name long after the code has dropped it."""
     return bool(_PROSE.search(path))
 
 
+@cache
 def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
@@ -49,14 +52,14 @@ class PresentCode:
             for word in words.intersection(vocabulary[id].split()):
                 self._holders.setdefault(word, []).append(path)
 
-    def _vocabulary(self, cache: RecordCache, ids: set[str]) -> dict[str, str]:
-        known: dict[str, str] = cache.load(ids)
+    def _vocabulary(self, stored: RecordCache, ids: set[str]) -> dict[str, str]:
+        known: dict[str, str] = stored.load(ids)
         unread = [id for id in ids if id not in known]
         for start in range(0, len(unread), _BATCH):
             batch = unread[start : start + _BATCH]
             texts = zip(batch, contents(self._git, batch), strict=True)
             found = {id: "" if b"\0" in data else " ".join(words_in(data)) for id, data in texts}
-            cache.save(found)
+            stored.save(found)
             known |= found
         return known
 
@@ -76,7 +79,7 @@ class Versions:
     def prefetch(self, ids: Iterable[str]) -> None:
         """Read these blobs with one git process, after making room if need be."""
         if sum(map(len, self._texts.values())) > _MOST_BYTES_KEPT:
-            self._texts, self._squeezed, self._definitions = {}, {}, {}
+            self._texts, self._squeezed = {}, {}
         unread = [id for id in set(ids) if id and id not in self._texts]
         self._texts.update(zip(unread, contents(self._git, unread), strict=True))
 
@@ -99,10 +102,10 @@ class Versions:
             self._definitions[id] = by_name
         return self._definitions[id]
 
+    def lines(self, id: str, definition: Definition) -> list[bytes]:
+        return self.text(id).split(b"\n", definition.last_line)[definition.first_line - 1 : definition.last_line]
+
     def share_changed(self, old_id: str, old: Definition, new_id: str, new: Definition) -> float:
         """Return the share of a definition's lines that changed. An added line counts less, as it falsifies less."""
-        before, after = (
-            {line.strip() for line in self.text(id).split(b"\n", each.last_line)[each.first_line - 1 : each.last_line]}
-            for id, each in ((old_id, old), (new_id, new))
-        )
+        before, after = ({*map(bytes.strip, self.lines(id, each))} for id, each in ((old_id, old), (new_id, new)))
         return min(1.0, (len(before - after) + len(after - before) / 4) / max(len(before - {b""}) - 1, 1))

@@ -4,7 +4,8 @@ import bisect
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from ...store.fences import Fenced, FenceTracker
 from ...store.formats.references import Reference
@@ -26,9 +27,16 @@ _NAME = re.compile(r"(?<![\w/\\-])(?:--)?[^\W\d][\w-]*+(?:(?:\.|::|->|#)[^\W\d][
 _JOINT = re.compile(r"\.|::|->|#")
 _UNLIKE_PROSE = re.compile(r"[^\W_]_|_[^\W_]|[a-z][A-Z]|^--\w")
 _TASK_ID = re.compile(r"[tp]\d")
+_OTHER_TASK = re.compile(r"\bt(\d+(?:_\d+)?)")
 _FOLDER = re.compile(r"(?<![\w./@$}~*>-])(?:\./)?((?:[\w.-]++/)++)(?![\w.-]*\w)|`(?:\./)?([\w.-]++(?:/[\w-]++)++)`")
 _CITED = re.compile(r"`?(?::~?|#L|,? \(?(?:lines?|L) ?~?)(\d{1,7})(?:[-–]L?(\d{1,7}))?")
-_CREATES = re.compile(r"(?i)\b(?:creat(?:e|es|ing)|new|add(?:s|ing)?|introduce|implement|write|define|extract)\b")
+_CREATES = re.compile(
+    r"(?i)\b(?:creat(?:e|es|ing)|new|add(?:s|ing)?|introduce|implement|write|define|extract|expose|build)\b"
+    r"(?:(?!\. |\b(?:to|in|from|of|for|with|like|see|using|via)\b).)*$"
+)
+_MARKED_NEW = re.compile(r"(?i)\S+[`*\s|:(\[—–-]{1,8}(?:new|create)\b")
+_LIST_TITLE = re.compile(r"\W{0,2}\w[\w /()]{0,40}:\W{0,3}")
+_NEW_THINGS = re.compile(r"(?i)\b(?:to (?:create|add)|new \w+s|deliverables)\b")
 
 
 @dataclass(slots=True)
@@ -40,17 +48,24 @@ class Mention:
     times: int = 0
     central: bool = False  # It is named outside the sections that only give background.
     in_title: bool = False
-    to_create: bool = False  # A word such as "add" or "new" stands close before it.
+    to_create: bool = False  # The text says that it is to be made.
     as_code: bool = False  # It is written in backticks, or as a call.
     owners: set[str] = field(default_factory=set[str])  # `Cart`, where the name was written `Cart.total`.
-    cited: list[tuple[int, int]] = field(default_factory=list[tuple[int, int]])
+    cited: dict[tuple[int, int], "Mention"] = field(default_factory=dict[tuple[int, int], "Mention"])  # By lines.
 
     def absorb(self, other: "Mention") -> None:
         """Count in the mentions of the same thing under another spelling."""
         self.times += other.times
         self.central |= other.central
         self.in_title |= other.in_title
-        self.cited += other.cited
+        self.to_create |= other.to_create
+        self.cited |= other.cited
+
+
+class _Role(NamedTuple):
+    fenced: Fenced
+    background: bool
+    creating: bool  # The line stands under a heading such as "Files to create".
 
 
 @dataclass(frozen=True)
@@ -70,30 +85,40 @@ class Document:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
     @cached_property
-    def _roles(self) -> list[tuple[Fenced, bool]]:
-        fences, background_level = FenceTracker(), 0
-        roles: list[tuple[Fenced, bool]] = []
+    def _roles(self) -> list[_Role]:
+        fences, background_level, creating = FenceTracker(), 0, False
+        roles: list[_Role] = []
         for text in self.lines:
             fenced = fences.read(text)
             heading = _HEADING.match(text) if fenced is Fenced.OUTSIDE else None
             if heading and not 0 < background_level < len(heading[1]):
                 background_level = len(heading[1]) if _BACKGROUND_HEADING.search(heading[2]) else 0
-            roles.append((fenced, bool(background_level or _DONE_ITEM.match(text))))
+            if heading or _LIST_TITLE.fullmatch(text):
+                creating = bool(_NEW_THINGS.search(text))
+            roles.append(_Role(fenced, bool(background_level or _DONE_ITEM.match(text)), creating))
         return roles
 
     @cached_property
     def prose(self) -> str:
         """The text with its code blocks blanked, so that offsets still hold."""
         rows = zip(self.lines, self._roles, strict=True)
-        return "\n".join(text if fenced is Fenced.OUTSIDE else " " * len(text) for text, (fenced, _) in rows)
+        return "\n".join(text if role.fenced is Fenced.OUTSIDE else " " * len(text) for text, role in rows)
 
     def block_lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line of a code block, after its offset."""
         rows = zip(self._starts, self.lines, self._roles, strict=True)
-        return ((start, text) for start, text, (fenced, _) in rows if fenced is Fenced.INSIDE)
+        return ((start, text) for start, text, role in rows if role.fenced is Fenced.INSIDE)
 
     def is_background(self, offset: int) -> bool:
-        return self._roles[bisect.bisect_right(self._starts, offset) - 1][1]
+        return self._roles[bisect.bisect_right(self._starts, offset) - 1].background
+
+    def speaks_of_creating(self, offset: int) -> bool:
+        """Say whether the thing named here is to be made, by the words just before or after it, or by its heading."""
+        row = bisect.bisect_right(self._starts, offset) - 1
+        text, column = self.lines[row], offset - self._starts[row]
+        before = text[max(column - 50, 0) : column]
+        listed_as_new = self._roles[row].creating and not any(map(str.isalpha, before))
+        return listed_as_new or bool(_CREATES.search(before) or _MARKED_NEW.match(text, column))
 
     def line_at(self, offset: int) -> TaskLine:
         row = bisect.bisect_right(self._starts, offset) - 1
@@ -115,6 +140,11 @@ class Reliance:
     names: dict[str, Mention] = field(default_factory=dict[str, Mention])
     quotes: dict[str, Mention] = field(default_factory=dict[str, Mention])
 
+    @cached_property
+    def tasks(self) -> frozenset[str]:
+        """The ids of the tasks that the text speaks of."""
+        return frozenset(id for document in self.documents for id in _OTHER_TASK.findall(document.text))
+
     def note(self, group: dict[str, Mention], text: str, document: Document, offset: int) -> Mention:
         central = not document.is_background(offset)
         mention = group.get(text) or group.setdefault(text, Mention(text, document.line_at(offset)))
@@ -122,8 +152,7 @@ class Reliance:
             mention.central, mention.line = True, document.line_at(offset)
         mention.times += 1
         mention.in_title |= document is self.title
-        before = document.text[max(offset - 40, 0) : offset].rpartition("\n")[2].rpartition(". ")[2]
-        mention.to_create |= bool(_CREATES.search(before))
+        mention.to_create = mention.to_create or document.speaks_of_creating(offset)
         return mention
 
 
@@ -143,8 +172,7 @@ def read_reliance(
         group = reliance.folders if files.is_folder(reference.path) else reliance.paths
         entry = Document(title.file, f"file_references: {reference.typed}", 0)
         mention = reliance.note(group, files.exact(reference.path) or reference.path, entry, 0)
-        mention.cited += reference.lines
-        mention.in_title = True  # A declared reference is as much the task's subject as its title is.
+        mention.cited |= {lines: reliance.note({}, reference.typed, entry, 0) for lines in reference.lines}
     return reliance
 
 
@@ -157,7 +185,9 @@ def _read_paths(reliance: Reliance, document: Document, files: FileIndex) -> Non
         group, spelling = (reliance.paths, match.path) if whole else (reliance.tails, _typed_tail(text, match))
         mention = reliance.note(group, spelling, document, match.start)
         if cited := _CITED.match(text, match.end):
-            mention.cited.append((int(cited[1]), max(int(cited[1]), int(cited[2] or 0))))
+            lines = int(cited[1]), max(int(cited[1]), int(cited[2] or 0))
+            known = {cited[0]: mention.cited[lines]} if lines in mention.cited else {}
+            mention.cited[lines] = reliance.note(known, cited[0], document, match.start)
     for match in _FOLDER.finditer(text):
         if files.is_folder(folder := (match[1] or match[2]).rstrip("/")):
             reliance.note(reliance.folders, folder, document, match.start())
@@ -188,6 +218,7 @@ def _read_names(reliance: Reliance, document: Document, files: FileIndex) -> Non
                 mention.owners.add(owner)
 
 
+@lru_cache(maxsize=50_000)
 def is_distinctive(name: str) -> bool:
     """Say whether a word is spelt as only code is: `snake_case`, `camelCase` or `--flag`."""
     return bool(_UNLIKE_PROSE.search(name))

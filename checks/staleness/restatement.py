@@ -1,8 +1,9 @@
-"""This rule finds a later commit that says in its subject what the task's title says."""
+"""This rule finds a later commit that says what the task's title says, in the files that the task relies on."""
 
 import math
 import re
 from collections import Counter
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from ...store.formats.layout import is_code
@@ -12,64 +13,70 @@ from .present import is_prose
 from .reading import Mention
 from .result import FindingKind, StaleFinding
 
+_LABELS = re.compile(r"^\w+(?:\([^)]*\))?!?: |^[A-Za-z]+-[\d.]+\b|\([t#]\d[^)]*\)")  # `fix(ui): `, `APP-12`, `(t42)`.
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|[^\W\x00-\x7f]+")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
-_FILLER = frozenset(("the", "and", "for", "with", "from", "into", "when", "that", "not", "add", "fix"))
-_LIKENESS = 0.6
+_FILLER = frozenset(
+    ("the", "and", "for", "with", "from", "into", "when", "that", "not", "add", "fix", "to", "in", "of")
+)
 _FEWEST_TERMS = 2
+_WORTH_A_LOOK = 0.45
+_SAME_FILES = 0.2  # What it adds to the likeness of two titles when the commit changes just the task's files.
+_ALIKE = 0.65
 
 
 def _terms(text: str) -> frozenset[str]:
-    words = (word.lower() for word in _WORD.findall(text))
+    words = (word.lower() for word in _WORD.findall(_LABELS.sub("", text)))
     return frozenset(_ENDING.sub("", word) for word in words if word not in _FILLER)
 
 
-class Subjects:
+class SubjectIndex:
     """It compares titles with the subjects of commits. A word counts for more the fewer subjects have it."""
 
     def __init__(self, history: History) -> None:
-        self._history = history
+        self._subjects = history.subjects
 
     @cached_property
     def _commits(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
-        for number, subject in enumerate(self._history.subjects):
+        for number, subject in enumerate(self._subjects):
             for term in _terms(subject):
                 found.setdefault(term, []).append(number)
         return found
 
-    def like(self, title: str) -> list[tuple[int, float]]:
-        """Return the commits whose subjects cover most of the title, with the share covered, the best first."""
-        size = len(self._history.ids)
-        weights = {term: math.log(1 + size / max(len(self._commits.get(term, ())), 1)) for term in _terms(title)}
-        covered: dict[int, float] = {}
-        shared: Counter[int] = Counter()
-        for term, weight in weights.items():
-            for number in self._commits.get(term, ()):
-                covered[number] = covered.get(number, 0) + weight
-                shared[number] += 1
-        total = sum(weights.values())
-        shares = [(number, weight / total) for number, weight in covered.items() if shared[number] >= _FEWEST_TERMS]
-        return sorted((item for item in shares if item[1] >= _LIKENESS), key=lambda item: (-item[1], item[0]))
+    def _weight(self, terms: Collection[str]) -> float:
+        return sum(math.log(1 + len(self._subjects) / max(len(self._commits.get(term, ())), 1)) for term in terms)
+
+    def like(self, title: str, among: Collection[int]) -> Iterator[tuple[int, float]]:
+        """Yield those of these commits that share words with the title, each with a likeness from 0 to 1."""
+        terms = _terms(title)
+        shared = Counter(number for term in terms for number in self._commits.get(term, ()) if number in among)
+        for number in (number for number, count in shared.items() if count >= _FEWEST_TERMS):
+            others = _terms(self._subjects[number])
+            yield number, self._weight(terms & others) / math.sqrt(self._weight(terms) * self._weight(others))
 
 
-def observe_restatement(case: Case, subjects: Subjects) -> None:
+def observe_restatement(case: Case, subjects: SubjectIndex) -> None:
     history, title = case.period.history, case.reliance.title
-    own = [(number, 1.0) for number in history.of_family(case.task) if case.task in history.commit(number).tasks]
-    later = history.since(case.period.start)
-    relied_on = {*case.homes, *case.files, *(trail.first_path for trail, _ in case.files.values())}
-    for number, likeness in (*([] if case.under_way else own), *subjects.like(title.text)):
-        commit, paths = history.commit(number), history.changes[number]
-        is_own = case.task in commit.tasks
-        if not later.of([number]) or (is_own and case.under_way) or case.of_prerequisite(commit):
+    span = history.since(case.period.start)
+    later = {*span.aside, *range(span.baseline + 1, len(history.ids))}
+    own = {number for number in history.of_family(case.task.id) if case.task.id in history.commit(number).tasks} & later
+    relied_on = {path for trail in case.trails for path in (trail.first_path, trail.path)}
+    candidates: list[tuple[float, int, str]] = []
+    for number, likeness in {**dict(subjects.like(title.text, later)), **dict.fromkeys(own, 1.0)}.items():
+        commit = history.commit(number)
+        if likeness < _WORTH_A_LOOK or case.of_prerequisite(commit) or (number not in own and case.foresees(commit)):
             continue
-        # A commit that only records the task, in this tracker or in another, restates it without doing it.
-        work = [path for path in paths if path in relied_on] or [
-            path for path in paths if is_code(path) and (is_own or not (relied_on or is_prose(path)))
-        ]
-        if work:
-            mention = Mention(title.text, title.line_at(0), 1, central=True, in_title=True)
-            finding = StaleFinding(FindingKind.RESTATED, work[0], "", commit, mention.line)
-            case.checked.append(mention)
-            case.observations.append(Observation(finding, mention, likeness))
-            return
+        paths = list(filter(is_code, history.changes[number]))
+        shared = [path for path in paths if path in relied_on]
+        # A commit that only records the task, here or in another tracker, restates it without doing it.
+        if work := shared or [path for path in paths if number in own or not is_prose(path)]:
+            overlap = len(shared) / math.sqrt(len(paths) * len(relied_on)) if shared else 0.0
+            elsewhere = 0.8 if relied_on and not shared and number not in own else 1.0
+            candidates.append((min(likeness * elsewhere + _SAME_FILES * overlap, 1.0), -number, work[0]))
+    likeness, number, path = max(candidates, default=(0.0, 0, ""))
+    if likeness >= _ALIKE:
+        mention = Mention(title.text, title.line_at(0), 1, central=True, in_title=True)
+        finding = StaleFinding(FindingKind.RESTATED, path, "", history.commit(-number), mention.line)
+        case.checked.append(mention)
+        case.observations.append(Observation(finding, mention, likeness))

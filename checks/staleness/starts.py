@@ -8,7 +8,8 @@ from ...store.formats.ids import id_order
 from ...store.formats.references import COMMIT_ID, split_baseline
 from ...store.formats.task import Task
 from ...store.project import Project
-from ...store.vcs.history import History, first_seen, merge_base
+from ...store.vcs.history import History, merge_base
+from ...store.vcs.task_versions import TaskVersion, TaskVersions
 
 _MINUTE = 60
 
@@ -19,13 +20,13 @@ class Start:
     gap: str = ""  # Why some or all of the task's past cannot be seen.
 
 
-def find_starts(project: Project, history: History, tasks: Sequence[Task]) -> dict[str, Start]:
+def find_starts(project: Project, history: History, versions: TaskVersions, tasks: Sequence[Task]) -> dict[str, Start]:
     """Return where each task starts: at its baseline, else at `created_at`, else where git first saw its file."""
     baselines = {task.id: _baseline(project, history, task) for task in tasks}
-    undated = [task.path for task in tasks if task.created_at is None and baselines[task.id] is None]
-    seen = first_seen(project, [path for path in undated if path not in history.touches])
     return {
-        task.id: _by_date(history, task, seen) if baselines[task.id] is None else Start(baselines[task.id])
+        task.id: _by_date(history, task, versions.of_task(task.id))
+        if baselines[task.id] is None
+        else Start(baselines[task.id])
         for task in tasks
     }
 
@@ -37,12 +38,12 @@ def _baseline(project: Project, history: History, task: Task) -> int | None:
     return history.numbers.get(commit)
 
 
-def _by_date(history: History, task: Task, seen: Mapping[str, int]) -> Start:
+def _by_date(history: History, task: Task, versions: list[TaskVersion]) -> Start:
     added = next(iter(history.touching(task.path)), None)
     # `created_at` is cut to the minute, so the file's own commit is more exact where it falls in that minute.
     if added is not None and (task.created_at is None or 0 <= history.times[added] - task.created_at < _MINUTE):
         commit = added
-    elif (moment := task.created_at or seen.get(task.path)) is None:
+    elif (moment := task.created_at or next((version.time for version in versions), None)) is None:
         return Start(None, "it has no created_at and git has never seen its file, so there is nothing to compare from")
     else:
         commit = history.as_of(moment) or 0

@@ -1,7 +1,7 @@
 """A period holds what happened to files, lines and words between the commit that a task saw and the present one."""
 
 import bisect
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +18,10 @@ class FileEvent(NamedTuple):
     change: FileDiff
 
 
-@dataclass(frozen=True, slots=True)
+_Step = tuple[FileEvent, Iterable[LineEdit]]
+
+
+@dataclass(frozen=True)
 class Trail:
     """A trail follows one file through a period, and through its renames."""
 
@@ -28,17 +31,37 @@ class Trail:
     before: str  # Its blob at the start. An id is empty where there is no file.
     after: str
 
-    def follow_back(self, lines: LineRange) -> list[FileEvent]:
-        """Return the events that edited what are now these lines, oldest first."""
-        steps = ((event, [(c, d, a, b) for a, b, c, d in event.change.edits]) for event in reversed(self.events))
-        return _edits_within(lines, steps)[::-1]
+    @property
+    def first_blob(self) -> str:
+        """The file's earliest version in the period, also if it did not exist at the start."""
+        return self.before or self.events[0].change.after
+
+    def last_of(self, events: Sequence[FileEvent]) -> FileEvent | None:
+        """Return the last of these events that happened to this file."""
+        return next((event for event in reversed(events) if (event.step, event.change.path) in self._places), None)
+
+    @cached_property
+    def _places(self) -> set[tuple[int, str]]:
+        return {(event.step, event.change.path) for event in self.events}
 
     def follow(self, lines: LineRange) -> list[FileEvent]:
         """Return the events that edited what were these lines at the start, oldest first."""
-        return _edits_within(lines, ((event, event.change.edits) for event in self.events))
+        return _track(lines, ((event, event.change.edits) for event in self.events))[0]
+
+    def follow_back(self, lines: LineRange) -> list[FileEvent]:
+        """Return the events that edited what are now these lines, oldest first."""
+        return _track(lines, self._backwards())[0][::-1]
+
+    def origin_of(self, lines: LineRange) -> LineRange:
+        """Return where these present lines stood at the start. If all are new, the range ends before it begins."""
+        return _track(lines, self._backwards())[1]
+
+    def _backwards(self) -> Iterator[_Step]:
+        return ((event, ((c, d, a, b) for a, b, c, d in event.change.edits)) for event in reversed(self.events))
 
 
-def _edits_within(lines: LineRange, steps: Iterable[tuple[FileEvent, Sequence[LineEdit]]]) -> list[FileEvent]:
+def _track(lines: LineRange, steps: Iterable[_Step]) -> tuple[list[FileEvent], LineRange]:
+    """Carry a range of lines through edits. Return the events that touched it, and where it ends up."""
     first, last = lines
     found: list[FileEvent] = []
     for event, edits in steps:
@@ -50,15 +73,14 @@ def _edits_within(lines: LineRange, steps: Iterable[tuple[FileEvent, Sequence[Li
             if start > last + (not removed):
                 break
             touched |= end > first
-            new_first = (
-                first + new_end - end if end <= first else min(new_first, new_start) if start > first else new_start
-            )
+            if start <= first:
+                new_first = first + new_end - end if end <= first else new_start
             new_last = last + new_end - end if end <= last else new_end - 1
         first, last = new_first, new_last
         found += [event] if touched else []
         if first > last:
             break
-    return found
+    return found, (first, last)
 
 
 class Timeline:

@@ -17,28 +17,28 @@ class RecordCache:
 
     def __init__(self, path: Path) -> None:
         # The marshal format belongs to one version of Python.
-        self._path = path.with_name(f"{path.name}.{sys.implementation.cache_tag}.sqlite")
+        self._path = path.with_name(f"{path.name}.{sys.implementation.cache_tag}.db")
 
     def load(self, keys: Iterable[str]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         with self._tolerating_failure(), self._opened() as database:
             for key in set(keys):
-                for (value,) in database.execute("SELECT value FROM records WHERE key = ?", (key,)):
-                    with contextlib.suppress(zlib.error):  # A damaged record fails its checksum.
-                        found[key] = marshal.loads(zlib.decompress(value))
+                for value, checksum in database.execute("SELECT value, checksum FROM records WHERE key = ?", (key,)):
+                    if zlib.crc32(value) == checksum:
+                        found[key] = marshal.loads(value)
         return found
 
     def save(self, records: Mapping[str, Any]) -> None:
-        rows = [(key, zlib.compress(marshal.dumps(value), 1)) for key, value in records.items()]
+        rows = [(key, data := marshal.dumps(value), zlib.crc32(data)) for key, value in records.items()]
         with self._tolerating_failure(), self._opened() as database:
-            database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?)", rows)
+            database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", rows)
 
     @contextlib.contextmanager
     def _opened(self) -> Generator[sqlite3.Connection]:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with contextlib.closing(sqlite3.connect(self._path, timeout=_WAIT_SECONDS)) as database, database:
             database.execute("PRAGMA synchronous = OFF")
-            database.execute("CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, value BLOB)")
+            database.execute("CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, value BLOB, checksum INT)")
             yield database
 
     @contextlib.contextmanager

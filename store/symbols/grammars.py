@@ -18,6 +18,7 @@ class Grammar:
     query: str
     entry: str = "language"  # The function of `module` that returns the grammar.
     optional: bytes = b""  # Characters that a formatter may add, drop or exchange.
+    defining: re.Pattern[bytes] | None = None  # It is found in a line that defines a name, put as a NUL byte.
 
 
 _PYTHON = """
@@ -133,8 +134,11 @@ _SHELL = """
 [(string_content) (raw_string)] @text
 """
 
+_PYTHON_LINE = re.compile(rb"\b(?:def|class)\s+\0(?!\w)|^\s{0,4}\0\s*[:=]")
+_SHELL_LINE = re.compile(rb"\bfunction\s+\0|(?<![\w-])\0\s*\(\s*\)|^(?:[a-z]+\s+(?:-\w+\s+)*)?\0=")
+
 GRAMMARS = {
-    "python": Grammar("tree_sitter_python", _PYTHON, optional=b"\"';"),
+    "python": Grammar("tree_sitter_python", _PYTHON, optional=b"\"';", defining=_PYTHON_LINE),
     "javascript": Grammar(
         "tree_sitter_javascript",
         _JAVASCRIPT + _FIELDS.format(field="field_definition", name="property"),
@@ -147,7 +151,7 @@ GRAMMARS = {
     "java": Grammar("tree_sitter_java", _JAVA),
     "c": Grammar("tree_sitter_c", _C),
     "cpp": Grammar("tree_sitter_cpp", _CPP),
-    "shell": Grammar("tree_sitter_bash", _SHELL, optional=b";"),
+    "shell": Grammar("tree_sitter_bash", _SHELL, optional=b";", defining=_SHELL_LINE),
 }
 _EXTENSIONS = {
     extension: language
@@ -177,3 +181,16 @@ def language_of(path: str, data: bytes = b"") -> str | None:
         return _EXTENSIONS.get(name.rpartition(".")[2].lower())
     shebang = _SHEBANG.match(data)
     return _INTERPRETERS[shebang[1]] if shebang else None
+
+
+def may_define(path: str, data: bytes, name: str) -> bool:
+    """Say, without parsing, whether any line of this content looks as if it could define the name."""
+    spelt, grammar = name.encode(errors="replace"), GRAMMARS.get(language_of(path, data) or "")
+    if grammar is None or grammar.defining is None:
+        return spelt in data
+    end = 0
+    while (place := data.find(spelt, end)) >= 0:
+        start, end = data.rfind(b"\n", 0, place) + 1, data.find(b"\n", place) + 1 or len(data)
+        if grammar.defining.search(data[start:end].replace(spelt, b"\0")):
+            return True
+    return False

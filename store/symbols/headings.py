@@ -1,22 +1,22 @@
 """In Markdown, each heading defines the section beneath it."""
 
 import re
+from collections.abc import Iterator
 
+from ..fences import Fenced, FenceTracker
 from .definition import Definition, SymbolKind, digest
 
-_MARKS = re.compile(
-    rb"\A---\r?\n(?s:.*?)\n---\r?$"  # Front matter, where `#` starts a comment.
-    rb"|^[ \t]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)(?:^[ \t]*+(?P=fence)[`~]*+[ \t\r]*$|\Z)"
-    rb"|^ {0,3}(?P<level>#{1,6})[ \t]++(?P<title>[^\n]++)",
-    re.M,
-)
+_FRONT_MATTER = re.compile(rb"---\r?\n.*?\n---\r?$", re.S | re.M)  # In there, `#` starts a comment.
+# The match starts at the line break before its line, which lets the search skip from one line to the next.
+_HEADING_OR_FENCE = re.compile(rb"\n(?: {0,3}(?P<level>#{1,6})[ \t]++(?P<title>.++)|[ \t>*\d.-]*+(?:```|~~~).*+)")
 _COMMENT = re.compile(rb"<!--.*?-->", re.S)
 
 
 def parse_markdown(data: bytes) -> list[Definition]:
     """Return a definition for each `#` heading. Its section ends at the next heading of its level or above."""
-    headings = [mark for mark in _MARKS.finditer(data) if mark["level"]]
-    ends = [len(data)] * len(headings)
+    text = b"\n" + data.removesuffix(b"\n")
+    headings = list(_headings(text))
+    ends = [len(text)] * len(headings)
     above: list[int] = []
     names: list[tuple[str, str]] = []
     for number, heading in enumerate(headings):
@@ -28,9 +28,16 @@ def parse_markdown(data: bytes) -> list[Definition]:
     found: list[Definition] = []
     line, counted = 1, 0
     for heading, end, (name, qualified) in zip(headings, ends, names, strict=True):
-        line += data.count(b"\n", counted, heading.start())
+        line += text.count(b"\n", counted, heading.start())
         counted = heading.start()
-        body = _COMMENT.sub(b"", data[heading.end() : end]).translate(None, b" \t\r\n")
-        last = line + data.count(b"\n", counted, end - 1)
+        body = _COMMENT.sub(b"", text[heading.end() : end]).translate(None, b" \t\r\n")
+        last = line + text.count(b"\n", heading.end(), end)
         found.append(Definition(SymbolKind.HEADING, name, qualified, line, last, "", digest(body), len(body)))
     return found
+
+
+def _headings(text: bytes) -> Iterator[re.Match[bytes]]:
+    fences, front_matter = FenceTracker(), _FRONT_MATTER.match(text, 1)
+    for match in _HEADING_OR_FENCE.finditer(text, front_matter.end() if front_matter else 0):
+        if fences.read(match[0].decode(errors="replace")) is Fenced.OUTSIDE and match["level"]:
+            yield match

@@ -55,7 +55,7 @@ class SymbolIndex:
     def of_blobs(self, blobs: Iterable[Blob], loaded: Mapping[str, bytes] | None = None) -> dict[Blob, Definitions]:
         """Return the definitions in each blob. `loaded` holds any contents that the caller has already read."""
         blobs, loaded = set(blobs), loaded or {}
-        keys = {blob: f"{blob[0]} {language_of(blob[1])}" for blob in blobs if _may_define(blob[1])}
+        keys = {blob: f"{blob[0]} {language_of(blob[1])}" for blob in blobs if _has_grammar(blob[1])}
         rows = self._cache.load(keys.values())
         unseen = list({key: blob for blob, key in keys.items() if key not in rows}.items())
         for start in range(0, len(unseen), _BATCH):
@@ -82,7 +82,7 @@ class SymbolIndex:
     def defining(self, commit: str, names: Collection[str]) -> dict[str, list[tuple[str, Definition]]]:
         """Return, for each plain or dotted name, the files that define it at this commit, with the definitions."""
         words = {name.rpartition(".")[2] for name in names}
-        paths = [path for path in files_with_words(self._git, commit, words) if is_code(path) and _may_define(path)]
+        paths = [path for path in files_with_words(self._git, commit, words) if is_code(path) and _has_grammar(path)]
         found: dict[str, list[tuple[str, Definition]]] = {name: [] for name in names}
         for (_, path), definitions in sorted(self.at((commit, path) for path in paths).items()):
             for definition in (each for each in definitions if each.name in words):
@@ -108,7 +108,7 @@ class SymbolIndex:
         return changes
 
 
-def _may_define(path: str) -> bool:
+def _has_grammar(path: str) -> bool:
     return language_of(path) is not None or "." not in path.rpartition("/")[2]
 
 

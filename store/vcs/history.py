@@ -6,15 +6,14 @@ import os
 import unicodedata
 import zlib
 from array import array
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..formats.ids import ids_in_subject, parent_of
-from ..formats.layout import TASKS
 from ..project import Project
 from ..state import cache
-from .git import Git, literal, local_timeout
+from .git import Git, local_timeout
 
 _CACHE_VERSION = "history-2"
 _WORTH_SAVING = 100
@@ -248,15 +247,3 @@ def merge_base(git: Git, one: str, other: str) -> str:
     """Return the newest commit that both descend from. It is empty if there is none, or if git knows neither."""
     result = git.attempt("merge-base", "--end-of-options", one, other)
     return "" if result.code else result.text
-
-
-def first_seen(project: Project, paths: Collection[str]) -> dict[str, int]:
-    """Return the time of the commit that first added each of these task files, for those that git has seen."""
-    git = project.data_git
-    if not paths or git.commit_id("HEAD") is None:
-        return {}
-    folder = project.tasks_folder.relative_to(git.folder.resolve()).as_posix()
-    added = ("log", "-z", "--format=%x01%H %ct%x00%s", "--name-only", "--diff-filter=A", "--no-renames", "--root")
-    log = _parse(git.run(*added, "--", literal(folder)).data)
-    times = {TASKS + path.removeprefix(folder): int(header[-1]) for header, _, files in log for path in files}
-    return {path: times[path] for path in paths if path in times}

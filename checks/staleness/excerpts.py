@@ -1,0 +1,60 @@
+"""Many tasks look at many old versions of a few large files, and parsing all of those would take most of the time.
+
+So the old lines of one definition are parsed alone, inside the heads of the definitions around it.
+"""
+
+from ...store.symbols.definition import Definition
+from ...store.symbols.index import parse
+from .present import Versions
+from .timeline import LineRange, Trail
+
+_LARGE_FILE = 20_000
+_LARGE_CLASS = 300
+
+
+def watched_lines(versions: Versions, trail: Trail, now: Definition) -> LineRange:
+    """Return the present lines in which an edit is a change to this definition.
+
+    A class of hundreds of lines changes all the time, so only its head counts, and the members that a task names.
+    """
+    if now.last_line - now.first_line > _LARGE_CLASS and (members := _members(versions, trail, now)):
+        return now.first_line, max(now.first_line, members[0].first_line - 1)
+    return now.first_line, now.last_line
+
+
+def changed_predecessor(versions: Versions, trail: Trail, now: Definition) -> Definition | None:
+    """Return the definition as it was, if an excerpt shows that it was different. Otherwise the whole file decides."""
+    old_text = versions.text(trail.before)
+    first, last = trail.origin_of((now.first_line, now.last_line))
+    if len(old_text) < _LARGE_FILE or first > last:
+        return None
+    head, tail = _frame(versions, trail, now)
+    lines = old_text.split(b"\n", last)[first - 1 : last]
+    found = [each for each in parse(trail.path, b"\n".join([*head, *lines, *tail])) if each.name == now.name]
+    if len(found) != 1 or (found[0].signature, found[0].body) == (now.signature, now.body):
+        return None
+    shift = first - 1 - len(head)
+    old = found[0]
+    return old._replace(qualified=now.qualified, first_line=old.first_line + shift, last_line=old.last_line + shift)
+
+
+def _frame(versions: Versions, trail: Trail, inner: Definition) -> tuple[list[bytes], list[bytes]]:
+    """Return the lines that open the definitions around this one, and the lines that close them."""
+    head: list[bytes] = []
+    tail: list[bytes] = []
+    defined = versions.definitions(trail.after, trail.path)
+    for name in inner.qualified.split(".")[:-1]:
+        for outer in (each for each in defined.get(name, ()) if _within(inner, each)):
+            lines, members = versions.lines(trail.after, outer), _members(versions, trail, outer)
+            head += lines[: members[0].first_line - outer.first_line]
+            tail[:0] = [b"}"] if lines[-1].lstrip().startswith(b"}") else []
+    return head, tail
+
+
+def _within(inner: Definition, outer: Definition) -> bool:
+    return outer.first_line < inner.first_line <= outer.last_line
+
+
+def _members(versions: Versions, trail: Trail, outer: Definition) -> list[Definition]:
+    defined = (each for group in versions.definitions(trail.after, trail.path).values() for each in group)
+    return sorted((each for each in defined if _within(each, outer)), key=lambda each: each.first_line)
