@@ -3,7 +3,8 @@
 import time
 import zlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from operator import attrgetter
@@ -25,6 +26,8 @@ from .task import Level, Problem, Status, Task, parse_task, says_implementing
 
 Entry = Task | Problem
 _LIVE = TASKS, r"[tT]\d+|new"  # The folder of live tasks, and its subfolders that hold some.
+_LARGE = 600  # Above this many tasks, loading even the cache would delay the board's first frame.
+_OPENING_TASKS = 15  # This many cards fill a lane on a tall screen.
 # Times are parsed as local time, so a cache from another time zone is of no use.
 _CACHE_VERSION = f"tasks-3 {time.timezone} {time.altzone}"
 _PLAIN_FIELDS = attrgetter(*(field.name for field in fields(Task)[4:]))
@@ -128,16 +131,25 @@ class BacklogReader:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._cache_path = project.state / "cache" / "tasks"
-        rows: dict[str, tuple[Stamp, Any]] = cache.load(self._cache_path, _CACHE_VERSION) or {}
-        self._known = {path: (stamp, _from_row(row)) for path, (stamp, row) in rows.items()}
+        self._opening_path = self._cache_path.with_name("opening")
         self._unsaved = 0
         self._last: Backlog | None = None
+
+    @cached_property
+    def _known(self) -> dict[str, tuple[Stamp, Entry]]:
+        rows: dict[str, tuple[Stamp, Any]] = cache.load(self._cache_path, _CACHE_VERSION) or {}
+        return {path: (stamp, _from_row(row)) for path, (stamp, row) in rows.items()}
 
     def read(self, budget: float | None = None, touched: tuple[str, ...] = ()) -> Backlog:
         """Return the backlog as it is now. After `budget` seconds of parsing, the remaining files are only counted.
 
+        A first read with a budget may stop short of counting them all.
         Given the paths of `touched` files, it takes all others to be as it last saw them.
         """
+        is_first_glance = budget is not None and self._last is None
+        if is_first_glance and (opening := self._read_opening()):
+            self._last = opening
+            return opening
         files = self._files(touched)
         deadline = None if budget is None else time.monotonic() + budget
         known: dict[str, tuple[Stamp, Entry]] = {}
@@ -150,6 +162,8 @@ class BacklogReader:
                 unread += 1
                 if old:
                     known[path] = old
+                elif is_first_glance and not self._known and unread > _LARGE:
+                    break
             else:
                 try:
                     entry = read_entry(self._project, path)
@@ -167,10 +181,19 @@ class BacklogReader:
             self._last = replace(self._last, released=released)
         return self._last
 
-    def _files(self, touched: tuple[str, ...]) -> list[tuple[str, Stamp]]:
+    def _read_opening(self) -> Backlog | None:
+        """Read only the files that lead a large backlog, so that the board's first frame costs the same at any size."""
+        paths: list[str] = cache.load(self._opening_path, _CACHE_VERSION) or []
+        entries: list[Entry] = []
+        for path in paths:
+            with suppress(FileNotFoundError):
+                entries.append(read_entry(self._project, path))
+        return _assemble(entries, unread=1) if entries else None
+
+    def _files(self, touched: tuple[str, ...]) -> Iterable[tuple[str, Stamp]]:
         root = self._project.root
         if not touched or self._last is None or self._last.unread:
-            return list(markdown_files(root, *_LIVE))
+            return markdown_files(root, *_LIVE)
         others = [(path, stamp) for path, (stamp, _) in self._known.items() if path not in touched]
         return [*others, *(file for path in set(touched) for file in markdown_file(root, path, *_LIVE))]
 
@@ -180,6 +203,19 @@ class BacklogReader:
             self._unsaved = 0
             rows = {path: (at, _to_row(task)) for path, (at, task) in self._known.items() if isinstance(task, Task)}
             cache.save(self._cache_path, _CACHE_VERSION, rows)
+            cache.save(self._opening_path, _CACHE_VERSION, _opening(self._last) if self._last else [])
+
+
+def _opening(backlog: Backlog) -> list[str]:
+    """Return the paths of the first few tasks of each kind and of those that they wait on, if the backlog is large."""
+    if len(backlog.tasks) <= _LARGE:
+        return []
+    kinds: dict[tuple[Status, bool], list[Task]] = {}
+    for task in backlog.in_pick_order():
+        kinds.setdefault((task.status, bool(backlog.waits_on(task))), []).append(task)
+    first = [task for tasks in kinds.values() for task in tasks[:_OPENING_TASKS]]
+    awaited = (backlog.tasks[id] for task in first for id in task.depends if id in backlog.tasks)
+    return sorted({task.path for task in (*first, *awaited)})
 
 
 def _released(project: Project, backlog: Backlog) -> frozenset[str]:
