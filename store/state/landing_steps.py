@@ -12,7 +12,11 @@ class LandingDetail(TypedDict):
     base: str
     before: str
     tip: str
-    after: NotRequired[str]  # The merge commit, once it is made.
+    after: NotRequired[str]  # The commit that the branch moves to, once it is made.
+    work: NotRequired[str]  # The frozen work: `tip`, or a private commit on it with the uncommitted files.
+    method: NotRequired[str]
+    drop_ignored: NotRequired[bool]
+    branch: NotRequired[str]  # For a pull request, the remote's branch that moves from `before` to `after`.
 
 
 class ArchiveDetail(TypedDict):
@@ -25,9 +29,14 @@ class ArchiveDetail(TypedDict):
     carried: dict[str, str]  # The text of each new task for deferred items, by its path.
     landed: bool
     drop_ignored: bool
+    work: NotRequired[str]  # The frozen work that landed.
+    also_on: NotRequired[str]  # A branch that has the claim and is not checked out.
+    folded_from: NotRequired[list[str]]  # The other parents that list a task which leaves.
+    usage: NotRequired[dict[str, str]]  # The keys that record what the task's agents spent.
 
 
 class ReleaseDetail(TypedDict):
     path: str
     lines: KeyLines
     lock: SeenLock
+    also_on: NotRequired[str]

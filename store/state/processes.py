@@ -14,19 +14,26 @@ _running: set["subprocess.Popen[bytes]"] = set()
 
 
 def finish(process: "subprocess.Popen[bytes]", data: bytes | None, timeout: float) -> tuple[bytes, bytes]:
-    """The output of a process that leads its own session. Past `timeout` it is ended, and TimeoutExpired raised."""
-    _running.add(process)
-    try:
+    """Return the output of a process that leads its own session. Past `timeout` it is ended, with TimeoutExpired."""
+    with supervised(process):
         output, errors = process.communicate(data, timeout)
-    except BaseException:
-        _end(process)
-        raise
-    finally:
-        _running.discard(process)
     return output or b"", errors or b""
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+@contextlib.contextmanager
+def supervised(process: "subprocess.Popen[bytes]") -> Generator[None]:
+    """End a process that leads its own session, with its children, if the block fails or aitboard exits."""
+    _running.add(process)
+    try:
+        yield
+    except BaseException:
+        end_group(process)
+        raise
+    finally:
+        _running.discard(process)
+
+
+def end_group(process: "subprocess.Popen[bytes]") -> None:
     # SIGTERM comes first, since git removes its lock files on it.
     for number in (signal.SIGTERM, signal.SIGKILL):
         with contextlib.suppress(OSError, subprocess.TimeoutExpired):
@@ -37,7 +44,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 @atexit.register
 def end_children() -> None:
     for process in list(_running):
-        _end(process)
+        end_group(process)
 
 
 @contextlib.contextmanager
@@ -97,6 +104,31 @@ def _is_running(pid: int) -> bool:
     except psutil.Error:
         # Another user's process may be hidden from view, and still answers a signal.
         return psutil.pid_exists(pid)
+
+
+@dataclass(frozen=True, slots=True)
+class LeftRunning:
+    pid: int
+    command: str
+
+
+def left_running(folder: Path | None, variable: str, value: str) -> list[LeftRunning]:
+    """Return the processes that work inside `folder`, or whose environment gives `variable` this value.
+
+    The caller, the processes that led to it and the ones that it started are not among them.
+    """
+    import psutil
+
+    me = psutil.Process()
+    ours = {me, *me.parents(), *me.children(recursive=True)}
+    found: list[LeftRunning] = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if process in ours or process.status() == psutil.STATUS_ZOMBIE:
+                continue
+            if (folder and Path(process.cwd()).is_relative_to(folder)) or process.environ().get(variable) == value:
+                found.append(LeftRunning(process.pid, " ".join(process.cmdline()) or process.name()))
+    return found
 
 
 def git_commit_runs_in(folder: Path) -> bool:

@@ -1,22 +1,27 @@
 """Merges made off to the side, so that one that fails leaves every checkout, index and branch as it was."""
 
 import os
-import shutil
 import tempfile
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import Refused
 from ..files import write_bytes
+from ..formats.layout import TASKS, is_code
 from ..formats.task_merge import merge_task
 from ..project import Project
 from ..text import listed
 from .git import Git, GitError, literal
+from .overrides import NOBODY
+from .scratch import checked_out_with_hooks
 from .work import Workspace, checkouts
+from .working_tree import LeftOut, write_tree
 
-_NOBODY = {f"GIT_{role}_{key}": "aitboard" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
+HOOK_SECONDS = 1800  # A hook may run a linter, or the tests.
+# A fixed time makes equal work give an equal commit. A late one keeps git's search for a fork short.
+_PRIVATE = {**NOBODY, "GIT_AUTHOR_DATE": "@4000000000 +0000", "GIT_COMMITTER_DATE": "@4000000000 +0000"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,42 +30,11 @@ class Trial:
     untried: str = ""  # Why there is no answer.
 
 
-@contextmanager
-def scratch_objects(project: Project) -> Generator[dict[str, str]]:
-    """An environment in which git reads the project's objects and writes new ones to a temporary folder."""
-    with tempfile.TemporaryDirectory(prefix="aitboard-") as scratch:
-        Path(scratch, "info").mkdir()
-        Path(scratch, "info", "alternates").write_bytes(os.fsencode(project.common / "objects") + b"\n")
-        yield {"GIT_OBJECT_DIRECTORY": scratch}
-
-
-def as_it_stands(workspace: Workspace, env: dict[str, str]) -> str:
-    """A scratch commit of the worktree with its uncommitted and untracked files, made through a copy of its index."""
-    if workspace.folder is None:
-        return workspace.tip
-    git = Git(workspace.folder)
-    copy = Path(env["GIT_OBJECT_DIRECTORY"], f"index-{os.urandom(4).hex()}")
-    index = Path(git.text("rev-parse", "--absolute-git-dir"), "index")
-    if index.exists():
-        shutil.copy2(index, copy)
-    env = {**env, **_NOBODY, "GIT_INDEX_FILE": str(copy)}
-    git.run("add", "--all", env=env)
-    tree = git.run("write-tree", env=env).text
-    return git.run("commit-tree", "--no-gpg-sign", "-m", "trial", "-p", "HEAD", tree, env=env).text
-
-
-def trial_merge(project: Project, one: Workspace, other: Workspace) -> Trial:
-    try:
-        with scratch_objects(project) as env:
-            ends = as_it_stands(one, env), as_it_stands(other, env)
-            command = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", *ends)
-            result = project.git.attempt(*command, env=env)
-    except (GitError, OSError) as error:
-        return Trial(untried=str(error))
-    if result.code in (0, 1) and result.data:
-        return Trial(tuple(dict.fromkeys(filter(None, result.text.split("\0")[1:]))))
-    too_old = result.code == 129 or "--write-tree" in result.errors
-    return Trial(untried="a trial merge needs git 2.38 or later" if too_old else result.cause)
+@dataclass(frozen=True, slots=True)
+class FrozenCheckout:
+    tree: str
+    commit: str
+    left_out: tuple[LeftOut, ...] = ()
 
 
 class MergeConflict(Refused):
@@ -69,31 +43,95 @@ class MergeConflict(Refused):
         self.paths = paths
 
 
-def merged(git: Git, scratch: Path, ours: str, theirs: str, subject: str) -> str:
-    """A commit that holds both, from a real `git merge` in a scratch worktree, with the user's hooks and signing."""
+@contextmanager
+def scratch_objects(project: Project) -> Generator[dict[str, str]]:
+    """Yield an environment in which git reads the project's objects and writes new ones to a temporary folder."""
+    with tempfile.TemporaryDirectory(prefix="aitboard-") as scratch:
+        Path(scratch, "info").mkdir()
+        Path(scratch, "info", "alternates").write_bytes(os.fsencode(project.common / "objects") + b"\n")
+        yield {"GIT_OBJECT_DIRECTORY": scratch}
+
+
+def tree_of(git: Git, commit: str) -> str:
+    return git.text("rev-parse", "--verify", f"{commit}^{{tree}}")
+
+
+def private_commit(git: Git, tree: str, parents: Iterable[str], env: Mapping[str, str] | None = None) -> str:
+    """Make a commit that never reaches a branch, and so needs no identity, hook or signature."""
+    options = (word for parent in parents for word in ("-p", parent))
+    return git.run("commit-tree", "--no-gpg-sign", "-m", "trial", *options, tree, env={**(env or {}), **_PRIVATE}).text
+
+
+def freeze(git: Git, workspace: Workspace, env: Mapping[str, str] | None = None) -> FrozenCheckout:
+    """Store the worktree with its uncommitted and untracked files. If there are none, the commit is its tip."""
+    committed = tree_of(git, workspace.tip)
+    tree, left_out = write_tree(workspace.folder, env) if workspace.folder else (committed, ())
+    commit = workspace.tip if tree == committed else private_commit(git, tree, [workspace.tip], env)
+    return FrozenCheckout(tree, commit, left_out)
+
+
+def as_it_stands(workspace: Workspace, env: dict[str, str]) -> str:
+    """Return a commit of the worktree with its uncommitted and untracked files."""
+    return freeze(Git(workspace.folder), workspace, env).commit if workspace.folder else workspace.tip
+
+
+def merge_trees(git: Git, ours: str, theirs: str, env: Mapping[str, str] | None = None) -> tuple[str, list[str]]:
+    """Merge two commits without a checkout, and return the tree with the paths that conflict in it."""
+    result = git.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs, env=env)
+    if result.code in (0, 1) and result.data:
+        tree, *paths = result.text.split("\0")
+        return tree, list(dict.fromkeys(filter(None, paths)))
+    too_old = result.code == 129 or "--write-tree" in result.errors
+    raise GitError("a trial merge needs git 2.38 or later" if too_old else result.cause)
+
+
+def trial_merge(project: Project, one: Workspace, other: Workspace) -> Trial:
+    try:
+        with scratch_objects(project) as env:
+            return Trial(tuple(merge_trees(project.git, as_it_stands(one, env), as_it_stands(other, env), env)[1]))
+    except (GitError, OSError) as error:
+        return Trial(untried=str(error))
+
+
+def merged_privately(git: Git, base: str, commits: Iterable[str]) -> str:
+    """Return a private commit that holds the code of them all. A conflict in task data is left for a real merge."""
+    for commit in commits:
+        tree, conflicts = merge_trees(git, base, commit)
+        if code := list(filter(is_code, conflicts)):
+            raise MergeConflict(code)
+        base = private_commit(git, tree, dict.fromkeys([base, commit]))
+    return base
+
+
+def unmerged_paths(git: Git) -> list[str]:
+    return list(dict.fromkeys(entry.partition("\t")[2] for entry in git.fields("ls-files", "--unmerged", "-z")))
+
+
+def merged(git: Git, scratch: Path, ours: str, theirs: str, subject: str, lenders: Iterable[Path] = ()) -> str:
+    """Return a commit that holds both, from a real `git merge` at `scratch`, with the user's hooks and signing."""
     if git.is_ancestor(theirs, ours):
         return ours
     if git.is_ancestor(ours, theirs):
         return theirs
-    clear_scratch(git, scratch)
-    try:
-        git.run("worktree", "add", "--quiet", "--detach", str(scratch), ours, timeout=600)
-        aside = Git(scratch)
-        result = aside.attempt("merge", "--no-ff", "--no-edit", "-m", subject, theirs)
+    with checked_out_with_hooks(git, scratch, ours, lenders) as aside:
+        result = aside.attempt("merge", "--no-ff", "--no-edit", "-m", subject, theirs, timeout=HOOK_SECONDS)
         if result.code:
-            paths = dict.fromkeys(entry.partition("\t")[2] for entry in aside.fields("ls-files", "--unmerged", "-z"))
-            if not paths:
-                raise GitError(f"git merge failed: {result.cause}")
-            if conflicts := [path for path in paths if not _settle_task(aside, path)]:
-                raise MergeConflict(conflicts)
-            aside.run("commit", "--quiet", "-m", subject)
+            settle_task_files(aside, f"git merge failed: {result.cause}")
+            aside.run("commit", "--quiet", "-m", subject, timeout=HOOK_SECONDS)
         return aside.text("rev-parse", "HEAD")
-    finally:
-        clear_scratch(git, scratch)
+
+
+def settle_task_files(git: Git, failure: str) -> None:
+    """Resolve a failed merge's conflicts in task files key by key. Raise for any other conflict, or if it had none."""
+    paths = unmerged_paths(git)
+    if not paths:
+        raise GitError(failure)
+    if conflicts := [path for path in paths if not _settle_task(git, path)]:
+        raise MergeConflict(conflicts)
 
 
 def _settle_task(git: Git, path: str) -> bool:
-    if not path.startswith("aitasks/") or not path.endswith(".md"):
+    if not path.startswith(f"{TASKS}/") or not path.endswith(".md"):
         return False
     sides = [git.attempt("cat-file", "blob", f":{stage}:{path}") for stage in (1, 2, 3)]
     data = None if any(side.code for side in sides) else merge_task(path, *(side.data for side in sides))
@@ -101,11 +139,6 @@ def _settle_task(git: Git, path: str) -> bool:
         write_bytes(git.folder / path, data)
         git.run("add", "--", literal(path))
     return data is not None
-
-
-def clear_scratch(git: Git, scratch: Path) -> None:
-    git.attempt("worktree", "remove", "--force", "--force", str(scratch))
-    shutil.rmtree(scratch, ignore_errors=True)
 
 
 def advance(git: Git, branch: str, old: str, new: str) -> None:
@@ -116,7 +149,9 @@ def advance(git: Git, branch: str, old: str, new: str) -> None:
     elif operation := Git(folder).unfinished_operation():
         raise Refused(f"a {operation} is under way in {folder}: finish it first")
     else:
-        Git(folder).patiently("merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", new)
+        # The last two options undo what `branch.NAME.mergeOptions` may ask for.
+        options = ("--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--commit")
+        Git(folder).patiently("merge", *options, new)
 
 
 def retreat(git: Git, branch: str, new: str, old: str) -> None:

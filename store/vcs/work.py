@@ -1,27 +1,35 @@
-"""A task's worktree and branch, and what has really changed there."""
+"""Finding each task's worktree and branch, and the paths that have changed there."""
 
-import os
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..formats.ids import read_id
-from ..formats.layout import DATA_WORKTREE, is_code
+from ..formats.layout import DATA_WORKTREE, WORKTREES, is_code
 from ..formats.task import Task
 from ..project import Project
 from .git import Git, GitError
+from .working_tree import git_folder, uncommitted
+from .worktree_marks import all_marks
 
 BRANCH_PREFIX = "aitask/"
-_CHECKOUTS = ("aiwork/", f"{DATA_WORKTREE}/")
+_CHECKOUTS = (f"{WORKTREES}/", f"{DATA_WORKTREE}/")
 
 
 @dataclass(frozen=True, slots=True)
 class Workspace:
+    """Where a task's work is. If it has a worktree, `branch` and `tip` are what that worktree is on now."""
+
     branch: str
     tip: str
     folder: Path | None = None  # None for a branch that is not checked out.
-    remote: bool = False  # Only origin has the branch.
+    remote: bool = False  # Only the remote has the branch.
+    base: str = ""  # The base branch that the worktree's mark names.
+    # The branch made for the task, if the worktree has since moved to another branch or to a detached HEAD.
+    left_branch: str = ""
+    left_tip: str = ""
+    missing: Path | None = None  # Git expects its worktree here, and it is gone.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +39,7 @@ class Work:
     fork: str
     committed: tuple[str, ...]
     uncommitted: tuple[tuple[str, str], ...]
+    parted: bool = False  # The branch that the worktree left has commits that neither it nor the base holds.
 
     @property
     def files(self) -> dict[str, str]:
@@ -38,8 +47,20 @@ class Work:
         return {path: how for path, how in changes.items() if is_code(path) and not f"{path}/".startswith(_CHECKOUTS)}
 
 
+@dataclass(frozen=True, slots=True)
+class RegisteredWorktree:
+    folder: Path
+    head: str  # Empty if its branch has no commit.
+    branch: str  # Empty if its HEAD is detached.
+    locked: bool
+
+    @property
+    def present(self) -> bool:
+        return (self.folder / ".git").exists()
+
+
 def workspace_name(task: Task) -> str:
-    """The task's file name, less what a branch name cannot hold."""
+    """Return the task's file name, less what a branch name cannot hold."""
     name = re.sub(r"[^\w-]+", "_", task.stem).rstrip("_")
     # At the top level, t42_3_name is task 42; its branch must not read as that of child 42_3.
     return name if _task_of(name) == task.id else name.replace("_", "__", 1)
@@ -50,61 +71,102 @@ def _task_of(name: str) -> str | None:
     return read_id(match[0]) if match else None
 
 
-def checkouts(git: Git) -> dict[str, Path]:
-    """Where each branch is checked out."""
-    found: dict[str, Path] = {}
-    for block in git.text("worktree", "list", "--porcelain").split("\n\n"):
-        entry = {key: value for key, _, value in (line.partition(" ") for line in block.split("\n"))}
-        if "branch" in entry and os.path.isdir(entry["worktree"]):
-            found[entry["branch"].removeprefix("refs/heads/")] = Path(entry["worktree"])
+def task_of_branch(branch: str) -> str | None:
+    """Return the task that a branch is named for, if it is named for one."""
+    return _task_of(branch.removeprefix(BRANCH_PREFIX)) if branch.startswith(BRANCH_PREFIX) else None
+
+
+def registered_worktrees(git: Git) -> list[RegisteredWorktree]:
+    found: list[RegisteredWorktree] = []
+    for block in filter(None, git.text("worktree", "list", "--porcelain", "-z").split("\0\0")):
+        entry = {key: value for key, _, value in (row.partition(" ") for row in block.split("\0"))}
+        head, branch = entry.get("HEAD", ""), entry.get("branch", "").removeprefix("refs/heads/")
+        found.append(RegisteredWorktree(Path(entry["worktree"]), head.strip("0") and head, branch, "locked" in entry))
     return found
+
+
+def checkouts(git: Git) -> dict[str, Path]:
+    """Return the folder in which each branch is checked out."""
+    return {each.branch: each.folder for each in registered_worktrees(git) if each.branch and each.folder.is_dir()}
 
 
 def find_workspaces(project: Project) -> dict[str, Workspace]:
-    prefixes = ("refs/remotes/origin/", "refs/heads/")
-    patterns = (prefix + BRANCH_PREFIX for prefix in prefixes)
-    listing = project.git.text("for-each-ref", "--sort=-refname", "--format=%(objectname) %(refname)", *patterns)
-    if not listing:
-        return {}
-    folders = checkouts(project.git)
+    """Return each task's workspace. A worktree made for the task comes before a branch that is named for it."""
+    found = _task_branches(project.git)
+    if not found and not (project.common / "worktrees").exists():
+        return found
+    marks, named = all_marks(project), dict(found)
+    ranked: list[tuple[bool, bool, str, Workspace]] = []
+    for worktree in (each for each in registered_worktrees(project.git) if each.head):
+        mark, folder = marks.get(worktree.folder), worktree.folder
+        owner = mark.task if mark else _task_of(folder.name) if folder.parent == project.root / WORKTREES else None
+        task = owner or task_of_branch(worktree.branch)
+        if task and (worktree.present or worktree.branch):
+            workspace = replace(_in_worktree(worktree, named.get(task)), base=mark.base if mark else "")
+            ranked.append((worktree.present, bool(owner), task, workspace))
+    return found | {task: workspace for _, _, task, workspace in sorted(ranked, key=lambda row: row[:2])}
+
+
+def _task_branches(git: Git) -> dict[str, Workspace]:
+    patterns = (f"refs/heads/{BRANCH_PREFIX}", f"refs/remotes/*/{BRANCH_PREFIX}*")
+    listing = git.text("for-each-ref", "--sort=-refname", "--format=%(objectname) %(refname)", *patterns)
+    theirs = f"refs/remotes/{git.remote()}/" if " refs/remotes/" in listing else ""
     found: dict[str, Workspace] = {}
-    for tip, _, ref in (line.partition(" ") for line in listing.split("\n")):
-        remote = ref.startswith(prefixes[0])
-        branch = ref.removeprefix(prefixes[0]).removeprefix(prefixes[1])
-        name = branch.removeprefix(BRANCH_PREFIX)
-        folder = None if remote else folders.get(branch)
-        usual = project.root / "aiwork" / name
-        if not remote and not folder and (usual / ".git").exists():
-            folder = usual  # Its HEAD is detached, as it is during a rebase.
-        task = _task_of(name)
-        if task and (folder or task not in found or not found[task].folder):
-            found[task] = Workspace(branch, tip, folder, remote)
+    # The remote's branches come first, so a local one replaces them.
+    for tip, _, ref in (row.partition(" ") for row in listing.split("\n")):
+        branch = ref.removeprefix(theirs).removeprefix("refs/heads/")
+        if task := task_of_branch(branch):
+            found[task] = Workspace(branch, tip, remote=not ref.startswith("refs/heads/"))
     return found
+
+
+def _in_worktree(worktree: RegisteredWorktree, named: Workspace | None) -> Workspace:
+    folder = worktree.folder
+    own = named if named and not named.remote else None
+    branch = worktree.branch or (own.branch if own else f"{folder.parent.name}/{folder.name}")
+    workspace = Workspace(branch, worktree.head, folder if worktree.present else None)
+    if not worktree.present:
+        workspace = replace(workspace, missing=folder)
+    if own is None or own.branch == worktree.branch:
+        return workspace
+    if not worktree.branch and any(git_folder(folder).glob("rebase-*")):
+        return replace(workspace, tip=own.tip)  # Halfway through a rebase, HEAD has only some of the commits.
+    return replace(workspace, left_branch=own.branch, left_tip=own.tip)
 
 
 def stray_worktrees(project: Project, known: Collection[str]) -> dict[str, Workspace]:
-    """The worktrees in `aiwork/` of tasks that have no branch of their own name. They are read, and never landed."""
-    found: dict[str, Workspace] = {}
-    for mark in sorted(project.root.glob("aiwork/*/.git")):
-        folder, task = mark.parent, _task_of(mark.parent.name)
-        if task and task not in known and (tip := Git(folder).attempt("rev-parse", "-q", "--verify", "HEAD").text):
-            found[task] = Workspace(Git(folder).branch() or f"aiwork/{folder.name}", tip, folder)
-    return found
+    """Return the worktrees of the tasks that are not `known`."""
+    return {task: each for task, each in find_workspaces(project).items() if task not in known and each.folder}
 
 
-def uncommitted(folder: Path) -> tuple[tuple[str, str], ...]:
-    lines = Git(folder).fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    how = {"?": "untracked", " ": "staged"}
-    return tuple((line[3:], how.get(line[1], "unstaged")) for line in lines)
+def existing_commits(git: Git, names: Collection[str]) -> list[str]:
+    """Return the commits that these refs or ids name, passing over those that do not exist."""
+    return git.attempt("rev-list", "--no-walk", "--ignore-missing", *names, "--").text.split() if names else []
+
+
+def changed_paths(git: Git, old: str, new: str, env: Mapping[str, str] | None = None) -> list[str]:
+    command = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
+    return git.run(*command, old, new, env=env).text.split("\0")[:-1] if old != new else []
+
+
+def fork_point(git: Git, tip: str, *others: str) -> str:
+    """Return the newest commit that `tip` shares with any of the others, or nothing if it shares none."""
+    return git.attempt("merge-base", tip, *others).text if others else ""
 
 
 def read_work(project: Project, workspace: Workspace, bases: list[str]) -> Work:
-    """What `workspace` holds that none of the `bases` does. A base that does not exist is passed over."""
-    git = project.git
-    ids = git.attempt("rev-list", "--no-walk", "--ignore-missing", *bases, "--").text.split() if bases else []
-    fork = git.attempt("merge-base", workspace.tip, *ids).text if ids else ""
+    """Return what `workspace` holds that none of the `bases` does. A base that does not exist is passed over."""
+    return work_against(project.git, workspace, existing_commits(project.git, bases))
+
+
+def work_against(git: Git, workspace: Workspace, ids: list[str]) -> Work:
+    """Return what `workspace` holds that none of these commits does."""
+    fork = fork_point(git, workspace.tip, *ids)
     if not fork:
         raise GitError(f"the branch {workspace.branch} shares no history with the code")
-    names = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", fork, workspace.tip)
-    committed = tuple(git.fields(*names)) if fork != workspace.tip else ()
-    return Work(fork, committed, uncommitted(workspace.folder) if workspace.folder else ())
+    committed, left = changed_paths(git, fork, workspace.tip), workspace.left_tip
+    left_fork = fork_point(git, left, workspace.tip, *ids) if left else ""
+    if left_fork:
+        committed = sorted({*committed, *changed_paths(git, left_fork, left)})
+    loose = uncommitted(workspace.folder) if workspace.folder else ()
+    return Work(fork, tuple(committed), loose, parted=left_fork != left)

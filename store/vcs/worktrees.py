@@ -1,29 +1,51 @@
 """Adding, moving and removing the worktrees and branches of tasks."""
 
 import contextlib
+import os
 from pathlib import Path
 
 from ..errors import Refused
-from ..formats.layout import WORKTREES
+from ..formats.layout import WORKTREES, is_code
 from ..project import Project
-from .git import Git, literal
-from .work import Workspace
+from .git import Git, GitError, literal
+from .overrides import NO_HOOKS, overriding
+from .work import Workspace, registered_worktrees, task_of_branch
 
 CHECKOUT_SECONDS = 600
 
 
-def worktree_path(project: Project, name: str) -> Path:
+def worktree_path(project: Project, worktree_dir: str, name: str) -> Path:
     """Return the place for a worktree of this name, having made sure that `git status` will not show it."""
-    project.git.exclude(f"/{WORKTREES}/", f"{WORKTREES}/{name}")
-    return project.root / WORKTREES / name
+    parent = project.root / WORKTREES
+    if worktree_dir:
+        parent = (project.root / os.path.expanduser(worktree_dir)).resolve()
+    if parent.is_relative_to(project.root):
+        inside = parent.relative_to(project.root).as_posix()
+        if inside == "." or not is_code(inside):
+            raise Refused(f"worktree_dir cannot be {worktree_dir!r}: name a folder that holds only worktrees")
+        project.git.exclude(f"/{inside}/", f"{inside}/{name}")
+    return parent / name
 
 
 def add_worktree(git: Git, folder: Path, branch: str, start: str = "") -> None:
-    """Check `branch` out in `folder`. With `start`, the branch is new and begins at that commit."""
+    """Check `branch` out in `folder`, running no hook. With `start`, the branch is new and begins at that commit."""
     # A folder that was deleted by hand is still registered, and would be refused.
     force = [] if folder.exists() else ["--force"]
-    what = ["--no-track", "-b", branch, str(folder), start] if start else [*force, str(folder), branch]
-    git.run("worktree", "add", "--quiet", *what, timeout=CHECKOUT_SECONDS)
+    what = ["--no-track", "-b", branch, str(folder), start] if start else [str(folder), branch]
+    if start and folder.exists() and any(folder.iterdir()):
+        # Git would make the branch first, and leave it behind.
+        raise Refused(f"{folder} already exists, and is not a worktree of this task: move it away first")
+    env = overriding(NO_HOOKS, "submodule.recurse=false")
+    git.run("worktree", "add", "--quiet", *force, *what, timeout=CHECKOUT_SECONDS, env=env)
+
+
+def run_checkout_hook(folder: Path) -> None:
+    """Run the post-checkout hook as git does for a new worktree. It is left until the dependencies are there."""
+    git = Git(folder)
+    head = git.text("rev-parse", "HEAD")
+    command = ("hook", "run", "--ignore-missing", "post-checkout", "--", "0" * len(head), head, "1")
+    if (result := git.attempt(*command, timeout=CHECKOUT_SECONDS)).code:
+        raise GitError(f"the post-checkout hook failed: {result.cause}")
 
 
 def fast_forward(folder: Path, commit: str) -> None:
@@ -39,26 +61,28 @@ def is_tracked(file: Path) -> bool:
     return Git(file.parent).succeeds("ls-files", "--error-unmatch", "--", literal(file.name))
 
 
-def ignored_entries(folder: Path) -> list[str]:
-    """Return the ignored files of a checkout. A folder that is ignored as a whole is one entry, ending in a slash."""
-    command = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory")
-    return Git(folder).fields(*command)
-
-
-def commit_everything(folder: Path, subject: str) -> str:
-    git = Git(folder)
-    git.patiently("add", "--all")
-    git.patiently("commit", "--quiet", "-m", subject)
-    return git.text("rev-parse", "HEAD")
-
-
-def remove_worktree(project: Project, workspace: Workspace, *, discard: bool = False) -> None:
+def require_removable(project: Project, workspace: Workspace) -> None:
     if workspace.folder == project.root:
         raise Refused(f"{workspace.branch} is checked out in the main checkout")
+    for each in registered_worktrees(project.git) if workspace.folder else ():
+        if each.folder == workspace.folder and each.locked:
+            raise Refused(f"{each.folder} is locked: run `git worktree unlock` on it")
+        if workspace.folder in each.folder.parents and each.present:
+            raise Refused(f"it holds another worktree, {each.folder}")
+
+
+def remove_worktree(project: Project, workspace: Workspace) -> None:
+    """Remove the worktree with all that it holds, and the branches that are named for its task. Others stay."""
     if workspace.folder:
-        force = ["--force"] if discard else []
-        project.git.run("worktree", "remove", *force, str(workspace.folder), timeout=CHECKOUT_SECONDS)
-    # Given the tip, git deletes the branch only if nothing was committed to it in the meantime.
-    project.git.run("update-ref", "-d", f"refs/heads/{workspace.branch}", workspace.tip)
+        project.git.run("worktree", "remove", "--force", str(workspace.folder), timeout=CHECKOUT_SECONDS)
+        remove_if_empty(workspace.folder.parent)
+    in_use = {each.branch for each in registered_worktrees(project.git) if each.present}
+    for branch, tip in {workspace.branch: workspace.tip, workspace.left_branch: workspace.left_tip}.items():
+        if task_of_branch(branch) and branch not in in_use:
+            # Given the tip, git deletes the branch only if nothing was committed to it in the meantime.
+            project.git.run("update-ref", "-d", f"refs/heads/{branch}", tip)
+
+
+def remove_if_empty(folder: Path) -> None:
     with contextlib.suppress(OSError):
-        (project.root / WORKTREES).rmdir()
+        folder.rmdir()

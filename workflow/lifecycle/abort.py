@@ -1,77 +1,129 @@
 """Returning a task to Ready. Its plan stays, and so does its work unless the user has seen it and lets it go."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from ...store.errors import Refused
+from ...store.errors import Refused, explain
 from ...store.formats import task_writes
-from ...store.formats.task import Status
-from ...store.snapshot import run_of
+from ...store.formats.task import Status, Task
+from ...store.snapshot import Snapshot, run_of
 from ...store.state.landing_steps import ReleaseDetail
+from ...store.state.pull_requests import read_pull_request
 from ...store.state.runs import Run, Step
-from ...store.styled_text import BLANK, Tone, diff_lines, line
-from ..agent.pane_input import close_agent
+from ...store.styled_text import BLANK, Line, Tone, diff_lines, line
+from ...store.task_work import FrozenWork, freeze_work
+from ...store.vcs.saved_work import SaveReason
+from ...store.vcs.work import find_workspaces, task_of_branch
+from ..advice.facts import refresh_facts
 from ..asking import NO, Asker, Choice, Question, Topic
 from ..context import Context, carrying_out
-from . import locking, worktrees
-from .changes import task_diff
+from . import locking, removal, worktrees
+from .base_bookkeeping import branch_with_the_claim, commit_task_files
+from .changes import frozen_diff
 from .endings import Aborted
+from .stopping import agent_warning, stop_agent
 
 KEEP, DISCARD = "keep", "discard"
+
+
+@dataclass(frozen=True, slots=True)
+class _ShownWork:
+    work: FrozenWork | None = None  # None if there is nothing to discard, or if it could not be read.
+    lines: tuple[Line, ...] = ()
+    diff: str = ""
 
 
 def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> Aborted:
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
-    found = worktrees.local_work(snapshot, task.id)
-    if task.id not in snapshot.in_flight and not found:
+    workspace = find_workspaces(context.project).get(task.id)
+    if task.id not in snapshot.in_flight and (workspace is None or workspace.remote):
         raise Refused(f"t{task.id} is {task.status}, not in flight: there is nothing to abort")
     locking.require_releasable(context, snapshot, task.id, force=force)
-    agent = locking.held_elsewhere(snapshot, task.id) or [line("Any agent on it is stopped.")]
-    lines = [line("The task is Ready again, and its plan stays."), *agent]
-    choices, diff = [Choice(KEEP, "Abort")], ""
-    if found and (not worktrees.is_empty(*found) or worktrees.ignored_files(found[0])):
-        lines += [BLANK, line(f"{found[0].branch} holds work that is not merged:"), *worktrees.work_lines(*found)]
-        diff = task_diff(context, snapshot, task.id)
-        choices = [Choice(KEEP, "Abort, and keep the work", "the next pick carries on with it")]
-        choices.append(Choice(DISCARD, "Abort, and discard the work", "this cannot be undone"))
-    more = [BLANK, *diff_lines(diff)] if diff else []
-    question = Question(Topic.ABORT, f"Aborting t{task.id}", lines, [*choices, Choice(NO, "Not now")], NO, more, KEEP)
-    answer = asker.ask(question)
+    shown = _show_work(snapshot, task.id)
+    answer = asker.ask(_question(context, snapshot, task, shown))
     if answer == NO:
         return Aborted(task.id, declined=True)
     with carrying_out(context, task.id):
         snapshot = context.reader.read_with_origin()
         task = snapshot.backlog.require(task.id)
         locking.require_releasable(context, snapshot, task.id, force=force)
-        lines_before = task_writes.lines_of(context.project, task.path, ["status", "assigned_to"])
         detail = ReleaseDetail(
-            path=task.path, lines=lines_before, lock=locking.as_seen(snapshot.locks.held.get(task.id))
+            path=task.path,
+            lines=task_writes.lines_of(context.project, task.path, ["status", "assigned_to"]),
+            lock=locking.as_seen(snapshot.locks.held.get(task.id)),
+            also_on=branch_with_the_claim(snapshot, task),
         )
         run = context.runs.save(replace(run_of(snapshot, task), step=Step.RELEASE, detail=detail))
         aborted = finish_release(context, asker, run)
-        snapshot = replace(context.reader.read(), runs={task.id: run})
-        if answer == DISCARD and found and len(choices) > 1:
-            if worktrees.local_work(snapshot, task.id) == found and task_diff(context, snapshot, task.id) == diff:
-                worktrees.remove(context.project, found[0], discard=True)
-                return replace(aborted, discarded=found[0].tip)
-            asker.note("The work changed after it was shown, so it is not discarded.", Tone.WARN)
-        worktrees.tidy(snapshot, asker, task.id)
+        # The run is forgotten by now, and it knew the base.
+        snapshot = replace(context.reader.read(), runs=snapshot.runs)
+        if aborted.stopped.unreached is None:
+            if answer == DISCARD and shown.work:
+                return _discard(snapshot, asker, shown.work, aborted)
+            removal.tidy(snapshot, asker, task.id)
     return aborted
+
+
+def _show_work(snapshot: Snapshot, task: str) -> _ShownWork:
+    """Work that git cannot read is kept, and never stands in the way of stopping the agent."""
+    try:
+        work = freeze_work(snapshot, task)
+        if work is None or work.workspace.remote:
+            return _ShownWork()
+        if worktrees.is_empty(work.workspace, work.work) and not worktrees.ignored_files(work.workspace):
+            return _ShownWork()
+        title = line(f"{work.workspace.branch} holds work that is not merged:")
+        lines = (BLANK, title, *worktrees.work_lines(work.workspace, work.work))
+        return _ShownWork(work, lines, frozen_diff(snapshot.project.git, work))
+    except (Refused, OSError) as error:
+        return _ShownWork(lines=(line((f"Its work cannot be read, so it is kept: {explain(error)}", Tone.WARN)),))
+
+
+def _question(context: Context, snapshot: Snapshot, task: Task, shown: _ShownWork) -> Question:
+    agent = agent_warning(snapshot, task.id) or [line("Any agent on it is stopped.")]
+    lines = [line("The task is Ready again, and its plan stays."), *agent]
+    if request := read_pull_request(context.runs, task.id):
+        lines.append(line((f"Its pushed branch {request.branch} and its pull request stay open.", Tone.WARN)))
+    choices = [Choice(KEEP, "Abort")]
+    if shown.work:
+        choices = [Choice(KEEP, "Abort, and keep the work", "the next pick carries on with it")]
+        choices.append(Choice(DISCARD, "Abort, and discard the work", "a saved copy can be restored"))
+    more = [BLANK, *diff_lines(shown.diff)] if shown.diff else []
+    choices.append(Choice(NO, "Not now"))
+    return Question(Topic.ABORT, f"Aborting t{task.id}", [*lines, *shown.lines], choices, NO, more, KEEP)
+
+
+def _discard(snapshot: Snapshot, asker: Asker, shown: FrozenWork, aborted: Aborted) -> Aborted:
+    workspace = shown.workspace
+    try:
+        now = freeze_work(snapshot, shown.task)
+        if now is None or (now.workspace, now.commit, now.left_out) != (workspace, shown.commit, shown.left_out):
+            asker.note("The work changed after it was shown, so it is not discarded.", Tone.WARN)
+            return aborted
+        saved = removal.discard_work(snapshot, now, SaveReason.DISCARDED)
+    except (Refused, OSError) as error:
+        asker.note(f"The work of t{shown.task} is not discarded: {explain(error)}", Tone.WARN)
+        return aborted
+    if not task_of_branch(workspace.branch) and snapshot.project.git.commit_id(f"refs/heads/{workspace.branch}"):
+        asker.note(f"The branch {workspace.branch} stays, since aitboard did not name it.")
+    return replace(aborted, discarded=workspace.tip, saved=saved is not None)
 
 
 def finish_release(context: Context, asker: Asker, run: Run) -> Aborted:
     detail = run.detail_as(ReleaseDetail)
-    close_agent(context.reader.read(), run.task)
+    stopped = stop_agent(context, asker, run.task)
     task_writes.update(context.project, detail["path"], {"status": Status.READY, "assigned_to": None})
-    context.commit(asker, [detail["path"]], f"Abort t{run.task}: set status to Ready")
+    subject = f"Abort t{run.task}: set status to Ready"
+    commit_task_files(context, asker, [detail["path"]], subject, detail.get("also_on", ""))
     locking.release_seen(context, run.task, detail["lock"])
     context.runs.forget(run.task)
-    return Aborted(run.task)
+    refresh_facts(context)
+    return Aborted(run.task, stopped=stopped)
 
 
 def undo_release(context: Context, asker: Asker, run: Run) -> None:
     detail = run.detail_as(ReleaseDetail)
     locking.put_back(context, run.task, detail["lock"])
     task_writes.restore(context.project, detail["path"], detail["lines"])
-    context.commit(asker, [detail["path"]], f"Undo the abort of t{run.task}")
+    commit_task_files(context, asker, [detail["path"]], f"Undo the abort of t{run.task}", detail.get("also_on", ""))
     context.runs.change(run.task, step=Step.NONE, detail={})

@@ -1,11 +1,11 @@
 """Archiving a task, with its plan, its deferred checklist items and, after the last child, its parent."""
 
-import re
 from dataclasses import replace
 
+from ...store.checklists import deferred_items
 from ...store.clock import stamp
 from ...store.errors import Refused
-from ...store.files import read_text, write_text
+from ...store.files import read_text
 from ...store.formats import frontmatter, task_writes
 from ...store.formats.backlog import archived_paths, read_description
 from ...store.formats.conclusions import slug
@@ -13,19 +13,31 @@ from ...store.formats.frontmatter import Changes
 from ...store.formats.ids import id_and_name, read_id, written
 from ...store.formats.layout import archived_path
 from ...store.formats.nodes import Node, Value, bare
-from ...store.formats.task import MANUAL_VERIFICATION, Status, Task
+from ...store.formats.task import MANUAL_VERIFICATION, Status, Task, title_in_name
+from ...store.project import Project
 from ...store.snapshot import Snapshot, run_of
 from ...store.state.landing_steps import ArchiveDetail
 from ...store.state.runs import Run, Step
 from ...store.styled_text import Tone
-from ..agent.pane_input import close_agent
+from ..advice.facts import refresh_facts
 from ..asking import Asker
-from ..context import Context, carrying_out
+from ..context import Context, carrying_out, refuse_unfinished
 from ..tasks.create import new_path
-from . import locking, worktrees
+from . import locking, removal
+from .base_bookkeeping import branch_with_the_claim, commit_task_files
 from .endings import Archived
+from .stopping import stop_agent
+from .unfinished_checks import may_leave_unfinished
 
-_DEFERRED = re.compile(r"^([ \t]*)[-*][ \t]+\[defer\][ \t]*(.*(?:\n\1[ \t]+(?![-*][ \t]+\[)\S.*)*)", re.M | re.I)
+_INHERITED = (
+    "priority",
+    "effort",
+    "labels",
+    "verifies",
+    "file_references",
+    "premise_baseline",
+    "verification_baseline",
+)
 
 
 def require_archivable(context: Context, snapshot: Snapshot, task: Task, *, force: bool) -> None:
@@ -34,7 +46,7 @@ def require_archivable(context: Context, snapshot: Snapshot, task: Task, *, forc
     if broken := [problem for problem in snapshot.backlog.problems if problem.id.startswith(f"{task.id}_")]:
         raise Refused(f"a child of t{task.id} cannot be read, so it may be open ({broken[0]}): fix that file first")
     locking.require_releasable(context, snapshot, task.id, force=force)
-    for source in _files(snapshot, _leaving(snapshot, task)):
+    for source in _files(snapshot, leaving_with(snapshot, task)):
         if (context.project.root / archived_path(source)).exists():
             raise Refused(f"{archived_path(source)} already exists: move it away first")
 
@@ -42,13 +54,40 @@ def require_archivable(context: Context, snapshot: Snapshot, task: Task, *, forc
 def archive(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> Archived:
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
+    with context.working_on(task.id):
+        refuse_unfinished(context, task.id)
+    require_archivable(context, snapshot, task, force=force)
+    if not may_leave_unfinished(context.project, asker, leaving_with(snapshot, task), "Archive"):
+        return Archived(task.id, declined=True)
     with carrying_out(context, task.id):
-        require_archivable(context, snapshot, task, force=force)
+        snapshot = context.reader.read_with_origin()
+        require_archivable(context, snapshot, snapshot.backlog.require(task.id), force=force)
         return finish_archive(context, asker, record_archive(context, task.id, landed=False))
 
 
-def _leaving(snapshot: Snapshot, task: Task) -> list[Task]:
-    """The task, and after a last child its parent. Children that are done go with their parent."""
+def leaving_with(snapshot: Snapshot, task: Task) -> list[Task]:
+    """Return the task, and then every task that is archived with it."""
+    family = _family(snapshot, task)
+    folded = (each for member in family for each in _folded_into(snapshot, member))
+    return list({each.id: each for each in (*family, *folded)}.values())
+
+
+def _folded_into(snapshot: Snapshot, task: Task) -> list[Task]:
+    """As in the `ait` tools, a folded task that someone has since started or finished stays."""
+    backlog, ids = (
+        snapshot.backlog,
+        (read_id(node.text) for node in _fields(snapshot.project, task).get("folded_tasks").items()),
+    )
+    named = (backlog.tasks[id] for id in ids if id and id in backlog.tasks and id not in snapshot.in_flight)
+    return [each for each in named if each.status is not Status.DONE and not backlog.children(each.id)]
+
+
+def _fields(project: Project, task: Task) -> Node:
+    return frontmatter.split(read_text(project.root / task.path)).parse()
+
+
+def _family(snapshot: Snapshot, task: Task) -> list[Task]:
+    """When a parent's last open child is archived, so is the parent. Finished children go with their parent."""
     backlog = snapshot.backlog
     parent = backlog.tasks.get(task.parent or "")
     if parent is None:
@@ -65,15 +104,16 @@ def _files(snapshot: Snapshot, tasks: list[Task]) -> list[str]:
     return [*(task.path for task in tasks), *(snapshot.plans[t.id].path for t in tasks if t.id in snapshot.plans)]
 
 
-def record_archive(context: Context, task_id: str, *, landed: bool, drop_ignored: bool = False) -> Run:
+def record_archive(context: Context, task_id: str, *, landed: bool, drop_ignored: bool = False, work: str = "") -> Run:
     """Write down all that archiving will do, so that it can be finished or undone from any point."""
     snapshot = context.reader.read()
     task = snapshot.backlog.require(task_id)
-    leaving, parent = _leaving(snapshot, task), snapshot.backlog.tasks.get(task.parent or "")
+    leaving, parent = leaving_with(snapshot, task), snapshot.backlog.tasks.get(task.parent or "")
     keys = {each.path: ["status", "completed_at"] for each in leaving if each.status is not Status.FOLDED}
     done = list(keys)
-    if parent:
-        keys.setdefault(parent.path, []).append("children_to_implement")
+    parents = {each.path for member in leaving if (each := snapshot.backlog.tasks.get(member.parent or ""))}
+    for path in parents:
+        keys.setdefault(path, []).append("children_to_implement")
     # A parent or a sibling that someone else has locked is theirs to unlock.
     held = filter(None, (snapshot.locks.held.get(each.id) for each in leaving))
     locks = [lock for lock in held if lock.task == task.id or lock.owned_by(context.email(snapshot))]
@@ -87,21 +127,23 @@ def record_archive(context: Context, task_id: str, *, landed: bool, drop_ignored
         "carried": dict(filter(None, (_carry_over(context, each) for each in leaving))),
         "landed": landed,
         "drop_ignored": drop_ignored,
+        "work": work,
+        "also_on": branch_with_the_claim(snapshot, task),
+        "folded_from": sorted(parents - {parent.path if parent else ""}),
     }
     return context.runs.save(replace(run_of(snapshot, task), step=Step.ARCHIVE, detail=detail))
 
 
 def _carry_over(context: Context, task: Task) -> tuple[str, str] | None:
-    """The path and text of a task for the deferred checklist items, if there are any."""
+    """Return the path and the text of a task for the deferred checklist items, if there are any."""
     if task.issue_type != MANUAL_VERIFICATION:
         return None
-    items = [text for _, text in _DEFERRED.findall(read_description(context.project, task).replace("\r\n", "\n"))]
+    items = deferred_items(read_description(context.project, task))
     if not items:
         return None
-    source = frontmatter.split(read_text(context.project.root / task.path)).parse()
-    inherited = ("priority", "effort", "labels", "verifies", "file_references", "premise_baseline")
+    source = _fields(context.project, task)
     fields: dict[str, Value] = {
-        **{key: source.get(key) for key in inherited if not source.get(key).null},
+        **{key: source.get(key) for key in _INHERITED if not source.get(key).null},
         "depends": [],
         "issue_type": MANUAL_VERIFICATION,
         "status": Status.READY,
@@ -111,7 +153,7 @@ def _carry_over(context: Context, task: Task) -> tuple[str, str] | None:
         "updated_at": stamp(),
     }
     body = f"Deferred in t{task.id}.\n\n## Verification Checklist\n\n" + "\n".join(f"- [ ] {item}" for item in items)
-    name = slug(task.title, "_").removesuffix("_carryover") or "checks"
+    name = slug(title_in_name(task.path), "_").removesuffix("_carryover") or "checks"
     return new_path(context, f"{name}_carryover", ""), frontmatter.render(fields, body)
 
 
@@ -134,24 +176,27 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> Archived:
         dated = task.status is Status.DONE and not fields.get("completed_at").null
         return {} if dated else {"status": Status.DONE, "completed_at": stamp()}
 
-    close_agent(context.reader.read(), run.task)
+    stopped = stop_agent(context, asker, run.task)
     with project.writing():
         for path, text in detail["carried"].items():
             if not live(path):
-                write_text(project.root / path, text, new=True)
-        if live(detail["parent"]):
-            task_writes.update(project, detail["parent"], without_child)
+                task_writes.create(project, path, text)
+        for path in filter(live, [detail["parent"], *detail.get("folded_from", [])]):
+            task_writes.update(project, path, without_child)
         for path in filter(live, detail["done"]):
             task_writes.update(project, path, as_done)
         for path in filter(live, detail["moves"]):
             task_writes.move(project, path, archived_path(path))
-        context.commit(asker, _touched(detail), f"Archive t{run.task}")
+        commit_task_files(context, asker, _touched(detail), f"Archive t{run.task}", detail.get("also_on", ""))
     for id, seen in detail["locks"].items():
         locking.release_seen(context, id, seen, archived=True)
-    worktrees.tidy(context.reader.read(), asker, run.task, ignored_seen=detail["drop_ignored"])
+    if stopped.unreached is None:
+        snapshot, work = context.reader.read(), detail.get("work", "")
+        removal.tidy(snapshot, asker, run.task, ignored_seen=detail["drop_ignored"], landed=work)
     context.runs.forget(run.task)
+    refresh_facts(context)
     carried = (named[0] for path in detail["carried"] if (named := id_and_name(path)))
-    return Archived(run.task, tuple(detail["tasks"][1:]), tuple(carried))
+    return Archived(run.task, tuple(detail["tasks"][1:]), tuple(carried), stopped=stopped)
 
 
 def undo_archive(context: Context, asker: Asker, run: Run) -> None:
@@ -166,8 +211,9 @@ def undo_archive(context: Context, asker: Asker, run: Run) -> None:
             task_writes.restore(project, path, lines)
         for path, text in detail["carried"].items():
             if (project.root / path).exists() and read_text(project.root / path) == text:
-                (project.root / path).unlink()
-        context.commit(asker, _touched(detail), f"Undo the archiving of t{run.task}")
+                task_writes.remove(project, path)
+        subject = f"Undo the archiving of t{run.task}"
+        commit_task_files(context, asker, _touched(detail), subject, detail.get("also_on", ""))
     if detail["landed"]:
         asker.note(f"The work on t{run.task} had already landed, and stays so.", Tone.WARN)
     context.runs.change(run.task, step=Step.NONE, detail={})

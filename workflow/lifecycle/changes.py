@@ -1,40 +1,99 @@
 """Diffs for a person to read: a task's work, an evidence row, and what moved under a conclusion."""
 
-from ...checks.admission.gather import work_of
+from dataclasses import dataclass, replace
+
 from ...checks.conclusions import Standing
 from ...checks.premise.result import Evidence
 from ...store.formats.layout import is_code
 from ...store.snapshot import Snapshot
+from ...store.state.edit_log import edited_files
+from ...store.task_work import FrozenWork, freeze_work
 from ...store.vcs import diffs
+from ...store.vcs.diffs import ChangedFile, FileChangeKind
 from ...store.vcs.git import Git
-from ...store.vcs.merges import as_it_stands, scratch_objects
-from ...store.vcs.work import Workspace, find_workspaces, uncommitted
+from ...store.vcs.merges import scratch_objects
+from ...store.vcs.work import changed_paths
+from ...store.vcs.working_tree import LeftOut, write_tree
 from ..context import Context
+
+_MOST_LOOSE_SHOWN = 500
+
+
+@dataclass(frozen=True, slots=True)
+class TaskChanges:
+    """A task's work, file by file. `diffs.file_patch` gives one file's diff from `old` to `tree`."""
+
+    old: str
+    tree: str  # It stays the same for exactly as long as the work does.
+    files: tuple[ChangedFile, ...]
 
 
 def commits_in_checkout(context: Context, snapshot: Snapshot, task: str) -> list[int]:
-    """The task's commits on HEAD, as numbers in the history index."""
+    """Return the task's commits on HEAD, as numbers in the history index."""
     history = context.code.history(snapshot.head)
     return [number for number in history.of_family(task) if task in history.commit(number).tasks]
 
 
+def _commit_ids(context: Context, snapshot: Snapshot, task: str) -> list[str]:
+    ids = context.code.history(snapshot.head).ids
+    return [ids[number] for number in commits_in_checkout(context, snapshot, task)]
+
+
+def task_changes(context: Context, snapshot: Snapshot, task_id: str) -> TaskChanges:
+    """Return all that the task has changed. What cannot be committed, such as a huge new file, is only named."""
+    git = context.project.git
+    if work := freeze_work(snapshot, task_id):
+        return _by_file(git, work.work.fork, work.tree, {path for path, _ in work.work.uncommitted}, work.left_out)
+    # In the shared checkout, the task's files are those of its commits, and those that are not committed yet.
+    commits, head = _commit_ids(context, snapshot, task_id), snapshot.head or diffs.empty_tree(git)
+    now, left_out = write_tree(context.project.root)
+    own, others = _loose_files(context, task_id, changed_paths(git, head, now))
+    committed = diffs.paths_of_commits(git, commits)
+    old = diffs.before_all(git, commits) if commits else diffs.tree_of_code(git, head)
+    tree = diffs.tree_with_files(git, old, now, {*filter(is_code, committed), *own, *others})
+    return _by_file(git, old, tree, {*own, *others}, tuple(each for each in left_out if is_code(each.path)))
+
+
+def _loose_files(context: Context, task: str, paths: list[str]) -> tuple[list[str], list[str]]:
+    """Split uncommitted code into what the task's agent is known to have edited, and the rest."""
+    edited, code = edited_files(context.project, task), list(filter(is_code, paths))
+    return [path for path in code if path in edited], [path for path in code if path not in edited]
+
+
+def _by_file(git: Git, old: str, tree: str, uncommitted: set[str], left_out: tuple[LeftOut, ...]) -> TaskChanges:
+    files = {
+        each.path: replace(each, uncommitted=each.path in uncommitted) for each in diffs.changed_files(git, old, tree)
+    }
+    for each in left_out:
+        named = ChangedFile(each.path, FileChangeKind.ADDED, size=each.size, unread=each.reason, uncommitted=True)
+        files.setdefault(each.path, named)
+    return TaskChanges(old, tree, tuple(files[path] for path in sorted(files)))
+
+
+def frozen_diff(git: Git, work: FrozenWork, env: dict[str, str] | None = None) -> str:
+    return _with_left_out(diffs.patch(git, [work.work.fork, work.tree], env=env), work.left_out)
+
+
+def _with_left_out(patch: str, left_out: tuple[LeftOut, ...]) -> str:
+    return "\n".join([patch, *(f"Not read: {each.path}, {each.reason}" for each in left_out)]).strip("\n")
+
+
 def task_diff(context: Context, snapshot: Snapshot, task: str) -> str:
-    """All that the task has changed, uncommitted and untracked files included."""
-    project = context.project
-    workspace = find_workspaces(project).get(task)
-    with scratch_objects(project) as env:
-        if workspace:
-            ends = [work_of(snapshot, task, workspace).fork, as_it_stands(workspace, env)]
-            return diffs.patch(project.git, ends, env=env)
-        history = context.code.history(snapshot.head)
-        ids = [history.ids[number] for number in commits_in_checkout(context, snapshot, task)]
-        text = diffs.code_of_commits(project.git, ids)
-        loose = [path for path, _ in uncommitted(project.root) if is_code(path) and not path.endswith("/")]
-        if loose and snapshot.head:
-            ends = [snapshot.head, as_it_stands(Workspace(snapshot.branch, snapshot.head, project.root), env)]
-            patch = diffs.patch(project.git, ends, loose[:500], env)
-            text += f"\n\nUncommitted in the shared checkout, by this task or anyone else:\n\n{patch}"
-        return text.strip("\n")
+    """Return all that the task has changed as one patch, uncommitted and untracked files included."""
+    git = context.project.git
+    with scratch_objects(context.project) as env:
+        if work := freeze_work(snapshot, task, env):
+            return frozen_diff(git, work, env)
+        text = diffs.code_of_commits(git, _commit_ids(context, snapshot, task))
+        if snapshot.head is None:
+            return text
+        now, left_out = write_tree(context.project.root, env)
+        own, others = _loose_files(context, task, changed_paths(git, snapshot.head, now, env))
+        for paths, who in ((own, "edited by this task's agent"), (others, "by this task or anyone else")):
+            if paths:
+                patch = diffs.patch(git, [snapshot.head, now], paths[:_MOST_LOOSE_SHOWN], env)
+                text += f"\n\nUncommitted in the shared checkout, {who}:\n\n{patch}"
+        return _with_left_out(text, tuple(each for each in left_out if is_code(each.path)))
 
 
 def evidence_diff(git: Git, row: Evidence, baseline: str | None, checked: str | None) -> str:

@@ -1,10 +1,13 @@
 """What landing, archiving, aborting and recovering return. The text of each result is its sentence for a person."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 
 from ...store.state.runs import Step
 from ..agent.news import Told
+from .merged_tests import SuiteResult
+from .stopping import Stopped
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,8 +15,12 @@ class Archived:
     task: str
     along: tuple[str, ...] = ()  # The tasks that went into the archive with it.
     carried: tuple[str, ...] = ()  # The new tasks that hold its deferred checklist items.
+    declined: bool = False
+    stopped: Stopped = field(default_factory=Stopped)
 
     def __str__(self) -> str:
+        if self.declined:
+            return f"t{self.task} is not archived, and nothing was changed."
         along = f", with {', '.join(f't{id}' for id in self.along)}" if self.along else ""
         carried = "".join(f" Its deferred items are in t{id}." for id in self.carried)
         return f"t{self.task} is archived{along}.{carried}"
@@ -21,6 +28,7 @@ class Archived:
 
 class LandingOutcome(StrEnum):
     LANDED = "landed"
+    IN_REVIEW = "in_review"  # Its branch is pushed for a pull request.
     HANDED_OVER = "handed_over"  # It has a merge conflict, which its agent was asked to resolve.
     DECLINED = "declined"
 
@@ -34,8 +42,17 @@ class Landing:
     archived: Archived | None = None
     conflict: str = ""
     told: Told | None = None
+    method: str = ""  # Empty if this landing made no commit.
+    commit: str = ""  # What the base moved to, or what was pushed.
+    files: tuple[str, ...] = ()
+    tests: SuiteResult | None = None
+    address: str = ""  # The pull request, or the page on which to open it.
+    opened: bool = False
 
     def __str__(self) -> str:
+        if self.outcome is LandingOutcome.IN_REVIEW:
+            where = "Its pull request is" if self.opened else f"Open a pull request against {self.base} at"
+            return f"{self.branch} is pushed, and t{self.task} is in review. {where} {self.address}"
         if self.outcome is LandingOutcome.DECLINED:
             return f"t{self.task} is not landed, and nothing was changed."
         if self.outcome is LandingOutcome.HANDED_OVER:
@@ -48,12 +65,29 @@ class Aborted:
     task: str
     declined: bool = False
     discarded: str = ""  # The last commit of the work, if that was discarded.
+    saved: bool = False
+    stopped: Stopped = field(default_factory=Stopped)
 
     def __str__(self) -> str:
         if self.declined:
             return f"t{self.task} is as it was."
         discarded = f" Its work is discarded; its last commit was {self.discarded[:10]}." if self.discarded else ""
-        return f"t{self.task} is Ready again.{discarded}"
+        saved = f" `aitboard restore {self.task}` brings it back." if self.saved else ""
+        return f"t{self.task} is Ready again.{discarded}{saved}"
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    task: str
+    folder: Path | None = None  # None if the user chose not to restore anything.
+    number: int = 0
+    pickable: bool = False
+
+    def __str__(self) -> str:
+        if self.folder is None:
+            return "Nothing was restored."
+        pick = " The next pick carries on with it." if self.pickable else ""
+        return f"The work of t{self.task} is back in {self.folder}.{pick}"
 
 
 class RecoveryOutcome(StrEnum):

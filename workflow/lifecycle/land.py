@@ -1,203 +1,222 @@
-"""Landing: see the diff, run the tests, merge, archive. Until the merge is in, a failure changes nothing."""
+"""Landing: show the work, test it merged with the base, merge exactly that, and archive the task.
 
+Until the merge is in, a failure changes nothing.
+"""
+
+from collections.abc import Generator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from ...store.errors import Declined, Refused
+from ...store.files import exclusive
 from ...store.formats.layout import is_code
-from ...store.formats.task import Task
-from ...store.snapshot import Snapshot, base_branch, run_of
+from ...store.formats.profiles import LandingMethod
+from ...store.snapshot import Snapshot, run_of
 from ...store.state.landing_steps import LandingDetail
 from ...store.state.runs import Phase, Run, Step
-from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
-from ...store.text import listed
-from ...store.vcs import merges
-from ...store.vcs.git import Git
+from ...store.styled_text import line, muted
+from ...store.task_work import FrozenWork, freeze_work
+from ...store.vcs.merged_work import holds_work
 from ...store.vcs.merges import MergeConflict
-from ...store.vcs.work import Work, Workspace, find_workspaces, uncommitted
-from ...store.vcs.worktrees import commit_everything
+from ...store.vcs.work import changed_paths
+from ..advice.landed import tell_of_landing
 from ..agent.news import tell, with_news
-from ..agent.panes import ClaimReader, State
 from ..asking import NO, UNASKED, YES, Asker, Choice, Question, Topic
 from ..context import Context, carrying_out, refuse_unfinished
-from ..project.commands import require_consent, run_command
-from . import locking, worktrees
-from .archive import finish_archive, record_archive, require_archivable
-from .changes import task_diff
+from ..project.commands import require_consent
+from . import land_review, worktrees
+from .archive import finish_archive, leaving_with, record_archive, require_archivable
+from .changes import task_changes
 from .endings import Archived, Landing, LandingOutcome
+from .land_errors import FailedTests, LandingConflict, WorkChanged
+from .land_merge import has_reached_base, merge_tested, require_passing, trial_commit, undo_merge
+from .land_proposal import LandingProposal, landing_question, propose_landing
+from .unfinished_checks import may_leave_unfinished
 
-_TEST_SECONDS = 3600
+_TURN_SECONDS = 6 * 3600
+_MOST_TEST_RUNS = 5
 
 
-def land(context: Context, asker: Asker, task_id: str, *, force: bool = False) -> Landing:
+def land(context: Context, asker: Asker, task_id: str, *, force: bool = False, tree: str = "") -> Landing:
+    """Land the task in the way that the profile names. A caller that has shown the work passes its `tree`."""
     snapshot, asker = context.begin(asker)
     task = snapshot.backlog.require(task_id)
     with context.working_on(task.id):
         refuse_unfinished(context, task.id)
     require_archivable(context, snapshot, task, force=force)
-    workspace, work = worktrees.local_work(snapshot, task.id) or (None, None)
-    base = base_branch(snapshot, task.id)
-    _require_landable(snapshot, task, workspace, base)
-    answer = asker.ask(_question(context, snapshot, task, workspace, work, base))
+    if request := land_review.merged_request(context, task.id):
+        archived = land_review.archive_reviewed(context, asker, task.id, request, force=force)
+        return Landing(task.id, LandingOutcome.LANDED, request.base, request.branch, archived, address=request.address)
+    if snapshot.profile.land_by is LandingMethod.PULL_REQUEST:
+        land_review.refresh_base(context, snapshot, task)
+    proposal = propose_landing(snapshot, task)
+    if tree and tree != (proposal.work.tree if proposal.work else task_changes(context, snapshot, task.id).tree):
+        raise WorkChanged(task.id)
+    finished = may_leave_unfinished(context.project, asker, leaving_with(snapshot, task), "Land")
+    answer = asker.ask(landing_question(context, snapshot, proposal)) if finished else NO
     if answer == NO:
         return Landing(task.id, LandingOutcome.DECLINED)
+    if snapshot.settings.test_command and not proposal.held_by:
+        require_consent(context.project, asker, "test_command", snapshot.settings.test_command)
     # An ignored file, such as .env, goes with the worktree only if someone agreed to that.
-    agreed = answer == YES or not (workspace and worktrees.ignored_files(workspace))
-    _test(asker, snapshot, workspace.folder if workspace else context.project.root)
+    agreed = answer == YES or not (proposal.work and worktrees.ignored_files(proposal.work.workspace))
+    lander = _Lander(context, asker, snapshot, proposal, force=force, drop_ignored=agreed)
     try:
-        with carrying_out(context, task.id):
-            # The question and the tests took time, in which the lock or the work may have changed.
-            snapshot = context.reader.read_with_origin()
-            task = snapshot.backlog.require(task.id)
-            require_archivable(context, snapshot, task, force=force)
-            _require_same_work(snapshot, task, workspace, work)
-            if workspace and work:
-                tip = _commit_the_rest(context, task, workspace, base) if work.uncommitted else workspace.tip
-                asker.progress(f"Merging into {base}")
-                _merge(context, run_of(snapshot, task), task, base, tip)
-            run = record_archive(context, task.id, landed=True, drop_ignored=agreed)
-            archived = finish_archive(context, asker, run)
+        return lander.land()
     except MergeConflict as conflict:
-        return _offer_conflict(context, asker, snapshot, task, base, conflict)
-    return Landing(task.id, LandingOutcome.LANDED, base, workspace.branch if workspace else "", archived)
+        return _offer_conflict(context, asker, proposal, conflict)
 
 
-def _require_landable(snapshot: Snapshot, task: Task, workspace: Workspace | None, base: str) -> None:
-    if workspace is None:
-        if elsewhere := find_workspaces(snapshot.project).get(task.id):
-            raise Refused(
-                f"only origin has {elsewhere.branch}: run `git branch {elsewhere.branch} {elsewhere.tip[:10]}`"
-            )
-        if task.id not in snapshot.in_flight:
-            raise Refused(f"t{task.id} is not in flight and has no branch: `aitboard archive {task.id}` files it away")
-        return
-    if not base or base == workspace.branch or not snapshot.project.git.commit_id(f"refs/heads/{base}"):
-        raise Refused(f"there is no base branch {base!r} to land on: check one out, or set base_branch in the profile")
-    merges.refuse_if_rebasing(snapshot.project, base)
-    if workspace.folder is None:
-        if snapshot.settings.test_command:
-            raise Refused(f"{workspace.branch} has no worktree to run the tests in: add one with `git worktree add`")
-    elif operation := Git(workspace.folder).unfinished_operation():
-        raise Refused(f"a {operation} is under way in {workspace.folder}: finish it first")
-    elif Git(workspace.folder).branch() != workspace.branch:
-        raise Refused(f"{workspace.folder} is not on {workspace.branch}: switch it back first")
+class _Lander:
+    """Carries out a landing that the user has agreed to."""
+
+    def __init__(
+        self,
+        context: Context,
+        asker: Asker,
+        snapshot: Snapshot,
+        proposal: LandingProposal,
+        *,
+        force: bool,
+        drop_ignored: bool,
+    ) -> None:
+        self._context, self._asker, self._snapshot, self._proposal = context, asker, snapshot, proposal
+        self._task, self._base = proposal.task, proposal.base
+        self._force, self._drop_ignored = force, drop_ignored
+
+    def land(self) -> Landing:
+        work = self._proposal.work
+        if work is None or self._proposal.held_by:
+            return self._without_merging(work)
+        if self._proposal.method is LandingMethod.PULL_REQUEST:
+            return self._by_pull_request(work)
+        with _taking_turns(self._context, self._asker):
+            landing, detail = self._by_merging(work)
+        tell_of_landing(self._context, self._task.id, detail["before"], landing.commit)
+        return landing
+
+    @contextmanager
+    def _still_as_shown(self) -> Generator[Snapshot]:
+        """Hold the task. The question and the tests took time, in which its lock or its work may have changed."""
+        with carrying_out(self._context, self._task.id):
+            snapshot = self._context.reader.read_with_origin()
+            require_archivable(self._context, snapshot, snapshot.backlog.require(self._task.id), force=self._force)
+            if not _is_same(self._proposal.work, freeze_work(snapshot, self._task.id)):
+                raise WorkChanged(self._task.id)
+            yield snapshot
+
+    def _archive(self, work: FrozenWork | None) -> Landing:
+        context, frozen, branch = self._context, work.commit if work else "", work.workspace.branch if work else ""
+        run = record_archive(context, self._task.id, landed=True, drop_ignored=self._drop_ignored, work=frozen)
+        archived = finish_archive(context, self._asker, run)
+        return Landing(self._task.id, LandingOutcome.LANDED, self._base, branch, archived)
+
+    def _without_merging(self, work: FrozenWork | None) -> Landing:
+        tests = None if work else require_passing(self._snapshot, self._asker, self._task.id, self._base)
+        with self._still_as_shown():
+            if work and not holds_work(self._context.project.git, self._proposal.held_by, work.commit):
+                raise Refused(f"{self._base} no longer holds the work of t{self._task.id}: land it again")
+            return replace(self._archive(work), tests=tests)
+
+    def _by_pull_request(self, work: FrozenWork) -> Landing:
+        self._asker.progress("Preparing the branch")
+        detail = land_review.prepare_push(self._context, self._snapshot, self._proposal, work)
+        tests = require_passing(self._snapshot, self._asker, self._task.id, self._base, detail.get("after", ""))
+        with self._still_as_shown() as snapshot:
+            landing = land_review.start_review(self._context, self._asker, snapshot, self._task, detail)
+        return replace(landing, tests=tests)
+
+    def _by_merging(self, work: FrozenWork) -> tuple[Landing, LandingDetail]:
+        context, task, method = self._context, self._task, self._proposal.method
+        wanted = LandingDetail(base=self._base, before="", tip=work.workspace.tip, work=work.commit, method=method)
+        wanted["drop_ignored"] = self._drop_ignored
+        for _ in range(_MOST_TEST_RUNS):
+            tested = trial_commit(context, self._base, work.commit)
+            tests = require_passing(self._snapshot, self._asker, task.id, self._base, tested)
+            with self._still_as_shown() as snapshot:
+                self._asker.progress(f"Merging into {self._base}")
+                if detail := merge_tested(context, snapshot, task, wanted, tested):
+                    after = detail.get("after", "")
+                    files = tuple(filter(is_code, changed_paths(context.project.git, detail["before"], after)))
+                    return replace(self._archive(work), commit=after, files=files, method=method, tests=tests), detail
+        raise _keeps_changing(self._base)
 
 
-def _question(
-    context: Context, snapshot: Snapshot, task: Task, workspace: Workspace | None, work: Work | None, base: str
-) -> Question:
-    steps = [
-        *(["run the tests"] if snapshot.settings.test_command else []),
-        *([f"merge into {base}"] if workspace else []),
-        "archive",
-    ]
-    lines: list[Line] = worktrees.work_lines(workspace, work) if workspace and work else []
-    elsewhere = locking.held_elsewhere(snapshot, task.id)
-    if workspace is None and elsewhere:
-        lines.append(line("It has no branch here, so landing only archives it."))
-    elif workspace is None:
-        lines.append(line("It worked in the checkout, so there is nothing to merge."))
-        if loose := [path for path, _ in uncommitted(context.project.root) if is_code(path)]:
-            lines.append(line((f"Uncommitted edits there stay as they are: {listed(loose)}", Tone.WARN)))
-    lines += [*elsewhere, *_signs_of_unfinished_work(snapshot, task)]
-    diff = task_diff(context, snapshot, task.id)
-    more = [BLANK, *diff_lines(diff)] if diff else [] if elsewhere else [muted("It has changed no file.")]
-    title, cancel = f"Landing t{task.id}", Choice(NO, "Not now")
-    if work and work.uncommitted:
-        choices = [Choice(YES, "Commit the rest, and land", ", ".join(steps)), cancel]
-        flag = "--commit-changes, or commit the work first"
-        return Question(Topic.UNCOMMITTED, f"{title} with uncommitted work", lines, choices, more=more, flag=flag)
-    choices = [Choice(YES, "Land", ", ".join(steps)), cancel]
-    return Question(Topic.LAND, title, lines, choices, more=more, unattended=None if elsewhere else UNASKED)
+def _keeps_changing(base: str) -> Refused:
+    return Refused(f"{base} gained code during each of {_MOST_TEST_RUNS} test runs, so nothing was landed: try again")
 
 
-def _signs_of_unfinished_work(snapshot: Snapshot, task: Task) -> list[Line]:
-    signs = ["Its plan has not been approved."] if task.id in snapshot.plans and not task.plan_approved_at else []
-    if any(claim.task == task.id and claim.state is State.WORKING for claim in ClaimReader().read(snapshot)):
-        signs.append("Its agent is still working, and landing stops it.")
-    return [line((text, Tone.WARN)) for text in signs]
+def _is_same(shown: FrozenWork | None, now: FrozenWork | None) -> bool:
+    """Edits that begin after committed work was shown are no part of it, and only keep the worktree."""
+    if shown is None or now is None:
+        return shown is now
+    return shown.workspace == now.workspace and (shown.commit == now.commit or not shown.has_uncommitted)
 
 
-def _test(asker: Asker, snapshot: Snapshot, folder: Path | None) -> None:
-    command = snapshot.settings.test_command
-    if not command or folder is None:
-        return
-    require_consent(snapshot.project, asker, "test_command", command)
-    asker.progress("Running the tests")
-    ran = run_command(command, folder, {}, _TEST_SECONDS)
-    if ran.code != 0:
-        asker.show("The tests failed", [line(text) for text in ran.lines[-200:]])
-        raise Refused(f"test_command {ran.ending}, so nothing was landed: fix the failure and land again")
+@contextmanager
+def _taking_turns(context: Context, asker: Asker) -> Generator[None]:
+    """Let one landing at a time test and merge, so that each is tested with all that came before it."""
+    lock = context.project.state / "landing.lock"
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(exclusive(lock, timeout=0))
+        except Refused:
+            asker.progress("Waiting for another landing")
+            stack.enter_context(exclusive(lock, timeout=_TURN_SECONDS, busy="another landing is still under way"))
+        yield
 
 
-def _require_same_work(snapshot: Snapshot, task: Task, workspace: Workspace | None, work: Work | None) -> None:
-    """What lands is what was shown. Files that the tests left behind are not part of it, and keep the worktree."""
-    now, now_work = worktrees.local_work(snapshot, task.id) or (None, None)
-    if now != workspace or (work and now_work and work.uncommitted and work.uncommitted != now_work.uncommitted):
-        raise Refused(f"the work on t{task.id} changed after its diff was shown, so nothing was landed: look again")
-
-
-def _commit_the_rest(context: Context, task: Task, workspace: Workspace, base: str) -> str:
-    # Tried first, so that a conflict leaves the uncommitted work uncommitted.
-    if conflicts := merges.trial_merge(context.project, Workspace(base, f"refs/heads/{base}"), workspace).conflicts:
-        raise MergeConflict(list(conflicts))
-    return commit_everything(workspace.folder or Path(), f"Finish {task.title} (t{task.id})")
-
-
-def _scratch(context: Context, task: str) -> Path:
-    return context.project.state / "merging" / task
-
-
-def _merge(context: Context, run: Run, task: Task, base: str, tip: str) -> None:
-    git = context.project.git
-    try:
-        # In the plain layout task commits move the base branch too, so they wait.
-        with context.project.writing():
-            merges.refuse_if_rebasing(context.project, base)
-            before = git.commit_id(f"refs/heads/{base}") or ""
-            detail = LandingDetail(base=base, before=before, tip=tip)
-            context.runs.save(replace(run, step=Step.LAND, detail=detail))
-            after = merges.merged(git, _scratch(context, task.id), before, tip, f"Merge {task.title} (t{task.id})")
-            context.runs.change(task.id, detail={**detail, "after": after})
-            merges.advance(git, base, before, after)
-    except Refused:
-        context.runs.change(task.id, step=Step.NONE, detail={})
-        raise
-
-
-def _offer_conflict(
-    context: Context, asker: Asker, snapshot: Snapshot, task: Task, base: str, conflict: MergeConflict
-) -> Landing:
-    lines = [
-        line(f"Nothing was merged. These files conflict with {base}:"),
-        *(muted(path, 2) for path in conflict.paths),
-    ]
+def _offer_conflict(context: Context, asker: Asker, proposal: LandingProposal, found: MergeConflict) -> Landing:
+    task, by_request = proposal.task, proposal.method is LandingMethod.PULL_REQUEST
+    base = f"{context.project.git.remote()}/{proposal.base}" if by_request else proposal.base
+    lines = [line(f"Nothing was merged. These files conflict with {base}:"), *(muted(path, 2) for path in found.paths)]
     choices = [Choice(YES, "Hand it to the agent", f"it merges {base} and resolves them"), Choice(NO, "Leave it")]
     answer = asker.ask(Question(Topic.CONFLICT, f"Merge conflict in t{task.id}", lines, choices, unattended=UNASKED))
+    conflict = LandingConflict(task.id, base, found.paths)
     if answer == NO:
-        raise Declined(f"{conflict}, so nothing was landed: merge {base} into the task's branch")
+        raise Declined(f"{found}, so nothing was landed: merge {base} into the task's branch")
     if answer == UNASKED:
-        raise Refused(f"{conflict}, so nothing was landed: merge {base} into the task's branch, or use --hand-over")
-    news = f"t{task.id} cannot land: {conflict}. Merge {base} into this branch, resolve the conflicts, and commit."
-    context.runs.save(with_news(replace(run_of(snapshot, task), phase=Phase.IMPLEMENTING), news))
+        raise conflict
+    run = replace(run_of(context.reader.read(), task), phase=Phase.IMPLEMENTING)
+    context.runs.save(with_news(run, conflict.advice))
     told = tell(context, asker, task.id)
-    return Landing(task.id, LandingOutcome.HANDED_OVER, base, conflict=str(conflict), told=told)
+    return Landing(task.id, LandingOutcome.HANDED_OVER, proposal.base, conflict=str(found), told=told)
 
 
-def finish_landing(context: Context, asker: Asker, run: Run) -> Archived:
-    task = context.reader.read_tasks_only().backlog.require(run.task)
+def finish_landing(context: Context, asker: Asker, run: Run) -> Archived | Landing:
+    """Carry out a recorded landing. If the base has gained code since, the work is tested again."""
     detail = run.detail_as(LandingDetail)
-    _merge(context, run, task, detail["base"], detail["tip"])
-    return finish_archive(context, asker, record_archive(context, run.task, landed=True))
+    if detail.get("method") == LandingMethod.PULL_REQUEST:
+        return land_review.finish_push(context, asker, run)
+    work = detail.get("work", detail["tip"])
+    if not has_reached_base(context, detail):
+        detail = _merge_again(context, asker, run.task, detail)
+    run = record_archive(context, run.task, landed=True, drop_ignored=detail.get("drop_ignored", False), work=work)
+    archived = finish_archive(context, asker, run)
+    tell_of_landing(context, run.task, detail["before"], detail.get("after", work))
+    return archived
+
+
+def _merge_again(context: Context, asker: Asker, task_id: str, detail: LandingDetail) -> LandingDetail:
+    snapshot, base = context.reader.read(), detail["base"]
+    wanted = detail.copy()
+    wanted.pop("after", None)
+    with _taking_turns(context, asker):
+        for _ in range(_MOST_TEST_RUNS):
+            try:
+                tested = trial_commit(context, base, detail.get("work", detail["tip"]))
+                require_passing(snapshot, asker, task_id, base, tested)
+            except (MergeConflict, FailedTests):
+                context.runs.change(task_id, step=Step.NONE, detail={})
+                raise
+            if merged := merge_tested(context, snapshot, snapshot.backlog.require(task_id), wanted, tested):
+                return merged
+    raise _keeps_changing(base)
 
 
 def undo_landing(context: Context, asker: Asker, run: Run) -> None:
-    git, detail = context.project.git, run.detail_as(LandingDetail)
-    base, before, after = detail["base"], detail["before"], detail.get("after")
-    merges.clear_scratch(git, _scratch(context, run.task))
-    now = git.commit_id(f"refs/heads/{base}") or ""
-    if now == after != before:
-        merges.retreat(git, base, now, before)
-    elif after and after != before and git.is_ancestor(after, now):
-        asker.note(f"The merge stays in {base}, since other commits have followed it.", Tone.WARN)
+    if run.detail_as(LandingDetail).get("method") == LandingMethod.PULL_REQUEST:
+        land_review.undo_push(context, run)
+    else:
+        undo_merge(context, asker, run)
     context.runs.change(run.task, step=Step.NONE, detail={})

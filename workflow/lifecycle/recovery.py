@@ -6,6 +6,7 @@ from ...store.state.processes import Process
 from ...store.state.runs import Run, Step
 from ...store.state.steps import ClaimDetail
 from ...store.styled_text import line
+from ...store.vcs.scratch import clear_abandoned_scratch
 from ..agent.choosing import same_agent
 from ..agent.news import tell
 from ..agent.panes import find_panes
@@ -67,6 +68,7 @@ def recover(context: Context, asker: Asker, run: Run) -> Recovered:
         if context.runs.get(run.task) != run:
             return Recovered(run.task, run.step, RecoveryOutcome.OVERTAKEN)
         _remove_temporary_files(context)
+        clear_abandoned_scratch(context.project)
         if answer == UNDO:
             _UNDO[run.step](context, asker, run)
             return Recovered(run.task, run.step, RecoveryOutcome.UNDONE)

@@ -1,47 +1,62 @@
-"""Making and removing a task's worktree. Work that is not on the base branch is never removed unasked."""
+"""Finding and making a task's worktree."""
 
 import contextlib
 from pathlib import Path
 
-from ...checks.admission.gather import work_of
 from ...store.errors import Refused
 from ...store.formats.ids import id_and_name
 from ...store.formats.layout import PLANS
+from ...store.formats.profiles import LandingMethod
 from ...store.formats.task import Task
-from ...store.project import Project
-from ...store.snapshot import Snapshot
+from ...store.snapshot import Snapshot, base_branch
 from ...store.styled_text import Line, Tone, line, muted
+from ...store.task_work import work_of
 from ...store.text import listed
 from ...store.vcs import worktrees
+from ...store.vcs.borrowing import is_reproducible, last_change
 from ...store.vcs.git import Git
-from ...store.vcs.work import BRANCH_PREFIX, Work, Workspace, find_workspaces, workspace_name
+from ...store.vcs.work import BRANCH_PREFIX, Work, Workspace, find_workspaces, task_of_branch, workspace_name
+from ...store.vcs.working_tree import ignored_entries
+from ...store.vcs.worktree_marks import WorktreeMark, read_mark, write_mark
 from ..asking import Asker
 
 
 def start_point(snapshot: Snapshot) -> str:
-    """The commit that a new worktree is cut from."""
+    """Return the commit that a new worktree is cut from."""
     git, base = snapshot.project.git, snapshot.profile.base_branch
-    start = snapshot.head
-    if base:
-        start = git.branch_tip(base)
+    start = git.branch_tip(base) if base else snapshot.head
     if start is None:
         cause = f"there is no branch {base!r}: correct base_branch" if base else "there is no commit yet: make one"
         raise Refused(f"a worktree cannot be made, since {cause}, or use a profile without create_worktree")
+    if snapshot.profile.land_by is LandingMethod.PULL_REQUEST:
+        # Pull requests are merged on the remote, so the local branch may lack work that this task depends on.
+        theirs = git.commit_id(f"refs/remotes/{git.remote()}/{base or snapshot.branch}")
+        return theirs if theirs and not git.is_ancestor(theirs, start) else start
     return start
 
 
+def branch_for(task: Task) -> str:
+    return BRANCH_PREFIX + workspace_name(task)
+
+
 def working_folder(snapshot: Snapshot, task: Task) -> Path:
-    """Where the task's agent works, made now if need be. Earlier work on its branch is carried on."""
-    project = snapshot.project
-    workspace = find_workspaces(project).get(task.id)
+    """Return the folder in which the task's agent works, made now if need be. Earlier work is carried on."""
+    workspace = find_workspaces(snapshot.project).get(task.id)
     if workspace and workspace.folder:
         return workspace.folder
     if not snapshot.profile.create_worktree:
-        return project.root
-    name = workspace.branch.removeprefix(BRANCH_PREFIX) if workspace else workspace_name(task)
-    folder = worktrees.worktree_path(project, name)
+        return snapshot.project.root
+    branch = workspace.branch if workspace else branch_for(task)
+    name = branch.removeprefix(BRANCH_PREFIX) if task_of_branch(branch) else workspace_name(task)
     start = (workspace.tip if workspace.remote else "") if workspace else start_point(snapshot)
-    worktrees.add_worktree(project.git, folder, BRANCH_PREFIX + name, start)
+    return make_worktree(snapshot, WorktreeMark(task.id, base_branch(snapshot, task.id)), name, branch, start)
+
+
+def make_worktree(snapshot: Snapshot, mark: WorktreeMark, name: str, branch: str, start: str) -> Path:
+    """Check `branch` out in a new worktree, and mark that as its task's. With `start`, the branch is new."""
+    folder = worktrees.worktree_path(snapshot.project, snapshot.settings.worktree_dir, name)
+    worktrees.add_worktree(snapshot.project.git, folder, branch, start)
+    write_mark(folder, mark)
     return folder
 
 
@@ -53,7 +68,7 @@ def catch_up(snapshot: Snapshot, task: str) -> None:
 
 
 def stray_plan(snapshot: Snapshot, task: Task) -> Path | None:
-    """A plan that the agent wrote or changed in its worktree's own folder of plans, where nothing would read it."""
+    """Return a plan that the agent wrote or changed inside its worktree, where nothing would read it."""
     workspace, work = local_work(snapshot, task.id) or (None, None)
     folder, root = workspace.folder if workspace else None, snapshot.project.root
     if folder is None or work is None or folder == root or (folder / PLANS).is_symlink():
@@ -79,14 +94,24 @@ def local_work(snapshot: Snapshot, task: str) -> tuple[Workspace, Work] | None:
 
 
 def is_empty(workspace: Workspace, work: Work) -> bool:
-    """Whether removing the worktree and its branch would lose no commit and no edit."""
+    """Say whether removing the worktree and its branch would lose no commit and no edit."""
     if workspace.folder and Git(workspace.folder).commit_id("HEAD") != workspace.tip:
         return False
-    return work.fork == workspace.tip and not work.uncommitted
+    return work.fork == workspace.tip and not work.uncommitted and not work.parted
 
 
 def ignored_files(workspace: Workspace) -> list[str]:
-    return worktrees.ignored_entries(workspace.folder) if workspace.folder else []
+    """Return the worktree's ignored entries, less those that its set-up made and that nobody has changed since."""
+    folder = workspace.folder
+    if folder is None:
+        return []
+    provided = (read_mark(folder) or WorktreeMark("")).provided
+
+    def as_provided(path: str) -> bool:
+        entry, moment = folder / path, provided.get(path)
+        return moment is not None and (is_reproducible(entry) or last_change(entry) == moment)
+
+    return [path for path in ignored_entries(folder) if not as_provided(path)]
 
 
 def work_lines(workspace: Workspace, work: Work) -> list[Line]:
@@ -97,22 +122,7 @@ def work_lines(workspace: Workspace, work: Work) -> list[Line]:
     return lines
 
 
-def remove(project: Project, workspace: Workspace, *, discard: bool = False) -> None:
-    worktrees.remove_worktree(project, workspace, discard=discard)
-
-
 def tidy(snapshot: Snapshot, asker: Asker, task: str, *, ignored_seen: bool = False) -> None:
-    """Remove the task's worktree and branch if they hold nothing of their own; otherwise say that they stay."""
-    try:
-        if found := local_work(snapshot, task):
-            workspace, work = found
-            if not is_empty(workspace, work):
-                asker.note(
-                    f"{workspace.branch} has work that is not merged, so it stays, with its worktree.", Tone.WARN
-                )
-            elif not ignored_seen and (ignored := ignored_files(workspace)):
-                asker.note(f"{workspace.folder} stays, since it holds ignored files: {listed(ignored)}.", Tone.WARN)
-            else:
-                remove(snapshot.project, workspace)
-    except Refused as error:
-        asker.note(f"The worktree of t{task} stays: {error}", Tone.WARN)
+    from . import removal  # Until claim.py calls removal.tidy itself.
+
+    removal.tidy(snapshot, asker, task, ignored_seen=ignored_seen)

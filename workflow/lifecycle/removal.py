@@ -1,0 +1,112 @@
+"""Removing a task's worktree. Work that the base lacks is never removed unasked, and a copy is always saved first."""
+
+from pathlib import Path
+
+from ...store.errors import Refused, explain
+from ...store.project import Project
+from ...store.snapshot import Snapshot
+from ...store.styled_text import Tone
+from ...store.task_work import FrozenWork, base_refs, freeze_work, landing_branch
+from ...store.text import listed
+from ...store.vcs import saved_work, submodules, worktrees
+from ...store.vcs.borrowing import fits_within, is_reproducible
+from ...store.vcs.merged_work import holds_work
+from ...store.vcs.merges import FrozenCheckout, freeze
+from ...store.vcs.saved_work import SavedWork, SaveReason
+from ...store.vcs.work import Workspace, existing_commits, task_of_branch
+from ...store.vcs.working_tree import filled_submodules, uncommitted
+from ..asking import Asker
+from .worktrees import ignored_files, is_empty
+
+_MOST_IGNORED_KEPT = 10_000_000  # A larger ignored entry is taken for a build's output.
+
+
+def tidy(snapshot: Snapshot, asker: Asker, task: str, *, ignored_seen: bool = False, landed: str = "") -> None:
+    """Remove the task's worktree and branch if they hold nothing of their own, and otherwise say that they stay.
+
+    `landed` is the frozen work that has just landed, whatever commits it became.
+    """
+    try:
+        work = freeze_work(snapshot, task)
+        if work is None or work.workspace.remote:
+            return
+        if reason := _reason_to_keep(snapshot, work, landed, ignored_seen=ignored_seen):
+            asker.note(reason, Tone.WARN)
+        else:
+            discard_work(snapshot, work, SaveReason.LANDED if landed else SaveReason.TIDIED)
+    except (Refused, OSError) as error:
+        asker.note(f"The worktree of t{task} stays: {explain(error)}", Tone.WARN)
+
+
+def _reason_to_keep(snapshot: Snapshot, work: FrozenWork, landed: str, *, ignored_seen: bool) -> str:
+    project, workspace = snapshot.project, work.workspace
+    worktrees.require_removable(project, workspace)
+    bases = existing_commits(project.git, base_refs(snapshot, work.task, workspace))
+    held = is_empty(workspace, work.work) or work.commit == landed
+    if work.work.parted or not (held or any(holds_work(project.git, base, work.commit) for base in bases)):
+        return f"{workspace.branch} has work that is not merged, so it stays, with its worktree."
+    if workspace.folder is None:
+        return ""
+    if work.left_out:
+        return f"{workspace.folder} stays, since it holds {listed([str(each) for each in work.left_out])}."
+    if not ignored_seen and (ignored := ignored_files(workspace)):
+        return f"{workspace.folder} stays, since it holds ignored files: {listed(ignored)}."
+    if alone := submodules.share_commits(workspace.folder, project.root):
+        return f"{workspace.folder} stays, since it has the only copy of commits of the submodule {listed(alone)}."
+    return ""
+
+
+def discard_work(snapshot: Snapshot, work: FrozenWork, reason: SaveReason) -> SavedWork | None:
+    """Save a copy of the work, then remove its worktree and branch. Return the copy, if there was anything to save."""
+    project, workspace = snapshot.project, work.workspace
+    frozen = FrozenCheckout(work.tree, work.commit, work.left_out)
+    untouched = reason is not SaveReason.LANDED and is_empty(workspace, work.work)
+    base = landing_branch(snapshot, work.task, workspace)
+    return _save_and_remove(project, work.task, workspace, frozen, base, reason, untouched=untouched)
+
+
+def remove(project: Project, workspace: Workspace, *, discard: bool = False) -> None:
+    """Save and remove a workspace. Without `discard`, one with uncommitted files is refused."""
+    if workspace.folder and not discard and uncommitted(workspace.folder):
+        raise Refused(f"{workspace.folder} has uncommitted files")
+    task = task_of_branch(workspace.left_branch or workspace.branch) or "0"
+    frozen = freeze(project.git, workspace)
+    _save_and_remove(project, task, workspace, frozen, workspace.base, SaveReason.DISCARDED, untouched=False)
+
+
+def _save_and_remove(
+    project: Project,
+    task: str,
+    workspace: Workspace,
+    frozen: FrozenCheckout,
+    base: str,
+    reason: SaveReason,
+    *,
+    untouched: bool,
+) -> SavedWork | None:
+    worktrees.require_removable(project, workspace)
+    folder, saved = workspace.folder, None
+    aside = _beyond_git(project, workspace, folder, frozen, reason) if folder else []
+    # An empty copy would hide an earlier one that matters.
+    if not untouched or aside or saved_work.commits_left_behind(project.git, workspace):
+        saved = saved_work.save_work(project, task, workspace, frozen.tree, base, reason)
+    if saved and folder and aside:
+        modules = not set(aside).isdisjoint(filled_submodules(folder))
+        saved_work.set_aside(project, saved, folder, aside, modules=modules)
+    worktrees.remove_worktree(project, workspace)
+    return saved
+
+
+def _beyond_git(
+    project: Project, workspace: Workspace, folder: Path, frozen: FrozenCheckout, reason: SaveReason
+) -> list[str]:
+    """Return the entries of the worktree that a commit does not save, and that no command can make again."""
+    paths = [each.path.rstrip("/") for each in frozen.left_out]
+    for entry in (folder / path for path in ignored_files(workspace)):
+        if not is_reproducible(entry) and ((entry / ".git").exists() or fits_within(entry, _MOST_IGNORED_KEPT)):
+            paths.append(entry.relative_to(folder).as_posix())
+    inner = filled_submodules(folder)
+    discarded = reason is SaveReason.DISCARDED and submodules.unpushed_submodules(folder)
+    if submodules.share_commits(folder, project.root) or discarded or not set(paths).isdisjoint(inner):
+        paths += inner
+    return sorted(set(paths))
