@@ -12,14 +12,17 @@ from ...checks.admission.suggest import suggest, suggestion_lines
 from ...checks.premise import report as premise_report
 from ...checks.premise.gather import check_premise, check_premises
 from ...checks.premise.result import Decision, Premise, Skip
+from ...checks.staleness.gather import check_staleness
+from ...checks.staleness.report import staleness_lines
 from ...store.errors import Refused
 from ...store.formats.ids import id_order, read_id
 from ...store.formats.task import Status
-from ...store.styled_text import Tone, heading, line
+from ...store.styled_text import BLANK, Tone, heading, line
 from ...workflow.asking import Topic
 from . import porcelain, shapes
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument
 from .terminal import TerminalAsker, answer_if, print_json, print_lines, say
+from .triage import staleness_json
 
 _porcelain_flag = flag("--porcelain", "Print KEY:field|field lines.", "as_lines")
 
@@ -46,12 +49,14 @@ def premise_command(call: Invocation, task_id: str | None, every: bool, as_json:
     """Say whether the code has moved under a task."""
     _require_one_of_each(task_id, every, as_json, as_lines)
     snapshot, code = call.read(), call.context.code
-    view = None
+    view = staleness = None
     if task_id:
         from ...workflow.tasks.opt_in import inferred_view, may_adopt  # A run over every task never needs it.
 
         task = snapshot.backlog.require(task_id)
         results = [check_premise(code, snapshot.code_head, task)]
+        if not as_lines and task.status not in (Status.DONE, Status.FOLDED):
+            staleness = check_staleness(code, snapshot, [task])[task.id]
         # The inferred view is an extra, and the verdict stands without it.
         with contextlib.suppress(Refused, OSError):
             view = inferred_view(call.context, snapshot, task) if may_adopt(results[0]) and not as_lines else None
@@ -63,7 +68,8 @@ def premise_command(call: Invocation, task_id: str | None, every: bool, as_json:
         results = [found[id] for id in sorted(found, key=id_order)]
     if as_json:
         listed = list(map(shapes.premise, results))
-        print_json(listed if every else {**listed[0], "inferred": view and shapes.inferred(view)})
+        extras = {"inferred": view and shapes.inferred(view), "staleness": staleness and staleness_json(staleness)}
+        print_json(listed if every else listed[0] | extras)
     elif as_lines:
         _print_blocks(((each.task, porcelain.premise_lines(each)) for each in results), named=every)
     elif every:
@@ -74,6 +80,7 @@ def premise_command(call: Invocation, task_id: str | None, every: bool, as_json:
     else:
         result = results[0]
         print_lines([line(f"t{result.task} ", (result.decision, premise_report.label(result)[1]))])
+        print_lines([*staleness_lines(staleness), BLANK] if staleness else [])
         print_lines(premise_report.premise_lines(result))
         if view:
             print_lines([*heading("Inferred from its description"), *premise_report.inferred_lines(view)])

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...checks.admission import report
 from ...checks.admission.assess import Assessment
-from ...checks.admission.radar import Collision
+from ...checks.admission.broken_names import BrokenName
+from ...checks.admission.radar import BaseTrial, Collision
 from ...checks.admission.result import Admission
 from ...checks.admission.suggest import Suggestion
 from ...checks.conclusions import Standing
@@ -14,10 +15,13 @@ from ...store.clock import stamp
 from ...store.formats.backlog import Backlog, Entry
 from ...store.formats.conclusions import Conclusion
 from ...store.formats.task import Problem
+from ...store.state.flight_tests import JointFailure
 from ...store.state.locks import Lock
+from ...workflow.lifecycle.hazards import hazard_text
 
 if TYPE_CHECKING:
     from ...workflow.lifecycle.old_claims import OldClaim
+    from ...workflow.lifecycle.progress import Progress
 
 Json = dict[str, Any]
 
@@ -125,6 +129,7 @@ def suggestion(each: Suggestion) -> Json:
         "verdict": verdict,
         "reason": each.reason,
         "gaps": each.gaps,
+        "grade": each.staleness and each.staleness.grade,
     }
 
 
@@ -133,8 +138,33 @@ def collision(found: Collision) -> Json:
     return {
         "task": found.other,
         "paths": found.paths,
-        "likely_clash": any(overlap.likely_clash for overlap in found.overlaps),
         "merge_conflicts": trial.conflicts if trial and not trial.untried else None,
+    }
+
+
+def hazards(task: str, progress: "Progress") -> Json:
+    """Return the keys of a row of `flight` that say what threatens the task."""
+    found = progress.hazards
+    on_base = [each.trial for each in found if isinstance(each, BaseTrial)]
+    return {
+        "likely_clashes": progress.likely_clashes,
+        "base_conflicts": None if any(t.untried for t in on_base) else [path for t in on_base for path in t.conflicts],
+        "broken_names": [_broken_name(each) for each in found if isinstance(each, BrokenName)],
+        "failing_with": [[t for t in each.tasks if t != task] for each in found if isinstance(each, JointFailure)],
+        "warnings": list(map(hazard_text, found)),
+    }
+
+
+def _broken_name(broken: BrokenName) -> Json:
+    gone = broken.removed
+    return {
+        "name": gone.definition.qualified,
+        "path": gone.path,
+        "removed_by": gone.task or None,
+        "renamed_to": gone.renamed_to or None,
+        "moved_to": gone.moved_to or None,
+        "used_by": broken.user,
+        "used_in": broken.used_in,
     }
 
 

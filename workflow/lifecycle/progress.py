@@ -20,14 +20,17 @@ class Progress:
     outside_plan: tuple[str, ...] = ()
     has_branch: bool = False
     problem: str = ""
+    likely_clashes: tuple[str, ...] = ()  # The tasks in flight that change the same code.
     hazards: tuple[Hazard, ...] = ()  # The worst comes first.
     alert: Span | None = None  # The worst hazard in a few cells, for the task's card.
 
 
-def with_hazards(task: str, progress: Progress, hazards: Sequence[Hazard]) -> Progress:
-    """Return the progress with those of the hazards that concern this task."""
+def with_threats(task: str, progress: Progress, collisions: Sequence[Collision], hazards: Sequence[Hazard]) -> Progress:
+    """Return the progress with those of the collisions and hazards that concern this task."""
+    pairs = (each for each in collisions if task in (each.one, each.other) and each.likely_clash)
+    clashes = tuple(each.other if each.one == task else each.one for each in pairs)
     own = tuple(hazard for hazard in hazards if task in tasks_of(hazard))
-    return replace(progress, hazards=own, alert=hazard_label(own[0], task)) if own else progress
+    return replace(progress, likely_clashes=clashes, hazards=own, alert=hazard_label(own[0], task) if own else None)
 
 
 def progress_of(context: Context, survey: Survey, rival: Rival) -> Progress:

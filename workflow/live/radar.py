@@ -10,7 +10,7 @@ from ...store.styled_text import Line, Tone, line, muted
 from ...store.text import count
 from ..context import Context
 from ..lifecycle.hazards import Hazard, hazard_text
-from ..lifecycle.progress import Progress, progress_of, with_hazards
+from ..lifecycle.progress import Progress, progress_of, with_threats
 from .joint_tests import standing_failures
 
 _MOST_COLLISIONS = 20
@@ -32,7 +32,10 @@ def sweep_radar(context: Context, survey: Survey, radar: Radar) -> RadarReading:
     sweep = radar.sweep(survey)
     on_base = (each for each in sweep.base_trials.values() if each.trial.conflicts or each.trial.untried)
     hazards = (*standing_failures(survey.snapshot), *on_base, *sweep.broken_names)
-    progress = {r.task: with_hazards(r.task, progress_of(context, survey, r), hazards) for r in survey.flight.rivals}
+    progress = {
+        r.task: with_threats(r.task, progress_of(context, survey, r), sweep.collisions, hazards)
+        for r in survey.flight.rivals
+    }
     return RadarReading(sweep.collisions, hazards, progress)
 
 
