@@ -9,7 +9,7 @@ from pathlib import Path
 from .errors import Refused
 from .files import exclusive, read_state, write_state
 from .formats.layout import DATA_WORKTREE, METADATA, PLANS, TASKS
-from .vcs.git import Git
+from .vcs.git import Git, local_timeout
 
 _CHECKOUT_RECORD = "aitboard/checkout.json"
 
@@ -27,6 +27,7 @@ class Project:
             raise Refused(f"{start} is not a folder")
         start = start.resolve()
         if _is_ordinary_checkout(start):
+            local_timeout()  # A wrong time limit is refused now, and not by the first git call.
             return cls(start, start / ".git")
         result = Git(start).attempt("rev-parse", "--show-toplevel", "--git-common-dir", "--absolute-git-dir")
         if result.code and Git(start).attempt("rev-parse", "--is-bare-repository").text == "true":

@@ -4,6 +4,8 @@ import os
 import re
 
 from ..errors import Refused
+from ..formats.finished import archived_ids
+from ..formats.layout import TASKS
 from ..project import Project
 from .git import literal
 from .shared_branch import BranchEdit, SharedBranch
@@ -23,12 +25,14 @@ def _numbers(project: Project, folders: tuple[str, ...], pattern: str) -> list[i
     return [int(match[1]) for name in names if (match := re.match(pattern, name, re.I))]
 
 
-def _ever_committed(project: Project, folder: str, pattern: str) -> list[int]:
-    """Archived tasks may have gone into bundles, which are left unopened; history still has their names."""
+def _in_bundles(project: Project, pattern: str) -> list[int]:
+    """Archived tasks may have gone into bundles."""
     if not any((project.root / "aitasks/archived").rglob("*.tar.*")):
         return []
-    log = project.data_git.attempt("log", "--format=", "--name-only", "--no-renames", "--", literal(folder)).text
-    return [int(number) for number in re.findall(f"/{pattern}", log, re.I)]
+    log = project.data_git.attempt("log", "--format=", "--name-only", "--no-renames", "--", literal(TASKS)).text
+    # History also knows those of a bundle that cannot be opened, and the bundles those that a shallow clone lacks.
+    names = "".join([log, *(f"\n/t{id}" for id in archived_ids(project.root))])
+    return [int(number) for number in re.findall(f"/{pattern}", names, re.I)]
 
 
 def first_counter(project: Project) -> BranchEdit:
@@ -37,7 +41,7 @@ def first_counter(project: Project) -> BranchEdit:
 
 def _highest(project: Project) -> int:
     pattern = r"t([0-9]{1,15})(?![0-9])"
-    past = _ever_committed(project, "aitasks", pattern)
+    past = _in_bundles(project, pattern)
     return max([0, *_numbers(project, ("aitasks", "aitasks/archived"), pattern), *past])
 
 
@@ -65,7 +69,7 @@ def next_child_id(project: Project, parent: str) -> str:
     """Children are counted on the same branch, so that two clones never make the same one."""
     name, pattern = f"t{parent}_next_child.txt", rf"t{parent}_([0-9]{{1,15}})(?![0-9])"
     folders = (f"aitasks/t{parent}", f"aitasks/archived/t{parent}")
-    highest = max([0, *_numbers(project, folders, pattern), *_ever_committed(project, folders[0], pattern)])
+    highest = max([0, *_numbers(project, folders, pattern), *_in_bundles(project, pattern)])
     branch, taken = counter_branch(project), list[int]()
 
     def edit(files: dict[str, bytes]) -> BranchEdit:
