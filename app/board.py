@@ -14,7 +14,6 @@ from ..store.styled_text import Line, Tone
 from ..styles import stylesheet
 from ..styles.themes import DARK, THEMES
 from ..widgets.keys import bindings
-from ..workflow.asking import Question
 from .keys import ACTIONS, LEAVE, PALETTE, KeyNames
 from .screens.base import ScreenHost
 from .screens.board import BoardScreen
@@ -22,6 +21,7 @@ from .screens.page import Page
 from .typeahead import TypeAhead
 
 if TYPE_CHECKING:
+    from ..workflow.asking import Question
     from .controller import BoardController
 
 _AGEING_SECONDS = 0.5
@@ -41,7 +41,10 @@ class BoardApp(ScreenHost, inherit_bindings=False):
         for theme in THEMES.values():
             self.register_theme(theme)
         wanted = self.state.snapshot.settings.theme.lower() or str(read_state(self.choices_file).get("theme"))
-        self.theme = wanted if wanted in THEMES else DARK.name
+        # Assigning the theme would have every stylesheet parsed and applied a second time before the first frame.
+        self.set_reactive(BoardApp.theme, wanted if wanted in THEMES else DARK.name)
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.update_classes({"-dark-mode": self.current_theme.dark, "-light-mode": not self.current_theme.dark})
 
     def get_default_screen(self) -> BoardScreen:
         return BoardScreen()
@@ -51,7 +54,7 @@ class BoardApp(ScreenHost, inherit_bindings=False):
         self._ageing = self.set_interval(_AGEING_SECONDS, self._age_messages, pause=True)
 
     def on_ready(self) -> None:
-        self.run_worker(self._finish_starting())
+        self.call_after_refresh(self.run_worker, self._finish_starting)
 
     async def _finish_starting(self) -> None:
         controller = await self.ready_controller()
@@ -121,7 +124,7 @@ class BoardApp(ScreenHost, inherit_bindings=False):
         elif not before:
             self._ageing.pause()
 
-    def ask(self, question: Question, task: str, then: Callable[[str | None], None]) -> None:
+    def ask(self, question: "Question", task: str, then: Callable[[str | None], None]) -> None:
         from .screens.dialogs import QuestionDialog
 
         self.push_screen(QuestionDialog(question, task), then)

@@ -1,18 +1,21 @@
 """The part of the app that jobs and actions use. It knows no screen, so that screens can in turn use them."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from textual.app import App
 
 from ..store.snapshot import SnapshotReader
 from ..store.styled_text import Line, Tone
-from ..workflow.asking import Question
 from ..workflow.live.state import LiveState
 from .keys import KeyNames
 from .memory import ScreenSweeper
 from .messages import Messages
 
-_FIRST_FRAME_BUDGET = 0.15
+if TYPE_CHECKING:
+    from ..workflow.asking import Question
+
+_FIRST_FRAME_BUDGET = 0.03  # Seconds for parsing task files that are not in the cache. The rest follow the frame.
 
 
 class BoardShell(App[None], inherit_bindings=False):
@@ -47,7 +50,7 @@ class BoardShell(App[None], inherit_bindings=False):
         """Show a short message above the key bar. Any thread may call this."""
         raise NotImplementedError
 
-    def ask(self, question: Question, task: str, then: Callable[[str | None], None]) -> None:
+    def ask(self, question: "Question", task: str, then: Callable[[str | None], None]) -> None:
         """Open a question about a task as a dialog. `then` gets the answer, or None if it was cancelled."""
         raise NotImplementedError
 

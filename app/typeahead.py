@@ -12,10 +12,13 @@ from contextlib import suppress
 from textual import events
 from textual.app import App
 from textual.widget import Widget
-from textual.widgets import Input, OptionList, Select, TextArea
 
-_BOXES = (Input, TextArea, Select, OptionList)
+_BOXES = {"Input", "TextArea", "Select", "OptionList"}  # By name, since importing TextArea loads tree-sitter.
 _PATIENCE_SECONDS = 1  # For a widget that closes before it gets to its queue.
+
+
+def _is_a_box(widget: Widget) -> bool:
+    return any(base.__name__ in _BOXES for base in type(widget).__mro__)
 
 
 class TypeAhead:
@@ -32,7 +35,7 @@ class TypeAhead:
         while self._waiting and not self._held:
             key, focused = self._waiting.popleft(), self._app.focused
             await self._deliver(key)
-            if focused and not (isinstance(key, events.Key) and key.is_printable) and issubclass(type(focused), _BOXES):
+            if focused and not (isinstance(key, events.Key) and key.is_printable) and _is_a_box(focused):
                 self._held = True
                 self._app.run_worker(self._wait_for(focused))
 

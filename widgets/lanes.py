@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from textual import events
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -51,6 +51,7 @@ class LanesView(Widget, can_focus=True):
         self._places: dict[str, _Place] = {}
         self._lane = self._first_lane = 0
         self._rows: list[tuple[Strip, ...]] = []
+        self._drawn_for = Size()
         self._hits: list[tuple[Region, int, int | None]] = []  # Where each lane's name and card is drawn.
 
     @property
@@ -166,20 +167,24 @@ class LanesView(Widget, can_focus=True):
         self.redraw()
 
     def render_line(self, y: int) -> Strip:
+        if self._drawn_for != self.size:  # A paint comes before its resize event, and the first one is the first frame.
+            self._draw()
         return Strip.join(self._rows[y]) if y < len(self._rows) else Strip.blank(self.size.width, paint_of(self).base)
 
     def redraw(self) -> None:
-        width, height = self.size
+        before = self._rows
+        self._draw()
+        changed = [y for y, (new, old) in enumerate(itertools.zip_longest(self._rows, before)) if new != old]
+        if changed:
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+        self.post_message(self.Moved())
+
+    def _draw(self) -> None:
+        width, height = self._drawn_for = self.size
         self._hits, self.on_screen = [], []
         if width >= 12 and height >= 4:
-            rows = (
-                self._lane_rows(width, height) if any(lane.keys for lane in self.lanes) else self._hint(width, height)
-            )
-            changed = [y for y, (new, old) in enumerate(itertools.zip_longest(rows, self._rows)) if new != old]
-            self._rows = rows
-            if changed:
-                self.refresh(*(Region(0, y, width, 1) for y in changed))
-        self.post_message(self.Moved())
+            has_cards = any(lane.keys for lane in self.lanes)
+            self._rows = self._lane_rows(width, height) if has_cards else self._hint(width, height)
 
     def _hint(self, width: int, height: int) -> list[tuple[Strip, ...]]:
         rows = [row for line in self._instead for row in wrap(line.spans, width - 4)]

@@ -11,7 +11,7 @@ from textual.widget import Widget
 from ..store.formats.backlog import Entry
 from ..store.formats.task import Problem, Task
 from ..store.styled_text import BLANK, Line, Tone, line, muted
-from ..workflow.live.state import NOT_CHECKED, CheckPanels, Panel
+from ..workflow.live.state import ALERTS, NOT_CHECKED, CheckPanels, Panel
 from .lines import LinesView
 from .paint import Spans, content, joined, paint_of
 
@@ -25,7 +25,7 @@ def panels_for(entry: Entry | None, report: CheckPanels | None, adopt_key: str) 
     """Return the Premise and Admission panels of a card, or the reason why it has none yet."""
     if report and report.may_adopt:
         hint = line((adopt_key, Tone.ACCENT), (" adopts it, so that a pick asks when its files change.", Tone.MUTED))
-        return replace(report.premise, lines=[*report.premise.lines, hint]), report.admission
+        return replace(report.premise, lines=[*report.premise.lines, BLANK, hint]), report.admission
     if report:
         return report.premise, report.admission
     if isinstance(entry, Problem):
@@ -86,7 +86,7 @@ class Panels(Vertical):
         # Wrapping a long description would slow every key, so only what can be in view is given until it has the focus.
         most = None if self._task_view.has_focus else self.screen.size.height
         self._task_view.show(_task_lines(entry, description[:most]), from_top=another)
-        self._alerts = [panel.label[1] in (Tone.WARN, Tone.BAD) for panel in panels]
+        self._alerts = [panel.label[1] in ALERTS for panel in panels]
         self._share_rows()
 
     def on_resize(self) -> None:

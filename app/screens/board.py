@@ -9,6 +9,7 @@ from textual.containers import Container, Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
+from ...store.formats.backlog_md_folder import backlog_md_folder
 from ...store.formats.layout import METADATA
 from ...store.formats.task import Task
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
@@ -105,7 +106,7 @@ class BoardScreen(Page):
             self._descriptions.read_all(snapshot.backlog, self._filter_again)
         inputs = (self._view, self._filter, self._folded, snapshot.in_flight, snapshot.settings.columns)
         inputs += (
-            state.badges if self._filter.reads_checks else None,
+            (state.badges, state.grades) if self._filter.reads_checks else None,
             not snapshot.complete or snapshot.backlog.unread > 0,
         )
         # By identity: comparing thousands of tasks would cost more than arranging them.
@@ -146,7 +147,7 @@ class BoardScreen(Page):
     def _warnings(self) -> Iterator[str]:
         state = self.board.state
         locks = state.snapshot.locks
-        yield from filter(None, [self._filter.mistake, *state.snapshot.problems])
+        yield from filter(None, [self._filter.mistake, *state.snapshot.problems, state.snapshot.project.which_tasks])
         yield from (f"Not following {part}: {cause}" for part, cause in state.troubles.items())
         if locks.error:
             yield f"The locks are {'unknown' if locks.unreadable else locks.as_last_seen()}: {locks.error}"
@@ -166,14 +167,19 @@ class BoardScreen(Page):
         written = self.board.key_names.written
         if self._filter.text:
             return [line("No card matches the filter."), muted(f"{written('clear')} clears it.")]
-        return [
-            line(("There are no tasks here yet.", Tone.STRONG)),
-            BLANK,
-            line((f"{written('new'):<15}", Tone.ACCENT), "makes the first one"),
-            line((f"{written('browse'):<15}", Tone.ACCENT), "makes one from lines of code"),
-            line((f"{written('command_palette') + ' init':<15}", Tone.ACCENT), "adds settings and profiles"),
-            line(("aitboard demo  ", Tone.ACCENT), "shows a board at work"),
-        ]
+        offers = {
+            written("new"): "makes the first one",
+            written("browse"): "makes one from lines of code",
+            f"{written('command_palette')} init": "adds settings and profiles",
+            "aitboard demo": "shows a board at work",
+        }
+        snapshot = self.board.state.snapshot
+        if not snapshot.backlog.tasks:
+            folder = backlog_md_folder(snapshot.project.root)
+            source = f"the Backlog.md tasks in {folder}/" if folder else "a Backlog.md folder or GitHub issues"
+            offers = {written("import"): f"imports {source}", **offers}
+        rows = (line((f"{keys:<15}", Tone.ACCENT), does) for keys, does in offers.items())
+        return [line(("There are no tasks here yet.", Tone.STRONG)), BLANK, *rows]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self._box.has_focus:

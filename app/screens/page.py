@@ -63,9 +63,11 @@ class Page(AppScreen[None]):
         if controller and controller.jobs.doing:
             yield f"{controller.jobs.doing}…", Tone.ACCENT
         elif unread := state.snapshot.backlog.unread:
-            yield f"reading {count(unread, 'more file')}…", Tone.ACCENT
-        elif state.unchecked:
-            yield f"{state.unchecked} to check…", Tone.MUTED
+            yield f"reading {count(unread, 'more file') if state.snapshot.complete else 'tasks'}…", Tone.ACCENT
+        elif unchecked := max(state.unchecked, state.ungraded):
+            yield f"{unchecked} to check…", Tone.MUTED
+        elif state.broken:
+            yield f"{state.broken} stale", Tone.PLAIN
         if flying := len(state.snapshot.in_flight):
             yield f"{flying} in flight", Tone.PLAIN
         if waiting := sum(claim.needs_you for claim in state.claims.values()):

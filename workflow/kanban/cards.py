@@ -8,13 +8,12 @@ from ...store.formats.backlog import Entry
 from ...store.formats.task import Problem, Status, Task
 from ...store.styled_text import Span, Tone, task_names
 from ...store.text import count
-from ..live.state import NOT_CHECKED, LiveState
+from ..live.state import ALERTS, CONFLICTS_UNKNOWN, NOT_CHECKED, STALENESS_UNKNOWN, LiveState
 from .lanes import View
 
 if TYPE_CHECKING:
     from ..agent.panes import Claim
 
-_ALERTS = (Tone.BAD, Tone.WARN)
 _STATE_TONES = {
     "working": Tone.GOOD,
     "needs you": Tone.WARN,
@@ -39,8 +38,8 @@ def card_of(state: LiveState, entry: Entry, view: View, folded: Collection[str] 
     if not entry.id:
         return Card(("draft", Tone.MUTED), entry.title, ((_priority(entry), ("no id yet", Tone.MUTED)),))
     facts = [fact for fact in (*_situation(state, entry, view, folded), *_checks(state, entry)) if fact[0]]
-    alerts = [((f"● {text}", tone),) for text, tone in facts if tone in _ALERTS]
-    ordinary = tuple(fact for fact in facts if fact[1] not in _ALERTS)
+    alerts = [((f"● {text}", tone),) for text, tone in facts if tone in ALERTS]
+    ordinary = tuple(fact for fact in facts if fact[1] not in ALERTS)
     return Card((f"t{entry.id}", Tone.ACCENT), entry.title, tuple(filter(None, (*alerts, ordinary))))
 
 
@@ -56,7 +55,8 @@ def _checks(state: LiveState, task: Task) -> tuple[Span, ...]:
     if task.status in (Status.DONE, Status.FOLDED):
         return ()
     badge = state.badge(task)
-    return (badge.premise, badge.admission) if badge else (NOT_CHECKED,)
+    facts = (badge.premise, badge.admission) if badge else (NOT_CHECKED,)
+    return (("cannot be checked", Tone.MUTED),) if facts == (STALENESS_UNKNOWN, CONFLICTS_UNKNOWN) else facts
 
 
 def _situation(state: LiveState, task: Task, view: View, folded: Collection[str]) -> Iterator[Span]:

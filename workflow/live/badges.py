@@ -34,6 +34,14 @@ def premise_fact(premise: Premise) -> Span:
     return f"stale: {count(len(premise.rows(kind)), noun)} {verb}", Tone.WARN
 
 
+def premise_label(premise: Premise) -> Span:
+    """Return the premise decision in a word or two, for the title of its panel."""
+    fact = premise_fact(premise)
+    if premise.skip or fact == CHANGES_UNKNOWN:
+        return "not checked", fact[1]
+    return ("fresh", Tone.GOOD) if fact == QUIET else ("stale", Tone.WARN)
+
+
 def staleness_fact(result: Staleness) -> Span:
     """Say the worst that has happened to the code that a task relies on."""
     if label := card_label(result):

@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ...checks.admission import report as admission_report
@@ -10,16 +11,14 @@ from ...checks.admission.result import Admission, Verdict
 from ...checks.premise import report as premise_report
 from ...checks.premise.decide import not_checked
 from ...checks.premise.gather import check_premise, check_premises
-from ...checks.premise.inferred import Inferred
 from ...checks.premise.result import Decision, Premise
-from ...store.errors import explain
+from ...store.errors import Refused
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
-from ...store.styled_text import Span, Tone, line
 from ..context import Context
-from ..tasks.opt_in import inferred_view, may_adopt
-from .badges import CHANGES_UNKNOWN, admission_fact, premise_fact
-from .state import Badge, CheckPanels, Mark, Panel
+from ..tasks.opt_in import may_adopt
+from .badges import admission_fact, premise_fact, premise_label
+from .state import Badge, CheckPanels, Mark, Panel, is_graded
 
 _PREMISES_AT_ONCE = 100
 _VERDICTS = {
@@ -62,59 +61,42 @@ class Examiner:
 
     def badge(self, round: Round, task: Task) -> Badge:
         premise, admission = self._premise(round.snapshot, task), self._admission(round, task)
-        view = self._inferred(round.snapshot, task, premise)
         marks = [_MARKS[found] for found in (premise.decision, admission.verdict) if found in _MARKS]
-        marks += [Mark.MOVED] if isinstance(view, Inferred) and view.moved else []
         marks += [Mark.CLASH] if admission.likely_clashes else []
-        fact = CHANGES_UNKNOWN if isinstance(view, str) else premise_fact(premise)
-        return Badge(task.checksum, fact, admission_fact(admission), tuple(marks))
+        return Badge(task.checksum, premise_fact(premise), admission_fact(admission), tuple(marks))
 
     def report(self, round: Round, task: Task) -> CheckPanels:
         premise, admission = self._premise(round.snapshot, task), self._admission(round, task)
-        view = self._inferred(round.snapshot, task, premise)
-        label = _premise_label(premise, view)
-        if isinstance(view, Inferred):
-            label = "inferred", Tone.MUTED
-            first = Panel(label, premise_report.inferred_headline(view), premise_report.inferred_lines(view))
-        elif view:
-            first = Panel(label, view, [*premise_report.premise_lines(premise), line((view, Tone.WARN))])
-        else:
-            first = Panel(label, premise_report.headline(premise), premise_report.premise_lines(premise))
+        # A task that has not opted in has only its staleness findings, which `LiveState.report` puts in.
+        lines = premise_report.premise_lines(premise) if task.baseline or not is_graded(task) else []
+        first = Panel(premise_label(premise), premise_report.headline(premise), lines)
         verdict = _VERDICTS[admission.verdict], admission_report.TONES[admission.verdict]
         second = Panel(verdict, admission_report.display(admission), admission_report.admission_lines(admission))
-        return CheckPanels(task.checksum, first, second, isinstance(view, Inferred) and bool(view.files))
+        return CheckPanels(task.checksum, first, second, self._may_adopt(round.snapshot, task, premise))
+
+    def _may_adopt(self, snapshot: Snapshot, task: Task, premise: Premise) -> bool:
+        with suppress(Refused, OSError):  # The two checks meet the same failure, and report it.
+            return may_adopt(premise) and bool(self._context.admission.named_ever(snapshot, task))
+        return False
 
     def _admission(self, round: Round, task: Task) -> Admission:
         if isinstance(round.survey, Exception):
             return failure(task.id, round.survey)
         return next(self._context.admission.check_many(round.snapshot, [task.id], round.survey))
 
-    def _inferred(self, snapshot: Snapshot, task: Task, premise: Premise) -> Inferred | str | None:
-        """The inferred view, or why there is none although there should be."""
-        try:
-            return inferred_view(self._context, snapshot, task) if may_adopt(premise) else None
-        except Exception as error:
-            return f"Nothing could be inferred: {explain(error)}"
-
     def _premise(self, snapshot: Snapshot, task: Task) -> Premise:
         """Many tasks cost as few git processes as one, so others are checked along with it."""
         if not_checked(task):
-            return check_premise(self._context.code, snapshot.head, task)
+            return check_premise(self._context.code, snapshot.code_head, task)
         with self._mutex:
             known = self._premises
 
             def outdated(other: Task) -> bool:
-                return known.get(other.id, (None,))[0] != (snapshot.head, other.checksum)
+                return known.get(other.id, (None,))[0] != (snapshot.code_head, other.checksum)
 
             if outdated(task):
                 others = (t for t in snapshot.backlog.tasks.values() if not not_checked(t) and outdated(t))
                 batch = [task, *itertools.islice(others, _PREMISES_AT_ONCE)]
-                found = check_premises(self._context.code, snapshot.head, batch)
-                known |= {each.id: ((snapshot.head, each.checksum), found[each.id]) for each in batch}
+                found = check_premises(self._context.code, snapshot.code_head, batch)
+                known |= {each.id: ((snapshot.code_head, each.checksum), found[each.id]) for each in batch}
             return known[task.id][1]
-
-
-def _premise_label(premise: Premise, view: Inferred | str | None) -> Span:
-    if isinstance(view, Inferred):
-        return premise_report.inferred_label(view)
-    return ("unchecked", Tone.WARN) if view else premise_report.label(premise)

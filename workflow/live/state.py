@@ -1,19 +1,20 @@
 """All that the board shows, as one value that is replaced whenever a part of it changes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
-from ...store.styled_text import Line, Span, Tone
+from ...store.styled_text import Line, Span, Tone, heading, muted
 
 if TYPE_CHECKING:  # The first frame does not wait for these to load.
     from ...checks.admission.radar import Collision
     from ..agent.panes import Claim
     from ..lifecycle.progress import Progress
 
+ALERTS = (Tone.BAD, Tone.WARN)  # The tones of a fact that needs attention.
 NOT_CHECKED: Span = "not checked yet", Tone.MUTED
 STALENESS_UNKNOWN: Span = "staleness unknown", Tone.MUTED
 CONFLICTS_UNKNOWN: Span = "conflicts unknown", Tone.MUTED
@@ -97,10 +98,40 @@ class LiveState:
     troubles: Mapping[str, str] = field(default_factory=dict[str, str])  # Which part is not being followed, and why.
 
     def badge(self, task: Task) -> Badge | None:
-        """Never one from before the task's last edit."""
+        """Return what the checks say on a task's card. No result from before the task's last edit is used."""
         badge = self.badges.get(task.id)
-        return badge if badge and badge.checksum == task.checksum else None
+        if badge is None or badge.checksum != task.checksum:
+            return None
+        if not self._awaits_a_start(task):
+            return badge
+        if (grade := self._grade(task)) is None:
+            return badge if badge.premise[0] else replace(badge, premise=NOT_CHECKED)
+        fact = grade.fact if _leads(grade, badge.premise) else badge.premise
+        return Badge(badge.checksum, fact, badge.admission, (*badge.marks, *grade.marks))
 
     def report(self, task: Task) -> CheckPanels | None:
+        """Return a task's panels, with its staleness findings at the head of the Premise panel."""
         report = self.reports.get(task.id)
-        return report if report and report.checksum == task.checksum else None
+        if report is None or report.checksum != task.checksum:
+            return None
+        if not self._awaits_a_start(task):
+            return report
+        premise, grade = report.premise, self._grade(task)
+        head = grade.lines() if grade else [muted("Checking what it relies on…")]
+        lines = [*head, *(heading("The files that it watches") if task.baseline else ()), *premise.lines]
+        if grade and _leads(grade, premise.label):
+            return replace(report, premise=Panel(grade.label, grade.summary, lines))
+        label = premise.label if premise.label[1] in ALERTS else NOT_CHECKED
+        return replace(report, premise=Panel(label, premise.summary, lines))
+
+    def _awaits_a_start(self, task: Task) -> bool:
+        return is_graded(task) and task.id not in self.snapshot.in_flight
+
+    def _grade(self, task: Task) -> Graded | None:
+        grade = self.grades.get(task.id)
+        return grade if grade and grade.checksum == task.checksum else None
+
+
+def _leads(grade: Graded, premise: Span) -> bool:
+    """Findings say more than changed files do, but a premise that will ask at the pick says more than no finding."""
+    return grade.fact[1] in ALERTS or premise[1] not in ALERTS
