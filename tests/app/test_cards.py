@@ -1,0 +1,75 @@
+"""What cards and panels say, on a running board."""
+
+import threading
+
+from aitboard.workflow.live import grading
+from support.boards import open_board
+
+
+def card(board, id):
+    return [text for row in board.app.screen._card(id).rows for text, _ in row]
+
+
+def a_sound_and_a_broken_task(repo):
+    repo.commit(
+        "Add code", {"lib/auth.py": "def sign_in():\n    return 1\n", "lib/cart.py": "def total():\n    pass\n"}
+    )
+    repo.task(1, body="Make `total` in lib/cart.py round its result.")
+    repo.task(2, body="Make `sign_in` in lib/auth.py try twice.")
+    repo.task(3, body="Think about it.")
+    repo.commit("Add tasks")
+    repo.git("rm", "-q", "lib/auth.py")
+    repo.commit("Drop the old login")
+
+
+async def test_a_card_is_quiet_only_when_it_was_checked_and_nothing_is_wrong(repo, monkeypatch):
+    a_sound_and_a_broken_task(repo)
+    go, check = threading.Event(), grading.check_in_background
+    monkeypatch.setattr(grading, "check_in_background", lambda *given: go.wait(60) and check(*given))
+    async with open_board(repo) as board:
+        assert card(board, "1") == ["medium priority", "not checked yet"]
+        await board.shows("Premise t1 · not checked yet")
+        go.set()
+        await board.shows("● stale: 1 file gone", "Premise t1 · untouched")
+        assert card(board, "1") == ["medium priority"]
+        assert card(board, "3") == ["medium priority", "cannot be checked"]
+
+
+async def test_findings_lead_the_premise_panel_and_the_filter_finds_them(repo):
+    a_sound_and_a_broken_task(repo)
+    async with open_board(repo) as board:
+        await board.press("/", *"is:broken", "enter")
+        await board.until(lambda: board.layout() == {"Ready": ["2"]})
+        await board.shows("Premise t2 · broken", "lib/auth.py was deleted", "Drop the old login")
+
+
+async def test_the_description_is_shown_beside_the_card_follows_edits_and_is_searched(repo):
+    repo.task(1, body="About apples.")
+    repo.task(2, body="About pears.")
+    async with open_board(repo) as board:
+        await board.shows("About apples.")
+        repo.task(1, body="About plums.")
+        await board.shows("About plums.")
+        await board.press("/", *"pears", "enter")
+        await board.until(lambda: board.layout() == {"Ready": ["2"]})
+        await board.shows("About pears.")
+        assert "plums" not in board.text()
+
+
+async def test_a_marked_card_that_the_filter_hides_is_not_changed(repo):
+    repo.task(1, labels="[ui]")
+    repo.task(2)
+    async with open_board(repo) as board:
+        await board.press("z", "z")
+        await board.shows("✓ t1", "✓ t2", "clear 2 marks")
+        await board.press("/", *"label:ui", "enter")
+        assert board.app.screen.marked == ["1"]
+        await board.press("escape", "Z")
+        await board.hides("✓")
+
+
+async def test_an_empty_board_offers_to_import_a_backlog_md_folder(repo):
+    repo.write("backlog/config.yml", "project_name: shop\n")
+    repo.write("backlog/tasks/task-1 - One.md", "---\nid: task-1\n---\n")
+    async with open_board(repo) as board:
+        await board.shows("imports the Backlog.md tasks in backlog/")
