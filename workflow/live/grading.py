@@ -59,6 +59,7 @@ class Grading:
         flying = set(snapshot.in_flight)
         waiting = {id: task for id, task in snapshot.backlog.tasks.items() if is_graded(task) and id not in flying}
         due = {id: task for id, task in waiting.items() if self._bases.get(id) != _basis(snapshot, task)}
+        self._publish(ungraded=len(due.keys() - self._grades.keys()))
         unseen = [due[id] for id in self.on_screen if id in due and id not in self._grades]
         batch = unseen if unseen and len(due) > 2 * len(unseen) else list(itertools.islice(due.values(), _BATCH))
         results = check_in_background(self._context.code, snapshot, batch, self._stopping) if batch else {}
@@ -66,7 +67,7 @@ class Grading:
             self._grades[id], self._bases[id] = _graded(due[id], result), _basis(snapshot, due[id])
         self._grades = {id: grade for id, grade in self._grades.items() if id in waiting}
         broken = sum(Mark.BROKEN in grade.marks for grade in self._grades.values())
-        self._publish(grades=dict(self._grades), ungraded=len(due) - len(results), broken=broken)
+        self._publish(grades=dict(self._grades), ungraded=len(waiting) - len(self._grades), broken=broken)
         return 0 if len(due) > len(results) else UNTIL_WOKEN
 
 
