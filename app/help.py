@@ -6,13 +6,15 @@ from .keys import GROUPS, KeyNames
 
 _LEGEND: dict[Span, str] = {
     ("nothing", Tone.MUTED): "Both checks ran, and found nothing to act on. The panels say what they compared",
-    ("● 2 names gone", Tone.BAD): "The task relies on code that is no longer as it says",
+    ("● stale: 2 names gone", Tone.BAD): "The task relies on code that is no longer as it says",
+    ("1 signature changed", Tone.PLAIN): "Code that it relies on has drifted, which may not matter",
     ("● stale: 1 file changed", Tone.WARN): "A file that the task watches has changed, so a pick asks first",
     ("● same code as t57", Tone.BAD): "It and t57, which is in flight, will probably change the same lines",
     ("● same file as t57", Tone.WARN): "Both edit one file, probably in different parts",
     ("may overlap t57", Tone.MUTED): "Both name a file, but it is not known that both edit it",
     ("conflicts unknown", Tone.MUTED): "It could not be compared with the work in flight; the panel says why",
-    ("names no code", Tone.MUTED): "Its text names nothing that can be checked against the code",
+    ("staleness unknown", Tone.MUTED): "It could not be compared with the code; the panel says why",
+    ("cannot be checked", Tone.MUTED): "Neither could be done, most often because it names no file",
     ("not checked yet", Tone.MUTED): "The checks have not reached it",
 }
 _FILTER = {

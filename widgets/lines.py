@@ -96,11 +96,14 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
                 self._stops.append(len(self._rows))
             self._rows += ((number, row) for row in self._rows_of(line, width))
         self._cursor = max(0, min(self._cursor, len(self._stops) - 1))
+        self._tell_height()
+        self.refresh()
+
+    def _tell_height(self) -> None:
         # A framed view keeps its size whatever it holds, and laying the screen out again would slow each key.
         was = self.virtual_size.height
         if len(self._rows) != was and (self.styles.is_auto_height or max(was, len(self._rows)) > self.size.height):
             self.virtual_size = Size(0, len(self._rows))
-        self.refresh()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         if width - _SCROLLBAR != self._laid_out_for:
@@ -108,7 +111,9 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
         return len(self._rows)
 
     def on_resize(self) -> None:
-        self._lay_out(self.scrollable_content_region.width)
+        if self.scrollable_content_region.width != self._laid_out_for:
+            self._lay_out(self.scrollable_content_region.width)
+        self._tell_height()
         if self._follows:
             self._scroll_to_row(len(self._rows))
 

@@ -99,18 +99,26 @@ def wrap(spans: Sequence[Span], width: int, hang: int = 0) -> list[Spans]:
     rows: list[list[Span]] = [[]]
     used = 0
     for text, tone in spans:
-        for word in re.findall(r" +|[^ ]+", _drawn(text)):
-            for piece in [word] if cell_len(word) <= width - hang else _pieces(word, width - hang):
-                size = cell_len(piece)
+        measure = len if (text := _drawn(text)).isascii() else cell_len
+        for word in re.findall(r" +|[^ ]+", text):
+            for piece in [word] if measure(word) <= width - hang else _pieces(word, width - hang):
+                size = measure(piece)
                 if used + size > width:
                     if piece[0] == " ":
                         used = width
                         continue
                     rows.append([(" " * hang, Tone.PLAIN)])
                     used = hang
-                rows[-1].append((piece, tone))
+                _append(rows[-1], piece, tone)
                 used += size
     return list(map(tuple, rows))
+
+
+def _append(row: list[Span], text: str, tone: Tone) -> None:
+    """Neighbours of one tone are joined, since drawing costs time for each span."""
+    if row and row[-1][1] is tone:
+        text = row.pop()[0] + text
+    row.append((text, tone))
 
 
 def _pieces(word: str, width: int) -> list[str]:

@@ -69,6 +69,8 @@ def _situation(state: LiveState, task: Task, view: View, folded: Collection[str]
             yield task.status.lower(), Tone.MUTED
         elif task.status is Status.READY and task.plan_approved_at:
             yield "plan approved", Tone.GOOD
+    if (progress := state.progress.get(task.id)) and progress.alert:
+        yield progress.alert
     if task.id in state.notes:
         yield state.notes[task.id]
     if waits := snapshot.backlog.waits_on(task):

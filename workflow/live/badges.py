@@ -43,9 +43,9 @@ def premise_label(premise: Premise) -> Span:
 
 
 def staleness_fact(result: Staleness) -> Span:
-    """Say the worst that has happened to the code that a task relies on."""
+    """Say the worst that has happened to the code that a task relies on. Only a broken task raises an alert."""
     if label := card_label(result):
-        return (f"stale: {label[0]}", label[1]) if result.grade is StaleGrade.BROKEN else label
+        return (f"stale: {label[0]}", label[1]) if result.grade is StaleGrade.BROKEN else (label[0], Tone.PLAIN)
     return STALENESS_UNKNOWN if result.grade is StaleGrade.UNKNOWN else QUIET
 
 

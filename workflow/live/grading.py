@@ -14,7 +14,7 @@ from ...store.styled_text import Line, muted
 from ..context import Context
 from .badges import staleness_fact
 from .loops import UNTIL_WOKEN, Loop, Pacer
-from .state import Graded, Mark, is_graded
+from .state import GradeInWords, Mark, is_graded
 
 # Each batch costs a process that reads the history first. Between batches, the cards in view can go ahead.
 _BATCH = 500
@@ -31,7 +31,7 @@ class Grading:
         self.on_screen: Sequence[str] = ()
         self._context, self._pacer, self._publish = context, pacer, publish
         self._snapshot: Snapshot | None = None
-        self._grades: dict[str, Graded] = {}
+        self._grades: dict[str, GradeInWords] = {}
         self._bases: dict[str, object] = {}
         self._stopping = threading.Event()
         self._loop = Loop("staleness", self._grade_a_batch, trouble)
@@ -75,10 +75,10 @@ def _basis(snapshot: Snapshot, task: Task) -> object:
     return snapshot.code_head, task.checksum, snapshot.plans.get(task.id)
 
 
-def _graded(task: Task, result: Staleness) -> Graded:
+def _graded(task: Task, result: Staleness) -> GradeInWords:
     marks = (*_MARKS.get(result.grade, ()), *([Mark.MOVED] if result.changed and not task.baseline else ()))
     label, summary = report.grade_label(result), report.headline(result)
-    return Graded(task.checksum, staleness_fact(result), marks, label, summary, partial(_lines, task, result))
+    return GradeInWords(task.checksum, staleness_fact(result), marks, label, summary, partial(_lines, task, result))
 
 
 def _lines(task: Task, result: Staleness) -> list[Line]:

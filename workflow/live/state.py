@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
-from ...store.styled_text import Line, Span, Tone, heading, muted
+from ...store.styled_text import BLANK, Line, Span, Tone, heading, muted
 
 if TYPE_CHECKING:  # The first frame does not wait for these to load.
     from ...checks.admission.radar import Collision
@@ -63,7 +63,7 @@ class CheckPanels:
 
 
 @dataclass(frozen=True, slots=True)
-class Graded:
+class GradeInWords:
     """A task's staleness in words, for its card and for the head of its Premise panel."""
 
     checksum: int
@@ -84,7 +84,7 @@ class LiveState:
     snapshot: Snapshot
     badges: Mapping[str, Badge] = field(default_factory=dict[str, Badge])
     unchecked: int = 0  # Tasks whose badges are still to come.
-    grades: Mapping[str, Graded] = field(default_factory=dict[str, Graded])
+    grades: Mapping[str, GradeInWords] = field(default_factory=dict[str, GradeInWords])
     ungraded: int = 0  # Tasks whose grades are still to come.
     broken: int = 0
     reports: Mapping[str, CheckPanels] = field(default_factory=dict[str, CheckPanels])
@@ -107,15 +107,17 @@ class LiveState:
         if (grade := self._grade(task)) is None:
             return badge if badge.premise[0] else replace(badge, premise=NOT_CHECKED)
         fact = grade.fact if _leads(grade, badge.premise) else badge.premise
+        if badge.premise[1] in ALERTS and fact[1] not in ALERTS:
+            fact = fact[0], badge.premise[1]
         return Badge(badge.checksum, fact, badge.admission, (*badge.marks, *grade.marks))
 
     def report(self, task: Task) -> CheckPanels | None:
-        """Return a task's panels, with its staleness findings at the head of the Premise panel."""
+        """Return a task's panels, with its staleness findings or, once it is in flight, its hazards at their head."""
         report = self.reports.get(task.id)
         if report is None or report.checksum != task.checksum:
             return None
         if not self._awaits_a_start(task):
-            return report
+            return replace(report, admission=_with_hazards(report.admission, self.progress.get(task.id)))
         premise, grade = report.premise, self._grade(task)
         head = grade.lines() if grade else [muted("Checking what it relies on…")]
         lines = [*head, *(heading("The files that it watches") if task.baseline else ()), *premise.lines]
@@ -127,11 +129,20 @@ class LiveState:
     def _awaits_a_start(self, task: Task) -> bool:
         return is_graded(task) and task.id not in self.snapshot.in_flight
 
-    def _grade(self, task: Task) -> Graded | None:
+    def _grade(self, task: Task) -> GradeInWords | None:
         grade = self.grades.get(task.id)
         return grade if grade and grade.checksum == task.checksum else None
 
 
-def _leads(grade: Graded, premise: Span) -> bool:
+def _with_hazards(panel: Panel, progress: "Progress | None") -> Panel:
+    if progress is None or progress.alert is None:
+        return panel
+    from ..lifecycle.hazards import hazard_lines, hazard_text
+
+    lines = [text for hazard in progress.hazards for text in hazard_lines(hazard)]
+    return Panel(progress.alert, hazard_text(progress.hazards[0]), [*lines, BLANK, *panel.lines])
+
+
+def _leads(grade: GradeInWords, premise: Span) -> bool:
     """Findings say more than changed files do, but a premise that will ask at the pick says more than no finding."""
-    return grade.fact[1] in ALERTS or premise[1] not in ALERTS
+    return Mark.STALE in grade.marks or premise[1] not in ALERTS
