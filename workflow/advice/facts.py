@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...checks.admission.decide import is_compared, is_old
-from ...checks.admission.gather import Survey, work_of
+from ...checks.admission.gather import Survey
 from ...checks.admission.result import Rival, Source, Touch
 from ...store.errors import Refused
 from ...store.files import MAX_FILE
@@ -110,13 +110,13 @@ def _stamp(path: Path) -> tuple[int, int]:
 
 def _changed_lines(survey: Survey, rival: Rival, paths: list[str]) -> dict[str, list[list[int]]]:
     """A task whose lines cannot be read is still named, without them."""
-    if not (paths and rival.workspace):
+    reading = survey.readings.get(rival.task)
+    if reading is None:
         return {}
     try:
-        fork = work_of(survey.snapshot, rival.task, rival.workspace).fork
-        if rival.workspace.folder:
-            return changed_lines(Git(rival.workspace.folder), [fork], paths)
-        return changed_lines(survey.snapshot.project.git, [fork, rival.workspace.tip], paths)
+        if reading.workspace.folder:
+            return changed_lines(Git(reading.workspace.folder), [reading.work.fork], paths)
+        return changed_lines(survey.snapshot.project.git, [reading.work.fork, reading.workspace.tip], paths)
     except (Refused, OSError):
         return {}
 

@@ -13,10 +13,10 @@ from ...store.formats.layout import is_code
 from ...store.snapshot import base_branch
 from ...store.state.edit_log import EditLog, edited_files
 from ...store.state.runs import Phase
-from ...store.symbols.index import NameChange, SymbolIndex
+from ...store.symbols.index import NameChange
 from ...store.text import visible
 from ...store.vcs.changed_lines import changed_lines
-from ...store.vcs.objects import changed_blobs
+from ...store.vcs.diffs import ChangedFile, FileChangeKind, changed_files
 from ..agent.news import post
 from ..agent.pane_input import deliver
 from ..agent.panes import find_panes
@@ -32,20 +32,12 @@ _NAME_IN_PROSE = re.compile(r"`[^`]*`|\b\w+\(|\b\w+_\w+|\b\w+[a-z][A-Z]\w*")
 
 
 @dataclass(frozen=True, slots=True)
-class LandedFile:
-    path: str
-    lines: Sequence[list[int]] = ()
-    added: bool = False
-    deleted: bool = False
-    moved_to: str = ""
-
-
-@dataclass(frozen=True, slots=True)
 class WhatMoved:
-    """The part of a landing that concerns one other task."""
+    """What a landing changed, or the part of that which concerns one other task."""
 
-    files: tuple[LandedFile, ...]
-    names: tuple[NameChange, ...]
+    files: Sequence[ChangedFile]
+    lines: Mapping[str, list[list[int]]]
+    names: Sequence[NameChange]
 
 
 def tell_of_landing(context: Context, task_id: str, before: str, after: str) -> tuple[str, ...]:
@@ -60,11 +52,10 @@ def tell_of_landing(context: Context, task_id: str, before: str, after: str) -> 
         rivals = [r for r in survey.flight.rivals if r.task != task_id and r.task in survey.snapshot.runs]
         if not rivals:
             return ()
-        index = SymbolIndex(context.project)
-        files, names = _landed_files(context, before, after), index.name_changes(before, after)
+        landed = _what_moved(context, before, after)
         for rival in rivals:
             with contextlib.suppress(Refused, OSError):
-                moved = _concerning(survey, index, rival, files, names)
+                moved = _concerning(context, survey, rival, landed)
                 if moved.files or moved.names:
                     base = base_branch(survey.snapshot, rival.task) if rival.workspace else ""
                     _send(context, survey, rival.task, landing_note(task_id, after, moved, base))
@@ -72,21 +63,15 @@ def tell_of_landing(context: Context, task_id: str, before: str, after: str) -> 
     return tuple(told)
 
 
-def _landed_files(context: Context, before: str, after: str) -> list[LandedFile]:
+def _what_moved(context: Context, before: str, after: str) -> WhatMoved:
     git = context.project.git
-    blobs = {path: ids for path, ids in changed_blobs(git, before, after).items() if is_code(path)}
-    edited = [path for path, (old, new) in blobs.items() if old and new]
+    files = [file for file in changed_files(git, before, after) if is_code(file.path)]
+    edited = [file.path for file in files if file.kind is FileChangeKind.MODIFIED and not file.unread]
     lines = changed_lines(git, [before, after], edited[:_MOST_FILES_READ])
-    arrived = {new: path for path, (old, new) in blobs.items() if not old}
-    return [
-        LandedFile(path, lines.get(path, ()), not old, not new, "" if new else arrived.get(old, ""))
-        for path, (old, new) in blobs.items()
-    ]
+    return WhatMoved(files, lines, context.code.symbols.name_changes(before, after))
 
 
-def _concerning(
-    survey: Survey, index: SymbolIndex, rival: Rival, files: list[LandedFile], names: list[NameChange]
-) -> WhatMoved:
+def _concerning(context: Context, survey: Survey, rival: Rival, landed: WhatMoved) -> WhatMoved:
     edited = edited_files(survey.snapshot.project, rival.task)
 
     def is_its_own(path: str) -> bool:
@@ -94,14 +79,13 @@ def _concerning(
 
     plan = survey.snapshot.plan(rival.task)
     used = set(_WORD.findall(" ".join(_NAME_IN_PROSE.findall(plan.body if plan else ""))))
-    if names:
+    if landed.names:
         for path, content in _contents(survey, rival, sorted({*rival.surface.observed, *edited})).items():
-            own = {definition.name for definition in index.of_bytes(path, content)}
+            own = {definition.name for definition in context.code.symbols.of_bytes(path, content)}
             used |= set(_WORD.findall(content.decode(errors="replace"))) - own
-    return WhatMoved(
-        tuple(file for file in files if is_its_own(file.path)),
-        tuple(change for change in names if change.definition.name in used or is_its_own(change.path)),
-    )
+    files = [file for file in landed.files if is_its_own(file.path) or (file.old_path and is_its_own(file.old_path))]
+    names = [change for change in landed.names if change.definition.name in used or is_its_own(change.path)]
+    return WhatMoved(files, landed.lines, names)
 
 
 def _contents(survey: Survey, rival: Rival, paths: list[str]) -> Mapping[str, bytes]:
@@ -129,7 +113,7 @@ def _send(context: Context, survey: Survey, task: str, note: str) -> None:
 
 def landing_note(task: str, commit: str, moved: WhatMoved, base: str) -> str:
     """Word the note. `base` is the branch that the task started from; in a shared checkout it is empty."""
-    rows = [*map(_name_row, moved.names), *map(_file_row, moved.files)]
+    rows = [*map(_name_row, moved.names), *(_file_row(file, moved.lines.get(file.path, [])) for file in moved.files)]
     more = [f"and {len(rows) - _MOST_ROWS} more changes"] if len(rows) > _MOST_ROWS else []
     advice = f"Bring {base} into your branch before you finish" if base else "Read these files again"
     return "\n".join(
@@ -148,9 +132,13 @@ def _name_row(change: NameChange) -> str:
     return f"{name} is gone from {change.path}" if change.removed else f"{name} in {change.path} has a new signature"
 
 
-def _file_row(file: LandedFile) -> str:
-    if file.deleted:
-        return f"{file.path} moved to {file.moved_to}" if file.moved_to else f"{file.path} was deleted"
-    if file.added:
-        return f"{file.path} now exists"
-    return f"{file.path} changed" + (f" at {lines_text(list(file.lines))}" if file.lines else "")
+def _file_row(file: ChangedFile, lines: list[list[int]]) -> str:
+    match file.kind:
+        case FileChangeKind.RENAMED:
+            return f"{file.old_path} moved to {file.path}"
+        case FileChangeKind.DELETED:
+            return f"{file.path} was deleted"
+        case FileChangeKind.ADDED:
+            return f"{file.path} now exists"
+        case FileChangeKind.MODIFIED:
+            return f"{file.path} changed" + (f" at {lines_text(lines)}" if lines else "")
