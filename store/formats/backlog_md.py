@@ -22,7 +22,6 @@ from .task import Level, Status
 TRACKER = "Backlog.md"
 # Backlog.md gives an archived task's id out again. Of two tasks with one id, the one in the earlier folder is meant.
 _TASK_FOLDERS = ("tasks", "completed", "drafts", "archive/tasks", "archive/drafts", "archive")
-_OTHER_FOLDERS = ("docs", "decisions", "milestones")
 _MAPPED_KEYS = {
     *("id", "title", "status", "created_date", "updated_date", "completed_date", "labels", "dependencies"),
     *("references", "modified_files", "parent_task_id", "subtasks", "priority", "type", "ordinal"),
@@ -54,20 +53,20 @@ class _TaskFile:
 
 def read_backlog_md(root: Path, given: Path | None = None) -> IncomingBacklog:
     """Read the backlog of the project at `root`, or the one in `given`, which is a backlog's folder or its project."""
-    top = given or root
+    top = (given or root).resolve()
     if not top.is_dir():
-        raise Refused(f"{top} is not a folder")
+        raise Refused(f"{given} is not a folder")
+    own = (root / name).resolve() if (name := named_folder(root)) else None
     if name := named_folder(top):
-        folder = top / name
-    elif given and holds_backlog_md(given):
-        folder, top = given, root if given.resolve().is_relative_to(root) else given.resolve().parent
+        folder = (top / name).resolve()
+    elif given and holds_backlog_md(top):
+        folder, top = top, root if top == own else top.parent
     else:
         raise Refused(f"there is no Backlog.md folder in {top}: give the folder that holds config.yml and tasks/")
     settings = config_file(top, folder)
     config = read_config(settings) if settings else NULL
     # Two backlogs have the same ids, so the origins of any but the project's own carry its name.
-    is_own = folder.resolve() == (root / (named_folder(root) or folder)).resolve() and top.resolve() == root
-    project = "" if is_own else config.get("project_name").value or top.resolve().name
+    project = "" if folder == own else config.get("project_name").value or top.name
     return _Reader(folder, config, project).read()
 
 
@@ -133,9 +132,9 @@ class _Reader:
                 self._gap("its id is used twice; other tasks' links to that id go to the other one", file)
             self._listed_under |= dict.fromkeys(map(_key, _texts(file.fields.get("subtasks"))), file.key)
         tasks = tuple(self._task(origin, file) for origin, file in files.items())
-        for name in _OTHER_FOLDERS:
-            if any(path.name.lower() != "readme.md" for path in (self._folder / name).rglob("*.md")):
-                self._gaps.append(ImportGap("the folder holds no tasks, and is not imported", f"{name}/"))
+        others = (path.parent for path in self._folder.rglob("*.md") if path.name.lower() != "readme.md")
+        for name in sorted({path.relative_to(self._folder).as_posix() for path in others} - {".", *_TASK_FOLDERS}):
+            self._gaps.append(ImportGap("this is no folder of tasks, and its files are not imported", f"{name}/"))
         return IncomingBacklog(TRACKER, tasks, tuple(self._gaps))
 
     def _files(self) -> Iterator[_TaskFile]:

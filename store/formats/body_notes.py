@@ -22,8 +22,8 @@ _TOP = re.compile(rf"(?P<above>(?:[ \t]*+[\r\n])*+)(?:(?P<notes>(?:{_NOTE})++)(?
 
 def read_notes(body: str) -> dict[BodyNote, str]:
     top = _TOP.match(body)
-    lines = top and top["notes"]
-    return {BodyNote(name): value.strip() for name, value in re.findall(_NOTE, lines)} if lines else {}
+    found = re.findall(_NOTE, top["notes"]) if top and top["notes"] else []
+    return {BodyNote(name): one_line_of(value) for name, value in found if value.strip()}
 
 
 def without_notes(body: str) -> str:
@@ -43,8 +43,9 @@ def with_notes(text: str, changes: Mapping[BodyNote, str]) -> str:
     head = text.removesuffix(parts.body)
     head += newline if head and not head.endswith(("\r", "\n")) else ""
     lines = "".join(f"<!-- {name}: {value} -->{newline}" for name, value in notes.items())
-    below = rest.removeprefix(above)
-    return head + above + lines + (newline if lines and below else "") + below
+    if below := rest.removeprefix(above):
+        return head + above + lines + (newline if lines else "") + below
+    return head + (above and newline) + lines
 
 
 def one_line_of(text: str) -> str:

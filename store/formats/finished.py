@@ -120,7 +120,11 @@ def _unpacked(root: Path, bundle: str, archive: str, letter: str, only: str | No
 
     try:
         with (root / bundle).open("rb") as file:
-            stream: IO[bytes] = zstandard.ZstdDecompressor().stream_reader(file) if bundle.endswith(".zst") else file
+            stream: IO[bytes] = (
+                zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+                if bundle.endswith(".zst")
+                else file
+            )
             with tarfile.open(fileobj=stream, mode="r|*") as tar:
                 for member in tar:
                     # Only names of the archive's own layout count, since a file is later restored under its name.

@@ -1,11 +1,9 @@
 """This module takes back a person's last edit to tasks. An undo never overwrites a later edit."""
 
-import os
 from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...store.files import read_bytes
 from ...store.formats import task_writes
 from ...store.formats.file_changes import FileChange, logging_changes
 from ...store.formats.ids import id_and_name
@@ -70,7 +68,7 @@ def undo_last(context: Context, asker: Asker) -> Undone:
 def _reversal(snapshot: Snapshot, change: FileChange) -> FileChange | None:
     """Return the write that takes `change` back, or None if that would undo a later change too."""
     file = snapshot.project.root / change.path
-    now = read_bytes(file) if os.path.lexists(file) else None
+    now = file.read_bytes() if file.exists() else None
     task_id = (id_and_name(change.path) or ("", ""))[0]
     if change.before is None and task_id in snapshot.locks.held:
         return None

@@ -187,5 +187,12 @@ def test_a_failure_half_way_leaves_no_task_behind(shop):
     assert "already exists" in shop.refusal("import", "backlog-md") and shop.dirt == before
 
 
+def test_folders_that_hold_something_else_are_named(shop):
+    source(shop, "task-1", "One")
+    shop.write("backlog/docs/doc-1 - Guide.md", "A guide.")
+    shop.write("backlog/decisions/readme.md", "None yet.")
+    assert [gap["where"] for gap in run(shop)["unmapped"]] == ["docs/"]
+
+
 def test_a_project_with_no_such_folder_is_told_so(shop):
     assert "there is no Backlog.md folder" in shop.refusal("import", "backlog-md")
