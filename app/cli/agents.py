@@ -5,9 +5,10 @@ import click
 from ...checks.admission.radar import collisions, with_trial
 from ...store.clock import stamp
 from ...store.errors import Refused
+from ...store.state.agent_records import Usage
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
 from ...workflow.agent import pane_input
-from ...workflow.agent.panes import ClaimReader
+from ...workflow.agent.panes import Claim, ClaimReader
 from ...workflow.agent.restart import restart
 from ...workflow.asking import YES, Topic
 from ...workflow.lifecycle.changes import task_diff
@@ -45,6 +46,10 @@ def flight_command(call: Invocation, task_id: str | None, as_json: bool) -> None
                 "phase": claim.phase or None,
                 "state": claim.state,
                 "exit_code": claim.exit_code,
+                "reason": claim.reason or None,
+                "model": claim.model or None,
+                "usage": _usage_shape(claim.usage) if claim.usage else None,
+                "news_waiting": claim.has_news,
                 "changed": progress[claim.task].changed,
                 "outside_plan": progress[claim.task].outside_plan,
                 "collisions": [
@@ -56,20 +61,27 @@ def flight_command(call: Invocation, task_id: str | None, as_json: bool) -> None
         ]
         print_json(rows[0] if task_id else rows)
         return
-    lines: list[Line] = [
-        line(
-            (f"t{claim.task:<8} ", Tone.ACCENT),
-            (f"{claim.state_text:<11}", Tone.WARN if claim.needs_you else Tone.PLAIN),
-            claim.title,
-            ("".join(f" · {text}" for text in (claim.phase, claim.agent, claim.holder) if text), Tone.MUTED),
-        )
-        for claim in claims
-    ]
+    lines = [_claim_line(claim) for claim in claims]
     if task_id:
         lines += [BLANK, *progress_lines(task_id, progress[task_id], found), BLANK, *map(muted, reader.tail(task_id))]
     else:
         lines += [line(("collision: ", Tone.BAD), str(each)) for each in found]
     print_lines(lines or [muted("No task is known to be in flight.")])
+
+
+def _usage_shape(usage: Usage) -> dict[str, object]:
+    return {"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens, "cost_usd": usage.cost}
+
+
+def _claim_line(claim: Claim) -> Line:
+    facts = (claim.phase, claim.agent, claim.holder, claim.usage)
+    return line(
+        (f"t{claim.task:<8} ", Tone.ACCENT),
+        (f"{claim.state_text:<11}", Tone.WARN if claim.needs_you else Tone.PLAIN),
+        claim.title,
+        ("".join(f" · {fact}" for fact in facts if fact), Tone.MUTED),
+        (f" · {claim.reason}" if claim.reason else "", Tone.BAD),
+    )
 
 
 @command("jump")
@@ -85,7 +97,7 @@ def jump_command(call: Invocation, task_id: str) -> None:
 @command("send", TAKES_TEXT)
 @task_argument()
 @click.argument("text")
-@flag("--force", "Type it even into a dialog, which it then answers.")
+@flag("--force", "Type it even into a dialog or after a half-typed prompt.")
 @pass_invocation
 def send_command(call: Invocation, task_id: str, text: str, force: bool) -> None:
     """Type a line to an agent."""
@@ -108,7 +120,8 @@ def diff_command(call: Invocation, task_id: str) -> None:
 @click.option("--agent", default="", metavar="NAME", help="Another agent than last time.")
 @trust_flag
 @flag("--force", "Replace an agent that is running, or take over someone else's lock.")
+@flag("--fresh", "Start a new conversation instead of resuming the last.")
 @pass_invocation
-def restart_command(call: Invocation, task_id: str, agent: str, trust: bool, force: bool) -> None:
-    """Start a task's agent again."""
-    say(str(restart(call.context, TerminalAsker(trust=trust), task_id, agent, force=force)))
+def restart_command(call: Invocation, task_id: str, agent: str, trust: bool, force: bool, fresh: bool = False) -> None:
+    """Start a task's agent again, resuming its conversation."""
+    say(str(restart(call.context, TerminalAsker(trust=trust), task_id, agent, force=force, fresh=fresh)))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...checks import conclusions
@@ -23,6 +24,17 @@ from ..context import Context
 _COMMITS_SHOWN = 10
 
 
+@dataclass(frozen=True, slots=True)
+class Manner:
+    """How the agent that reads the brief was started."""
+
+    has_tools: bool = False  # It is connected to aitboard's MCP server.
+    headless: bool = False  # It exits after each turn, and is resumed with its news.
+
+
+BY_HAND = Manner()
+
+
 def evidence_text(premise: Premise) -> str:
     if not premise.evidence:
         return ""
@@ -36,7 +48,7 @@ def evidence_text(premise: Premise) -> str:
 
 
 def plan_standing(context: Context, snapshot: Snapshot, task: Task) -> Standing | None:
-    """Whether the task's approved plan may be reused; None if it has no approved plan."""
+    """Say whether the task's approved plan may be reused. Return None if it has no approved plan."""
     plan = snapshot.plan(task.id)
     if plan is None or task.plan_approved_at is None:
         return None
@@ -49,27 +61,42 @@ def plan_file(snapshot: Snapshot, task: Task) -> Path:
     return snapshot.project.plans_folder / (known.path if known else plan_path(task)).removeprefix(f"{PLANS}/")
 
 
-def compose_brief(context: Context, snapshot: Snapshot, task: Task, run: Run, folder: Path) -> str:
+def compose_brief(
+    context: Context, snapshot: Snapshot, task: Task, run: Run, folder: Path, manner: Manner = BY_HAND
+) -> str:
     root = snapshot.project.root
     where = (
         "the project's main checkout, which others may be using too" if folder == root else "this task's own worktree"
     )
     others, files = _others(context, snapshot, task)
     sections = {
-        f"# t{task.id}: {task.title}": f"Task file: `{root / task.path}`\n\nWork in `{folder}`, {where}.",
+        f"# t{task.id}: {task.title}": f"Work in `{folder}`, {where}. The whole task is below.",
         "## Latest word from the user": run.news,
-        "## The task": read_description(snapshot.project, task).strip() or "(It has no description.)",
+        "## The task": _task_text(snapshot, task),
         "## The code has moved since the task was written": run.evidence,
         "## Standing conclusions": _conclusions(conclusions.concerning(snapshot, task, files, time.time())),
         "## Files that others are editing": others,
-        "## What to do": _steps(context, snapshot, task, run),
+        "## What to do": _steps(context, snapshot, task, run, manner),
     }
     text = "\n\n".join(f"{title}\n\n{body}" for title, body in sections.items() if body)
     return "\n".join(visible_lines(text)) + "\n"
 
 
+def _task_text(snapshot: Snapshot, task: Task) -> str:
+    """Return all that the agent needs of the task's file, which may lie outside the folders that it can read."""
+    parent = snapshot.backlog.tasks.get(task.parent or "")
+    facts = {
+        "Type": task.issue_type,
+        "Labels": ", ".join(task.labels),
+        "Files": ", ".join(f"`{reference.typed}`" for reference in task.references),
+        "Part of": f"t{parent.id}, {parent.title}" if parent else "",
+    }
+    description = read_description(snapshot.project, task).strip() or "(It has no description.)"
+    return "\n".join([description, "", *(f"- {name}: {value}" for name, value in facts.items() if value)]).strip()
+
+
 def _others(context: Context, snapshot: Snapshot, task: Task) -> tuple[str, list[str]]:
-    """What the other tasks in flight edit, and this task's own files."""
+    """Return the text that says what the other tasks in flight edit, and this task's own files."""
     own = [reference.path for reference in task.references if reference.path]
     try:
         survey = context.admission.survey(snapshot)
@@ -94,18 +121,15 @@ def _conclusions(standings: Sequence[Standing]) -> str:
     return "\n".join(lines)
 
 
-def _steps(context: Context, snapshot: Snapshot, task: Task, run: Run) -> str:
+def _steps(context: Context, snapshot: Snapshot, task: Task, run: Run, manner: Manner) -> str:
     plan = plan_file(snapshot, task)
-    finish = [
-        f"Commit your work. End each commit subject with `(t{task.id})`. Leave the task file alone.",
-        "If you settle a question that will come up again, keep the answer: "
-        "`aitboard conclusion record --subject S --decision D --evidence PATH`.",
-        "Say when you are done. The user reviews and lands the work from the board.",
-    ]
     if run.phase is Phase.IMPLEMENTING:
-        steps = [f"The plan at `{plan}` is approved. See what is already done, then implement the rest.", *finish]
+        steps = [f"The plan at `{plan}` is approved. See what is already done, then implement the rest."]
+    elif run.phase in (Phase.TO_REVIEW, Phase.IN_REVIEW):
+        steps = [f"The work on the plan at `{plan}` is being reviewed. Change it only as the user asks."]
     else:
-        steps = [*_planning_steps(context, snapshot, task, run, plan), *finish]
+        steps = [*_planning_steps(context, snapshot, task, run, plan), *_handing_in(snapshot, task, manner)]
+    steps += _finishing_steps(snapshot, task, manner)
     return "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
 
 
@@ -126,7 +150,31 @@ def _planning_steps(context: Context, snapshot: Snapshot, task: Task, run: Run, 
             "The user asked for a replan. In the plan, say for every evidence row what it means for this task:\n\n"
             f"       {REVIEW_HEADING}\n{rows}\n"
         )
-    steps.append(f"Run `aitboard plan submit {task.id}`, and supply whatever it says is missing.")
+    return steps
+
+
+def _handing_in(snapshot: Snapshot, task: Task, manner: Manner) -> list[str]:
+    submit = f"Run `aitboard plan submit {task.id}`, and supply whatever it says is missing."
+    if manner.has_tools:
+        submit += " Better still, give the plan's text to aitboard's tool `submit_plan`, which writes the file too."
+    if manner.headless:
+        return [submit, "End your turn. You will be told when the plan is approved; then implement it."]
     if snapshot.profile.headless:
-        return [*steps, f"Nobody is there to approve: run `aitboard plan approve {task.id}`, and go on if it says so."]
-    return [*steps, "Stop and wait. You will be told when the plan is approved; then implement it."]
+        return [submit, f"Nobody is there to approve: run `aitboard plan approve {task.id}`, and go on if it says so."]
+    return [submit, "Stop and wait. You will be told when the plan is approved; then implement it."]
+
+
+def _finishing_steps(snapshot: Snapshot, task: Task, manner: Manner) -> list[str]:
+    def or_tool(name: str) -> str:
+        return f" (or better, aitboard's tool `{name}`)" if manner.has_tools else ""
+
+    tests = snapshot.settings.test_command
+    return [
+        *([f"Make the project's tests pass, since the work lands only if they do: `{tests}`"] if tests else []),
+        f"Commit your work. End each commit subject with `(t{task.id})`. Leave the task file alone. "
+        "If you are not allowed to commit, leave the changes in place: landing commits them.",
+        "If you settle a question that will come up again, keep the answer: "
+        f"`aitboard conclusion record --subject S --decision D --evidence PATH`{or_tool('record_conclusion')}.",
+        f"When you have finished, run `aitboard done {task.id} --summary TEXT`{or_tool('say_done')}, and wait. "
+        "Review comments or failing tests may come back; deal with them, and say done again.",
+    ]

@@ -12,6 +12,7 @@ from ...store.formats.settings import Settings
 from ...store.state.runs import Run
 from .presets.interface import Launch
 from .presets.registry import PROGRAMS, Preset
+from .shell_lines import shell_script
 
 _NAMES = {preset.value: preset for preset in Preset} | {"claudecode": Preset.CLAUDE, "geminicli": Preset.GEMINI}
 
@@ -26,21 +27,23 @@ class Agent:
     script: str = ""  # For a command line that needs a shell. It gets the prompt and the brief as $1 and $2.
 
     def command(self, prompt: str, brief: Path, plans: Path) -> list[str]:
+        """Return the whole command line, with the prompt in it. A launch also connects a preset to aitboard."""
         if self.script:
             return ["/bin/sh", "-c", self.script, self.name, prompt, str(brief)]
         if self.preset is None:
             values = {"{prompt}": prompt, "{brief}": str(brief)}
             return [re.sub(r"\{prompt\}|\{brief\}", lambda match: values[match[0]], word) for word in self.words]
-        return [*self.words, *PROGRAMS[self.preset].arguments(Launch(prompt, brief.parent, plans, self.model))]
+        start = PROGRAMS[self.preset].interactive(Launch(prompt, brief, plans, Path.cwd(), self.model))
+        return [*self.words, *start.arguments]
 
 
 def choose_agent(settings: Settings, root: Path, wanted: str = "") -> Agent:
-    """`AITBOARD_AGENT`, else the one asked for, else the project's, else the first that is installed."""
+    """Return `AITBOARD_AGENT`, else the one asked for, else the project's, else the first that is installed."""
     if command := os.environ.get("AITBOARD_AGENT", "").strip():
         return _command_line(command, "AITBOARD_AGENT", Path.cwd())
     name = wanted or settings.agent or settings.pick_agent
     if not name:
-        name = next((preset.value for preset in Preset if shutil.which(preset)), "")
+        name = next(map(str, installed_presets()), "")
         if not name:
             raise Refused(f"no agent is installed: install one of {', '.join(Preset)}, or set AITBOARD_AGENT")
     program, _, model = name.partition("/")
@@ -60,8 +63,12 @@ def choose_agent(settings: Settings, root: Path, wanted: str = "") -> Agent:
 
 
 def same_agent(run: Run) -> str:
-    """What to ask `choose_agent` for, to get this run's preset and model again."""
+    """Return what to ask `choose_agent` for, to get this run's preset and model again."""
     return f"{run.agent}/{run.model}" if run.agent in list(Preset) else ""
+
+
+def installed_presets() -> list[Preset]:
+    return [preset for preset in Preset if shutil.which(preset)]
 
 
 def agent_available(settings: Settings, root: Path) -> bool:
@@ -77,7 +84,7 @@ def _command_line(command: str, source: str, folder: Path, from_settings: str = 
         words = shlex.split(command)
     except ValueError as error:
         raise Refused(f"{source} is not a command line: {error}") from None
-    if script := _shell_script(command):
+    if script := shell_script(command):
         return Agent(Path(words[0]).stem, (), from_settings=from_settings, script=script)
     if re.match(r"\w+=", words[0]):
         words.insert(0, "env")
@@ -89,16 +96,3 @@ def _command_line(command: str, source: str, folder: Path, from_settings: str = 
     scripted = re.fullmatch(r"python[\d.]*|node|(?:ba|z)?sh", os.path.basename(program))
     named = words[1] if scripted and len(words) > 1 and not words[1].startswith("-") else program
     return Agent(Path(named).stem, (os.path.abspath(path), *words[1:]), from_settings=from_settings)
-
-
-def _shell_script(command: str) -> str:
-    """`command` for sh, if it has an operator or an expansion. Placeholders become parameters, never shell text."""
-    parts: list[str] = re.findall(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^'"\\]+""", command, re.S)
-    if not any(re.search(r"[$`]" if part[0] == '"' else r"[;&|<>$`]", part) for part in parts if part[0] not in "'\\"):
-        return ""
-    forms = {"'": "'\"${%d}\"'", '"': "${%d}"}
-    return "".join(
-        part.replace("{prompt}", form % 1).replace("{brief}", form % 2)
-        for part in parts
-        for form in [forms.get(part[0], '"${%d}"')]
-    )

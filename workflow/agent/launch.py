@@ -7,7 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,49 +16,69 @@ from ...store.errors import Refused
 from ...store.files import write_text
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
+from ...store.state.agent_records import AgentRecord
+from ...store.state.edit_log import take_notes
 from ...store.state.processes import Process
 from ...store.state.runs import Run
+from ..advice.notify import confirm_notify_command
 from ..asking import Asker
 from ..context import Context
 from ..lifecycle.locking import hand_over
 from ..lifecycle.worktrees import working_folder
 from ..project.commands import require_consent
 from . import tmux
-from .brief import compose_brief
+from .brief import BY_HAND, Manner, compose_brief
 from .choosing import Agent, choose_agent
-from .presets.interface import HOOK_FILE
+from .headless_task import headless_command
+from .inbox import with_news
+from .opening import OPENING_FILE, opening_command
+from .presets.interface import Launch
+from .presets.registry import PROGRAMS
+from .starts import begin_record, connections_for
 from .tmux import Pane, Tmux
 
 # An agent that fails within this time never started.
 _GRACE_SECONDS = 0.6
 _START_SECONDS = 10
+_LONGEST_PROMPT = 20_000  # Longer news stays in the brief, since an argument's size is limited.
 _OF_THE_TERMINAL = {"TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "COLUMNS", "LINES", "PWD", "OLDPWD", "SHLVL", "_"}
 _READ_ONLY = {"SHELLOPTS", "BASHOPTS", "UID", "EUID", "PPID"}
 
 
 def ready_agent(snapshot: Snapshot, asker: Asker, wanted: str = "") -> Agent:
+    """Choose the agent, and get the user's consent to the project's commands that a launch may run."""
     agent = choose_agent(snapshot.settings, snapshot.project.root, wanted)
     if agent.from_settings:
         require_consent(snapshot.project, asker, "agent", agent.from_settings)
+    confirm_notify_command(snapshot, asker)
     return agent
 
 
-def write_brief(context: Context, task: Task, run: Run) -> tuple[Path, Path]:
-    """The brief's path, and the folder to work in."""
+def write_brief(context: Context, task: Task, run: Run, manner: Manner = BY_HAND) -> tuple[Path, Path]:
+    """Write the brief, and return its path and the folder to work in."""
     snapshot = context.reader.read()
     folder = working_folder(snapshot, task)
     brief = context.runs.agent_folder(task.id) / "brief.md"
-    write_text(brief, compose_brief(context, snapshot, task, run, folder))
+    write_text(brief, compose_brief(context, snapshot, task, run, folder, manner))
     return brief, folder
 
 
+def _exports(variables: Mapping[str, str]) -> list[str]:
+    names = (name for name in variables if re.fullmatch(r"[A-Za-z_]\w*", name, re.A))
+    return [f"export {name}={shlex.quote(variables[name])}" for name in names]
+
+
 class Launcher:
-    def __init__(self, context: Context, snapshot: Snapshot, agent: Agent) -> None:
+    """Starts one agent. With `resume`, a preset's program goes on with the task's last conversation if it can."""
+
+    def __init__(self, context: Context, snapshot: Snapshot, agent: Agent, *, resume: bool = False) -> None:
         self._context = context
         self._snapshot = snapshot
         self.agent = agent
         self._foreground: tuple[str, subprocess.Popen[bytes]] | None = None
+        self._resume = resume
         self.place = "in this terminal"
+        self.resumed = False
 
     @contextmanager
     def terminal(self, asker: Asker) -> Generator[None]:
@@ -76,9 +96,16 @@ class Launcher:
 
     def start_task(self, task: Task, run: Run) -> None:
         """Start the task's agent on a fresh brief, and make the lock name it. The caller has the lock."""
-        brief, folder = write_brief(self._context, task, run)
+        for note in take_notes(str(self._context.runs.agent_folder(task.id))):
+            run = with_news(run, note)
+        has_tools = self.agent.preset is not None and PROGRAMS[self.agent.preset].has_tools
+        brief, folder = write_brief(self._context, task, run, Manner(has_tools, self._runs_headless(task.id)))
         prompt = f"Work on task t{task.id}. Read your brief at {brief} and follow it."
-        pane, pid = self.start(f"agent-pick-{task.id}", task.id, brief, prompt, folder)
+        if run.undelivered and len(run.news) < _LONGEST_PROMPT:
+            resuming = f"You were started again on task t{task.id}, for this:\n\n{run.news}"
+        else:
+            resuming = f"Carry on with task t{task.id}. To see where it stands, read your brief at {brief} again."
+        pane, pid = self.start(f"agent-pick-{task.id}", task.id, brief, prompt, folder, resuming)
         try:
             run = replace(run, agent=self.agent.name, model=self.agent.model, undelivered=False, exit_code=-1)
             self._context.runs.save(replace(run, pane=pane.id if pane else "", socket=pane.socket if pane else ""))
@@ -87,8 +114,11 @@ class Launcher:
             self._stop(pane)
             raise
 
-    def start(self, window: str, task: str, brief: Path, prompt: str, folder: Path) -> tuple[Pane | None, int]:
-        script = self._write_script(task, brief, prompt, folder)
+    def start(
+        self, window: str, task: str, brief: Path, prompt: str, folder: Path, resuming: str = ""
+    ) -> tuple[Pane | None, int]:
+        """Start the agent in `folder`. If it resumes a conversation, its prompt is `resuming`."""
+        script = self._write_script(task, brief, folder, self._starting_lines(task, brief, prompt, folder, resuming))
         try:
             if tmux.installed():
                 pane = self._in_window(window, script)
@@ -103,14 +133,38 @@ class Launcher:
         elif self._foreground:
             self._foreground[1].terminate()
 
-    def _write_script(self, task: str, brief: Path, prompt: str, folder: Path) -> Path:
-        """tmux passes on neither the caller's environment nor a long command, so a script carries both."""
+    def _runs_headless(self, task: str) -> bool:
+        return bool(task) and self.agent.preset is not None and self._snapshot.profile.headless
+
+    def _starting_lines(self, task: str, brief: Path, prompt: str, folder: Path, resuming: str) -> list[str]:
+        """Return the shell commands that end by becoming the agent."""
+        project, profile, agent = self._context.project, self._snapshot.profile.name, self.agent
+        project.plans_folder.mkdir(exist_ok=True)
+        (brief.parent / OPENING_FILE).unlink(missing_ok=True)
+        record = AgentRecord(agent.preset or "", str(folder), prompt, self._runs_headless(task), profile)
+        record = begin_record(brief.parent, record, resume=self._resume)
+        if agent.preset is None:
+            return [f"exec {shlex.join(agent.command(prompt, brief, project.plans_folder))}"]
+        self.resumed = bool(record.session)
+        prompt = resuming if self.resumed else prompt
+        if record.headless:
+            return [f"exec {shlex.join(headless_command(agent.words[0], agent.model, prompt))}"]
+        connections = connections_for(project, task, profile)
+        launch = Launch(
+            prompt, brief, project.plans_folder, folder, agent.model, record.session, tmux.installed(), connections
+        )
+        start = PROGRAMS[agent.preset].interactive(launch)
+        return [
+            *([opening_command(agent.preset, brief.parent, start.opening)] if start.opening else []),
+            *_exports(start.environment),
+            f"exec {shlex.join([*agent.words, *start.arguments])}",
+        ]
+
+    def _write_script(self, task: str, brief: Path, folder: Path, starting: list[str]) -> Path:
+        """Write a script that carries the environment and the command, since tmux passes on neither at full length."""
         project = self._context.project
         shim = project.state / "bin" / "aitboard"
         write_text(shim, f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m aitboard.app.cli "$@"\n', mode=0o755)
-        plans = project.plans_folder
-        plans.mkdir(exist_ok=True)
-        (brief.parent / HOOK_FILE).unlink(missing_ok=True)
         env = {name: value for name, value in os.environ.items() if name not in _OF_THE_TERMINAL | _READ_ONLY}
         # The last folder stands in for the shim, should run state be deleted under the agent.
         folders = [str(shim.parent), os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")]
@@ -119,14 +173,15 @@ class Launcher:
             "AITBOARD_TASK": task,
             "AITBOARD_BRIEF": str(brief),
             "AITBOARD_PROFILE": self._snapshot.profile.name,
+            "AITBOARD_PID_NAMESPACE": os.path.realpath("/proc/self/ns/pid").rpartition("/")[2],
         }
         lines = [
             *([tmux.tagging_command(project, task, self.agent.name)] if tmux.installed() else []),
             'command -p rm -f -- "$0"',  # It holds the environment, secrets included.
             f"cd {shlex.quote(str(folder))} || exit 1",
-            *(f"export {name}={shlex.quote(env[name])}" for name in env if re.fullmatch(r"[A-Za-z_]\w*", name, re.A)),
+            *_exports(env),
             "export AIT_AGENT_PID=$$",
-            f"exec {shlex.join(self.agent.command(prompt, brief, plans))}",
+            *starting,
         ]
         script = brief.parent / "launch.sh"
         write_text(script, "\n".join(lines) + "\n", mode=0o600)

@@ -1,24 +1,30 @@
 """Getting news to a task's agent: an approval, review comments, a failing test or a merge conflict."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 
 from ...store.errors import Refused
-from ...store.files import exclusive
-from ...store.state.runs import Run
+from ...store.snapshot import Snapshot, SnapshotReader
+from ...store.state.agent_records import read_agent_record
 from ...store.styled_text import Tone
 from ..asking import Asker
 from ..context import Context
 from ..lifecycle import locking
+from .inbox import post, waiting_news, with_news
 from .pane_input import at_a_shell, deliver
-from .panes import find_panes
-from .restart import Restarted, has_ended, restart
+from .panes import Claim, find_panes
+from .restart import Restarted, has_ended, restart, resume_unasked
+from .states import State
+from .tmux import Pane
+
+__all__ = ["PATIENCE_SECONDS", "Delivery", "Told", "pass_on", "post", "tell", "with_news"]
 
 PATIENCE_SECONDS = 4
 
 
 class Delivery(Enum):
     SUBMITTED = "submitted"
+    NEXT_TURN = "next turn"  # A headless agent gets the news when its turn ends.
     WAITING = "waiting"  # The news is kept until the agent is at an empty prompt.
     RESTARTED = "restarted"
     NOT_RESTARTED = "not restarted"  # The agent has ended and could not be started; the asker was told why.
@@ -31,6 +37,7 @@ _SENTENCES = {
     Delivery.WAITING: (
         "Its agent is not at its prompt; an open board tells it once it is, and so does `aitboard recover`."
     ),
+    Delivery.NEXT_TURN: "Its agent runs headless, and is told when its turn ends.",
     Delivery.NO_AGENT: "It has no agent in tmux here to tell.",
 }
 
@@ -46,26 +53,13 @@ class Told:
         return str(self.restarted or _SENTENCES.get(self.delivery, ""))
 
 
-def with_news(run: Run, text: str) -> Run:
-    """Return the run with `text` added after any news that its agent has not had yet."""
-    waiting = run.news if run.undelivered else ""
-    return replace(run, news=waiting if text in waiting else f"{waiting}\n\n{text}".strip(), undelivered=True)
-
-
-def post(context: Context, task: str, text: str) -> None:
-    """Keep `text` for the task's agent. A task that was not claimed in this checkout has no agent to keep it for."""
-    with exclusive(context.project.state / "news.lock"):
-        if run := context.runs.get(task):
-            context.runs.change(task, news=with_news(run, text).news, undelivered=True)
-
-
 def tell(context: Context, asker: Asker, task: str) -> Told:
     """Get the task's news to its agent. It is typed at its prompt, or the agent is started again if it has ended."""
     snapshot = context.reader.read()
     pane, run = find_panes(snapshot).get(task), snapshot.runs.get(task)
     if has_ended(snapshot.locks.held.get(task), pane) and (pane or (run and run.agent)):
         try:
-            return Told(Delivery.RESTARTED, restart(context, asker, task))
+            return Told(Delivery.RESTARTED, restart(_as_it_ran(context, task), asker, task))
         except Refused as error:
             asker.note(f"Its agent has ended, and could not be started again: {error}", Tone.WARN)
             return Told(Delivery.NOT_RESTARTED)
@@ -73,5 +67,30 @@ def tell(context: Context, asker: Asker, task: str) -> Told:
     if pane is None or itself or at_a_shell(pane):
         context.runs.change(task, undelivered=False)
         return Told(Delivery.CALLER if itself else Delivery.NO_AGENT)
+    if (record := read_agent_record(context.runs.agent_folder(task))) and record.headless:
+        return Told(Delivery.NEXT_TURN)
     asker.progress("Telling the agent")
     return Told(Delivery.SUBMITTED if deliver(context, task, pane, PATIENCE_SECONDS) else Delivery.WAITING)
+
+
+def pass_on(context: Context, snapshot: Snapshot, claim: Claim, pane: Pane | None) -> bool:
+    """Give waiting news to an agent that is at rest, and say whether that was done. Call it as often as you like."""
+    run = snapshot.runs.get(claim.task)
+    if run is None or not run.undelivered or run.step or pane is None:
+        return False
+    if not pane.dead:
+        return claim.state in (State.IDLE, State.FAILED) and deliver(context, claim.task, pane)
+    if not claim.headless or pane.status != 0 or not waiting_news(context, claim.task):
+        return False
+    # The news came just as the last turn of a headless agent ended.
+    try:
+        resume_unasked(_as_it_ran(context, claim.task), claim.task)
+    except Refused:  # Another step has the task, or the launch failed and the claim now shows as crashed.
+        return False
+    return True
+
+
+def _as_it_ran(context: Context, task: str) -> Context:
+    """Return a context under which a headless agent is started headless again, whatever the caller's profile."""
+    record = read_agent_record(context.runs.agent_folder(task))
+    return Context(SnapshotReader(context.project, record.profile)) if record and record.headless else context

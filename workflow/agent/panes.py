@@ -1,39 +1,24 @@
 """Finding each claim's agent, and telling what it is doing."""
 
 import os
-import re
 import time
 from dataclasses import dataclass
-from enum import StrEnum
+from pathlib import Path
 
 from ...store.project import Project
 from ...store.snapshot import Snapshot
+from ...store.state.agent_records import Usage, read_agent_record
 from ...store.state.locks import Lock
 from ...store.state.processes import Liveness
 from ...store.state.runs import Phase, Run, Runs
-from .presets.interface import HOOK_FILE, HookState
-from .tmux import Pane, Tmux, installed, project_tag
+from .opening import OPENING_FILE
+from .presets.interface import HookState, Observation, Program
+from .presets.registry import PROGRAMS
+from .states import State, live_state, preset_state
+from .tmux import Pane, Tmux, ait_socket, installed, project_tag
+from .usage import observe
 
-_QUIET_SECONDS = 4
-_HOOK_LEAD_SECONDS = 2  # A hook fires just before the pane shows what it reports.
-_DIALOG = re.compile(
-    r"^[\s│]*[❯›>●]\s*\d\.\s+\S.*\n(?:.*\n){0,4}?[\s│]*\d\.\s+\S"  # A numbered menu with a cursor in it.
-    r"|[\[(]y(?:es)?/no?[\])]\W*\Z"
-    r"|^[\s│]*(?:do you want to|would you like to|do you trust|allow) .*\?[\s│]*(?:\n.*){0,1}\Z"
-    r"|enter to (?:confirm|select)|allow once|permission required|waiting for user confirmation",
-    re.I | re.M,
-)
-_BUSY = re.compile(r"esc (?:again )?(?:to )?interrupt|esc to cancel, \d", re.I)
-
-
-class State(StrEnum):
-    WORKING = "working"
-    NEEDS_YOU = "needs you"
-    IDLE = "idle"
-    EXITED = "exited"
-    CRASHED = "crashed"
-    ELSEWHERE = "elsewhere"
-    UNSEEN = "no pane"  # Claimed here, but not in a tmux pane that can be found.
+_WAITING_PHASES = (Phase.SUBMITTED, Phase.TO_REVIEW)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +34,11 @@ class Claim:
     since: float | None = None
     exit_code: int | None = None
     has_pane: bool = False
+    reason: str = ""  # Why the agent failed.
+    usage: Usage | None = None
+    model: str = ""
+    headless: bool = False
+    has_news: bool = False  # A message waits until the agent is at an empty prompt.
 
     @property
     def state_text(self) -> str:
@@ -56,41 +46,21 @@ class Claim:
 
     @property
     def needs_you(self) -> bool:
-        return self.state in (State.NEEDS_YOU, State.CRASHED) or self.phase == Phase.SUBMITTED
+        return self.state in (State.NEEDS_YOU, State.CRASHED, State.FAILED) or self.phase in _WAITING_PHASES
 
     @property
     def waiting(self) -> bool:
         return self.needs_you or self.state in (State.IDLE, State.EXITED)
 
 
-def shows_dialog(tail: list[str]) -> bool:
-    return bool(_DIALOG.search("\n".join(row[:200] for row in tail[-14:])))
-
-
-def looks_busy(tail: list[str]) -> bool:
-    return bool(_BUSY.search("\n".join(tail[-8:])))
-
-
-def live_state(tail: list[str], activity: float, report: tuple[str, float] | None, now: float) -> State:
-    """A hook is believed until the pane moves on without it, as it does when the user presses Esc."""
-    if shows_dialog(tail):
-        return State.NEEDS_YOU
-    if report and activity <= report[1] + _HOOK_LEAD_SECONDS:
-        if report[0] == HookState.ASKING:
-            return State.NEEDS_YOU
-        if report[0] == HookState.IDLE:
-            return State.IDLE
-        activity = max(activity, report[1])
-    return State.WORKING if now - activity < _QUIET_SECONDS or looks_busy(tail) else State.IDLE
-
-
 def find_panes(snapshot: Snapshot) -> dict[str, Pane]:
-    """Each task's pane: the one whose process its lock names, else the newest that is tagged with it."""
+    """Return each task's pane: the one whose process its lock names, else the newest that is tagged with it."""
     locks = {lock.process.pid: lock for lock in snapshot.locks.held.values() if lock.here}
     local = locks or snapshot.runs or any(id not in snapshot.locks.held for id in snapshot.in_flight)
     if not local or not installed():
         return {}
-    servers = {Tmux.default(), *(Tmux(run.socket) for run in snapshot.runs.values() if run.socket)}
+    sockets = {*(run.socket for run in snapshot.runs.values()), ait_socket() if locks else ""}
+    servers = {Tmux.default(), *map(Tmux, filter(None, sockets))}
     panes = sorted({pane for server in servers for pane in server.panes()}, key=lambda pane: int(pane.id[1:]))
     tag = project_tag(snapshot.project)
     # A lock that names some other process means that the tagged pane is from an earlier claim.
@@ -111,13 +81,27 @@ def _may_be_its_agent(pane: Pane, lock: Lock | None, run: Run | None) -> bool:
 
 
 def is_ours(snapshot: Snapshot, pane: Pane) -> bool:
-    """Whether aitboard opened this pane, and may close it: never the one that this command runs in."""
-    own = pane.id == os.environ.get("TMUX_PANE") and pane.server == Tmux.default()
-    return pane.project == project_tag(snapshot.project) and not own
+    """Say whether aitboard or `ait` opened this pane for an agent, so that it may be closed.
+
+    The pane in which this command runs never counts.
+    """
+    if pane.id == os.environ.get("TMUX_PANE") and pane.server == Tmux.default():
+        return False
+    if pane.project:
+        return pane.project == project_tag(snapshot.project)
+    return os.path.realpath(pane.socket) == ait_socket() and pane.server.window_name(pane.id).startswith("agent-")
+
+
+def program_in(pane: Pane, folder: Path, tail: list[str]) -> Program | None:
+    """Return the preset that knows the pane's screen. A command line gets one only while its prompt is recognised."""
+    if (record := read_agent_record(folder)) and record.program:
+        return PROGRAMS.get(record.program)
+    program = PROGRAMS.get(pane.agent)
+    return program if program and program.prompt_box(tail) else None
 
 
 class ClaimReader:
-    """Captures a pane again only when it has shown something new."""
+    """Reads the rows of the in-flight view. It captures a pane again only when that has shown something new."""
 
     def __init__(self) -> None:
         self.panes: dict[str, Pane] = {}
@@ -139,29 +123,15 @@ class ClaimReader:
     def _claim(self, snapshot: Snapshot, id: str) -> Claim:
         task, lock, pane = snapshot.backlog.tasks.get(id), snapshot.locks.held.get(id), self.panes.get(id)
         run = snapshot.runs.get(id) if lock is None or lock.here else None
-        if run:
-            phase = f"{run.step}…" if run.step else run.phase.value
+        folder = Runs(snapshot.project).agent_folder(id)
+        seen, record = (observe(folder), read_agent_record(folder)) if run else (Observation(), None)
+        headless, phase = record is not None and record.headless, _phase(snapshot, id, run)
+        if pane is None or pane.dead:
+            state = _state_without_agent(pane, lock, run)
+            state = State.FAILED if state is State.EXITED and seen.state is HookState.FAILED else state
         else:
-            phase = (
-                Phase.IMPLEMENTING.value
-                if task and task.plan_approved_at
-                else "planned"
-                if id in snapshot.plans
-                else ""
-            )
-        if pane and pane.dead:
-            state = State.CRASHED if pane.status is None else State.EXITED
-        elif pane:
-            state = live_state(self.tail(id), pane.activity, _report(snapshot.project, id), time.time())
-            state = State.NEEDS_YOU if phase == Phase.SUBMITTED else state
-        elif lock and not lock.here:
-            state = State.ELSEWHERE
-        elif run and run.exit_code >= 0:
-            state = State.EXITED
-        elif lock and lock.liveness() is Liveness.DEAD:
-            state = State.CRASHED
-        else:
-            state = State.UNSEEN if run else State.ELSEWHERE
+            state = State.WORKING if headless else self._live_state(id, pane, folder, seen)
+            state = State.NEEDS_YOU if phase in _WAITING_PHASES and not headless else state
         return Claim(
             task=id,
             title=task.title if task else "(no task file here)",
@@ -172,17 +142,48 @@ class ClaimReader:
             since=lock.locked_at if lock else task.updated_at if task else None,
             exit_code=pane.status if pane else run.exit_code if run and run.exit_code >= 0 else None,
             has_pane=pane is not None,
+            reason=" ".join(seen.reason.split())[:300] if state is State.FAILED else "",
+            usage=seen.usage or None,
+            model=run.model if run else "",
+            headless=headless,
+            has_news=run is not None and run.undelivered,
         )
+
+    def _live_state(self, task: str, pane: Pane, folder: Path, seen: Observation) -> State:
+        tail = self.tail(task)
+        program = program_in(pane, folder, tail)
+        if program is None:
+            return live_state(tail, pane.activity, (seen.state, seen.at) if seen.state else None, time.time())
+        state = preset_state(program, seen, tail, pane.activity, time.time())
+        return State.WORKING if state is State.IDLE and (folder / OPENING_FILE).exists() else state
+
+
+def _phase(snapshot: Snapshot, id: str, run: Run | None) -> str:
+    if run:
+        return f"{run.step}…" if run.step else run.phase.value
+    task = snapshot.backlog.tasks.get(id)
+    if task and task.plan_approved_at:
+        return Phase.IMPLEMENTING.value
+    return "planned" if id in snapshot.plans else ""
+
+
+def _state_without_agent(pane: Pane | None, lock: Lock | None, run: Run | None) -> State:
+    """Return the state of a claim that has no living pane."""
+    if pane:
+        return State.CRASHED if pane.status is None else State.EXITED
+    if lock and not lock.here:
+        return State.ELSEWHERE
+    if run and run.exit_code >= 0:
+        return State.EXITED
+    if run and run.phase is Phase.IN_REVIEW:
+        return State.UNSEEN  # Its agent was closed when the pull request was opened.
+    if lock and lock.liveness() is Liveness.DEAD:
+        return State.CRASHED
+    return State.UNSEEN if run else State.ELSEWHERE
 
 
 def hook_says_asking(project: Project, pane: Pane) -> bool:
-    report = _report(project, pane.task)
-    return report is not None and report[0] == HookState.ASKING and pane.activity <= report[1] + _HOOK_LEAD_SECONDS
-
-
-def _report(project: Project, task: str) -> tuple[str, float] | None:
-    path = Runs(project).agent_folder(task) / HOOK_FILE
-    try:
-        return path.read_text(errors="replace").strip(), path.stat().st_mtime
-    except OSError:
-        return None
+    """Say whether a hook reported a question, and the pane has not moved on since."""
+    seen = observe(Runs(project).agent_folder(pane.task))
+    report = (seen.state, seen.at) if seen.state else None
+    return live_state([], pane.activity, report, time.time()) is State.NEEDS_YOU

@@ -44,13 +44,28 @@ class Pane:
         return Tmux(self.socket)
 
 
+@dataclass(frozen=True, slots=True)
+class PaneScreen:
+    """What a pane shows now, without the faint text that programs use for hints in an empty prompt."""
+
+    rows: list[str]
+    cursor_row: int
+
+
 def installed() -> bool:
     return shutil.which("tmux") is not None
 
 
 def own_socket() -> str:
-    """The socket of the server that this process runs inside, if any."""
+    """Return the socket of the server that this process runs inside, if any."""
     return os.environ.get("TMUX", "").rsplit(",", 2)[0]
+
+
+def ait_socket() -> str:
+    """Return the socket of `tmux -L ait`, on which the `ait` tools run their agents, or "" if there is none."""
+    name = os.environ.get("AITASKS_TMUX_SOCKET") or "ait"
+    path = Path(os.environ.get("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}", name)
+    return os.path.realpath(path) if path.is_socket() else ""
 
 
 def project_tag(project: Project) -> str:
@@ -58,7 +73,7 @@ def project_tag(project: Project) -> str:
 
 
 def tagging_command(project: Project, task: str, agent: str) -> str:
-    """Shell for a new pane to run first. Done from outside, it would lose the race with a fast exit."""
+    """Return the command that a new pane runs first. Run from outside, it would lose the race with a fast exit."""
     options = {
         "remain-on-exit": "on",
         "@aitboard_project": project_tag(project),
@@ -76,6 +91,23 @@ def _pane(text: str) -> Pane | None:
     id, pid, dead, status, signal, activity, project, task, agent, socket = parts
     code = int(status) if status.isdigit() else None
     return Pane(id, int(pid), dead == "1", code, signal, int(activity or 0), project, task, agent, socket)
+
+
+def _without_hints(styled: str) -> list[str]:
+    from rich.text import Text  # Only a delivery needs it.
+
+    text = Text.from_ansi(styled)
+    letters = list(text.plain)
+    styles = [(span, span.style) for span in text.spans if not isinstance(span.style, str)]
+    faint = {at for span, style in styles if style.dim for at in range(span.start, span.end)}
+    # A cursor that is drawn on a hint's first letter takes its faintness away.
+    faint |= {
+        span.start for span, style in styles if style.reverse and span.end == span.start + 1 and span.end in faint
+    }
+    for at in faint:
+        if letters[at] not in "\n─│┃╹▀❯›":
+            letters[at] = " "
+    return [row.rstrip() for row in "".join(letters).split("\n")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +171,7 @@ class Tmux:
         return pane
 
     def _open_detached(self, session: str, window: tuple[str, ...]) -> str:
-        """Another launch may make the session first, and a server whose last pane just closed is on its way out."""
+        """Open the window, trying again if another launch makes the session first or the server is shutting down."""
         deadline = time.monotonic() + 2
         while True:
             try:
@@ -154,13 +186,21 @@ class Tmux:
         command = self.attempt("display-message", "-p", "-t", pane, "#{pane_current_command}") or ""
         return bool(_SHELL.fullmatch(command.strip()))
 
+    def window_name(self, pane: str) -> str:
+        return (self.attempt("display-message", "-p", "-t", pane, "#{window_name}") or "").strip()
+
+    def screen(self, pane: str) -> PaneScreen:
+        cursor = (self.attempt("display-message", "-p", "-t", pane, "#{cursor_y}") or "").strip()
+        rows = _without_hints(self.attempt("capture-pane", "-p", "-e", "-t", pane) or "")
+        return PaneScreen(rows, int(cursor) if cursor.isdigit() else -1)
+
     def tail(self, pane: str, lines: int = 60) -> list[str]:
         text = self.attempt("capture-pane", "-p", "-J", "-S", f"-{lines}", "-t", pane) or ""
         squeezed = re.sub(r"\n{3,}", "\n\n", "\n".join(row.rstrip() for row in text.split("\n")))
         return squeezed.strip("\n").split("\n")[-lines:]
 
     def paste(self, pane: str, text: str) -> None:
-        """Through a buffer, so that no word is taken for a key's name or an option."""
+        """Paste through a buffer, so that no word is taken for a key's name or an option."""
         buffer = f"aitboard-{os.urandom(4).hex()}"
         self.run("load-buffer", "-b", buffer, "-", data=text.encode(errors="replace"))
         self.run("paste-buffer", "-d", "-p", "-b", buffer, "-t", pane)

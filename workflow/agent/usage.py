@@ -1,32 +1,26 @@
-"""The tokens and money that a task's agents have spent, as far as their programs report them."""
+"""What a task's agent has reported: its state, its conversation, and the tokens and money that it has spent."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from pathlib import Path
 
-
-@dataclass(frozen=True, slots=True)
-class Usage:
-    input_tokens: int = 0  # Cached tokens are included.
-    output_tokens: int = 0
-    cost: float | None = None  # In dollars. None where the program reports no cost.
-
-    @property
-    def tokens(self) -> int:
-        return self.input_tokens + self.output_tokens
-
-    def __add__(self, other: "Usage") -> "Usage":
-        costs = [cost for cost in (self.cost, other.cost) if cost is not None]
-        return Usage(
-            self.input_tokens + other.input_tokens,
-            self.output_tokens + other.output_tokens,
-            sum(costs) if costs else None,
-        )
-
-    def __str__(self) -> str:
-        tokens = f"{_rounded(self.tokens)} tokens"
-        return tokens if self.cost is None else f"{tokens}, ${self.cost:.2f}"
+from ...store.project import Project
+from ...store.state.agent_records import Usage, read_agent_record
+from ...store.state.runs import Runs
+from .presets.interface import Observation
+from .presets.registry import PROGRAMS
+from .presets.reports import read_reports
 
 
-def _rounded(number: int) -> str:
-    if number >= 999_500:
-        return f"{number / 1e6:.1f}M"
-    return f"{number / 1e3:.0f}k" if number >= 10_000 else str(number)
+def observe(folder: Path) -> Observation:
+    """Read the reports in an agent's folder. The usage is that of every start for this claim."""
+    record = read_agent_record(folder)
+    if record is None:
+        return read_reports(folder)
+    program = PROGRAMS.get(record.program)
+    seen = program.observe(folder, record) if program else read_reports(folder)
+    return replace(seen, usage=record.spent + seen.usage.since(record.recounted))
+
+
+def usage_of(project: Project, task: str) -> Usage | None:
+    """Return None if no program has reported any. The figures go when the task's run is forgotten."""
+    return observe(Runs(project).agent_folder(task)).usage or None

@@ -174,7 +174,6 @@ def install(monkeypatch, folder, *names):
         ("claude", "--model", "hooks.json"),
         ("codex", "-m", '"]'),
         ("opencode", "--model", "--prompt"),
-        ("gemini", "-m", "-i"),
     ],
 )
 def test_a_preset_gets_its_model_and_prompt_as_arguments(
@@ -202,7 +201,10 @@ def test_the_first_agent_installed_is_the_default_and_its_hooks_report_its_state
     gemini, claude = install(monkeypatch, tmp_path, "gemini", "claude")
     shop.pick()
     hooks = json.loads(Path(claude.words[claude.words.index("--settings") + 1]).read_text())["hooks"]
-    assert (list(hooks), gemini.pids) == (["UserPromptSubmit", "PreToolUse", "PermissionRequest", "Stop"], [])
+    assert (list(hooks), gemini.pids) == (
+        ["UserPromptSubmit", "PreToolUse", "PermissionRequest", "Stop", "StopFailure"],
+        [],
+    )
     wait_for(lambda: shop.cli_json("flight", 1)["tail"] == ["ready"])
     for event, state in {"PermissionRequest": "needs you", "Stop": "idle"}.items():
         subprocess.run(hooks[event][0]["hooks"][0]["command"], shell=True, check=True)

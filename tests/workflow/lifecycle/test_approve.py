@@ -79,7 +79,7 @@ def test_a_request_for_changes_reaches_the_agent_and_reopens_planning(shop, agen
     shop.plan(1, "Retry.")
     submit(shop.context(), "1")
     request_changes(shop.context(), Scripted(), "1", "Add\ntests")
-    assert wait_for(lambda: agent.heard)[0].endswith("submit 1 again: Add tests")
+    assert wait_for(lambda: agent.heard)[0].endswith("submit 1 again: Add␊tests")
     assert shop.row().phase == "planning" and "plan_approved_at" not in shop.fields()
 
 

@@ -1,11 +1,137 @@
-"""Codex."""
+"""Codex. Its transcript says what it is doing even where the user has not trusted aitboard's hooks."""
 
 import json
+import os
+import re
+import shlex
+import time
+import tomllib
+from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import Path
 
-from .interface import HookState, Launch, Program, option
+from ....store.state.agent_records import AgentRecord, Usage
+from .interface import HookState, Json, Launch, Observation, Output, Program, PromptBox, Start, option
+from .reports import PROMPT_FILE, read_reports, reporting_command
+from .transcripts import Transcript, error_message, find_transcript, latest, read_transcript
+
+_EVENTS = {
+    "UserPromptSubmit": (HookState.WORKING, PROMPT_FILE),
+    "PreToolUse": (HookState.WORKING, ""),
+    "PermissionRequest": (HookState.ASKING, ""),
+    "Stop": (HookState.IDLE, ""),
+}
+_TURNS = {"task_started": HookState.WORKING, "task_complete": HookState.IDLE, "turn_aborted": HookState.IDLE}
+_SERVER_START_SECONDS = 60
+_DIALOG = re.compile(r"› \d\. |.*\benter (?:to )?(?:confirm|continue|select|submit)", re.I)
 
 
 class Codex(Program):
-    def arguments(self, launch: Launch) -> list[str]:
-        notify = json.dumps(["sh", "-c", launch.report(HookState.IDLE)], ensure_ascii=False)
-        return [*option("-m", launch.model), "-c", f"notify={notify}", launch.prompt]
+    def interactive(self, launch: Launch) -> Start:
+        if launch.session:
+            return Start(["resume", *_options(launch), launch.session, launch.prompt])
+        return Start([*_options(launch), launch.prompt])
+
+    def headless(self, launch: Launch) -> Start:
+        resuming = ["resume", launch.session] if launch.session else []
+        return Start(["exec", *resuming, "--json", *_options(launch), "-"], opening=launch.prompt)
+
+    def read_only(self, model: str, scratch: Path) -> Start:
+        # With "never", no reviewer that the user has set up can let a command out of the sandbox.
+        limits = ["--sandbox", "read-only", *_setting("approval_policy", "never"), "--ephemeral"]
+        return Start(["exec", "--json", *option("-m", model), *limits, "-"])
+
+    def output(self, event: Json) -> Output:
+        match event:
+            case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
+                return Output(said=text)
+            case {"type": "item.started", "item": {"command": str(name)} | {"tool": str(name)} | {"type": str(name)}}:
+                return Output(tool=name)
+            case {"type": "turn.failed", "error": {"message": str(message)}}:
+                return Output(error=error_message(message))
+            case {"type": "turn.completed"}:
+                return Output(usage=_tokens(event["usage"]))
+            case _:
+                return Output()
+
+    def observe(self, folder: Path, record: AgentRecord) -> Observation:
+        hooks = read_reports(folder)
+        path = Path(hooks.transcript) if hooks.transcript else find_transcript(record, lambda: _recent(record))
+        return latest(hooks, read_transcript(path, _read_entry), record) if path else hooks
+
+    def prompt_box(self, rows: Sequence[str]) -> PromptBox | None:
+        # Earlier prompts and a menu's cursor have the same mark, so only the last such row can be the prompt.
+        top = max((number for number, row in enumerate(rows) if row.startswith(("›", "!"))), default=None)
+        if top is None or any(_DIALOG.match(row) for row in rows[top:]):
+            return None
+        draft = [rows[top], *takewhile(lambda row: row.startswith("  "), rows[top + 1 :])]
+        return PromptBox(range(top, top + len(draft)), "\n".join(draft).removeprefix("›").strip())
+
+
+def _home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+
+
+def _setting(key: str, value: object) -> list[str]:
+    """Override one setting. The JSON of a string, a number, a truth value or a list of them is TOML too."""
+    return ["-c", f"{key}={json.dumps(value, ensure_ascii=False)}"]
+
+
+def _options(launch: Launch) -> list[str]:
+    # A login shell would reset PATH, and lose the `aitboard` command.
+    words = [*option("-m", launch.model), *_setting("allow_login_shell", False)]
+    connections = launch.connections
+    for event, (state, keep) in _EVENTS.items():
+        commands = [reporting_command(state, None, keep)]
+        if connections and event != "UserPromptSubmit":
+            commands.append(shlex.join(connections.edit_hook))
+        hooks = ",".join(f'{{type="command",command={json.dumps(each, ensure_ascii=False)}}}' for each in commands)
+        words += ["-c", f"hooks.{event}=[{{hooks=[{hooks}]}}]"]
+    if connections:
+        words += _writable([launch.plans, *connections.bookkeeping], launch.work)
+        server = f"mcp_servers.{connections.server_name}"
+        words += _setting(f"{server}.startup_timeout_sec", _SERVER_START_SECONDS)
+        words += _setting(f"{server}.command", connections.server[0])
+        words += _setting(f"{server}.args", connections.server[1:])
+    return words
+
+
+def _writable(paths: Sequence[Path], work: Path) -> list[str]:
+    """Add `paths` to the folders that the user lets the sandbox write.
+
+    `--add-dir` would stop Codex from starting in a folder that is not yet trusted. The setting replaces the list, so
+    the user's entries are repeated. A list from the project or the system is left alone: the MCP tools still work.
+    """
+    if any(map(_writable_roots, (work / ".codex/config.toml", Path("/etc/codex/config.toml")))):
+        return []
+    roots = [*_writable_roots(_home() / "config.toml"), *map(str, paths)]
+    return _setting("sandbox_workspace_write.writable_roots", roots)
+
+
+def _writable_roots(path: Path) -> list[str]:
+    try:
+        return tomllib.loads(path.read_text("utf-8"))["sandbox_workspace_write"]["writable_roots"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
+
+
+def _recent(record: AgentRecord) -> list[Path]:
+    """List the transcripts of the day of the start, and of today, for a start that waited at a dialog."""
+    days = {time.strftime("%Y/%m/%d", time.localtime(moment)) for moment in (record.started, time.time())}
+    return [path for day in days for path in (_home() / "sessions" / day).glob("*.jsonl")]
+
+
+def _tokens(usage: Json) -> Usage:
+    return Usage(int(usage["input_tokens"]), int(usage["output_tokens"]))
+
+
+def _read_entry(transcript: Transcript, entry: Json) -> None:
+    payload = entry["payload"]
+    if entry["type"] == "session_meta":
+        transcript.session = transcript.session or payload["id"]
+    elif payload["type"] == "token_count":
+        transcript.usages["total"] = _tokens(payload["info"]["total_token_usage"])
+    elif payload["type"] == "task_complete" and payload.get("error"):
+        transcript.enter(HookState.FAILED, entry, error_message(payload["error"]["message"]))
+    elif payload["type"] in _TURNS:
+        transcript.enter(_TURNS[payload["type"]], entry)

@@ -18,7 +18,7 @@ class Preset(StrEnum):
     GEMINI = "gemini"
 
 
-PROGRAMS: dict[Preset, Program] = {
+PROGRAMS: dict[str, Program] = {
     Preset.CLAUDE: Claude(),
     Preset.CODEX: Codex(),
     Preset.OPENCODE: OpenCode(),

@@ -1,0 +1,80 @@
+from agents.model_server import NO_CREDIT
+from agents.sessions import only
+from agents.steps import Ask, Fail, Hold, Say, Shell
+
+from aitboard.workflow.agent.news import Delivery, post, tell
+from support.askers import Scripted
+
+COMMENTS = "Review comments:\n\n" + "\n".join(f"lib/auth.py:{line}: rename @this" for line in range(1, 120))
+
+
+def told(real, text):
+    post(real.shop.context(), "1", text)
+    return tell(real.shop.context(), Scripted(), "1").delivery
+
+
+def test_the_state_follows_the_program_and_not_the_words_of_its_replies(real):
+    real.start_idle("Permission required: allow once, then press enter to confirm.")
+
+    hold = Hold()
+    real.send("Take your time", hold)
+    real.until(lambda: real.model.was_told("Take your time"))
+    assert real.shop.row().state == "working"
+    assert told(real, "Some news") is Delivery.WAITING
+    hold.released.set()
+    real.until_told("Some news")
+    real.until_state("idle")
+
+    real.send("Spend it all", Fail())
+    real.until_state("failed")
+    row = real.shop.cli_json("flight", 1)
+    assert NO_CREDIT.lower().removeprefix("your ") in row["reason"].lower() and real.shop.row().needs_you
+    real.send("Try again", Say("Better now."))
+    real.until(lambda: "Better now." in real.screen())
+    real.until_state("idle")
+
+
+def test_text_goes_only_to_an_empty_prompt_and_arrives_whole(real):
+    shop, model = real.shop, real.model
+    real.start_idle()
+    real.press("-l", "half a thought")
+    real.until(lambda: "half a thought" in real.screen())
+    assert "half-typed" in shop.refusal("send", 1, "Hello")
+    assert told(real, COMMENTS) is Delivery.WAITING
+    assert told(real, "A test fails too.") is Delivery.WAITING
+
+    real.press("C-u")
+    real.until_told("A test fails too.")
+    assert f"{COMMENTS}\n\nA test fails too." in "".join(model.messages[1:])
+    assert not model.has_seen("half a thought") and not shop.row().has_news
+    real.until_state("idle")
+
+    # Codex offers its question dialog only in plan mode.
+    asking = Shell("touch asked", escalate=True) if real.name == "codex" else Ask()
+    real.send("Ask me", asking)
+    real.until(lambda: "Where shall" in real.screen() or "May I?" in real.screen())
+    real.until_state("needs you")
+    results = model.results
+    assert "dialog" in shop.refusal("send", 1, "Hello")
+    assert told(real, "More news") is Delivery.WAITING
+    assert (model.results, shop.row().state) == (results, "needs you")
+
+
+@only("claude")
+def test_claudes_unnumbered_dialogs_need_you_and_take_no_text(real):
+    real.pick(Shell("touch asked"), Say("Touched."))
+    for title in ("Trust this", "Make auto mode your default"):
+        real.until(lambda title=title: title in real.screen(), allow=True, answer=title.startswith("Make"))
+        assert real.shop.row().state == "needs you"
+        assert "dialog" in real.shop.refusal("send", 1, "Hello")
+
+
+@only("claude")
+def test_the_prompt_that_esc_puts_back_is_a_draft(real):
+    real.start_idle()
+    real.send("Take your time", Hold())
+    real.until(lambda: real.model.was_told("Take your time"))
+    real.press("Escape")
+    real.until_state("idle")
+    assert told(real, "Some news") is Delivery.WAITING
+    assert not real.model.has_seen("Some news")

@@ -1,0 +1,99 @@
+"""Reading the transcripts that programs keep: files of JSON lines that only grow."""
+
+import contextlib
+import functools
+import json
+import re
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+from typing import cast
+
+from ....store.state.agent_records import AgentRecord, Usage
+from .interface import HookState, Json, Observation
+
+_OPENING_BYTES = 512 * 1024  # The first prompt comes after the program's own instructions.
+_mutex = threading.Lock()
+_found: dict[AgentRecord, Path] = {}
+
+
+@dataclass(slots=True)
+class Transcript:
+    """What the entries read so far add up to."""
+
+    session: str = ""
+    state: HookState | None = None
+    at: float = 0
+    reason: str = ""
+    usages: dict[str, Usage] = field(default_factory=dict[str, Usage])  # By message, since entries repeat one.
+    offset: int = 0
+
+    def enter(self, state: HookState, entry: Json, reason: str = "") -> None:
+        self.state, self.reason, self.at = state, reason, datetime.fromisoformat(entry["timestamp"]).timestamp()
+
+
+Reader = Callable[[Transcript, Json], None]
+
+
+def json_object(line: bytes | str) -> Json:
+    """Return the object on this line, or an empty one if it holds anything else."""
+    try:
+        value: object = json.loads(line)
+    except ValueError:
+        return {}
+    return cast("Json", value) if isinstance(value, dict) else {}
+
+
+def error_message(text: str) -> str:
+    """Return the message inside an API's JSON error, or the text as it is."""
+    match = re.search(r'"message":\s*"((?:[^"\\]|\\.)+)"', text)
+    return match[1] if match else text
+
+
+@functools.lru_cache(maxsize=512)
+def _progress(path: Path) -> Transcript:
+    return Transcript()
+
+
+def read_transcript(path: Path, reader: Reader) -> Observation:
+    """Give `reader` the entries that are new since the last call, and return the sum of all."""
+    with _mutex:
+        known = _progress(path)
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            file.seek(known.offset)
+            for line in file:
+                if not line.endswith(b"\n"):
+                    break
+                known.offset += len(line)
+                # These formats are the programs' own affair, so an entry of another shape is passed over.
+                with contextlib.suppress(LookupError, TypeError, ValueError, AttributeError):
+                    reader(known, json_object(line))
+        usage = sum(known.usages.values(), Usage())
+        return Observation(known.state, known.at, known.reason, known.session, str(path), usage)
+
+
+def find_transcript(record: AgentRecord, candidates: Callable[[], Iterable[Path]]) -> Path | None:
+    """Return the transcript that was resumed, or else the one written since the start that holds its prompt."""
+    if record.transcript:
+        return Path(record.transcript)
+    if record not in _found:
+        cue = json.dumps(record.cue, ensure_ascii=False)[1:-1].encode()
+        for path in sorted(candidates(), reverse=True):
+            with contextlib.suppress(OSError):
+                if path.stat().st_mtime >= record.started and cue in _opening(path):
+                    return _found.setdefault(record, path)
+    return _found.get(record)
+
+
+def _opening(path: Path) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(_OPENING_BYTES)
+
+
+def latest(hooks: Observation, transcript: Observation, record: AgentRecord) -> Observation:
+    """Return the transcript's facts with the newer of the two states. A state from before this start is dropped."""
+    if transcript.at > max(hooks.at, record.started):
+        return transcript
+    return replace(transcript, state=hooks.state, at=hooks.at, reason=hooks.reason)

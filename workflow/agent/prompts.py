@@ -1,0 +1,76 @@
+"""Typing into an agent's prompt, and making sure that what was typed is submitted."""
+
+import time
+from collections.abc import Callable
+from enum import Enum, auto
+
+from ...store.text import visible, visible_lines
+from .presets.interface import Program
+from .states import shows_dialog
+from .tmux import Pane
+
+_POLL_SECONDS = 0.1
+_SETTLE_SECONDS = 0.3  # Some programs take an Enter that follows a paste closely for a part of it.
+_ENTER_AGAIN_SECONDS = 3
+_ANSWER_SECONDS = 30
+
+
+class Prompt(Enum):
+    """What stands where the user would type."""
+
+    EMPTY = auto()
+    DRAFT = auto()
+    DIALOG = auto()
+    UNKNOWN = auto()  # The program is starting, or shows a screen that its preset does not know.
+
+
+def prompt_of(pane: Pane, program: Program) -> Prompt:
+    screen = pane.server.screen(pane.id)
+    box = program.prompt_box(screen.rows)
+    if box is None:
+        return Prompt.DIALOG if shows_dialog([row for row in screen.rows if row]) else Prompt.UNKNOWN
+    if screen.cursor_row not in box.rows:
+        return Prompt.DRAFT if box.draft else Prompt.DIALOG  # A dialog may leave the prompt in view.
+    return Prompt.DRAFT if box.draft else Prompt.EMPTY
+
+
+def submit(pane: Pane, program: Program, text: str) -> bool:
+    """Paste `text` into the prompt and submit it. Enter is pressed only while the prompt is seen to hold text."""
+
+    def holds_text() -> bool:
+        return prompt_of(pane, program) is Prompt.DRAFT
+
+    paste_lines(pane, text)
+    if not _comes_true(holds_text, _ANSWER_SECONDS):
+        return False
+    time.sleep(_SETTLE_SECONDS)
+    deadline = time.monotonic() + _ANSWER_SECONDS
+    while time.monotonic() < deadline and holds_text():
+        pane.server.press_enter(pane.id)
+        # It is asked twice, since a capture may fall in the middle of a redraw.
+        if _comes_true(lambda: not holds_text() and not holds_text(), _ENTER_AGAIN_SECONDS):
+            return True
+    return False
+
+
+def paste_lines(pane: Pane, text: str) -> None:
+    """Paste with the line breaks kept. Other control bytes would be key presses, so they go as pictures."""
+    # The last space closes the menu that a final @name or /word opens, which would take the Enter for itself.
+    pane.server.paste(pane.id, "\n".join(visible_lines(text)) + " ")
+
+
+def type_line(pane: Pane, text: str) -> None:
+    """Type to a program whose prompt is unknown. A line break might submit half the text, so it goes as a picture."""
+    if text:
+        pane.server.paste(pane.id, visible(text))
+        time.sleep(0.15)
+    pane.server.press_enter(pane.id)
+
+
+def _comes_true(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_POLL_SECONDS)
+    return True
