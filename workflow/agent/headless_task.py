@@ -18,7 +18,7 @@ from ...store.text import listed, visible, visible_lines
 from ..context import Context
 from .headless import Turn
 from .inbox import mark_delivered, waiting_news
-from .presets.interface import HookState, Launch, Start
+from .presets.interface import HookState, Launch, ProgramCall
 from .presets.registry import PROGRAMS
 from .presets.reports import HOOK_FILE, report_failure
 from .starts import begin_record, connections_for
@@ -62,7 +62,7 @@ def _take_turn(context: Context, task: str, path: str, record: AgentRecord, laun
     return _approve_plan(task) if run and run.phase is Phase.SUBMITTED else ""
 
 
-def _run_showing_progress(path: str, start: Start, turn: Turn) -> int:
+def _run_showing_progress(path: str, start: ProgramCall, turn: Turn) -> int:
     pipe = subprocess.PIPE
     with subprocess.Popen(
         [path, *start.arguments], env={**os.environ, **start.environment}, stdin=pipe, stdout=pipe

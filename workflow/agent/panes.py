@@ -12,7 +12,7 @@ from ...store.state.locks import Lock
 from ...store.state.processes import Liveness
 from ...store.state.runs import Phase, Run, Runs
 from .opening import OPENING_FILE
-from .presets.interface import HookState, Observation, Program
+from .presets.interface import AgentReport, HookState, Program
 from .presets.registry import PROGRAMS
 from .states import State, live_state, preset_state
 from .tmux import Pane, Tmux, ait_socket, installed, project_tag
@@ -124,7 +124,7 @@ class ClaimReader:
         task, lock, pane = snapshot.backlog.tasks.get(id), snapshot.locks.held.get(id), self.panes.get(id)
         run = snapshot.runs.get(id) if lock is None or lock.here else None
         folder = Runs(snapshot.project).agent_folder(id)
-        seen, record = (observe(folder), read_agent_record(folder)) if run else (Observation(), None)
+        seen, record = (observe(folder), read_agent_record(folder)) if run else (AgentReport(), None)
         headless, phase = record is not None and record.headless, _phase(snapshot, id, run)
         if pane is None or pane.dead:
             state = _state_without_agent(pane, lock, run)
@@ -149,7 +149,7 @@ class ClaimReader:
             has_news=run is not None and run.undelivered,
         )
 
-    def _live_state(self, task: str, pane: Pane, folder: Path, seen: Observation) -> State:
+    def _live_state(self, task: str, pane: Pane, folder: Path, seen: AgentReport) -> State:
         tail = self.tail(task)
         program = program_in(pane, folder, tail)
         if program is None:

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from .presets.interface import HookState, Observation, Program
+from .presets.interface import AgentReport, HookState, Program
 
 _QUIET_SECONDS = 4
 _HOOK_LEAD_SECONDS = 2  # A hook fires just before the pane shows what it reports.
@@ -56,7 +56,7 @@ def live_state(tail: list[str], activity: float, report: tuple[str, float] | Non
     return _working_or_idle(tail, activity, now)
 
 
-def preset_state(program: Program, seen: Observation, tail: list[str], activity: float, now: float) -> State:
+def preset_state(program: Program, seen: AgentReport, tail: list[str], activity: float, now: float) -> State:
     """Judge a preset's program by its own events. The pane adds the dialogs and interruptions that fire none."""
     if program.prompt_box(tail) is None and (seen.state is HookState.ASKING or shows_dialog(tail)):
         return State.NEEDS_YOU

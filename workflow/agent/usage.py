@@ -6,12 +6,12 @@ from pathlib import Path
 from ...store.project import Project
 from ...store.state.agent_records import Usage, read_agent_record
 from ...store.state.runs import Runs
-from .presets.interface import Observation
+from .presets.interface import AgentReport
 from .presets.registry import PROGRAMS
 from .presets.reports import read_reports
 
 
-def observe(folder: Path) -> Observation:
+def observe(folder: Path) -> AgentReport:
     """Read the reports in an agent's folder. The usage is that of every start for this claim."""
     record = read_agent_record(folder)
     if record is None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ....store.files import read_state, write_state
 from ....store.state.agent_records import AgentRecord, Usage
-from .interface import HookState, Json, Launch, Observation, Output, Program, PromptBox, Start, option
+from .interface import AgentReport, HookState, Json, Launch, Output, Program, ProgramCall, PromptBox, option
 from .reports import FAILURE_FILE, PROMPT_FILE, USAGE_FILE, read_reports, reporting_command
 from .transcripts import Transcript, read_transcript
 
@@ -26,15 +26,15 @@ _RULE = "────"
 
 
 class Claude(Program):
-    def interactive(self, launch: Launch) -> Start:
-        return Start([*_arguments(launch), launch.prompt])
+    def interactive(self, launch: Launch) -> ProgramCall:
+        return ProgramCall([*_arguments(launch), launch.prompt])
 
-    def headless(self, launch: Launch) -> Start:
-        return Start([*_PRINT, *_arguments(launch)], opening=launch.prompt)
+    def headless(self, launch: Launch) -> ProgramCall:
+        return ProgramCall([*_PRINT, *_arguments(launch)], opening=launch.prompt)
 
-    def read_only(self, model: str, scratch: Path) -> Start:
+    def read_only(self, model: str, scratch: Path) -> ProgramCall:
         limits = ["--tools", "Read,Grep,Glob", "--strict-mcp-config", "--no-session-persistence"]
-        return Start([*_PRINT, *option("--model", model), *limits])
+        return ProgramCall([*_PRINT, *option("--model", model), *limits])
 
     def output(self, event: Json) -> Output:
         match event:
@@ -50,7 +50,7 @@ class Claude(Program):
             case _:
                 return Output()
 
-    def observe(self, folder: Path, record: AgentRecord) -> Observation:
+    def observe(self, folder: Path, record: AgentRecord) -> AgentReport:
         hooks = read_reports(folder)
         transcript = hooks.transcript or record.transcript
         if not transcript:

@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from ....store.state.agent_records import AgentRecord, Usage
-from .interface import HookState, Json, Launch, Observation, Output, Program, PromptBox, Start, option
+from .interface import AgentReport, HookState, Json, Launch, Output, Program, ProgramCall, PromptBox, option
 from .reports import PROMPT_FILE, read_reports, reporting_command
 from .transcripts import Transcript, error_message, find_transcript, latest, read_transcript
 
@@ -27,19 +27,19 @@ _DIALOG = re.compile(r"› \d\. |.*\benter (?:to )?(?:confirm|continue|select|su
 
 
 class Codex(Program):
-    def interactive(self, launch: Launch) -> Start:
+    def interactive(self, launch: Launch) -> ProgramCall:
         if launch.session:
-            return Start(["resume", *_options(launch), launch.session, launch.prompt])
-        return Start([*_options(launch), launch.prompt])
+            return ProgramCall(["resume", *_options(launch), launch.session, launch.prompt])
+        return ProgramCall([*_options(launch), launch.prompt])
 
-    def headless(self, launch: Launch) -> Start:
+    def headless(self, launch: Launch) -> ProgramCall:
         resuming = ["resume", launch.session] if launch.session else []
-        return Start(["exec", *resuming, "--json", *_options(launch), "-"], opening=launch.prompt)
+        return ProgramCall(["exec", *resuming, "--json", *_options(launch), "-"], opening=launch.prompt)
 
-    def read_only(self, model: str, scratch: Path) -> Start:
+    def read_only(self, model: str, scratch: Path) -> ProgramCall:
         # With "never", no reviewer that the user has set up can let a command out of the sandbox.
         limits = ["--sandbox", "read-only", *_setting("approval_policy", "never"), "--ephemeral"]
-        return Start(["exec", "--json", *option("-m", model), *limits, "-"])
+        return ProgramCall(["exec", "--json", *option("-m", model), *limits, "-"])
 
     def output(self, event: Json) -> Output:
         match event:
@@ -54,7 +54,7 @@ class Codex(Program):
             case _:
                 return Output()
 
-    def observe(self, folder: Path, record: AgentRecord) -> Observation:
+    def observe(self, folder: Path, record: AgentRecord) -> AgentReport:
         hooks = read_reports(folder)
         path = Path(hooks.transcript) if hooks.transcript else find_transcript(record, lambda: _recent(record))
         return latest(hooks, read_transcript(path, _read_entry), record) if path else hooks

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ....store.files import read_state, read_text, write_text
 from ....store.state.agent_records import AgentRecord, Usage
-from .interface import HookState, Json, Launch, Observation, Output, Program, PromptBox, Start, option
+from .interface import AgentReport, HookState, Json, Launch, Output, Program, ProgramCall, PromptBox, option
 from .reports import read_reports
 from .transcripts import Transcript, error_message, find_transcript, latest, read_transcript
 
@@ -26,19 +26,19 @@ _PLACEHOLDER = "Type your message"
 class Gemini(Program):
     has_tools = False
 
-    def interactive(self, launch: Launch) -> Start:
+    def interactive(self, launch: Launch) -> ProgramCall:
         # A prompt given with -i runs beneath the trust dialogs, where the Enter meant for one approves a tool.
         if launch.can_type:
-            return Start(_options(launch), opening=_with_brief(launch))
-        return Start([*_options(launch), "-i", _with_brief(launch)])
+            return ProgramCall(_options(launch), opening=_with_brief(launch))
+        return ProgramCall([*_options(launch), "-i", _with_brief(launch)])
 
-    def headless(self, launch: Launch) -> Start:
-        return Start([*_STREAM, *_options(launch)], opening=_with_brief(launch))
+    def headless(self, launch: Launch) -> ProgramCall:
+        return ProgramCall([*_STREAM, *_options(launch)], opening=_with_brief(launch))
 
-    def read_only(self, model: str, scratch: Path) -> Start:
+    def read_only(self, model: str, scratch: Path) -> ProgramCall:
         write_text(scratch / "read-only.toml", _DENY_WRITING)
         limits = ["--approval-mode", "default", "--admin-policy", str(scratch / "read-only.toml")]
-        return Start([*_STREAM, *option("-m", model), *limits])
+        return ProgramCall([*_STREAM, *option("-m", model), *limits])
 
     def output(self, event: Json) -> Output:
         match event:
@@ -55,7 +55,7 @@ class Gemini(Program):
             case _:
                 return Output()
 
-    def observe(self, folder: Path, record: AgentRecord) -> Observation:
+    def observe(self, folder: Path, record: AgentRecord) -> AgentReport:
         hooks, path = read_reports(folder), find_transcript(record, lambda: _chats(record.work))
         return latest(hooks, read_transcript(path, _read_entry), record) if path else hooks
 

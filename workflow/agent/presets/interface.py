@@ -51,7 +51,7 @@ class Launch:
 
 
 @dataclass(frozen=True, slots=True)
-class Start:
+class ProgramCall:
     """How to start a program."""
 
     arguments: list[str]
@@ -61,7 +61,7 @@ class Start:
 
 
 @dataclass(frozen=True, slots=True)
-class Observation:
+class AgentReport:
     """What a program has reported about itself."""
 
     state: HookState | None = None
@@ -98,15 +98,15 @@ class Program(ABC):
     has_tools = True  # It can be given aitboard's MCP server for one launch.
 
     @abstractmethod
-    def interactive(self, launch: Launch) -> Start:
+    def interactive(self, launch: Launch) -> ProgramCall:
         """Return how to start the program's own screen."""
 
     @abstractmethod
-    def headless(self, launch: Launch) -> Start:
+    def headless(self, launch: Launch) -> ProgramCall:
         """Return how to run one turn with the user's permissions, printing a JSON event on each line."""
 
     @abstractmethod
-    def read_only(self, model: str, scratch: Path) -> Start:
+    def read_only(self, model: str, scratch: Path) -> ProgramCall:
         """Return how to run one turn that can change nothing. Files that it needs go in `scratch`."""
 
     @abstractmethod
@@ -114,7 +114,7 @@ class Program(ABC):
         """Read one event of a headless run."""
 
     @abstractmethod
-    def observe(self, folder: Path, record: AgentRecord) -> Observation:
+    def observe(self, folder: Path, record: AgentRecord) -> AgentReport:
         """Read what the program has reported through its hooks or its transcript."""
 
     @abstractmethod

@@ -10,7 +10,7 @@ from pathlib import Path
 from ....store.errors import Refused
 from ....store.files import read_state
 from ....store.state.agent_records import AgentRecord, Usage
-from .interface import Json, Launch, Observation, Output, Program, PromptBox, Start, option
+from .interface import AgentReport, Json, Launch, Output, Program, ProgramCall, PromptBox, option
 from .reports import USAGE_FILE, read_reports
 from .transcripts import json_object
 
@@ -22,22 +22,22 @@ _PLACEHOLDER = "Ask anything"
 
 
 class OpenCode(Program):
-    def interactive(self, launch: Launch) -> Start:
+    def interactive(self, launch: Launch) -> ProgramCall:
         arguments = [*option("--model", launch.model), *option("--session", launch.session)]
         if launch.session:  # It ignores --prompt when it resumes.
-            return Start(arguments, _environment(launch), launch.prompt if launch.can_type else "")
-        return Start([*arguments, "--prompt", launch.prompt], _environment(launch))
+            return ProgramCall(arguments, _environment(launch), launch.prompt if launch.can_type else "")
+        return ProgramCall([*arguments, "--prompt", launch.prompt], _environment(launch))
 
-    def headless(self, launch: Launch) -> Start:
+    def headless(self, launch: Launch) -> ProgramCall:
         arguments = [*_RUN, *option("--model", launch.model), *option("--session", launch.session)]
-        return Start(arguments, _environment(launch), launch.prompt)
+        return ProgramCall(arguments, _environment(launch), launch.prompt)
 
-    def read_only(self, model: str, scratch: Path) -> Start:
+    def read_only(self, model: str, scratch: Path) -> ProgramCall:
         # An agent's own rules come after the user's. "*_*" is every tool of an MCP server.
         denied = dict.fromkeys(("edit", "bash", "task", "webfetch", "question", "*_*"), "deny")
         settings = _users_settings()
         settings["agent"] = {**settings.get("agent", {}), _READER: {"mode": "primary", "permission": denied}}
-        return Start([*_RUN, *option("--model", model), "--agent", _READER], {_SETTINGS: json.dumps(settings)})
+        return ProgramCall([*_RUN, *option("--model", model), "--agent", _READER], {_SETTINGS: json.dumps(settings)})
 
     def output(self, event: Json) -> Output:
         match event:
@@ -54,7 +54,7 @@ class OpenCode(Program):
             case _:
                 return Output()
 
-    def observe(self, folder: Path, record: AgentRecord) -> Observation:
+    def observe(self, folder: Path, record: AgentRecord) -> AgentReport:
         hooks = read_reports(folder)
         usage = sum(map(_usage, read_state(folder / USAGE_FILE).values()), Usage())
         return replace(hooks, session=hooks.session or record.session, usage=usage)

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from ....store.files import read_state, write_state, write_text
-from .interface import HookState, Observation
+from .interface import AgentReport, HookState
 
 HOOK_FILE = "state"  # It holds one HookState.
 PROMPT_FILE = "prompt.json"  # The event of the last prompt, which names the conversation and its transcript.
@@ -28,15 +28,15 @@ def report_failure(folder: Path, reason: str) -> None:
     write_text(folder / HOOK_FILE, HookState.FAILED)
 
 
-def read_reports(folder: Path) -> Observation:
+def read_reports(folder: Path) -> AgentReport:
     prompt = read_state(folder / PROMPT_FILE)
     session, transcript = str(prompt.get("session_id") or ""), str(prompt.get("transcript_path") or "")
     try:
         state, at = HookState((folder / HOOK_FILE).read_text().strip()), (folder / HOOK_FILE).stat().st_mtime
     except (OSError, ValueError):
-        return Observation(session=session, transcript=transcript)
+        return AgentReport(session=session, transcript=transcript)
     failure = read_state(folder / FAILURE_FILE) if state is HookState.FAILED else {}
-    return Observation(state, at, str(failure.get(_REASON) or failure.get("error") or ""), session, transcript)
+    return AgentReport(state, at, str(failure.get(_REASON) or failure.get("error") or ""), session, transcript)
 
 
 def clear_reports(folder: Path) -> None:

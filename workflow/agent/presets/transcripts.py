@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import cast
 
 from ....store.state.agent_records import AgentRecord, Usage
-from .interface import HookState, Json, Observation
+from .interface import AgentReport, HookState, Json
 
 _OPENING_BYTES = 512 * 1024  # The first prompt comes after the program's own instructions.
 _mutex = threading.Lock()
@@ -57,7 +57,7 @@ def _progress(path: Path) -> Transcript:
     return Transcript()
 
 
-def read_transcript(path: Path, reader: Reader) -> Observation:
+def read_transcript(path: Path, reader: Reader) -> AgentReport:
     """Give `reader` the entries that are new since the last call, and return the sum of all."""
     with _mutex:
         known = _progress(path)
@@ -71,7 +71,7 @@ def read_transcript(path: Path, reader: Reader) -> Observation:
                 with contextlib.suppress(LookupError, TypeError, ValueError, AttributeError):
                     reader(known, json_object(line))
         usage = sum(known.usages.values(), Usage())
-        return Observation(known.state, known.at, known.reason, known.session, str(path), usage)
+        return AgentReport(known.state, known.at, known.reason, known.session, str(path), usage)
 
 
 def find_transcript(record: AgentRecord, candidates: Callable[[], Iterable[Path]]) -> Path | None:
@@ -92,7 +92,7 @@ def _opening(path: Path) -> bytes:
         return file.read(_OPENING_BYTES)
 
 
-def latest(hooks: Observation, transcript: Observation, record: AgentRecord) -> Observation:
+def latest(hooks: AgentReport, transcript: AgentReport, record: AgentRecord) -> AgentReport:
     """Return the transcript's facts with the newer of the two states. A state from before this start is dropped."""
     if transcript.at > max(hooks.at, record.started):
         return transcript
