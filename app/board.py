@@ -165,7 +165,9 @@ def run_board(reader: SnapshotReader, hint: str = "") -> None:
     # A key press passes through several threads, and at each waits this long for a busy one to let go.
     sys.setswitchinterval(0.0005)
     app = BoardApp(reader, hint)
-    gc.freeze()  # The libraries' objects stay for good, so no collection need walk through them.
+    # Nearly all that start-up has made stays for good, so no collection need walk through it.
+    gc.freeze()
+    gc.enable()
     app.run()
     if app.return_code:
         raise SystemExit(app.return_code)

@@ -15,7 +15,7 @@ from .messages import Messages
 if TYPE_CHECKING:
     from ..workflow.asking import Question
 
-_FIRST_FRAME_BUDGET = 0.03  # Seconds for parsing task files that are not in the cache. The rest follow the frame.
+_FIRST_FRAME_BUDGET = 0.015  # Seconds for parsing task files that are not in the cache. The rest follow the frame.
 
 
 class BoardShell(App[None], inherit_bindings=False):

@@ -147,7 +147,7 @@ class BoardScreen(Page):
     def _warnings(self) -> Iterator[str]:
         state = self.board.state
         locks = state.snapshot.locks
-        yield from filter(None, [self._filter.mistake, *state.snapshot.problems, state.snapshot.project.which_tasks])
+        yield from filter(None, [self._filter.mistake, *state.snapshot.problems])
         yield from (f"Not following {part}: {cause}" for part, cause in state.troubles.items())
         if locks.error:
             yield f"The locks are {'unknown' if locks.unreadable else locks.as_last_seen()}: {locks.error}"
