@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup dev tmux demo test lint wheel-check screenshot
+.PHONY: setup dev tmux demo test test-agents lint wheel-check screenshot
 
 # pip compiles what it installs, but not an editable source; where Python may not write bytecode, each start would.
 setup: .venv/.installed
@@ -27,6 +27,9 @@ demo: setup tmux
 
 test: dev tmux
 	$(BIN)/pytest -q -n 4
+
+test-agents: dev tmux
+	sh tests/agents/run.sh
 
 lint: dev
 	$(BIN)/ruff check .

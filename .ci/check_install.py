@@ -38,7 +38,7 @@ def check(scratch, name, requirement):
     demo = 'env -u NO_COLOR COLORTERM=truecolor "$0" demo; echo "ended with $?"; exec cat'
     run(*tmux, "new-session", "-d", "-x160", "-y45", "-c", folder, "sh", "-c", demo, environment / "bin/aitboard")
     try:
-        wait_for(*STYLED, "stale 2", "conflict t31", "plan to approve")
+        wait_for(*STYLED, " as t31", "plan to approve")
         run(*tmux, "send-keys", "q")
         wait_for("ended with 0")
     finally:

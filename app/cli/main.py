@@ -18,7 +18,7 @@ _MODULES = {
     "backlog": ("deps", "unarchive", "undo"),
     "triage": ("triage",),
     "audit": ("audit",),
-    "checks": ("premise", "admission", "assess", "next", "release-old"),
+    "checks": ("premise", "admission", "assess", "next", "release-old", "test-in-flight"),
     "claims": ("pick", "lock", "plan"),
     "review": ("done", "review"),
     "landing": ("land", "archive", "abort", "restore", "recover"),

@@ -19,7 +19,7 @@ from ..advice.facts import refresh_facts
 from ..advice.notify import notify_now
 from ..agent.brief import plan_file
 from ..agent.news import PATIENCE_SECONDS, Told, tell, with_news
-from ..agent.pane_input import at_a_shell, at_its_prompt, close_agent, type_line
+from ..agent.pane_input import at_a_shell, close_agent, say_now
 from ..agent.panes import find_panes
 from ..asking import Asker
 from ..context import Context, carrying_out
@@ -193,14 +193,13 @@ def write_approval(context: Context, asker: Asker, run: Run) -> Approval:
     snapshot = context.reader.read()
     pane = find_panes(snapshot).get(id)
     locking.release_seen(context, id, detail["lock"])
+    if pane and not pane.dead and pane.pid != locking.caller_process().pid and not at_a_shell(pane):
+        news = f"The plan for t{id} is kept for later. Do not implement it; stop here."
+        if not say_now(context, id, pane, news, PATIENCE_SECONDS):
+            asker.note(f"The agent of t{id} is not at its prompt, so it was not told to stop.", Tone.WARN)
     context.runs.forget(id)
     if pane and pane.dead:
         close_agent(snapshot, id)
-    elif pane and pane.pid != locking.caller_process().pid and not at_a_shell(pane):
-        if at_its_prompt(pane, PATIENCE_SECONDS):
-            type_line(pane, f"The plan for t{id} is kept for later. Do not implement it; stop here.")
-        else:
-            asker.note(f"The agent of t{id} is not at its prompt, so it was not told to stop.", Tone.WARN)
     return Approval(id, Next.STOP, moved, parked)
 
 

@@ -21,7 +21,7 @@ from ...store.styled_text import Tone
 from ..agent.pane_input import close_agent
 from ..asking import Asker
 from ..context import Context, refuse_unfinished
-from . import locking, worktrees
+from . import locking, removal
 from .teammates import refuse_if_archived_elsewhere
 
 
@@ -149,7 +149,7 @@ def undo_claim(context: Context, asker: Asker, run: Run) -> None:
             snapshot = context.reader.read()
             close_agent(snapshot, run.task)
             task_writes.restore(context.project, detail["path"], detail.get("lines", {}))
-            worktrees.tidy(snapshot, asker, run.task)
+            removal.tidy(snapshot, asker, run.task)
         context.commit(asker, [detail["path"]], f"Undo the claim on t{run.task}")
     locking.release_own(context, run.task)
     context.runs.forget(run.task)

@@ -19,7 +19,7 @@ from ..agent.panes import find_panes
 from ..agent.restart import has_ended, restart, take_back
 from ..asking import NO, YES, Asker, Headless
 from ..context import Context, refuse_unfinished
-from . import locking, worktrees
+from . import locking, worktree_setup, worktrees
 from . import pick_questions as questions
 from .claim import AnswerVoid, Terms, claiming, require_ready
 from .pick_premise import settle_premise
@@ -131,6 +131,7 @@ def _ask_and_claim(
     if options.postponing and settled.answer is None:
         asker.note(f"The premise question was not asked, so t{task.id} is not postponed.", Tone.WARN)
     run = replace(settled.run, phase=Phase.IMPLEMENTING if cleared.next is Next.CONTINUE else Phase.PLANNING)
+    worktree_setup.agree_to_setup(snapshot, asker)
     asker.progress(f"Claiming t{task.id}")
     picked = _claim(context, asker, snapshot, task, agent, run, settled.terms)
     refresh_facts(context)
@@ -174,4 +175,4 @@ def _prepare_the_place(context: Context, asker: Asker, profile: Profile, task: T
     snapshot = replace(context.reader.read(), profile=profile)
     close_agent(snapshot, task.id)
     worktrees.catch_up(snapshot, task.id)
-    worktrees.working_folder(snapshot, task)
+    worktree_setup.prepare_worktree(context, asker, task, snapshot)

@@ -16,6 +16,7 @@ from ..agent import tmux
 from ..agent.choosing import Preset, choose_agent
 from ..context import Context
 from ..lifecycle.recovery import interrupted
+from ..lifecycle.worktree_setup import editable_install_warnings
 from ..tasks.dependencies import find_cycles
 from ..tasks.importing import importable_folder
 
@@ -81,6 +82,7 @@ def _settings(snapshot: Snapshot) -> Iterator[Diagnosis]:
     yield from (Diagnosis("settings", Health.PROBLEM, text) for text in dict.fromkeys(problems))
     if not problems:
         yield Diagnosis("settings", Health.OK, f"profile {snapshot.profile.name}")
+    yield from (Diagnosis("tests", Health.NOTE, text) for text in editable_install_warnings(snapshot))
     settings = snapshot.settings
     for key, command in (
         ("test_command", settings.test_command),

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from ...store.errors import Refused
 from ...store.formats import task_writes
 from ...store.formats.layout import DATA_WORKTREE
+from ...store.formats.settings import read_settings
 from ...store.formats.task import Problem
 from ...store.styled_text import Tone, line, muted
 from ...store.text import count
 from ...store.vcs import merges, remotes
 from ...store.vcs.git import Git, GitError
 from ...store.vcs.merges import MergeConflict
+from ...store.vcs.scratch import scratch_place
 from ..asking import NO, UNASKED, YES, Asker, Choice, Question, Topic
 from ..context import Context
+from ..lifecycle.land_review import archive_merged
 
 _ATTEMPTS = 5
 # It is given a merge that joins new code from both sides, and raises Refused to keep it off the branch.
@@ -48,6 +51,8 @@ def sync(context: Context, asker: Asker, vet: Vet | None = None) -> Synced:
     subject = context.subject("ait: Sync task changes")
     if failure := task_writes.commit(project, remotes.changed_task_files(project), subject):
         raise Refused(f"nothing was exchanged. {failure}")
+    for archived in archive_merged(context, asker):
+        asker.note(str(archived))
     # A relative URL of the remote counts from the main checkout.
     return exchange_branch(context, asker, branch, vet, project.git if git.folder.name == DATA_WORKTREE else git)
 
@@ -118,9 +123,10 @@ def _take_in(context: Context, git: Git, branch: str, theirs: str, vet: Vet | No
 
 def _merged(context: Context, git: Git, branch: str, ours: str, theirs: str) -> str:
     remotes.note_remote_tip(git, branch, theirs)
-    remote, scratch = git.remote(), context.project.state / "merging" / "sync"
+    remote, place = git.remote(), read_settings(context.project).worktree_dir
     try:
-        return merges.merged(git, scratch, ours, theirs, context.subject(f"ait: Merge task changes from {remote}"))
+        with scratch_place(context.project, place) as scratch:
+            return merges.merged(git, scratch, ours, theirs, context.subject(f"ait: Merge task changes from {remote}"))
     except MergeConflict as conflict:
         raise Refused(
             f"{conflict}. Both sides are kept, yours on {branch} and theirs on {remote}/{branch}: "
