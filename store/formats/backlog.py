@@ -213,8 +213,9 @@ def _opening(backlog: Backlog) -> list[str]:
     kinds: dict[tuple[Status, bool], list[Task]] = {}
     for task in backlog.in_pick_order():
         kinds.setdefault((task.status, bool(backlog.waits_on(task))), []).append(task)
-    first = [task for tasks in kinds.values() for task in tasks[:_OPENING_TASKS]]
-    awaited = (backlog.tasks[id] for task in first for id in task.depends if id in backlog.tasks)
+    in_view = (Status.READY, Status.IMPLEMENTING)  # The other lanes only have to be there.
+    first = [task for kind, tasks in kinds.items() for task in tasks[: _OPENING_TASKS if kind[0] in in_view else 1]]
+    awaited = (backlog.tasks[id] for task in first for id in backlog.waits_on(task)[:1] if id in backlog.tasks)
     return sorted({task.path for task in (*first, *awaited)})
 
 
