@@ -1,4 +1,4 @@
-"""The commands that check: premise, admission, assess and next; and release-old, which clears their noise."""
+"""The commands that check: premise, admission, assess, next and test-in-flight; and release-old."""
 
 import contextlib
 from collections.abc import Iterable
@@ -19,8 +19,9 @@ from ...store.formats.ids import id_order, read_id
 from ...store.formats.task import Status
 from ...store.styled_text import BLANK, Tone, heading, line
 from ...workflow.asking import Topic
+from ...workflow.lifecycle.hazards import flight_test_lines
 from . import porcelain, shapes
-from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument
+from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument, trust_flag
 from .terminal import TerminalAsker, answer_if, print_json, print_lines, say
 from .triage import staleness_json
 
@@ -176,3 +177,18 @@ def release_old_command(call: Invocation, typed: tuple[str, ...], yes: bool, onl
         say(old_claims.release_text(result))
     if result.refused:
         raise Refused(old_claims.release_text(result))
+
+
+@command("test-in-flight")
+@trust_flag
+@json_flag
+@pass_invocation
+def test_in_flight_command(call: Invocation, trust: bool, as_json: bool) -> None:
+    """Test the base merged with all finished work in flight."""
+    from ...workflow.lifecycle import joint_tests  # The checks never need the test runner.
+
+    result = joint_tests.run_joint_tests(call.context, TerminalAsker(trust=trust, reserved=as_json))
+    if as_json:
+        print_json(shapes.flight_tests(result))
+    else:
+        print_lines(flight_test_lines(result))

@@ -15,7 +15,7 @@ from ...store.clock import stamp
 from ...store.formats.backlog import Backlog, Entry
 from ...store.formats.conclusions import Conclusion
 from ...store.formats.task import Problem
-from ...store.state.flight_tests import JointFailure
+from ...store.state.flight_tests import FlightTests, JointFailure
 from ...store.state.locks import Lock
 from ...workflow.lifecycle.hazards import hazard_text
 
@@ -165,6 +165,16 @@ def _broken_name(broken: BrokenName) -> Json:
         "moved_to": gone.moved_to or None,
         "used_by": broken.user,
         "used_in": broken.used_in,
+    }
+
+
+def flight_tests(result: FlightTests) -> Json:
+    return {
+        "tasks": result.tasks,
+        "failures": [
+            {"tasks": each.tasks, "says": hazard_text(each), "output": each.lines} for each in result.failures
+        ],
+        "problem": result.problem or None,
     }
 
 

@@ -13,13 +13,15 @@ from ...store.formats.ids import id_order
 from ...store.formats.layout import is_code
 from ...store.formats.references import COMMIT_ID
 from ...store.formats.task import Task
-from ...store.snapshot import Snapshot, base_branch
+from ...store.snapshot import Snapshot
 from ...store.state.edit_log import edited_files
 from ...store.state.processes import Liveness
+from ...store.task_work import landing_branch, work_of
 from ...store.vcs.diffs import tree_files
 from ...store.vcs.merges import Trial
 from ...store.vcs.trials import newest_tip
-from ...store.vcs.work import Work, Workspace, find_workspaces, read_work, stray_worktrees, uncommitted
+from ...store.vcs.work import find_workspaces
+from ...store.vcs.working_tree import uncommitted
 from ..code import Code
 from ..deadline import TimedOut, within_limit
 from ..prose.co_changes import CoChanges
@@ -34,7 +36,6 @@ from .readings import WorkReading, edits_of, trials_between
 from .result import Admission, Clash, Flight, Gap, Overlap, Rival, Source, Surface
 
 _BATCH = 25
-_PLACES = ("heads", "remotes/origin")
 
 
 class Survey:
@@ -56,10 +57,10 @@ class Survey:
         self._reusable = (
             {t: r for t, r in earlier.readings.items() if r.workspace.folder not in changed} if earlier else {}
         )
-        self._base_tips: dict[str, str | None] = earlier._base_tips if earlier and earlier.snapshot is snapshot else {}
+        self._same_snapshot = earlier is not None and earlier.snapshot is snapshot
+        self._base_tips: dict[str, str | None] = earlier._base_tips if earlier and self._same_snapshot else {}
         self._surfaces: dict[str, Surface] = {}
         self._workspaces = find_workspaces(snapshot.project)
-        self._workspaces |= stray_worktrees(snapshot.project, self._workspaces)
         unreadable = (problem.id for problem in snapshot.backlog.problems if problem.id and problem.implementing)
         ids = sorted({*snapshot.in_flight, *unreadable}, key=id_order)
         rivals = (
@@ -127,10 +128,10 @@ class Survey:
         workspace = self._workspaces.get(task)
         if workspace is None:
             return surfaces.with_observed(surface, self._changes_in_checkout(task), self.snapshot.branch or "HEAD")
-        base = base_branch(self.snapshot, task)
+        reading = self._reusable.get(task)
+        base = reading.base if reading and self._same_snapshot else landing_branch(self.snapshot, task, workspace)
         if base not in self._base_tips:
             self._base_tips[base] = newest_tip(self.snapshot.project, base)
-        reading = self._reusable.get(task)
         if reading is None or (reading.workspace, reading.base_tip) != (workspace, self._base_tips[base]):
             reading = WorkReading(task, workspace, work_of(self.snapshot, task, workspace), base, self._base_tips[base])
         self.readings[task] = reading
@@ -156,16 +157,6 @@ def claim_of(snapshot: Snapshot, id: str) -> Rival:
     lock, task = snapshot.locks.held.get(id), snapshot.backlog.tasks.get(id)
     claimed_at = lock.locked_at if lock else task.updated_at if task else None
     return Rival(id, Surface(), lock, lock.liveness() if lock else Liveness.UNKNOWN, claimed_at)
-
-
-def work_of(snapshot: Snapshot, task: str, workspace: Workspace) -> Work:
-    run = snapshot.runs.get(task)
-    base = (run.base if run else "") or snapshot.profile.base_branch
-    # With no base on record, the branch was cut from the checkout or from the trunk.
-    branches = {base} if base else {snapshot.branch, "main", "master"}
-    names = [f"refs/{place}/{name}" for name in sorted(branches - {"", workspace.branch}) for place in _PLACES]
-    head = [snapshot.head] if snapshot.head and snapshot.branch != workspace.branch else []
-    return read_work(snapshot.project, workspace, [*head, *names])
 
 
 def failure(task: str, error: Exception) -> Admission:

@@ -12,6 +12,7 @@ from ...store.formats.layout import is_code
 from ...store.project import Project
 from ...store.symbols.grammars import language_of
 from ...store.symbols.index import parse
+from ...store.vcs.merged_work import holds_work
 from ...store.vcs.merges import Trial
 from ...store.vcs.small_files import read_small_files
 from ...store.vcs.trials import Capture, capture, trial_merges
@@ -90,7 +91,13 @@ def trials_with_base(project: Project, readings: Sequence[WorkReading]) -> dict[
         due = {reading: tip for reading in readings if reading.base_trial is None and (tip := reading.base_tip)}
         ends = [(_captured(project, reading), Capture(tip)) for reading, tip in due.items()]
         for reading, trial in zip(due, _merged(project, ends), strict=True):
-            reading.base_trial = trial
+            # Work that was squashed onto the base conflicts with the base's later edits to the same lines.
+            is_landed = (
+                trial.conflicts
+                and not reading.work.uncommitted
+                and holds_work(project.git, due[reading], reading.workspace.tip)
+            )
+            reading.base_trial = Trial() if is_landed else trial
         return {reading.task: reading.base_trial for reading in readings if reading.base_trial}
 
 

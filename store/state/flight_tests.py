@@ -27,13 +27,13 @@ class FlightTests:
     problem: str = ""  # Why the run could not say which tasks are at fault.
 
 
-def _path(project: Project) -> Path:
+def flight_tests_file(project: Project) -> Path:
     return project.state / "flight-tests.json"
 
 
 def read_flight_tests(project: Project) -> FlightTests:
     """Return the last result. A file that is missing, damaged or of another format reads as no result."""
-    raw = read_state(_path(project))
+    raw = read_state(flight_tests_file(project))
     try:
         rows = raw["failures"] if raw["format"] == FORMAT else None
         failures = (JointFailure(tuple(r["tasks"]), r["base"], r["ending"], tuple(r["lines"])) for r in rows or ())
@@ -44,4 +44,4 @@ def read_flight_tests(project: Project) -> FlightTests:
 
 
 def save_flight_tests(project: Project, result: FlightTests) -> None:
-    write_state(_path(project), {"format": FORMAT, **asdict(result)})
+    write_state(flight_tests_file(project), {"format": FORMAT, **asdict(result)})

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from ..project import Project
 from .git import GitError
-from .merges import Trial, as_it_stands, scratch_objects
+from .merges import Trial, as_it_stands, merge_trees, scratch_objects
 from .work import Work, Workspace
+
+_MERGE_EACH = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "--stdin")
 
 
 class Capture:
@@ -39,7 +41,7 @@ def trial_merges(project: Project, pairs: Sequence[tuple[Capture, Capture]]) -> 
         with scratch_objects(project) as env:
             _borrow(env["GIT_OBJECT_DIRECTORY"], {end.objects for pair in pairs for end in pair if end.objects})
             lines = "".join(f"{one.commit} {other.commit}\n" for one, other in pairs).encode()
-            result = project.git.attempt(*_MERGE, "--stdin", data=lines, env=env)
+            result = project.git.attempt(*_MERGE_EACH, data=lines, env=env)
             trials = list(_read_trials(result.text))
             # Git 2.38 has no --stdin, and any later one stops at the first pair that it cannot merge.
             return trials + [_one_trial(project, *pair, env) for pair in pairs[len(trials) :]]
@@ -47,15 +49,11 @@ def trial_merges(project: Project, pairs: Sequence[tuple[Capture, Capture]]) -> 
         return [Trial(untried=str(error))] * len(pairs)
 
 
-_MERGE = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z")
-
-
 def _one_trial(project: Project, one: Capture, other: Capture, env: dict[str, str]) -> Trial:
-    result = project.git.attempt(*_MERGE, one.commit, other.commit, env=env)
-    if result.code in (0, 1) and result.data:
-        return Trial(tuple(dict.fromkeys(filter(None, result.text.split("\0")[1:]))))
-    too_old = result.code == 129 or "--write-tree" in result.errors
-    return Trial(untried="a trial merge needs git 2.38 or later" if too_old else result.cause)
+    try:
+        return Trial(tuple(merge_trees(project.git, one.commit, other.commit, env)[1]))
+    except GitError as error:
+        return Trial(untried=str(error))
 
 
 def _read_trials(output: str) -> Iterator[Trial]:

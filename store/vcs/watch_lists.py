@@ -7,6 +7,7 @@ from pathlib import Path
 from ..project import Project
 from .git import Git
 from .work import BRANCH_PREFIX
+from .working_tree import git_folder
 
 
 def folders_to_watch(worktree: Path) -> set[str]:
@@ -27,8 +28,7 @@ def ref_stamp(project: Project, branches: Collection[str], remote: str) -> list[
 
     It costs a few `stat` calls. Git replaces the file of a ref, or reftable's list of tables, which marks its folder.
     """
-    pointer = project.root / ".git"
-    own = pointer if pointer.is_dir() else _git_folder(pointer)
+    own = git_folder(project.root)
     places = ("refs/heads", f"refs/remotes/{remote}")
     refs = (f"{place}/{below}" for place in places for below in ("", BRANCH_PREFIX, *branches))
     shared = ("packed-refs", "reftable", "reftable/tables.list", "shallow", "config", "worktrees", *refs)
@@ -36,10 +36,6 @@ def ref_stamp(project: Project, branches: Collection[str], remote: str) -> list[
         *(file_stamp(f"{own}/{name}") for name in ("HEAD", "reftable")),
         *(file_stamp(f"{project.common}/{n}") for n in shared),
     ]
-
-
-def _git_folder(pointer: Path) -> Path:
-    return pointer.parent / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
 
 
 def file_stamp(path: str | Path) -> tuple[int, int] | None:

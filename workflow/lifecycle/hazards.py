@@ -2,7 +2,7 @@
 
 from ...checks.admission.broken_names import BrokenName
 from ...checks.admission.radar import BaseTrial
-from ...store.state.flight_tests import JointFailure
+from ...store.state.flight_tests import FlightTests, JointFailure
 from ...store.styled_text import Line, Span, Tone, line, muted, task_names
 from ...store.text import listed
 
@@ -59,3 +59,11 @@ def hazard_label(hazard: Hazard, task: str) -> Span:
 def hazard_lines(hazard: Hazard) -> list[Line]:
     output = hazard.lines[-_LAST_LINES:] if isinstance(hazard, JointFailure) else ()
     return [line(("! ", Tone.BAD), f"{hazard_text(hazard)}."), *(muted(text, 2) for text in output)]
+
+
+def flight_test_lines(result: FlightTests) -> list[Line]:
+    if not result.tasks:
+        return [muted("No finished work is in flight on a branch, so there is nothing to test.")]
+    lines = [text for failure in result.failures for text in hazard_lines(failure)]
+    lines += [line((f"Not all is known: {result.problem}.", Tone.WARN))] if result.problem else []
+    return lines or [line((f"The tests pass on the base merged with {task_names(result.tasks, 12)}.", Tone.GOOD))]

@@ -1,20 +1,107 @@
 """Chores are the jobs that the monitor repeats in the background for other workflows, each on a thread of its own."""
 
-from collections.abc import Callable
-from functools import partial
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 
+from ...store.errors import Refused
+from ...store.snapshot import Snapshot
+from ...store.state.runs import Phase
+from ...store.styled_text import Line, Tone
+from ..asking import Question, answer_unasked
+from ..lifecycle import joint_tests
+from ..lifecycle.land_review import archive_merged
 from .loops import UNTIL_WOKEN, Loop
 from .shared_state import SharedState
 
-# A chore runs after each new snapshot, and again after the seconds that it returns.
-_Chore = Callable[[SharedState], float]
+
+@dataclass(frozen=True, slots=True)
+class _Chore:
+    """A chore runs every `period` seconds while it is needed. A new snapshot brings it forward to `least_gap`."""
+
+    name: str  # The board shows it with the cause of a failure.
+    is_needed: Callable[[Snapshot], object]
+    run: Callable[[SharedState], None]
+    period: float
+    least_gap: float = 0
 
 
-def chore_loops(shared: SharedState, survey_again: Callable[[], None]) -> list[Loop]:
-    chores: dict[str, _Chore] = {}
-    return [Loop(name, partial(_once_read, shared, chore), shared.trouble) for name, chore in chores.items()]
+class _Unattended:
+    """The asker of a chore. Nobody is asked, and a warning becomes the chore's failure."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+
+    def ask(self, question: Question) -> str:
+        return answer_unasked(question, question.unattended, "this runs in the background")
+
+    def preset(self, question: Question) -> None:
+        return None
+
+    def show(self, title: str, lines: Sequence[Line]) -> None:
+        pass
+
+    def note(self, text: str, tone: Tone = Tone.PLAIN) -> None:
+        self.warnings += [text] if tone is Tone.WARN else []
+
+    def progress(self, text: str) -> None:
+        pass
+
+    def step_aside(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
 
-def _once_read(shared: SharedState, chore: _Chore) -> float:
+def _has_open_requests(snapshot: Snapshot) -> bool:
+    return any(run.phase is Phase.IN_REVIEW for run in snapshot.runs.values())
+
+
+def _archive_merged_requests(shared: SharedState) -> None:
+    asker = _Unattended()
+    for archived in archive_merged(shared.context, asker):
+        shared.notice(str(archived))
+    if asker.warnings:
+        raise Refused("; ".join(asker.warnings))
+
+
+def _test_finished_work(shared: SharedState) -> None:
     snapshot = shared.state.snapshot
-    return chore(shared) if snapshot.complete and not snapshot.backlog.unread else UNTIL_WOKEN
+    if not joint_tests.start_if_due(snapshot) and (cause := joint_tests.why_untested(snapshot)):
+        raise Refused(cause)
+
+
+def _has_work_to_test(snapshot: Snapshot) -> bool:
+    return joint_tests.is_wanted(snapshot) and bool(joint_tests.finished_tasks(snapshot))
+
+
+_CHORES = (
+    _Chore("pull requests", _has_open_requests, _archive_merged_requests, period=60, least_gap=60),
+    _Chore("tests in flight", _has_work_to_test, _test_finished_work, period=30, least_gap=5),
+)
+
+
+def chore_loops(shared: SharedState) -> list[Loop]:
+    return [Loop(chore.name, _Schedule(shared, chore).step, shared.trouble) for chore in _CHORES]
+
+
+class _Schedule:
+    def __init__(self, shared: SharedState, chore: _Chore) -> None:
+        self._shared, self._chore = shared, chore
+        self._ran_at = float("-inf")
+        self._ran_on: Snapshot | None = None
+        self._failure: Exception | None = None
+
+    def step(self) -> float:
+        snapshot, chore = self._shared.state.snapshot, self._chore
+        if not snapshot.complete or snapshot.backlog.unread or not chore.is_needed(snapshot):
+            return UNTIL_WOKEN
+        wait = self._ran_at + (chore.period if snapshot is self._ran_on else chore.least_gap) - time.monotonic()
+        if wait <= 0:
+            self._ran_at, self._ran_on, self._failure, wait = time.monotonic(), snapshot, None, chore.period
+            try:
+                chore.run(self._shared)
+            except Exception as error:
+                self._failure = error
+        if self._failure:
+            raise self._failure.with_traceback(None)  # It stays on the board until the chore next succeeds.
+        return wait

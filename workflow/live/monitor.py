@@ -34,7 +34,7 @@ class Monitor:
         self._project = ProjectFollower(shared, self._follow)
         self._flight = FlightFollower(shared, self._begin)
         self._panes = PaneFollower(shared, self._flight.loop.wake)
-        self._chores = chore_loops(shared, self._flight.loop.wake)
+        self._chores = chore_loops(shared)
         self._parts = (
             *(*self._project.parts, self._panes.loop, *self._flight.parts),
             *(self._sweeper, self._reporter, self._grading, *self._chores),

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from ...checks.admission.radar import Collision
 from ...store.state.runs import Phase
 from ...store.text import count
-from ..agent.panes import Claim, State
+from ..agent.panes import Claim
+from ..agent.states import State
 from ..lifecycle.hazards import Hazard, hazard_text
 
 _MOST_AT_ONCE = 3

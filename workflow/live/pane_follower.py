@@ -5,8 +5,9 @@ from collections.abc import Callable
 from ...store.snapshot import Snapshot
 from ...store.state.edit_log import edited_files
 from ..advice.notify import notify_waiting
-from ..agent.pane_input import deliver
-from ..agent.panes import Claim, ClaimReader, State
+from ..agent.news import pass_on
+from ..agent.panes import Claim, ClaimReader
+from ..agent.states import State
 from .loops import Loop
 from .notices import Notices
 from .shared_state import SharedState
@@ -41,9 +42,7 @@ class PaneFollower:
             self._shared.notice(news)
         notify_waiting(snapshot, meant)
         for task, claim in claims.items():
-            run, pane = snapshot.runs.get(task), self._claims.panes.get(task)
-            if run and run.undelivered and pane and claim.state is State.IDLE:
-                deliver(self._context, task, pane)
+            pass_on(self._context, snapshot, claim, self._claims.panes.get(task))
         in_checkout = (task for task in snapshot.runs if task in state.progress and not state.progress[task].has_branch)
         edited = {task: files for task in in_checkout if (files := edited_files(snapshot.project, task))}
         work = {task for task, claim in claims.items() if claim.state in _ENDED}, edited

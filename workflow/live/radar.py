@@ -10,8 +10,8 @@ from ...store.styled_text import Line, Tone, line, muted
 from ...store.text import count
 from ..context import Context
 from ..lifecycle.hazards import Hazard, hazard_text
+from ..lifecycle.joint_tests import standing_failures, why_untested
 from ..lifecycle.progress import Progress, progress_of, with_threats
-from .joint_tests import standing_failures
 
 _MOST_COLLISIONS = 20
 
@@ -21,6 +21,7 @@ class RadarReading:
     collisions: tuple[Collision, ...]
     hazards: tuple[Hazard, ...]
     progress: Mapping[str, Progress]
+    untested: str = ""  # Why `test_in_flight` has no answer.
 
 
 def read_radar(context: Context, snapshot: Snapshot) -> RadarReading:
@@ -36,13 +37,18 @@ def sweep_radar(context: Context, survey: Survey, radar: Radar) -> RadarReading:
         r.task: with_threats(r.task, progress_of(context, survey, r), sweep.collisions, hazards)
         for r in survey.flight.rivals
     }
-    return RadarReading(sweep.collisions, hazards, progress)
+    return RadarReading(sweep.collisions, hazards, progress, why_untested(survey.snapshot))
 
 
 def radar_lines(reading: RadarReading) -> list[Line]:
     """Return a line for each hazard and for the worst collisions."""
     ranked = sorted(reading.collisions, key=lambda each: not each.likely_clash)
     lines = [line(("warning: ", Tone.BAD), hazard_text(each)) for each in reading.hazards]
+    lines += (
+        [line((f"The finished work is not tested together: {reading.untested}.", Tone.WARN))]
+        if reading.untested
+        else []
+    )
     for each in ranked[:_MOST_COLLISIONS]:
         tone, kind = (Tone.BAD, "same code") if each.likely_clash else (Tone.WARN, "same file")
         lines.append(line(("collision: ", tone), str(each), (f" ({kind})", tone)))

@@ -9,6 +9,7 @@ from pathlib import Path
 import watchfiles
 
 from ...store.project import Project
+from ...store.state.flight_tests import flight_tests_file
 from ...store.state.runs import Runs
 from ...store.vcs.watch_lists import file_stamp, ref_stamp
 
@@ -102,5 +103,8 @@ class FolderWatcher(Watcher):
 def git_stamp(
     project: Project, branch: str, bases: Collection[str] = (), remote: str = "origin"
 ) -> list[tuple[int, int] | None]:
-    """Return a value that differs once HEAD, one of these branches, a task's branch, a lock or a run has changed."""
-    return [*ref_stamp(project, [branch, *bases], remote), file_stamp(Runs(project).folder)]
+    """Return a value that differs once HEAD, one of these branches, a lock, a run or a joint test has changed."""
+    return [
+        *ref_stamp(project, [branch, *bases], remote),
+        *map(file_stamp, (Runs(project).folder, flight_tests_file(project))),
+    ]
