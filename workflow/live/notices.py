@@ -53,5 +53,9 @@ def _in_brief(news: list[str], noun: str) -> list[str]:
 def _news(claim: Claim) -> str:
     if claim.phase == Phase.SUBMITTED:
         return f"t{claim.task} has a plan to approve."
+    if claim.phase == Phase.TO_REVIEW:
+        return f"t{claim.task} is ready for review."
+    if claim.state is State.FAILED and claim.reason:
+        return f"The agent of t{claim.task} failed: {claim.reason.rstrip('.')}."
     doing = {State.IDLE: "is waiting at its prompt", State.CRASHED: "crashed"}.get(claim.state, claim.state_text)
     return f"The agent of t{claim.task} {doing}."

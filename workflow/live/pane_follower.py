@@ -12,7 +12,7 @@ from .loops import Loop
 from .notices import Notices
 from .shared_state import SharedState
 
-_ENDED = (State.EXITED, State.CRASHED)
+_ENDED = (State.EXITED, State.CRASHED, State.FAILED)
 
 
 class PaneFollower:
