@@ -33,7 +33,9 @@ class WorkCheck:
     command: str = ""
     at: float = 0
     cause: str = ""  # One line on why it did not pass.
-    output: tuple[str, ...] = ()  # The end of what the command printed, or the files that conflict.
+    output: tuple[str, ...] = ()  # The end of what the command printed.
+    advice: str = ""  # The failure as a message for the agent.
+    attempt: int = 1
     process: Process = field(default_factory=Process)
 
 
@@ -84,6 +86,7 @@ class Reviews:
     def change(self, task: str, edit: Callable[[ReviewRecord], ReviewRecord]) -> ReviewRecord:
         """Apply `edit` to the record as it is now, so that two writers both keep their change."""
         with exclusive(self._mutex):
-            record = edit(self.get(task))
-            write_state(self._path(task), {"format": FORMAT, **asdict(record)})
+            old = self.get(task)
+            if (record := edit(old)) != old:
+                write_state(self._path(task), {"format": FORMAT, **asdict(record)})
         return record

@@ -6,21 +6,22 @@ from ...store.errors import Refused
 from ...store.snapshot import run_of
 from ...store.state.reviews import Reviews
 from ...store.state.runs import Phase
+from ..advice.notify import notify_now
 from ..context import Context, carrying_out
 from ..lifecycle import locking
-from .testing import Testing, start_tests
+from .testing import SuiteStart, may_test, start_tests
 
 _NEXT = {
-    Testing.STARTED: "Its tests are running.",
-    Testing.NO_COMMAND: "The project has no test_command, so nothing is tested.",
-    Testing.UNTRUSTED: "Its tests wait until the user has confirmed test_command.",
+    SuiteStart.STARTS: "Its tests are running.",
+    SuiteStart.NO_COMMAND: "The project has no test_command, so nothing is tested.",
+    SuiteStart.UNTRUSTED: "Its tests wait until the user has confirmed test_command.",
 }
 
 
 @dataclass(frozen=True, slots=True)
 class HandedIn:
     task: str
-    testing: Testing
+    testing: SuiteStart
 
 
 def say_done(context: Context, task_id: str, summary: str = "") -> HandedIn:
@@ -35,9 +36,13 @@ def say_done(context: Context, task_id: str, summary: str = "") -> HandedIn:
         run = run_of(snapshot, task)
         if run.phase is Phase.SUBMITTED:
             raise Refused(f"the plan of t{task.id} still waits for approval: say done once it is implemented")
-        Reviews(context.project).change(task.id, lambda old: replace(old, summary=summary.strip() or old.summary))
+        reviews = Reviews(context.project)
+        reviews.change(task.id, lambda old: replace(old, summary=summary.strip() or old.summary, check=None))
+        if (start := may_test(snapshot)) is SuiteStart.STARTS:
+            start_tests(snapshot, task.id)
         context.runs.save(replace(run, phase=Phase.TO_REVIEW))
-        return HandedIn(task.id, start_tests(snapshot, task.id))
+    notify_now(context)
+    return HandedIn(task.id, start)
 
 
 def handed_in_text(handed: HandedIn) -> str:

@@ -1,0 +1,315 @@
+"""The review of one task's work: its files, their diffs, the agent's summary, the tests and the comments."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+
+from textual.containers import Container
+from textual.widget import Widget
+
+from ...store.errors import Refused
+from ...store.state.reviews import Comment
+from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
+from ...store.text import count
+from ...store.vcs.diffs import ChangedFile
+from ...styles import stylesheet
+from ...widgets.bars import Bar
+from ...widgets.diff import ColouredDiff, DiffView, coloured
+from ...widgets.lines import LinesView
+from ...widgets.paint import content, paint_of, width_of
+from ...workflow.asking import Asker
+from ...workflow.lifecycle.changes import task_changes
+from ...workflow.lifecycle.endings import Landing, LandingOutcome
+from ...workflow.project.commands import require_consent
+from ...workflow.review import feedback, wording
+from ...workflow.review.accepting import land_reviewed
+from ...workflow.review.reading import Review, file_rows, read_review, with_latest_notes
+from ...workflow.review.testing import SuiteStart, start_tests
+from ..controller import BoardController
+from ..keys import screen_bindings
+from ..keys.review import REVIEW
+from .dialogs import TextDialog
+from .page import Page
+from .reader import ReaderScreen
+
+_POLL_SECONDS = 2
+_OUTPUT_SHOWN = 12
+_NO_DIFF = ColouredDiff()
+
+
+class ReviewScreen(Page):
+    """The screen keeps to the tree that it first read. Newer work is announced, and shown only when asked for."""
+
+    BINDINGS = screen_bindings(REVIEW)
+    CSS_PATH = stylesheet("review")
+    help_group = REVIEW.title
+
+    def __init__(self, controller: BoardController, review: Review) -> None:
+        super().__init__()
+        self._controller, self._review, self._id_under_review = controller, review, review.task.id
+        self._diffs: dict[str, ColouredDiff] = {}
+        self._outdated = self._polling = False
+        self._edits = 0  # A poll that began before an edit must not bring the old comments back.
+        self._facts = Bar()
+        self._files = LinesView(id="changed", classes="framed", wraps=False, is_list=True)
+        self._about = LinesView(id="about", classes="framed")
+        self._diff = DiffView(id="diff", classes="framed")
+
+    def parts(self) -> Sequence[Widget]:
+        return self._facts, Container(Container(self._files, self._about, id="beside"), self._diff, id="review")
+
+    def on_mount(self) -> None:
+        self.set_focus(self._files)
+        self.follow()
+        self.set_interval(_POLL_SECONDS, self._poll)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.follow)
+
+    @property
+    def subject(self) -> str:
+        return self._id_under_review
+
+    @property
+    def _file(self) -> ChangedFile | None:
+        return next((file for file in self._review.changes.files if file.path == self._files.target), None)
+
+    def title_spans(self) -> Sequence[Span]:
+        return [("Review ", Tone.STRONG), (f"t{self.subject} ", Tone.ACCENT), (self._review.task.title, Tone.PLAIN)]
+
+    def offered(self) -> Sequence[str | tuple[str, str]]:
+        review = self._review
+        keys: list[str | tuple[str, str]] = ["reload_review"] if self._outdated else []
+        keys += ["send_failure", "test_output"] if review.status.failed else []
+        keys += ["comment", *(["send_comments"] if review.comments else []), "land_reviewed"]
+        keys += ["drop_comment"] if self._comment_here() else []
+        keys += ["run_tests"] if review.status.state is None and review.suite is not SuiteStart.NO_COMMAND else []
+        return [*keys, "next_change", "next_file", "next_part", "comment_on_all", "jump", "help", "back"]
+
+    def follow(self) -> None:
+        review = self._review
+        reload = self.board.key_names.written("reload_review")
+        unsent = f"{count(len(review.comments), 'comment')} to send · " if review.comments else ""
+        outdated: list[Span] = [(f"The work has changed since this was read: {reload} shows it", Tone.WARN)]
+        self._facts.show(
+            outdated if self._outdated else wording.totals(review), [(unsent, Tone.WARN), review.status.label]
+        )
+        self._files.show([self._file_line(file) for file in review.changes.files] or [muted("No file has changed.")])
+        self._about.show(self._about_lines())
+        file, files = self._file, review.changes.files
+        place = f" {files.index(file) + 1} of {len(files)}" if file else ""
+        self._files.border_title = content(("Files", Tone.STRONG), (place, Tone.MUTED))
+        self._about.border_title = content(("Summary", Tone.STRONG))
+        self._diff.border_title = content((file.path, Tone.STRONG), *wording.file_facts(review, file)) if file else None
+        self._show_diff(file)
+        super().follow()
+
+    def _file_line(self, file: ChangedFile) -> Line:
+        comments = len(self._review.comments_on(file.path))
+        outside: Span = ("! " if self._review.is_outside_plan(file.path) else "  ", Tone.WARN)
+        ending: list[Span] = [
+            (f" »{comments}" if comments else "", Tone.WARN),
+            *([(" not read", Tone.MUTED)] if file.unread else wording.line_counts(file.added, file.removed)),
+        ]
+        room = max(8, (self._files.size.width or 40) - 6 - width_of(ending))
+        # A path is cut at its start, since its end tells more.
+        folder, slash, name = (file.path if len(file.path) <= room else f"…{file.path[1 - room :]}").rpartition("/")
+        path: list[Span] = [(folder + slash, Tone.MUTED), (name, Tone.PLAIN)]
+        gap = " " * (room - width_of(path))
+        return line(wording.KIND_MARKS[file.kind], outside, *path, gap, *ending, target=file.path)
+
+    def _about_lines(self) -> list[Line]:
+        review = self._review
+        shown = {file.path for file in review.changes.files}
+        others = wording.comment_lines([each for each in review.comments if each.path not in shown], with_place=True)
+        tests = [wording.status_line(review), *wording.failure_lines(review, _OUTPUT_SHOWN)]
+        return [*wording.summary_lines(review), BLANK, *tests, *([BLANK, *others] if others else [])]
+
+    def _show_diff(self, file: ChangedFile | None) -> None:
+        if file is None:
+            self._diff.show(_NO_DIFF, ())
+            return
+        review, diffs, context = self._review, self._diffs, self._controller.context
+        if file.path not in diffs:
+            diffs[file.path], dark = _NO_DIFF, paint_of(self).dark
+
+            def keep(diff: ColouredDiff) -> None:
+                diffs[file.path] = diff
+
+            self._controller.jobs.look(lambda _: coloured(file.path, file_rows(context, review, file), dark=dark), keep)
+        diff = diffs[file.path]
+        if file.unread:
+            notice = f"It is named, and not read: {file.unread}."
+        else:
+            notice = "Reading…" if diff is _NO_DIFF else "" if diff.rows else "No line of it has changed."
+        self._diff.show(diff, review.comments_on(file.path), notice)
+
+    def _poll(self) -> None:
+        if self._polling or not self.is_current:
+            return
+        self._polling = True
+        context, review, edits = self._controller.context, self._review, self._edits
+
+        def read(_: Asker) -> tuple[Review, bool]:
+            snapshot = self._controller.snapshot
+            with suppress(Refused, OSError):  # A worktree that cannot be read just now is not the one that is shown.
+                outdated = task_changes(context, snapshot, self.subject).tree != review.changes.tree
+                return with_latest_notes(context, snapshot, review), outdated
+            return review, True
+
+        def take(found: tuple[Review, bool]) -> None:
+            self._polling = False
+            if edits == self._edits:
+                self._review, self._outdated = found
+
+        self._controller.jobs.look(read, take)
+
+    def on_lines_view_highlighted(self) -> None:
+        self.follow()
+
+    def on_diff_view_moved(self) -> None:
+        super().follow()
+
+    async def on_diff_view_chosen(self) -> None:
+        await self.action_comment()
+
+    async def on_lines_view_opened(self, message: LinesView.Opened) -> None:
+        message.prevent_default()
+        self.action_to_diff()
+
+    def action_to_files(self) -> None:
+        self.set_focus(self._files)
+        self.follow()
+
+    def action_to_diff(self) -> None:
+        self.set_focus(self._diff)
+        self.follow()
+
+    def action_next_part(self) -> None:
+        parts = (self._files, self._diff, self._about, self._files)
+        self.set_focus(next((after for part, after in pairwise(parts) if part is self.focused), self._files))
+        self.follow()
+
+    def action_next_file(self) -> None:
+        self._files.action_go_down()
+        self.follow()
+
+    def action_previous_file(self) -> None:
+        self._files.action_go_up()
+        self.follow()
+
+    def action_next_change(self) -> None:
+        if self.focused is self._diff and not self._diff.step_to_change(1):
+            self.action_next_file()
+        self.action_to_diff()
+
+    def action_previous_change(self) -> None:
+        if self.focused is self._diff and not self._diff.step_to_change(-1):
+            self.action_previous_file()
+        self.action_to_diff()
+
+    def _comment_here(self) -> Comment | None:
+        if self.focused is self._diff:
+            return self._diff.comment
+        return self._comment_on_whole(self._file.path if self._file and self.focused is self._files else "")
+
+    def _comment_on_whole(self, path: str) -> Comment | None:
+        return next((comment for comment in self._review.comments_on(path) if not comment.line), None)
+
+    async def action_comment(self) -> None:
+        file, row = self._file, self._diff.row if self.focused is self._diff else None
+        path = file.path if file and self.focused is not self._about else ""
+        await self._edit(row.comment(path, "") if row else Comment(path, 0, ""), self._comment_here())
+
+    async def action_comment_on_all(self) -> None:
+        await self._edit(Comment("", 0, ""), self._comment_on_whole(""))
+
+    async def _edit(self, blank: Comment, old: Comment | None) -> None:
+        def typed(text: str | None) -> None:
+            if text is not None:
+                self._keep(replace(blank, text=text), old)
+
+        hint = blank.code.strip()[:200] or "It is kept until you send the comments."
+        self._controller.open(TextDialog(f"On {feedback.comment_place(blank)}", hint, old.text if old else ""), typed)
+        await self._controller.opened()
+
+    def action_drop_comment(self) -> None:
+        if old := self._comment_here():
+            self._keep(replace(old, text=""), old)
+        else:
+            self.board.say("There is no comment here.")
+
+    def _keep(self, comment: Comment, old: Comment | None) -> None:
+        # The write is one small file, and the next key may already send it, so it is not left to a thread.
+        try:
+            comments = feedback.keep_comment(self._controller.context, self.subject, comment, old)
+        except Refused as error:
+            self.board.say(f"The comment is not kept: {error}. It was: {comment.text}", Tone.BAD)
+            return
+        self._review, self._edits = replace(self._review, comments=comments), self._edits + 1
+        self.follow()
+
+    def _leave_with(self, text: str) -> None:
+        self.board.say(text)
+        if self.is_active:
+            self.dismiss()
+
+    def action_send_comments(self) -> None:
+        if not self._review.comments:
+            self.board.say(f"There is nothing to send: {self.board.key_names.written('comment')} writes a comment.")
+            return
+        self._controller.jobs.run(
+            f"Sending comments to t{self.subject}",
+            lambda asker: wording.sent_back_text(feedback.send_comments(self._controller.context, asker, self.subject)),
+            self._leave_with,
+        )
+
+    def action_send_failure(self) -> None:
+        if not self._review.status.failed:
+            self.board.say(f"There is no failure to send: {self._review.status.label[0]}.")
+            return
+        self._controller.jobs.run(
+            f"Sending the failure to t{self.subject}",
+            lambda asker: wording.sent_back_text(feedback.send_failure(self._controller.context, asker, self.subject)),
+        )
+
+    def action_land_reviewed(self) -> None:
+        def ended(landing: Landing) -> None:
+            (self.board.say if landing.outcome is LandingOutcome.DECLINED else self._leave_with)(str(landing))
+
+        context, review = self._controller.context, self._review
+        self._controller.jobs.run(
+            f"Landing t{self.subject}", lambda asker: land_reviewed(context, asker, review), ended
+        )
+
+    def action_run_tests(self) -> None:
+        context = self._controller.context
+
+        def start(asker: Asker) -> None:
+            snapshot = context.reader.read()
+            if not (command := snapshot.settings.test_command):
+                raise Refused("the project has no test_command: set one in project_config.yaml")
+            require_consent(context.project, asker, "test_command", command)
+            start_tests(snapshot, self.subject)
+
+        self._controller.jobs.run(f"Starting the tests of t{self.subject}", start, lambda _: self._poll())
+
+    def action_test_output(self) -> None:
+        check = self._review.status.check
+        output = [line(text.expandtabs(4)) for text in check.output] if check else []
+        lines = [wording.status_line(self._review), BLANK, *(output or [muted("Nothing was printed.")])]
+        self._controller.open(ReaderScreen(f"The tests of t{self.subject}", lines))
+
+    def action_reload_review(self) -> None:
+        def take(review: Review) -> None:
+            if review.changes.tree != self._review.changes.tree:
+                self._diffs = {}
+            self._review, self._outdated, self._edits = review, False, self._edits + 1
+
+        context = self._controller.context
+        self._controller.jobs.run(
+            f"Reading the work of t{self.subject}",
+            lambda _: read_review(context, context.reader.read(), self.subject),
+            take,
+        )
