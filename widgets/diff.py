@@ -1,10 +1,9 @@
 """One file's diff: highlighted code on a tint for each side, a cursor, and comments under their lines."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -54,6 +53,10 @@ def coloured(path: str, rows: Sequence[DiffRow], *, dark: bool) -> ColouredDiff:
     return ColouredDiff(rows, texts, _changed_parts(rows, [text.plain for text in texts]))
 
 
+def _common_length(*texts: str) -> int:
+    return len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))))
+
+
 def _changed_parts(rows: Sequence[DiffRow], texts: Sequence[str]) -> list[tuple[int, int]]:
     """Where as many lines are added as were removed, find what is left of each pair without its common ends."""
     parts = [(0, 0)] * len(rows)
@@ -61,8 +64,8 @@ def _changed_parts(rows: Sequence[DiffRow], texts: Sequence[str]) -> list[tuple[
     for (first, removed), (second, added) in pairwise(runs):
         if (first, second) == (RowKind.REMOVED, RowKind.ADDED) and len(removed) == len(added):
             for pair in zip(removed, added, strict=True):
-                start = len(os.path.commonprefix([texts[index] for index in pair]))
-                end = len(os.path.commonprefix([texts[index][start:][::-1] for index in pair]))
+                start = _common_length(*(texts[index] for index in pair))
+                end = _common_length(*(texts[index][start:][::-1] for index in pair))
                 if texts[pair[0]][:start].strip() or end > 1:
                     for index in pair:
                         parts[index] = start, len(texts[index]) - end

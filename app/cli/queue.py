@@ -1,0 +1,154 @@
+"""The commands of the queue: queue and run."""
+
+import signal
+import threading
+import time
+
+import click
+
+from ...store.formats.ids import read_id
+from ...store.text import count
+from ...workflow.queue import control, wording
+from ...workflow.queue.outlook import read_outlook
+from ...workflow.queue.rows import Outlook, QueueRow, QueueState
+from .invocation import Group, Invocation, command, flag, json_flag, pass_invocation, trust_flag
+from .terminal import TerminalAsker, print_json, print_lines, say
+
+
+def _task_ids(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[str]:
+    if wrong := [text for text in texts if read_id(text) is None]:
+        raise click.BadParameter(f"{wrong[0]!r} is not a task id: write 42, t42 or 42_3")
+    return list(filter(None, map(read_id, texts)))
+
+
+_ids_argument = click.argument("task_ids", metavar="ID...", nargs=-1, required=True, callback=_task_ids)
+
+
+def _row_json(row: QueueRow) -> dict[str, object]:
+    return {
+        "task": row.task,
+        "title": row.title,
+        "state": row.state,
+        "reason": wording.reason(row),
+        "waits_on": row.waits_on,
+        "unblocks": row.unblocks,
+        "retries": row.job.retries if row.job else 0,
+        "cost": row.job.cost if row.job else None,
+    }
+
+
+def _report_json(outlook: Outlook) -> dict[str, object]:
+    groups = {
+        "landed": (QueueState.LANDED,),
+        "waits_for_you": wording.WAITS_FOR_YOU,
+        "failed": wording.FAILED,
+        "running": wording.RUNNING,
+        "queued": wording.STILL_QUEUED,
+    }
+    ledger = outlook.ledger
+    return {
+        "runner": ledger.runner.pid if outlook.running else None,
+        "paused": ledger.paused,
+        "agents": ledger.agents,
+        "spent": ledger.spent,
+        "trouble": ledger.trouble or None,
+        **{name: [_row_json(row) for row in outlook.rows if row.state in states] for name, states in groups.items()},
+    }
+
+
+@click.group("queue", cls=Group)
+def queue_command() -> None:
+    """Line tasks up for `aitboard run`, and see how they stand."""
+
+
+@queue_command.command("add")
+@_ids_argument
+@pass_invocation
+def add_command(call: Invocation, task_ids: list[str]) -> None:
+    """Queue tasks, or try failed ones again. A parent stands for its open children."""
+    say(wording.queued_text(control.add_to_queue(call.context, task_ids), "`aitboard run --agents N` starts work."))
+
+
+@queue_command.command("remove")
+@_ids_argument
+@pass_invocation
+def remove_command(call: Invocation, task_ids: list[str]) -> None:
+    """Take tasks off the queue. No agent is stopped."""
+    say(wording.unqueued_text(control.remove_from_queue(call.context, task_ids)))
+
+
+@queue_command.command("ls")
+@json_flag
+@pass_invocation
+def ls_command(call: Invocation, as_json: bool) -> None:
+    """Show what runs, what starts next, and why each other task waits."""
+    outlook = read_outlook(call.context, call.read(ask_origin=True))
+    if as_json:
+        print_json([_row_json(row) for row in outlook.rows if row.state is not QueueState.LANDED])
+    else:
+        print_lines(wording.listing_lines(outlook))
+
+
+@queue_command.command("report")
+@json_flag
+@pass_invocation
+def report_command(call: Invocation, as_json: bool) -> None:
+    """Show what landed, what waits for you, and what failed and why."""
+    outlook = read_outlook(call.context, call.read(ask_origin=True))
+    if as_json:
+        print_json(_report_json(outlook))
+    else:
+        print_lines(wording.report_lines(outlook))
+
+
+@queue_command.command("pause")
+@pass_invocation
+def pause_command(call: Invocation) -> None:
+    """Start no more tasks in this clone. Those that have started go on."""
+    control.set_paused(call.context, paused=True)
+    say(wording.paused_text(True))
+
+
+@queue_command.command("resume")
+@pass_invocation
+def resume_command(call: Invocation) -> None:
+    """Start tasks again after a pause."""
+    control.set_paused(call.context, paused=False)
+    say(wording.paused_text(False))
+
+
+@queue_command.command("stop")
+@pass_invocation
+def stop_command(call: Invocation) -> None:
+    """End this clone's runner after its current step. Its agents go on."""
+    say(wording.stopped_text(control.stop_runner(call.context)))
+
+
+@command("run")
+@click.option("--agents", type=click.IntRange(1), default=2, show_default=True, help="How many may work at once.")
+@flag("--until-empty", "Stop once nothing more can be started or landed.")
+@flag("--detach", "Run in the background, as the board does.")
+@trust_flag
+@pass_invocation
+def run_command(call: Invocation, agents: int, until_empty: bool, detach: bool, trust: bool) -> None:
+    """Work through the queue, each task in a worktree of its own."""
+    from ...workflow.queue.runner import QueueRunner  # The other commands of the queue need none of the lifecycle.
+
+    asker = TerminalAsker(trust=trust)
+    if detach:
+        runner = control.start_runner(call.context, asker, agents, until_empty=until_empty)
+        say(f"The queue runs with up to {count(agents, 'agent')}, as process {runner.pid}.")
+        return
+    control.prepare_run(call.context, asker)
+    stop = threading.Event()
+
+    def stop_soon(number: int, frame: object) -> None:
+        stop.set()
+        signal.signal(number, signal.SIG_DFL)  # A second signal does not wait for the step to end.
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop_soon)
+    runner = QueueRunner(call.context, lambda text: say(f"{time.strftime('%H:%M:%S')} {text}"))
+    runner.run(agents, stop, until_empty=until_empty)
+    say("")
+    print_lines(wording.report_lines(read_outlook(call.context, call.read())))

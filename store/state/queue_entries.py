@@ -1,0 +1,111 @@
+"""The queue's files on the lock branch, which every clone sees: one for each queued task, and the turn to land."""
+
+import json
+import socket
+import time
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ..formats.ids import read_id
+from ..vcs.shared_branch import BranchEdit, SharedBranch
+from .processes import Liveness, Process
+
+FORMAT = 1
+_ENTRY = "_queued.json"
+_TURN = "landing_turn.json"
+
+
+@dataclass(frozen=True, slots=True)
+class QueueEntry:
+    task: str
+    queued_by: str = ""
+    queued_at: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class LandingTurn:
+    """The right of one runner, among those of all clones, to land and push."""
+
+    task: str = ""
+    host: str = ""
+    expires_at: float = 0
+    process: Process = field(default_factory=Process)
+
+    def is_over(self) -> bool:
+        dead = self.host == socket.gethostname() and self.process.liveness() is Liveness.DEAD
+        return dead or self.expires_at < time.time()
+
+
+def _render(value: QueueEntry | LandingTurn) -> bytes:
+    return json.dumps({"format": FORMAT, **asdict(value)}, indent=1).encode() + b"\n"
+
+
+def _parse_entry(task: str, data: bytes) -> QueueEntry:
+    """An entry that cannot be read still queues its task."""
+    try:
+        raw: dict[str, Any] = json.loads(data)
+        return QueueEntry(task, str(raw["queued_by"]), float(raw["queued_at"]))
+    except (KeyError, TypeError, ValueError):
+        return QueueEntry(task)
+
+
+def _parse_turn(data: bytes) -> LandingTurn:
+    """A turn that cannot be read is over."""
+    try:
+        raw: dict[str, Any] = json.loads(data)
+        return LandingTurn(str(raw["task"]), str(raw["host"]), float(raw["expires_at"]), Process(**raw["process"]))
+    except (KeyError, TypeError, ValueError):
+        return LandingTurn()
+
+
+class QueueEntries:
+    def __init__(self, branch: SharedBranch) -> None:
+        self._branch = branch
+        self._parsed: tuple[str | None, dict[str, QueueEntry]] = None, {}
+
+    def read(self) -> dict[str, QueueEntry]:
+        """Return the entries as the lock branch was last seen, oldest first."""
+        commit = self._branch.last_known().commit
+        if commit != self._parsed[0]:
+            files = self._branch.files(commit, _ENTRY).items()
+            found = (_parse_entry(task, data) for name, data in files if (task := read_id(name.removesuffix(_ENTRY))))
+            self._parsed = commit, {entry.task: entry for entry in sorted(found, key=lambda entry: entry.queued_at)}
+        return self._parsed[1]
+
+    def add(self, tasks: Collection[str], email: str) -> None:
+        """Queue the tasks in one commit. One that is queued already keeps its place."""
+        now = time.time()
+        wanted = {f"t{task}{_ENTRY}": _render(QueueEntry(task, email, now)) for task in tasks}
+        self._branch.change(
+            _ENTRY,
+            lambda files: {name: wanted[name] for name in wanted.keys() - files.keys()},
+            _subject("Queue", tasks),
+        )
+
+    def remove(self, tasks: Collection[str]) -> None:
+        names = {f"t{task}{_ENTRY}" for task in tasks}
+        self._branch.change(_ENTRY, lambda files: dict.fromkeys(names & files.keys()), _subject("Unqueue", tasks))
+
+    def take_turn(self, turn: LandingTurn) -> bool:
+        """Take the turn to land, and return False if another runner has it."""
+        holders: list[LandingTurn] = []
+
+        def decide(files: dict[str, bytes]) -> BranchEdit:
+            held = _parse_turn(files.get(_TURN, b""))
+            holders.append(turn if held.is_over() or (held.host, held.process) == (turn.host, turn.process) else held)
+            return {_TURN: _render(turn)} if holders[-1] is turn else {}
+
+        self._branch.change(_TURN, decide, f"ait: Take the turn to land t{turn.task}")
+        return holders[-1] is turn
+
+    def end_turn(self, turn: LandingTurn) -> None:
+        self._branch.change(
+            _TURN,
+            lambda files: {_TURN: None} if _parse_turn(files.get(_TURN, b"")) == turn else {},
+            f"ait: End the turn to land t{turn.task}",
+        )
+
+
+def _subject(verb: str, tasks: Collection[str]) -> str:
+    return f"ait: {verb} {' '.join(f't{task}' for task in tasks)}"[:200]

@@ -1,0 +1,38 @@
+from aitboard.store.state.queue_ledger import LedgerFile
+from support.boards import open_board
+from support.queue_agent import QueueAgent
+from support.queues import states
+from support.shops import Shop
+from support.waiting import wait_for
+
+
+async def test_marked_cards_are_queued_and_the_page_says_why_each_waits(tmp_path):
+    shop = Shop.open(tmp_path / "shop")
+    shop.task(2, depends="[1]")
+    shop.save()
+    async with open_board(shop, (80, 24)) as board:
+        await board.press("z", "l", "z", "plus")
+        await board.shows("Queued t1 t2.")
+        await board.press("Q")
+        await board.shows("starts next", "waits for t1 to land", "no runner")
+        await board.press("space")
+        await board.shows("the queue is paused")
+        await board.press("minus")
+        await board.until(lambda: states(shop) == {"2": "dependency"})
+
+
+async def test_a_runner_started_on_the_board_goes_on_when_the_board_quits(tmp_path, monkeypatch):
+    for name, value in QueueAgent(tmp_path).env.items():
+        monkeypatch.setenv(name, value)
+    shop = Shop.open(tmp_path / "shop")
+    try:
+        async with open_board(shop) as board:
+            await board.press("Q", "s")
+            await board.shows("Each plan waits for your approval.")
+            await board.press("3")
+            await board.shows("running with up to 3 agents")
+        shop.cli("queue", "add", 1)
+        wait_for(lambda: states(shop) == {"1": "plan_to_approve"})
+    finally:
+        shop.cli("queue", "stop")
+    wait_for(lambda: not LedgerFile(shop.project).read().running)

@@ -1,0 +1,97 @@
+from support.queues import rows, states
+from support.shops import AUTH, CART
+
+
+def queue(shop, *ids):
+    shop.save()
+    return shop.cli("queue", "add", *ids).stdout
+
+
+def test_ls_says_what_starts_next_and_why_each_other_task_waits(shop):
+    shop.task(2, depends="[3]")
+    shop.task(3, priority="low")
+    shop.task(4, priority="low")
+    shop.task(5)
+    queue(shop, 1, 2, 3, 4, 5)
+    shop.cli("update", 5, "--status", "Postponed")
+    listed = [(row["task"], row["state"], row["reason"]) for row in shop.cli_json("queue", "ls")]
+    assert listed == [
+        ("3", "next", "starts next"),
+        ("1", "next", "starts next"),
+        ("4", "no_free_agent", "waits for a free agent"),
+        ("2", "dependency", "waits for t3 to land"),
+        ("5", "not_ready", "not Ready: it is Postponed"),
+    ]
+    assert "unblocks 1 task" in shop.cli("queue", "ls").stdout
+
+
+def test_a_likely_clash_with_work_in_flight_names_the_task_and_the_file(shop):
+    for id, path in ((2, CART), (3, CART), (4, AUTH)):
+        shop.task(id)
+        shop.plan(id, "Do it.", edits=[path])
+    queue(shop, 3, 4)
+    shop.claim(id=2)
+    found = rows(shop)
+    assert (found["4"].state, found["3"].state, found["3"].waits_on) == ("next", "clash", ("2",))
+    assert CART in found["3"].detail
+
+
+def test_a_task_graded_broken_is_held_back(shop):
+    shop.first = shop.commit("Add it", {AUTH: "def retry_login():\n    return 1\n"})
+    shop.task(
+        2,
+        body=f"Make `retry_login` in `{AUTH}` wait.",
+        premise_baseline=f"{shop.first} @ 2026-01-01 10:00",
+        file_references=f"[{AUTH}]",
+    )
+    shop.save()
+    shop.commit("Drop the login (t9)", {AUTH: None})
+    queue(shop, 2)
+    assert states(shop) == {"2": "broken"}
+    assert [row["task"] for row in shop.cli_json("queue", "report")["waits_for_you"]] == ["2"]
+
+
+def test_a_parent_stands_for_its_open_children(shop):
+    shop.task(2)
+    shop.task("2_1")
+    shop.task("2_2", status="Done")
+    shop.task("2_3")
+    assert queue(shop, 2).startswith("Queued t2_1 t2_3.")
+    shop.cli("queue", "remove", 2)
+    assert states(shop) == {}
+
+
+def test_one_task_that_cannot_be_queued_keeps_all_out(shop):
+    shop.task(2, status="Postponed")
+    assert "t2 is Postponed, not Ready, so nothing was queued" in shop.refusal("queue", "add", 1, 2)
+    assert "no live task t7" in shop.refusal("queue", "add", 1, 7)
+    assert "t1 is not in the queue" in shop.refusal("queue", "remove", 1)
+    shop.cli("queue", "add", "soon", code=2)
+    assert states(shop) == {}
+
+
+def test_queueing_twice_keeps_one_entry_and_shows_in_no_checkout(any_shop):
+    queue(any_shop, 1)
+    assert "In the queue already: t1" in any_shop.cli("queue", "add", "t1").stdout
+    assert (states(any_shop), any_shop.dirt, any_shop.locks) == ({"1": "next"}, "", {})
+
+
+def test_a_paused_queue_has_no_next_task(shop):
+    queue(shop, 1)
+    shop.cli("queue", "pause")
+    assert states(shop) == {"1": "paused"}
+    shop.cli("queue", "resume")
+    assert states(shop) == {"1": "next"}
+
+
+def test_another_clone_sees_the_queue(shop):
+    shop.share()
+    other = shop.clone("other")
+    shop.cli("queue", "add", 1)
+    assert [row["task"] for row in other.cli_json("queue", "ls")] == ["1"]
+
+
+def test_a_damaged_ledger_leaves_the_queue_whole(shop):
+    queue(shop, 1)
+    shop.write(".git/aitboard/queue/ledger.json", '{"jobs": [3]}')
+    assert states(shop) == {"1": "next"}

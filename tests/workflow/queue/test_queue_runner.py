@@ -1,0 +1,140 @@
+from dataclasses import replace
+
+from aitboard.store.state.queue_ledger import LedgerFile
+from aitboard.workflow.agent.panes import ClaimReader
+from aitboard.workflow.agent.usage import Usage
+from support.queues import NO_BAD, Running, rows, run_until_empty, states, use_tests
+from support.shops import AUTH
+from support.waiting import wait_for
+
+UNATTENDED = {"headless": "true", "queue_lands": "true"}
+
+
+def queue(shop, *bodies, **profile):
+    """Queue a task for each body, from t2 on."""
+    for id, body in enumerate(bodies, 2):
+        shop.task(id, body=body)
+    shop.use_profile(**profile)
+    shop.cli("queue", "add", *range(2, len(bodies) + 2))
+
+
+def test_tasks_land_after_their_dependencies_and_failing_tests_go_back(any_shop, worker):
+    shop = any_shop
+    use_tests(shop)
+    queue(shop, "append notes two", "write notes BAD\nfix notes one", **UNATTENDED)
+    shop.cli("update", 2, "--deps", 3, "--commit")
+    run_until_empty(shop)
+    assert (worker.starts, shop.read("notes")) == (["3", "2"], "one\ntwo\n")
+    assert "notes:BAD" in worker.heard(3)
+    report = shop.cli_json("queue", "report")
+    assert [(row["task"], row["retries"]) for row in report["landed"]] == [("3", 1), ("2", 0)]
+    assert (shop.cli_json("queue", "ls"), shop.locks, shop.dirt) == ([], {}, "")
+
+
+def test_a_plan_waits_for_approval_and_passing_work_for_review_in_a_worktree(shop, worker):
+    use_tests(shop)
+    shop.go_stale()
+    shop.task(2, body="write two 2")
+    shop.use_profile(create_worktree="false")
+    shop.cli("queue", "add", 1, 2)
+    with Running(shop, agents=1) as running:
+        running.reaches(t1="plan_to_approve", t2="no_free_agent")
+        shop.cli("plan", "approve", 1, "--preflight", "continue")
+        running.reaches(t1="to_review", t2="plan_to_approve")
+    assert shop.worktree(1).root.is_dir()
+    assert (shop.status(1), shop.baseline(1)) == ("Implementing", shop.first)
+    assert "aitboard review 1" in shop.cli("queue", "report").stdout
+
+
+def test_tests_that_keep_failing_end_in_the_report_and_the_task_can_be_tried_again(shop, worker):
+    use_tests(shop)
+    queue(shop, "write two BAD", "write three 3", queue_retries=1, **UNATTENDED)
+    shop.cli("update", 3, "--deps", 2, "--commit")
+    run_until_empty(shop)
+    assert (states(shop), rows(shop)["2"].job.retries) == ({"2": "failed", "3": "dependency"}, 1)
+    report = shop.cli("queue", "report").stdout
+    assert "test_command exited with 1" in report
+    assert "two:BAD" in report
+    assert not (shop.root / "two").exists()
+    shop.worktree(2).commit("Mend it (t2)", {"two": "2\n"})
+    shop.cli("queue", "add", 2)
+    run_until_empty(shop)
+    assert states(shop) == {"2": "landed", "3": "landed"}
+
+
+def test_a_merge_conflict_goes_back_to_the_agent(shop, worker, tmp_path):
+    queue(shop, f"hold {tmp_path}/go\nappend {AUTH} mine", **UNATTENDED)
+    with Running(shop) as running:
+        running.reaches(t2="working")
+        with shop.project.writing():
+            shop.commit("Add a line", {AUTH: shop.read(AUTH) + "theirs\n"})
+        (tmp_path / "go").touch()
+        running.reaches(t2="landed")
+    assert shop.read(AUTH).endswith("mine\ntheirs\n")
+    assert AUTH in worker.heard(2)
+
+
+def test_an_agent_without_progress_is_stopped_and_its_work_kept(shop, worker, tmp_path):
+    queue(shop, f"write two 2\nhold {tmp_path}/never", **UNATTENDED)
+    with Running(shop) as running:
+        running.until((shop.worktree(2).root / "two").exists)
+        shop.profile(queue_stall_minutes=0.01, **UNATTENDED)
+        running.reaches(t2="failed")
+    assert "without progress" in rows(shop)["2"].detail
+    assert (shop.worktree(2).read("two"), shop.row(2).has_pane) == ("2\n", False)
+
+
+def test_an_agent_that_ends_without_saying_done_is_started_again_a_limited_number_of_times(shop, worker):
+    queue(shop, "quit", queue_retries=1, **UNATTENDED)
+    run_until_empty(shop)
+    assert worker.starts == ["2", "2"]
+    assert "ended without saying done" in rows(shop)["2"].detail
+
+
+def test_at_the_cost_limit_agents_are_stopped_and_no_task_starts(shop, worker, tmp_path, monkeypatch):
+    read = ClaimReader.read
+    monkeypatch.setattr(ClaimReader, "read", lambda *given: [replace(c, usage=Usage(cost=3)) for c in read(*given)])
+    queue(shop, f"hold {tmp_path}/never", "write three 3", queue_cost_limit=2.5, **UNATTENDED)
+    log = run_until_empty(shop, agents=1)
+    assert "cost limit of $2.50" in rows(shop)["2"].detail
+    assert (worker.starts, LedgerFile(shop.project).read().spent) == (["2"], 3)
+    assert "t3 task: waits, since this run has reached its cost limit" in log
+
+
+def test_the_resource_hook_parks_one_task_and_lets_another_start(shop, worker):
+    hook = '[ "$AIT_RESOURCE_ADMISSION_TASK_ID" = 3 ] || { echo "ADMISSION_REASON: no GPU"; exit 2; }'
+    use_tests(shop, resource_admission_command=hook)
+    queue(shop, "write two 2", "write three 3", **UNATTENDED)
+    run_until_empty(shop, agents=1)
+    assert (worker.starts, states(shop), rows(shop)["2"].detail) == (["3"], {"2": "parked", "3": "landed"}, "no GPU")
+
+
+def test_an_aborted_task_is_not_started_again(shop, worker):
+    queue(shop, "write two 2")
+    with Running(shop) as running:
+        running.reaches(t2="plan_to_approve")
+        shop.cli("abort", 2, "--yes")
+        running.reaches(t2="failed")
+    assert (worker.starts, shop.status(2)) == (["2"], "Ready")
+
+
+def test_a_run_needs_consent_to_the_commands_before_it_starts_anything(shop, worker):
+    shop.settings(test_command=NO_BAD)
+    queue(shop, "write two 2")
+    assert "--trust" in shop.refusal("run", "--until-empty")
+    assert worker.starts == []
+
+
+def test_a_detached_runner_is_the_only_one_and_waits_while_paused(shop, worker):
+    queue(shop, "write two 2")
+    shop.cli("queue", "pause")
+    shop.cli("run", "--detach", "--until-empty")
+    try:
+        assert "already has a runner" in shop.run("run", code=1).stderr
+        assert worker.starts == []
+        shop.cli("queue", "resume")
+        wait_for(lambda: states(shop) == {"2": "plan_to_approve"})
+    finally:
+        shop.cli("queue", "stop")
+    wait_for(lambda: LedgerFile(shop.project).read().runner.pid is None)
+    assert shop.row(2).has_pane

@@ -1,0 +1,163 @@
+"""Gathering the queue's facts and asking the scheduler, for the runner, `queue ls` and the board alike."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+from ...checks.admission.decide import is_compared, is_old
+from ...checks.admission.report import clash_text
+from ...checks.staleness.background import check_in_background
+from ...checks.staleness.report import headline
+from ...checks.staleness.result import StaleGrade
+from ...store.formats.backlog import Backlog, archived_paths
+from ...store.formats.ids import id_order
+from ...store.formats.task import Status, Task
+from ...store.snapshot import Snapshot
+from ...store.state.queue_entries import QueueEntries, QueueEntry
+from ...store.state.queue_ledger import Ending, Ledger, LedgerFile, QueueJob
+from ...store.state.reviews import CheckState, Reviews
+from ...store.state.runs import Phase
+from ..context import Context
+from .rows import HOLDS_AN_AGENT, SETTLED, Outlook, QueueRow, QueueState
+from .schedule import Startable, schedule
+
+_STATE_OF_PHASE = {
+    Phase.PLANNING: QueueState.PLANNING,
+    Phase.SUBMITTED: QueueState.PLAN_TO_APPROVE,
+    Phase.IMPLEMENTING: QueueState.WORKING,
+    Phase.IN_REVIEW: QueueState.IN_REVIEW,
+}
+
+
+@lru_cache(maxsize=1)
+def queue_entries(context: Context) -> QueueEntries:
+    """Return the same reader for the same context, since it parses the entries only when the branch has moved."""
+    return QueueEntries(context.locks.branch)
+
+
+def read_outlook(context: Context, snapshot: Snapshot, entries: Mapping[str, QueueEntry] | None = None) -> Outlook:
+    """Return what runs, what starts next and why each other task waits. Nothing is written."""
+    entries = queue_entries(context).read() if entries is None else entries
+    ledger = LedgerFile(context.project).read()
+    finished = finished_tasks(snapshot, {*entries, *ledger.jobs})
+    started = [job_row(snapshot, job, finished=job.task in finished) for job in ledger.jobs.values()]
+    held: list[QueueRow] = []
+    startable: list[Task] = []
+    for id in sorted(entries.keys() - ledger.jobs.keys() - finished, key=id_order):
+        if row := _held_row(snapshot, ledger, id):
+            held.append(row)
+        else:
+            startable.append(snapshot.backlog.tasks[id])
+    grades = check_in_background(context.code, snapshot, startable) if startable else {}
+    broken = {id: headline(result) for id, result in grades.items() if result.grade is StaleGrade.BROKEN}
+    held += [QueueRow(t.id, t.title, QueueState.BROKEN, detail=broken[t.id]) for t in startable if t.id in broken]
+    scheduled = _scheduled_rows(context, snapshot, ledger, started, [t for t in startable if t.id not in broken])
+    rows = (*(row for row in started if not (row.job and row.job.resuming)), *scheduled, *held)
+    return Outlook(rows, ledger, ledger.running, snapshot.profile.queue_cost_limit)
+
+
+def finished_tasks(snapshot: Snapshot, among: set[str]) -> set[str]:
+    """Return those of the tasks that are Done or archived."""
+    live = snapshot.backlog.tasks
+    gone = among - live.keys()
+    done = {id for id in among - gone if live[id].status is Status.DONE}
+    return done | (gone & archived_paths(snapshot.project).keys() if gone else set[str]())
+
+
+def over_cost_limit(snapshot: Snapshot, ledger: Ledger) -> bool:
+    limit = snapshot.profile.queue_cost_limit
+    return limit is not None and ledger.runner.pid is not None and ledger.spent >= limit
+
+
+def job_row(snapshot: Snapshot, job: QueueJob, *, finished: bool = False) -> QueueRow:
+    """Return where a started task stands. That is read from the task's own state, which others change too."""
+    run = snapshot.runs.get(job.task)
+    if finished or job.ending is Ending.LANDED:
+        state = QueueState.LANDED
+    elif job.ending is Ending.FAILED:
+        return QueueRow(job.task, job.title, QueueState.FAILED, detail=job.reason, job=job)
+    elif run is None:
+        state = QueueState.PLANNING
+    elif run.phase is not Phase.TO_REVIEW:
+        state = _STATE_OF_PHASE[run.phase]
+    elif (check := Reviews(snapshot.project).get(job.task).check) and check.state is CheckState.PASSED:
+        state = QueueState.LANDING if snapshot.profile.queue_lands else QueueState.TO_REVIEW
+    else:
+        state = QueueState.TESTING
+    return QueueRow(job.task, job.title, state, job=job)
+
+
+def _held_row(snapshot: Snapshot, ledger: Ledger, id: str) -> QueueRow | None:
+    """Return the row of a task that cannot start, whatever the scheduler would say."""
+    backlog = snapshot.backlog
+    task, lock = backlog.tasks.get(id), snapshot.locks.held.get(id)
+    if task is None:
+        problem = next((str(each) for each in backlog.problems if each.id == id), "")
+        return QueueRow(id, "", QueueState.NOT_READY, detail=problem or "its task file is not in this checkout")
+    row = QueueRow(id, task.title, QueueState.NOT_READY)
+    if id in snapshot.in_flight:
+        return replace(row, state=QueueState.TAKEN, detail=lock.holder if lock else task.assigned_to)
+    if task.status is not Status.READY:
+        return replace(row, detail=f"it is {task.status}")
+    if waits := (*backlog.waits_on(task), *(child.id for child in backlog.open_children(id))):
+        return replace(row, state=QueueState.DEPENDENCY, waits_on=waits)
+    if id in ledger.parked:
+        return replace(row, state=QueueState.PARKED, detail=ledger.parked[id])
+    if id in ledger.refused:
+        return replace(row, state=QueueState.REFUSED, detail=ledger.refused[id])
+    return None
+
+
+def _scheduled_rows(
+    context: Context, snapshot: Snapshot, ledger: Ledger, started: list[QueueRow], tasks: list[Task]
+) -> list[QueueRow]:
+    resuming = [row for row in started if row.job and row.job.resuming]
+    free = max(0, ledger.agents - sum(row.state in HOLDS_AN_AGENT for row in started if row not in resuming))
+    waiting = QueueState.NO_FREE_AGENT
+    if ledger.paused or over_cost_limit(snapshot, ledger):
+        free, waiting = 0, QueueState.PAUSED if ledger.paused else QueueState.COST_LIMIT
+    rows = [replace(row, state=QueueState.NEXT if place < free else waiting) for place, row in enumerate(resuming)]
+    if not tasks:
+        return rows
+    survey = context.admission.survey(snapshot)
+    in_flight = [r.task for r in survey.flight.rivals if is_compared(r) and not is_old(r, survey.flight.now)]
+    unblocks = _unblocked_counts(snapshot.backlog, tasks)
+    chosen = schedule(
+        [Startable(task, unblocks[task.id], ledger.overtaken.get(task.id, 0)) for task in tasks],
+        in_flight,
+        max(0, free - len(resuming)),
+        survey.clash,
+        resting=[row.task for row in started if row.state in SETTLED],
+    )
+
+    def row(id: str, state: QueueState, *others: str, detail: str = "") -> QueueRow:
+        return QueueRow(id, snapshot.backlog.tasks[id].title, state, others, detail, unblocks[id])
+
+    return [
+        *rows,
+        *(row(id, QueueState.NEXT) for id in chosen.start),
+        *(row(id, waiting) for id in chosen.later),
+        *(row(id, QueueState.YIELDING, other) for id, other in chosen.yields.items()),
+        *(
+            row(id, QueueState.CLASH, other, detail=clash_text(survey.clash(id, other)))
+            for id, other in chosen.clashes.items()
+        ),
+    ]
+
+
+def _unblocked_counts(backlog: Backlog, tasks: list[Task]) -> dict[str, int]:
+    """Count, for each task, the live tasks that wait on it directly or through others."""
+    dependents: dict[str, list[str]] = {}
+    for task in backlog.tasks.values():
+        for id in backlog.waits_on(task):
+            dependents.setdefault(id, []).append(task.id)
+
+    def reach(start: str) -> int:
+        seen, pending = {start}, [start]
+        while pending:
+            new = set(dependents.get(pending.pop(), ())) - seen
+            seen |= new
+            pending += new
+        return len(seen) - 1
+
+    return {task.id: reach(task.id) for task in tasks}

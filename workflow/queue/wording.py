@@ -1,0 +1,171 @@
+"""The queue in words: each task's line, the listing, and the page to read on coming back."""
+
+import time
+from collections.abc import Sequence
+
+from ...store.clock import span, stamp
+from ...store.formats.profiles import Profile
+from ...store.styled_text import BLANK, Line, Span, Tone, line, muted, task_names
+from ...store.text import count
+from .control import Queued, Unqueued
+from .rows import Outlook, QueueRow, QueueState
+
+_OUTPUT_SHOWN = 5
+_SAYS: dict[QueueState, tuple[str, Tone]] = {
+    QueueState.PLANNING: ("planning", Tone.ACCENT),
+    QueueState.PLAN_TO_APPROVE: ("its plan waits for approval", Tone.WARN),
+    QueueState.WORKING: ("implementing", Tone.ACCENT),
+    QueueState.TESTING: ("done, and being tested", Tone.ACCENT),
+    QueueState.LANDING: ("passed, and about to land", Tone.ACCENT),
+    QueueState.TO_REVIEW: ("its work waits for review", Tone.WARN),
+    QueueState.IN_REVIEW: ("its pull request is open", Tone.WARN),
+    QueueState.LANDED: ("landed", Tone.GOOD),
+    QueueState.FAILED: ("{detail}", Tone.BAD),
+    QueueState.NEXT: ("starts next", Tone.GOOD),
+    QueueState.NO_FREE_AGENT: ("waits for a free agent", Tone.MUTED),
+    QueueState.PAUSED: ("waits, since the queue is paused", Tone.MUTED),
+    QueueState.COST_LIMIT: ("waits, since this run has reached its cost limit", Tone.WARN),
+    QueueState.DEPENDENCY: ("waits for {others} to land", Tone.MUTED),
+    QueueState.CLASH: ("would likely clash: {detail}", Tone.PLAIN),
+    QueueState.YIELDING: ("stands back for {others}, which has waited longer and would clash", Tone.MUTED),
+    QueueState.PARKED: ("parked by the resource hook: {detail}", Tone.WARN),
+    QueueState.REFUSED: ("could not be started: {detail}", Tone.BAD),
+    QueueState.BROKEN: ("held back, since it is graded broken: {detail}", Tone.WARN),
+    QueueState.NOT_READY: ("not Ready: {detail}", Tone.WARN),
+    QueueState.TAKEN: ("in flight outside this runner: {detail}", Tone.MUTED),
+}
+_COMMANDS = {
+    QueueState.PLAN_TO_APPROVE: "aitboard plan approve {task}",
+    QueueState.TO_REVIEW: "aitboard review {task}",
+    QueueState.BROKEN: "aitboard triage {task}",
+    QueueState.FAILED: "aitboard queue add {task} tries again",
+}
+WAITS_FOR_YOU = (
+    QueueState.PLAN_TO_APPROVE,
+    QueueState.TO_REVIEW,
+    QueueState.IN_REVIEW,
+    QueueState.BROKEN,
+    QueueState.NOT_READY,
+)
+FAILED = (QueueState.FAILED, QueueState.REFUSED)
+RUNNING = (QueueState.PLANNING, QueueState.WORKING, QueueState.TESTING, QueueState.LANDING)
+_GROUPED = (*WAITS_FOR_YOU, *FAILED, *RUNNING, QueueState.LANDED)
+STILL_QUEUED = tuple(state for state in QueueState if state not in _GROUPED)
+_Groups = Sequence[tuple[str, Sequence[QueueState]]]
+LISTING: _Groups = (
+    ("Waits for you", WAITS_FOR_YOU),
+    ("Failed", FAILED),
+    ("Running", RUNNING),
+    ("Next", (QueueState.NEXT,)),
+    ("Waiting", tuple(state for state in STILL_QUEUED if state is not QueueState.NEXT)),
+)
+LANDED: _Groups = (("Landed", (QueueState.LANDED,)),)
+_REPORT: _Groups = (*LANDED, *LISTING[:3], ("Still queued", STILL_QUEUED))
+
+
+def reason(row: QueueRow) -> str:
+    """Say what the task is doing, or why it waits."""
+    return _SAYS[row.state][0].format(detail=row.detail, others=task_names(row.waits_on))
+
+
+def _asides(row: QueueRow) -> list[str]:
+    asides = [f"unblocks {count(row.unblocks, 'task')}"] if row.unblocks else []
+    if job := row.job:
+        if row.state in RUNNING or job.ended_at:
+            asides.append(span((job.ended_at if job.ending else time.time()) - job.started_at))
+        asides += [f"sent back {count(job.retries, 'time')}"] if job.retries else []
+        asides += [] if job.cost is None else [f"${job.cost:.2f}"]
+    return asides
+
+
+def runner_spans(outlook: Outlook) -> list[Span]:
+    """Say whether a runner runs, and what the run has cost."""
+    ledger = outlook.ledger
+    if outlook.running:
+        spans: list[Span] = [(f"running with up to {count(ledger.agents, 'agent')}", Tone.GOOD)]
+    else:
+        spans = [("its runner was cut off", Tone.BAD) if ledger.runner.pid else ("no runner", Tone.MUTED)]
+    spans += [(" · paused", Tone.WARN)] if ledger.paused else []
+    limit = "" if outlook.cost_limit is None else f" of ${outlook.cost_limit:.2f}"
+    if any(job.cost is not None for job in ledger.jobs.values()):
+        spans.append((f" · ${ledger.spent:.2f}{limit} spent", Tone.PLAIN))
+    elif limit and ledger.jobs:
+        spans.append((" · no agent has reported a cost, so the cost limit cannot hold", Tone.WARN))
+    return spans
+
+
+def trouble_lines(outlook: Outlook) -> list[Line]:
+    ledger = outlook.ledger
+    texts = [ledger.trouble] if ledger.trouble else []
+    if ledger.unpushed and (ledger.trouble or not outlook.running):
+        texts.append("Work that has landed here may not be on the remote yet. The next run pushes it.")
+    return [line((text, Tone.BAD)) for text in texts]
+
+
+def grouped_lines(outlook: Outlook, groups: _Groups, *, commands: bool = True, title_width: int = 32) -> list[Line]:
+    """List the rows under a heading for each group. The target of a row's line is its task's id."""
+    id_width = max((len(row.task) for row in outlook.rows), default=0)
+    title_width = min(title_width, max((len(row.title) for row in outlook.rows), default=0))
+    lines: list[Line] = []
+    for title, states in groups:
+        rows = [row for row in outlook.rows if row.state in states]
+        lines += [BLANK, line((title, Tone.STRONG), (f" {len(rows)}", Tone.MUTED))] if rows else []
+        for row in rows:
+            name = row.title if len(row.title) <= title_width else f"{row.title[: title_width - 1]}…"
+            asides = _asides(row)
+            asides += [_COMMANDS[row.state].format(task=row.task)] if commands and row.state in _COMMANDS else []
+            spans: list[Span] = [
+                (f"t{row.task:<{id_width}}  ", Tone.ACCENT),
+                (f"{name:<{title_width}}  ", Tone.PLAIN),
+                (reason(row), _SAYS[row.state][1]),
+                ("".join(f" · {aside}" for aside in asides), Tone.MUTED),
+            ]
+            lines.append(line(*spans, indent=2, target=row.task))
+            if row.job and row.state is QueueState.FAILED:
+                lines += [muted(f"│ {text}", id_width + 5) for text in row.job.output[-_OUTPUT_SHOWN:]]
+    return lines
+
+
+def listing_lines(outlook: Outlook) -> list[Line]:
+    rows = grouped_lines(outlook, LISTING) or [muted("The queue is empty: `aitboard queue add ID...` fills it.")]
+    return [line(("Queue: ", Tone.STRONG), *runner_spans(outlook)), *trouble_lines(outlook), *rows]
+
+
+def report_lines(outlook: Outlook) -> list[Line]:
+    since = f" since {stamp(outlook.ledger.started_at)}" if outlook.ledger.started_at else ""
+    rows = grouped_lines(outlook, _REPORT) or [muted("Nothing has been queued.")]
+    return [line((f"Queue{since}: ", Tone.STRONG), *runner_spans(outlook)), *trouble_lines(outlook), *rows]
+
+
+def queued_text(queued: Queued, how_to_run: str) -> str:
+    parts = [f"Queued {task_names(queued.added, 12)}."] if queued.added else []
+    parts += [f"In the queue already: {task_names(queued.already, 12)}."] if queued.already else []
+    return " ".join([*parts, *([] if queued.runner_running else [how_to_run])])
+
+
+def unqueued_text(unqueued: Unqueued) -> str:
+    text = f"Took {task_names(unqueued.removed, 12)} off the queue."
+    return (
+        f"{text} Still in flight, and now up to you: {task_names(unqueued.in_flight)}." if unqueued.in_flight else text
+    )
+
+
+def paused_text(paused: bool) -> str:
+    return "The queue is paused: no new task starts until it is resumed." if paused else "The queue goes on."
+
+
+def stopped_text(was_running: bool) -> str:
+    return "The runner stops after its current step. Its agents go on." if was_running else "No runner is running here."
+
+
+def run_terms(profile: Profile) -> list[Line]:
+    """Say what a run under this profile does without asking."""
+    limits = [f"{span(profile.queue_stall)} without progress"] if profile.queue_stall else []
+    limits += [] if profile.queue_cost_limit is None else [f"${profile.queue_cost_limit:.2f} in all"]
+    terms = [
+        "Plans are approved without you." if profile.headless else "Each plan waits for your approval.",
+        "Work that passes its tests is landed." if profile.queue_lands else "Work that passes waits for your review.",
+        f"A failure goes back to the agent up to {count(profile.queue_retries, 'time')}.",
+        *([f"An agent is stopped after {' or at '.join(limits)}."] if limits else []),
+    ]
+    return [muted(f"Under the profile {profile.name}:"), *(line("• ", term) for term in terms)]
