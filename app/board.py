@@ -28,6 +28,8 @@ _AGEING_SECONDS = 0.5
 
 
 class BoardApp(ScreenHost, inherit_bindings=False):
+    """The app ties the screens to the state that the monitor keeps, and passes keys on in order."""
+
     TITLE = "aitboard"
     CSS_PATH = stylesheet("board")
     ENABLE_COMMAND_PALETTE = False  # The board has its own, which takes keys and clicks at any speed.
@@ -116,7 +118,7 @@ class BoardApp(ScreenHost, inherit_bindings=False):
         self.follow_state()
 
     def _age_messages(self) -> None:
-        """Time behind a dialog does not count, since they may not be in sight."""
+        """Let messages expire. Time behind a dialog does not count, since they may be out of sight."""
         before = self.messages.current()
         self.messages.age(_AGEING_SECONDS if isinstance(self.screen, Page) else 0)
         if self.messages.current() != before:

@@ -24,7 +24,7 @@ def action_function(name: str) -> Callable[..., object]:
 
 
 class BoardController:
-    """The object that every action is given. It reaches the actions by name only, so they may all import it."""
+    """Every action is given this object. It reaches the actions by name only, so they may all import it."""
 
     def __init__(self, app: BoardShell) -> None:
         self.app = app

@@ -31,12 +31,18 @@ def help_lines(names: KeyNames, first: str) -> list[Line]:
     def row(name: Span, text: str, width: int = 15) -> Line:
         return line((f"{name[0]:<{width}} ", name[1]), text, indent=1)
 
-    lines: list[Line] = []
-    for title in sorted(GROUPS, key=lambda title: title != first):
-        keys = (
+    def keys(title: str) -> list[Line]:
+        rows = (
             row((names.written(each.id or "", 2) or "palette", Tone.ACCENT), each.tooltip) for each in GROUPS[title]
         )
-        lines += [*heading(title), *keys]
-    lines += [*heading("What a card says"), *(row(name, text, 24) for name, text in _LEGEND.items())]
-    lines += [*heading("The filter"), *(row((name, Tone.ACCENT), text) for name, text in _FILTER.items())]
-    return lines[1:]
+        return [*heading(title), *rows]
+
+    leading, *others = sorted(GROUPS, key=lambda title: title != first)
+    return [
+        *keys(leading)[1:],
+        *heading("What a card says"),
+        *(row(name, text, 24) for name, text in _LEGEND.items()),
+        *(text for title in others for text in keys(title)),
+        *heading("The filter"),
+        *(row((name, Tone.ACCENT), text) for name, text in _FILTER.items()),
+    ]

@@ -20,7 +20,7 @@ _LINES_IN_A_MESSAGE = 10
 
 
 class ModalAsker:
-    """A job's way to the user. It is called on the job's thread."""
+    """A job reaches the user through this, from its own thread. Questions become dialogs."""
 
     def __init__(self, app: BoardShell, name: str, task: str) -> None:
         self._app, self._task = app, task
@@ -52,7 +52,7 @@ class ModalAsker:
 
     @contextmanager
     def step_aside(self) -> Generator[None]:
-        """The event loop stands still meanwhile, so nothing draws, and no error can leave the screen suspended."""
+        """Give the terminal to another program. The event loop waits, so no error can leave the screen suspended."""
         aside, back = threading.Event(), threading.Event()
 
         def hold() -> None:
@@ -70,6 +70,8 @@ class ModalAsker:
 
 
 class Jobs:
+    """This runs workflows on threads, and shows their progress, results and errors."""
+
     def __init__(self, app: BoardShell, reread: Callable[[], None]) -> None:
         self._app, self._reread = app, reread
         self._running: dict[str, ModalAsker] = {}
@@ -111,7 +113,7 @@ class Jobs:
         )
 
     def may_quit(self) -> bool:
-        """The first request waits for the jobs that are running; a second does not."""
+        """Return whether the board may quit now. A first request waits for running jobs, and a second does not."""
         if not self.doing or self._quitting:
             return True
         self._quitting = True

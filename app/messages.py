@@ -19,6 +19,8 @@ class _Message:
 
 
 class Messages:
+    """This keeps the latest messages, and knows which of them are still to be shown."""
+
     def __init__(self) -> None:
         self._all: deque[_Message] = deque(maxlen=_KEPT)
 

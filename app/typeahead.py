@@ -22,6 +22,8 @@ def _is_a_box(widget: Widget) -> bool:
 
 
 class TypeAhead:
+    """This delivers keys and pasted text, each only after the box with the focus has acted on the one before."""
+
     def __init__(self, app: App[None], deliver: Callable[[events.Event], Awaitable[None]]) -> None:
         self._app, self._deliver = app, deliver
         self._waiting: deque[events.Key | events.Paste] = deque()
@@ -40,7 +42,7 @@ class TypeAhead:
                 self._app.run_worker(self._wait_for(focused))
 
     async def _wait_for(self, box: Widget) -> None:
-        """One trip up follows the key, and a second follows the message that its action posts."""
+        """Hold keys back for two trips from the box up to the app: the key's, and that of its action's message."""
         for node in 2 * box.ancestors_with_self:
             reached = asyncio.Event()
             if node.call_later(reached.set):

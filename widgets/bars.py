@@ -11,7 +11,7 @@ from .paint import Spans, fit, paint_of, width_of
 
 
 class Bar(Widget):
-    """Text on the left, cut short to leave room for the text on the right."""
+    """A bar has text on the left, which is cut short to leave room for its text on the right."""
 
     ALLOW_SELECT = False
     BACKGROUND = "background"
@@ -39,13 +39,13 @@ class TopBar(Bar):
 
 
 class KeyBar(Bar):
-    """As many keys as fit; the last two, which lead to help and out, always stay. A click presses one."""
+    """This bar shows as many keys as fit, and always the last two, which lead to help and out. A click presses one."""
 
     BACKGROUND = "surface"
     _keys: Sequence[tuple[str, str, str]] = ()
 
     def show_keys(self, keys: Sequence[tuple[str, str, str]]) -> None:
-        """Each is a key's name, how it is written, and what it does."""
+        """Show these keys. Each is given as its name, how it is written, and what it does."""
         if keys != self._keys:
             self._keys = keys
             self.refresh()

@@ -28,7 +28,7 @@ def blank_row(paint: Paint, width: int, active: bool) -> Strip:
 
 @lru_cache(maxsize=2048)
 def card_rows(card: Card, width: int, nested: bool, title_rows: int) -> tuple[Spans, ...]:
-    """The text of a card in a lane of this width."""
+    """Return the rows of a card's text in a lane of this width."""
     room = width - 4 - 2 * nested
     title = wrap((card.name, (f" {card.title}", Tone.PLAIN)), room)
     if len(title) > title_rows:
@@ -46,7 +46,7 @@ def card_rows(card: Card, width: int, nested: bool, title_rows: int) -> tuple[Sp
 
 
 def _packed(facts: tuple[Span, ...], room: int) -> list[Spans]:
-    """A fact that does not fit goes on the next row: a verdict is never cut short."""
+    """Put facts on as few rows as they fit. A fact is wrapped rather than cut short."""
     rows: list[list[Span]] = [[]]
     for fact in facts:
         if rows[-1] and width_of(joined([*rows[-1], fact])) > room:

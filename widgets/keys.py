@@ -4,7 +4,7 @@ from textual.binding import Binding, BindingType
 
 
 def key(keys: str, id: str, label: str, tooltip: str, *, action: str = "", after_text: bool = False) -> Binding:
-    """A binding whose action has the id's name, unless another is given.
+    """Return a binding whose action has the id's name, unless another is given.
 
     It has priority, so it acts before the next key is read, and keys typed ahead reach the box that it opens.
     One that comes `after_text` waits its turn behind the letters on their way to a box.

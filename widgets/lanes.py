@@ -23,13 +23,15 @@ _ROOMY_HEIGHT = 30
 
 @dataclass(slots=True)
 class _Place:
-    """Where a lane is scrolled to, and which of its cards has the cursor."""
+    """This says where a lane is scrolled to, and which of its cards has the cursor."""
 
     top: int = 0
     cursor: int = 0
 
 
 class LanesView(Widget, can_focus=True):
+    """This widget draws the lanes side by side, and asks `card_of` only for the cards in view."""
+
     ALLOW_SELECT = False
     BINDINGS = bindings(*VERTICAL, *SIDEWAYS)
 
@@ -60,7 +62,7 @@ class LanesView(Widget, can_focus=True):
 
     @property
     def near(self) -> list[str]:
-        """The selected card, then those that one key press reaches."""
+        """These are the keys of the selected card, and then of those that a key press or two reach."""
         around = ((0, 0), (0, 1), (0, -1), (0, 2), (1, 0), (-1, 0))
         return [key for lane, step in around if (key := self._key_at(self._lane + lane, step))]
 
@@ -70,7 +72,7 @@ class LanesView(Widget, can_focus=True):
 
     @property
     def nested(self) -> frozenset[str]:
-        """The cards of the current lane that stand under their parent."""
+        """These are the cards of the current lane that stand under their parent."""
         return self.lanes[self._lane].nested if self.lanes else frozenset()
 
     def _place(self, lane: Lane) -> _Place:
@@ -84,7 +86,7 @@ class LanesView(Widget, can_focus=True):
         return lane.keys[index] if 0 <= index < len(lane.keys) else None
 
     def show(self, lanes: Sequence[Lane], instead: Sequence[Line] = (), *, keep_place: bool = True) -> None:
-        """The selection follows its card to wherever that now is. With no card at all, `instead` is shown."""
+        """Show these lanes, or `instead` if they have no card. The selection follows its card to its new place."""
         selected, old = self.selected, {lane.id: lane for lane in self.lanes}
         current = self.lanes[self._lane].id if self.lanes else ""
         for lane in lanes:
@@ -205,7 +207,7 @@ class LanesView(Widget, can_focus=True):
         return [*bar, *zip(*columns, strict=True)]
 
     def _lane_bar(self, width: int) -> Strip:
-        """Every lane's name and size, since not all are in view."""
+        """Return a row with every lane's name and size, for when not all lanes are in view."""
         tabs: list[Spans] = [
             ((f"[{lane.title} {lane.size}]", Tone.STRONG),)
             if number == self._lane
@@ -232,7 +234,7 @@ class LanesView(Widget, can_focus=True):
             return card_rows(self._card_of(key), width, key in lane.nested, 1 + gap)
 
         def highest_top(last: int) -> int:
-            """The first card, when the view ends with this one."""
+            """Return the first card of a view that ends with this one."""
             used = len(text(last))
             while last > 0 and (used := used + gap + len(text(last - 1))) <= room:
                 last -= 1

@@ -21,6 +21,8 @@ _REACH = 6  # The cursor jumps to a target this far out of view; for a further o
 
 
 class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
+    """This widget shows lines, and posts `Opened` when Enter is pressed on one that has a target."""
+
     ALLOW_SELECT = False
     BINDINGS = bindings(*VERTICAL, OPEN)
 
@@ -84,7 +86,7 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
         return wrap(spans, width - 1, line.indent + (lead.end() if lead else 0)) if self._wraps else [spans]
 
     def height_at(self, width: int) -> int:
-        """The rows that it would need inside a frame this wide."""
+        """Return the number of rows that the lines need inside a frame of this width."""
         if width - _SCROLLBAR == self._laid_out_for:
             return len(self._rows)
         return sum(len(self._rows_of(line, width - _SCROLLBAR)) for line in self.lines)

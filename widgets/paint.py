@@ -34,7 +34,7 @@ def _drawn(text: str) -> str:
 
 
 class Paint:
-    """A theme's styles, on one of its backgrounds."""
+    """This holds a theme's style for each tone, on one of the theme's backgrounds."""
 
     def __init__(self, theme_name: str, background: str) -> None:
         theme = THEMES.get(theme_name, DARK)
@@ -52,7 +52,7 @@ class Paint:
         return [Segment(_drawn(text), self.tones[tone]) for text, tone in spans if text]
 
     def strip(self, spans: Iterable[Span], width: int) -> Strip:
-        """Exactly `width` cells, ending in … if the text was longer."""
+        """Return exactly `width` cells, which end in … if the text was longer."""
         return Strip(self.segments(fit(spans, width))).adjust_cell_length(width, self.base)
 
 
@@ -64,7 +64,7 @@ def paint_of(widget: Widget, background: str = "background") -> Paint:
 
 
 def content(*spans: Span) -> Content:
-    """For Textual's own widgets, which would take a plain string for markup."""
+    """Return spans in the form for Textual's own widgets, which would take a plain string for markup."""
     return Content.assemble(*((_drawn(text), _VARIABLES[tone]) for text, tone in spans))
 
 
@@ -91,7 +91,7 @@ def fit(spans: Iterable[Span], width: int) -> Spans:
 
 
 def wrap(spans: Sequence[Span], width: int, hang: int = 0) -> list[Spans]:
-    """Rows of at most `width` cells, broken at spaces where possible. All but the first start `hang` cells in."""
+    """Return rows of at most `width` cells, broken at spaces if possible. All but the first start `hang` cells in."""
     if width_of(spans) <= width:
         return [tuple(spans)]
     width = max(width, 4)
@@ -115,12 +115,12 @@ def wrap(spans: Sequence[Span], width: int, hang: int = 0) -> list[Spans]:
 
 
 def _append(row: list[Span], text: str, tone: Tone) -> None:
-    """Neighbours of one tone are joined, since drawing costs time for each span."""
+    """Add text to a row. It joins a neighbour of the same tone, since each span costs time to draw."""
     if row and row[-1][1] is tone:
         text = row.pop()[0] + text
     row.append((text, tone))
 
 
 def _pieces(word: str, width: int) -> list[str]:
-    """A word that is longer than a row is most often a path, and breaks best between its parts."""
+    """Break a word that is longer than a row. It is most often a path, so it breaks between its parts."""
     return [piece for part in re.findall(r"[^/_]*[/_]|[^/_]+", word) for piece in chop_cells(part, width)]

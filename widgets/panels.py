@@ -58,7 +58,7 @@ def share_rows(rows: int, needs: Sequence[int], firsts: Sequence[int], order: Se
 
 
 class Panels(Vertical):
-    """The selected task's description, and its two checks. A check that found nothing gives way to the description."""
+    """These show the selected task's description and its two checks. A check that found nothing gets few rows."""
 
     def __init__(self) -> None:
         super().__init__(id="panels")
@@ -98,6 +98,7 @@ class Panels(Vertical):
             needs = [view.height_at(width - _FRAME) + _FRAME for view in self.views]
             firsts = [height // 3 if alert else _QUIET_ROWS for alert in (*self._alerts, False)]
             focused = [number for number, view in enumerate(self.views) if view.has_focus]
+            firsts = [min(_QUIET_ROWS, height // 5)] * len(firsts) if focused else firsts
             for view, rows in zip(self._checks, share_rows(height, needs, firsts, [*focused, 2, 0, 1]), strict=False):
                 view.styles.height = rows
 
@@ -108,7 +109,7 @@ class Panels(Vertical):
 
 
 class Summary(Widget):
-    """The selected task's title and the start of its description, and a line for each check."""
+    """This shows the selected task's title, the start of its description, and a line for each check."""
 
     ALLOW_SELECT = False
     _rows: tuple[Spans, ...] = ()

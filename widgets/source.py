@@ -21,7 +21,7 @@ _SIDEWAYS_CELLS = 16
 
 
 def highlighted(path: str, text: str, *, dark: bool) -> Sequence[Text]:
-    """One text for each line. It is slow on a large file, so it belongs off the event loop."""
+    """Return a coloured text for each line. This is slow on a large file, so call it off the event loop."""
     code = "\n".join(visible_lines(text))
     lexer = Syntax.guess_lexer(path, code[:2000]) if len(code) <= _MOST_HIGHLIGHTED else "text"
     syntax = Syntax(code, lexer, theme="github-dark" if dark else "friendly", background_color="default")
@@ -29,6 +29,8 @@ def highlighted(path: str, text: str, *, dark: bool) -> Sequence[Text]:
 
 
 class SourceView(ScrollView, can_focus=True, inherit_bindings=False):
+    """This widget shows numbered lines of code, of which a range can be selected."""
+
     ALLOW_SELECT = False
     BINDINGS = bindings(*VERTICAL, *SIDEWAYS, *SELECTING)
 
@@ -40,7 +42,7 @@ class SourceView(ScrollView, can_focus=True, inherit_bindings=False):
 
     @property
     def selected_lines(self) -> tuple[int, int]:
-        """The first and the last, counted from 1."""
+        """These are the numbers of the first and the last selected line, counted from 1."""
         ends = self._cursor, self._cursor if self._anchor is None else self._anchor
         return min(ends) + 1, max(ends) + 1
 

@@ -97,7 +97,7 @@ def all_conclusions(controller: BoardController) -> None:
 
 
 def follow_link(controller: BoardController, target: object, key: str | None) -> None:
-    """Enter on a row. `key` is the task that the row is about."""
+    """Open what the row under the cursor points at. `key` is the task that the row is about."""
     tasks = controller.snapshot.backlog.tasks
     if isinstance(target, Evidence):
         _evidence(controller, target, tasks.get(key or ""))

@@ -22,7 +22,7 @@ def _is_a_key(name: str) -> bool:
 
 
 class KeyNames:
-    """The keys as the user has mapped them."""
+    """This holds the keys as the user has mapped them, and the mistakes in that map."""
 
     def __init__(self, keymap: Mapping[str, str]) -> None:
         self.keymap = {id: keys for id, keys in keymap.items() if id in BY_ID and keys}

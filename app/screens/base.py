@@ -16,7 +16,7 @@ _WIDE_FROM, _TALL_FROM = 116, 36
 
 
 class ScreenHost(BoardShell):
-    """The app as its screens see it. The controller is None until it has loaded, just after the first frame."""
+    """This is the app as its screens see it. The controller is None until just after the first frame."""
 
     controller: "BoardController | None" = None
 
@@ -26,6 +26,8 @@ class ScreenHost(BoardShell):
 
 
 class AppScreen(Screen[_Answer], inherit_bindings=False):
+    """Every screen has a key bar, and the classes `-narrow` and `-tall` for its stylesheet."""
+
     AUTO_FOCUS = ""
 
     def __init__(self) -> None:

@@ -28,6 +28,8 @@ from .page import Page
 
 
 class BoardScreen(Page):
+    """This is the first screen. It keeps the view, the filter, the folds and the marks."""
+
     BINDINGS = screen_bindings(BOARD_KEYS)
     help_group = BOARD_KEYS.title
 
@@ -59,7 +61,7 @@ class BoardScreen(Page):
 
     @property
     def marked(self) -> Sequence[str]:
-        """The marked cards that are in the lanes. One that a filter or a fold hides is not changed unseen."""
+        """These are the marked cards in the lanes. One that a filter or a fold hides is not changed unseen."""
         return [key for lane in self.lanes.lanes for key in lane.keys if key in self._marks] if self._marks else ()
 
     def _card(self, key: str) -> Card:
@@ -218,6 +220,7 @@ class BoardScreen(Page):
 
     def _focus(self, widget: Widget) -> None:
         self._body.set_class(widget in self.panels.views, "-panels")
+        self._summary.set_class(widget in self.panels.views, "-replaced")
         self._search.set_class(widget is self._box or bool(self._box.value), "-shown")
         self.set_focus(widget)
         self.call_later(self.follow)

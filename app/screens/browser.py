@@ -33,6 +33,8 @@ class _Opened:
 
 
 class BrowserScreen(Page):
+    """This page lists the committed files that match a search, and shows the chosen one."""
+
     BINDINGS = bindings(BACK, NEXT_PART, *BROWSER)
     help_group = "The code browser"
 

@@ -23,6 +23,8 @@ _WIDTH = 96  # Of the narrower frame in the stylesheet.
 
 
 class Dialog(AppScreen[str | None], ModalScreen[str | None]):
+    """A dialog lies over a page until it has an answer, which is None if it was cancelled."""
+
     BINDINGS = bindings(DIALOG[0], LEAVE)
 
     def frame(self, title: str, *parts: Widget, classes: str = "") -> Widget:
@@ -41,6 +43,8 @@ class Dialog(AppScreen[str | None], ModalScreen[str | None]):
 
 
 class QuestionDialog(Dialog):
+    """This dialog shows a question with numbered answers, and returns the id of the chosen one."""
+
     BINDINGS = bindings(
         *DIALOG[1:], NEXT_PART, *(Binding(str(number), f"answer({number})", priority=True) for number in range(1, 10))
     )
@@ -61,7 +65,7 @@ class QuestionDialog(Dialog):
         self.on_resize()
 
     def on_resize(self) -> None:
-        """The answers always show; the text gets the rest of the height, and scrolls."""
+        """Keep the answers in view. The text gets the rest of the height, and scrolls."""
         self.fit_size()
         width, height = self.board.size
         rows = self._choices.height_at(min(width, _WIDTH) - 2)
@@ -127,13 +131,15 @@ def _choice_lines(choices: Sequence[Choice]) -> list[Line]:
 
 
 def error_dialog(doing: str, cause: str, more: Sequence[Line]) -> QuestionDialog:
-    """As on a terminal, the output comes first, and its end is in view with the cause."""
+    """Return a dialog for a failure. As on a terminal, the output comes first and the cause last."""
     lines = [*more, line((f"{cause.removesuffix('.')}.", Tone.STRONG if more else Tone.PLAIN))]
     question = Question(Topic.MENU, f"{doing}: not done", lines, [Choice(NO, "Close")])
     return QuestionDialog(question, classes="-error", from_end=bool(more))
 
 
 class PromptDialog(Dialog):
+    """This dialog asks for one line of text."""
+
     def __init__(self, title: str, hint: str, text: str = "") -> None:
         super().__init__()
         self._title_text, self._hint = title, LinesView([muted(hint)])
@@ -153,7 +159,7 @@ class PromptDialog(Dialog):
 
 
 class FieldsDialog(Dialog):
-    """A few labelled boxes. Enter gives their texts to `submit`, which closes the dialog once they are accepted."""
+    """This dialog has a few labelled boxes. Enter calls `submit`, which closes it if their texts are accepted."""
 
     BINDINGS = bindings(Binding("tab", "app.focus_next"), Binding("shift+tab", "app.focus_previous"))
 
@@ -176,7 +182,7 @@ class FieldsDialog(Dialog):
 
 
 class _MessageBox(TextArea):
-    """A text area that leaves Enter to its dialog."""
+    """This text area leaves Enter to its dialog."""
 
     async def _on_key(self, event: events.Key) -> None:
         if event.key == "enter":
@@ -184,7 +190,7 @@ class _MessageBox(TextArea):
 
 
 class TextDialog(Dialog):
-    """Asks for a message of any number of lines. Pasted text keeps them all, and only a typed Enter sends it."""
+    """This dialog asks for a message. Pasted text keeps all its lines, and only a typed Enter finishes it."""
 
     BINDINGS = bindings(*MESSAGE)
 

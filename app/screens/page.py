@@ -13,12 +13,16 @@ from ...store.text import count
 from ...widgets.bars import TopBar
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
-from ...widgets.paint import joined
+from ...widgets.paint import joined, width_of
 from ..keys import HELP
 from .base import AppScreen
 
+_TITLE_WIDTH = 40
+
 
 class Page(AppScreen[None]):
+    """A page fills the terminal. A subclass supplies its parts, its title, and the keys that it offers."""
+
     BINDINGS = bindings(HELP)
     help_group: ClassVar[str] = ""
 
@@ -29,12 +33,12 @@ class Page(AppScreen[None]):
 
     @property
     def subject(self) -> str | None:
-        """The key of the card that task actions apply to."""
+        """This is the key of the card that task actions apply to."""
         return None
 
     @property
     def marked(self) -> Sequence[str]:
-        """The keys of the cards that an action on several tasks applies to. With none, it applies to the subject."""
+        """These are the keys of the cards that an action on several tasks applies to, in place of the subject."""
         return ()
 
     def compose(self) -> ComposeResult:
@@ -47,16 +51,25 @@ class Page(AppScreen[None]):
         return ()
 
     def offered(self) -> Sequence[str | tuple[str, str]]:
-        """The ids of the keys for the bar, most useful first; a pair gives another label."""
+        """Return the ids of the keys for the bar, the most useful first. A pair gives a key another label."""
         return ("help", "back")
 
     def follow(self) -> None:
         """Show the app's state as it is now."""
         names = self.board.key_names
-        self._top.show(self.title_spans(), joined(self._status()))
+        self._show_header()
         self._messages.show(self.board.messages.current())
         keys = [names.for_bar(each) if isinstance(each, str) else names.for_bar(*each) for each in self.offered()]
         self.key_bar.show_keys([key for key in keys if key[1]])
+
+    def _show_header(self) -> None:
+        """Show the title and the counts. Where room is short, counts that need no attention are left out."""
+        title, status = self.title_spans(), [span for span in self._status() if span[0]]
+        room = self.board.size.width - min(width_of(title), _TITLE_WIDTH) - 3
+        for span in [span for span in status if span[1] in (Tone.PLAIN, Tone.MUTED)]:
+            if width_of(joined(status)) > room:
+                status.remove(span)
+        self._top.show(title, joined(status))
 
     def _status(self) -> Iterator[Span]:
         state, controller = self.board.state, self.board.controller
@@ -65,7 +78,7 @@ class Page(AppScreen[None]):
         elif unread := state.snapshot.backlog.unread:
             yield f"reading {count(unread, 'more file') if state.snapshot.complete else 'tasks'}…", Tone.ACCENT
         elif unchecked := max(state.unchecked, state.ungraded):
-            yield f"{unchecked} to check…", Tone.MUTED
+            yield f"{unchecked} to check…", Tone.ACCENT
         elif state.broken:
             yield f"{state.broken} stale", Tone.PLAIN
         if flying := len(state.snapshot.in_flight):
@@ -80,7 +93,7 @@ class Page(AppScreen[None]):
             yield count(len(state.collisions), "collision"), Tone.BAD
 
     def task_keys(self) -> list[str | tuple[str, str]]:
-        """The keys that matter most for the subject as it stands."""
+        """Return the keys that matter most for the subject in its present state."""
         state = self.board.state
         entry = state.snapshot.backlog.entry(self.subject or "")
         if not isinstance(entry, Task):
@@ -96,7 +109,7 @@ class Page(AppScreen[None]):
         return ["pick", *(["opt"] if report and report.may_adopt else [])]
 
     def commands(self) -> list[Binding]:
-        """For the palette."""
+        """Return the bindings that the palette offers on this page."""
         found = {binding.id: binding for _, binding in self._bindings if binding.id}
         return list(found.values())
 

@@ -19,7 +19,7 @@ def matching(commands: Sequence[Binding], query: str) -> list[Binding]:
     """Return the commands whose name matches the query loosely, or whose text has all its words; the best first."""
     words = query.lower().split()
     if not words:
-        return list(commands)
+        return sorted(commands, key=lambda command: command.description)
     matcher = Matcher(" ".join(words))
 
     def rank(command: Binding) -> tuple[bool, bool, bool, float]:

@@ -17,6 +17,8 @@ from .page import Page
 
 
 class ReaderScreen(Page):
+    """This page shows lines under a heading."""
+
     BINDINGS = bindings(BACK)
 
     def __init__(self, heading: str = "", lines: Sequence[Line] = (muted("Reading…"),)) -> None:
@@ -30,7 +32,7 @@ class ReaderScreen(Page):
     def set_source(
         self, controller: BoardController, heading: str, gather: Callable[[Snapshot], Sequence[Line]]
     ) -> None:
-        """The lines are gathered off the event loop, and again whenever the project changes."""
+        """Have the lines gathered off the event loop, now and whenever the project changes."""
         self.heading, self._source = heading, (controller, gather)
 
     def parts(self) -> Sequence[Widget]:
@@ -70,7 +72,7 @@ class ReaderScreen(Page):
 
 
 class TaskReaderScreen(ReaderScreen):
-    """The task keys work here: on the page's own task, or with none, on the one under the cursor."""
+    """On this page the task keys work: on its own task or, if it has none, on the one under the cursor."""
 
     BINDINGS = bindings(*TASK, *AGENT)
     help_group = "The selected task"

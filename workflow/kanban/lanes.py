@@ -16,7 +16,7 @@ class View(StrEnum):
 
 
 class Stage(StrEnum):
-    """The lanes of the status view, in order."""
+    """These are the lanes of the status view, in order."""
 
     READY = "Ready"
     BLOCKED = "Blocked"
@@ -49,7 +49,7 @@ class Lane:
 
 
 def arrange(snapshot: Snapshot, view: View, keep: Callable[[Entry], bool], folded: Collection[str] = ()) -> list[Lane]:
-    """Empty status lanes fold away. The project's own columns stay, as places to move a card to."""
+    """Return the lanes. An empty status lane is left out, but an empty column stays as a place to move a card to."""
     backlog = snapshot.backlog
     lanes: list[Lane] = []
     if view is View.STATUS:
@@ -78,7 +78,7 @@ def _by_stage(snapshot: Snapshot, tasks: Iterable[Task]) -> dict[Stage, list[Tas
 
 
 def column_of(snapshot: Snapshot, task: Task) -> str:
-    """A child with no column of its own stands in its parent's."""
+    """Return the id of a task's column. A child with no column of its own stands in its parent's."""
     parent = snapshot.backlog.tasks.get(task.parent or "")
     named = task.column or (parent.column if parent else "")
     return next((column.id for column in snapshot.settings.columns if column.id.lower() == named.lower()), UNSORTED)
@@ -92,7 +92,7 @@ def by_column(snapshot: Snapshot, tasks: Iterable[Task]) -> dict[str, list[Task]
 
 
 def families(tasks: list[Task]) -> dict[str | None, list[Task]]:
-    """The tasks under each parent that is among them; under None, the rest."""
+    """Group tasks by their parent if that is among them, and else under None."""
     present = {task.id for task in tasks}
     groups: dict[str | None, list[Task]] = {None: []}
     for task in tasks:

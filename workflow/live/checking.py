@@ -13,6 +13,8 @@ _PUBLISH_SECONDS = 0.5
 
 
 class Checking:
+    """This publishes `badges` and `reports`. The monitor calls `sweep` and `report` from a loop each."""
+
     def __init__(self, context: Context, pacer: Pacer, publish: Callable[..., None]) -> None:
         self.round: Round | None = None
         self.on_screen: Sequence[str] = ()
@@ -43,7 +45,7 @@ class Checking:
         return UNTIL_WOKEN
 
     def report(self) -> float:
-        """The neighbours' reports are made ahead, so that the panels change along with the selection."""
+        """Bring the selected card's panels up to date, and then its neighbours', so that a key need not wait."""
         round, near = self.round, self.near
         if round is None:
             return UNTIL_WOKEN

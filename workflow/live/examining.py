@@ -39,18 +39,20 @@ _MARKS = {
 
 @dataclass(frozen=True, slots=True)
 class Round:
-    """The facts that a set of checks is run on."""
+    """A round holds the facts that a set of checks is run on."""
 
     snapshot: Snapshot
     survey: Survey | Exception
     edition: int  # Goes up when HEAD or anything in flight changes, which outdates every result.
 
     def basis(self, task: Task) -> object:
-        """A task's results hold for as long as this stays equal."""
+        """Return a value that stays equal for as long as the task's results hold."""
         return self.edition, task.checksum, self.snapshot.plans.get(task.id)
 
 
 class Examiner:
+    """This runs the premise and admission checks on one task, and words them."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
         self._premises: dict[str, tuple[object, Premise]] = {}
@@ -85,7 +87,7 @@ class Examiner:
         return next(self._context.admission.check_many(round.snapshot, [task.id], round.survey))
 
     def _premise(self, snapshot: Snapshot, task: Task) -> Premise:
-        """Many tasks cost as few git processes as one, so others are checked along with it."""
+        """Return a task's premise. Others are checked along with it, since that costs no more git processes."""
         if not_checked(task):
             return check_premise(self._context.code, snapshot.code_head, task)
         with self._mutex:

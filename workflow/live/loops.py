@@ -14,7 +14,7 @@ _LONGEST_WAIT = 0.5
 
 
 class Loop:
-    """Runs `step` when woken, or after the seconds that it last returned. Wakes during a step coalesce."""
+    """A loop runs `step` when woken, or after the seconds that it last returned. Wakes during a step count as one."""
 
     def __init__(self, name: str, step: Callable[[], float], trouble: Callable[[str, str], None]) -> None:
         self._name, self._step, self._trouble = name, step, trouble
@@ -62,7 +62,7 @@ class Pacer:
             self._urgent.discard(threading.get_ident())
 
     def give_way(self, in_view: Callable[[], object] = lambda: True) -> None:
-        """Work that nobody is looking at waits longer."""
+        """Wait while keys are being pressed or urgent work runs. Work whose result is not in view waits longer."""
         deadline = time.monotonic() + _LONGEST_WAIT
         while (now := time.monotonic()) < deadline:
             quiet = now - self._pressed

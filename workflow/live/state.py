@@ -21,7 +21,7 @@ CONFLICTS_UNKNOWN: Span = "conflicts unknown", Tone.MUTED
 
 
 class Mark(StrEnum):
-    """What the checks found, as the filter's `is:` names it."""
+    """A mark is something that the checks found, by the name that the filter's `is:` gives it."""
 
     STALE = "stale"
     BROKEN = "broken"
@@ -37,7 +37,7 @@ class Mark(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Badge:
-    """Both checks in a few cells, for a card."""
+    """A badge gives both checks in a few words each, for a card. The text is empty if there is nothing to say."""
 
     checksum: int
     premise: Span
@@ -54,7 +54,7 @@ class Panel:
 
 @dataclass(frozen=True, slots=True)
 class CheckPanels:
-    """Both checks in full, for the side panels."""
+    """This gives both checks in full, for the side panels."""
 
     checksum: int
     premise: Panel
@@ -64,7 +64,7 @@ class CheckPanels:
 
 @dataclass(frozen=True, slots=True)
 class GradeInWords:
-    """A task's staleness in words, for its card and for the head of its Premise panel."""
+    """This words a task's staleness, for its card and for the head of its Premise panel."""
 
     checksum: int
     fact: Span
@@ -144,5 +144,5 @@ def _with_hazards(panel: Panel, progress: "Progress | None") -> Panel:
 
 
 def _leads(grade: GradeInWords, premise: Span) -> bool:
-    """Findings say more than changed files do, but a premise that will ask at the pick says more than no finding."""
+    """Return whether the grade is shown in place of the premise. Only a premise alert beats a sound grade."""
     return Mark.STALE in grade.marks or premise[1] not in ALERTS
