@@ -78,6 +78,11 @@ MODULES = {
 }
 # Names that were changed, or that went to another module than their neighbours did.
 NAMES = {
+    "app.actions.tasks.archive_task": "app.actions.tasks.archive_tasks",
+    "app.actions.tasks.change_labels": "app.actions.field_edits.change_labels",
+    "app.actions.tasks.choose_effort": "app.actions.field_edits.choose_effort",
+    "app.actions.tasks.choose_priority": "app.actions.field_edits.choose_priority",
+    "app.actions.tasks.choose_status": "app.actions.field_edits.choose_status",
     "app.cli.claims.abort_command": "app.cli.landing.abort_command",
     "app.cli.claims.archive_command": "app.cli.landing.archive_command",
     "app.cli.claims.land_command": "app.cli.landing.land_command",
@@ -85,7 +90,6 @@ NAMES = {
     "app.cli.claims.trust_flag": "app.cli.invocation.trust_flag",
     "app.desk.Desk": "app.controller.BoardController",
     "app.keys.BROWSER": "app.keys.browser.BROWSER",
-    "checks.admission.gather.work_of": "store.task_work.work_of",
     "checks.premise.result.Kind": "checks.premise.result.EvidenceKind",
     "checks.prose.evidence.Evidence": "checks.prose.edit_signs.EditSigns",
     "checks.prose.habits.Habits": "checks.prose.co_changes.CoChanges",
@@ -130,12 +134,19 @@ SENTENCES = {
     *("workflow.recovery.recover", "workflow.restart.restart", "workflow.setup.init", "workflow.sync.sync"),
     "workflow.talking.send_line",
 }
+# Board actions that took one task. Today each takes a list of the marked ones.
+ONE_TASK = {
+    f"app.actions.tasks.{name}"
+    for name in ("archive_task", "change_labels", "choose_effort", "choose_priority", "choose_status")
+}
+# Constants that the source no longer needs.
+CONSTANTS = {"app.demo.agent.DEMO_PID": "AITBOARD_DEMO_PID"}
 # The functions of these modules call a parameter by a new name.
 PARAMETERS = {f"app.actions.{module}": ("desk", "controller") for module in ("agents", "project", "reading", "tasks")}
 
 _PACKAGE = "aitboard."
 _PATCHED = {
-    *(name.rpartition(".")[0] for name in NAMES),
+    *(name.rpartition(".")[0] for name in (*NAMES, *CONSTANTS)),
     *(name.rsplit(".", 2)[0] for name in MEMBERS),
     *PARAMETERS,
 }
@@ -145,8 +156,12 @@ _PATCHED = {
 def _released(module: str, name: str) -> Any:
     """Return what stands in for a name that the table lists."""
     old = f"{module}.{name}"
+    if old in CONSTANTS:
+        return CONSTANTS[old]
     home, _, new = NAMES.get(old, f"{MODULES.get(module)}.{name}").rpartition(".")
     found = getattr(import_module(_PACKAGE + home), new)
+    if old in ONE_TASK:
+        return _taking_one_task(found)
     return _returning_sentences(found) if old in SENTENCES else found
 
 
@@ -158,6 +173,13 @@ def _returning_sentences(function: Callable[..., Any]) -> Callable[..., Any]:
         return "" if result is None else str(result)
 
     return update_wrapper(call, function)
+
+
+def _taking_one_task(function: Callable[..., None]) -> Callable[..., None]:
+    def call(desk: object, task: object) -> None:
+        function(desk, [task])
+
+    return call
 
 
 def _also_taking(function: Callable[..., Any], old: str, new: str) -> Callable[..., Any]:
@@ -214,7 +236,7 @@ class _PatchingLoader(SourceFileLoader):
         own, contents = self.name.removeprefix(_PACKAGE), vars(module)
 
         def missing(name: str) -> Any:
-            if f"{own}.{name}" not in NAMES:
+            if f"{own}.{name}" not in NAMES | CONSTANTS:
                 raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
             return _released(own, name)
 
