@@ -11,29 +11,40 @@ from ..workflow.kanban.cards import state_span
 from ..workflow.live.state import LiveState
 from .paint import fit, width_of
 
-_HEADS = ("task", "title", "state", "phase", "collides", "agent", "age", "holder")
+_HEADS = ("task", "title", "state", "phase", "warning", "agent", "cost", "tokens", "age", "holder")
 _TITLE = 1
-_LEAST_TITLE = 18
+_LEAST_TITLE = 16
 _GAP = "  "
 
 
+def _warning(state: LiveState, task: str) -> Span:
+    """Return the worst thing that the radar knows of the task."""
+    if (progress := state.progress.get(task)) and progress.alert:
+        return progress.alert
+    own = [each.seen_from(task) for each in state.collisions if task in (each.one, each.other)]
+    if clashes := [each.other for each in own if each.likely_clash]:
+        return f"same code as {task_names(clashes, 2)}", Tone.BAD
+    return f"same file as {task_names([each.other for each in own], 2)}" if own else "", Tone.WARN
+
+
 def _cells(state: LiveState, claim: Claim) -> list[Span]:
-    rivals = [each.seen_from(claim.task).other for each in state.collisions if claim.task in (each.one, each.other)]
-    age = time.time() - (claim.since or 0)
+    age, usage = time.time() - (claim.since or 0), claim.usage
     return [
         (f"t{claim.task}", Tone.ACCENT),
         (claim.title, Tone.PLAIN),
         state_span(claim),
         (claim.phase, Tone.WARN if claim.needs_you else Tone.PLAIN),
-        (task_names(rivals, 2), Tone.BAD),
+        _warning(state, claim.task),
         (claim.agent, Tone.MUTED),
+        ("" if usage is None or usage.cost is None else f"${usage.cost:.2f}", Tone.MUTED),
+        (usage.short_tokens if usage else "", Tone.MUTED),
         ("" if claim.since is None else span(age) if age >= 60 else "now", Tone.MUTED),
         (claim.holder, Tone.MUTED),
     ]
 
 
 def claim_table(state: LiveState, width: int) -> list[Line]:
-    """The headings, then a line for each claim. Empty columns go, and so do the last ones where room is short."""
+    """Return the headings and a line for each claim. Empty columns go, and so do the last where room is short."""
     rows: list[list[Span]] = [[(head, Tone.MUTED) for head in _HEADS]]
     tasks = [task for task in state.snapshot.in_flight if task in state.claims]
     rows += (_cells(state, state.claims[task]) for task in tasks)
@@ -46,7 +57,7 @@ def claim_table(state: LiveState, width: int) -> list[Line]:
     def room_for_title() -> int:
         return width - sum(cells + len(_GAP) for number, cells in widths.items() if number != _TITLE)
 
-    while len(widths) > 3 and room_for_title() < min(_LEAST_TITLE, widths.get(_TITLE, 0)):
+    while len(widths) > 5 and room_for_title() < min(_LEAST_TITLE, widths.get(_TITLE, 0)):
         widths.popitem()
     if _TITLE in widths:
         widths[_TITLE] = max(4, min(widths[_TITLE], room_for_title()))

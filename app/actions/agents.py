@@ -1,24 +1,27 @@
 """Actions that start an agent, talk to it, and take in its work."""
 
+from dataclasses import replace
 from functools import partial
 
 from ...store.formats.task import Task
-from ...store.styled_text import BLANK, Tone, line
+from ...store.styled_text import BLANK, line
 from ...widgets.prose import prose_lines
 from ...workflow.agent import pane_input
+from ...workflow.agent.choosing import choosable_presets
 from ...workflow.agent.restart import restart
 from ...workflow.asking import NO, Asker, Choice, Question, Topic
 from ...workflow.lifecycle import approve
 from ...workflow.lifecycle.abort import abort
+from ...workflow.lifecycle.approval_question import PlanAnswer, approval_question
 from ...workflow.lifecycle.land import land
-from ...workflow.lifecycle.pick import PickOptions, PickOutcome, pick
-from ...workflow.tasks.details import plan_lines
+from ...workflow.lifecycle.pick import pick
+from ...workflow.lifecycle.pick_result import PickOptions, PickOutcome
 from ..controller import BoardController
-from ..screens.dialogs import PromptDialog, QuestionDialog
+from ..screens.dialogs import PromptDialog, QuestionDialog, TextDialog
 from ..screens.flight import FlightScreen
 from ..screens.page import Page
 
-_APPROVE, _STOP, _REVISE = "approve", "stop", "revise"
+_RESUME, _FRESH = "resume", "fresh"
 
 
 def show_flight(controller: BoardController) -> None:
@@ -30,7 +33,7 @@ def show_flight(controller: BoardController) -> None:
 
 
 def next_waiting(controller: BoardController) -> None:
-    """Those that need an answer come before those that are only at rest."""
+    """Select the next agent that is waiting, those with a question first."""
     claims, screen = controller.app.state.claims.values(), controller.app.screen
     tasks = [claim.task for claim in claims if claim.needs_you] or [claim.task for claim in claims if claim.waiting]
     if not tasks:
@@ -41,15 +44,36 @@ def next_waiting(controller: BoardController) -> None:
         controller.open(FlightScreen(tasks[0]))
 
 
-def pick_task(controller: BoardController, task: Task) -> None:
+def pick_task(controller: BoardController, task: Task, agent: str = "") -> None:
     def work(asker: Asker) -> str:
-        picked = pick(controller.context, asker, task.id, PickOptions())
+        picked = pick(controller.context, asker, task.id, PickOptions(agent))
         if picked.outcome is not PickOutcome.RUNNING:
             return picked.message
         pane_input.jump(controller.context.reader.read(), asker, picked.task)
         return ""
 
     controller.jobs.run(f"Picking t{task.id}", work, task=task.id)
+
+
+def pick_with(controller: BoardController, task: Task) -> None:
+    """Ask for an installed preset and a model, then pick the task with them."""
+
+    def ask_agent(presets: list[str]) -> None:
+        choices = [*(Choice(preset, preset) for preset in presets), Choice(NO, "Do not pick it")]
+        question = Question(Topic.MENU, f"Which agent works on t{task.id}?", [line(task.title)], choices)
+        controller.open(QuestionDialog(question, task.id), ask_model)
+
+    async def ask_model(preset: str | None) -> None:
+        if preset and preset != NO:
+            hint = f"Type a model's name as {preset} knows it, or nothing for its usual one."
+            controller.open(PromptDialog(f"The model for t{task.id}", hint), partial(start, preset))
+            await controller.opened()
+
+    def start(preset: str, model: str | None) -> None:
+        if model is not None:
+            pick_task(controller, task, f"{preset}/{model.strip()}")
+
+    controller.jobs.run("Looking for agents", lambda _: choosable_presets(), ask_agent)
 
 
 def jump(controller: BoardController, task: Task) -> None:
@@ -68,9 +92,7 @@ def send(controller: BoardController, task: Task) -> None:
 
     claim = controller.app.state.claims.get(task.id)
     if claim and claim.has_pane:
-        controller.open(
-            PromptDialog(f"A line for the agent of t{task.id}", "It is typed into its pane, with Enter."), typed
-        )
+        controller.open(TextDialog(f"A message for the agent of t{task.id}", "It is typed at its prompt."), typed)
     else:
         controller.app.say(f"t{task.id} has no agent in tmux here.")
 
@@ -80,17 +102,8 @@ def review_plan(controller: BoardController, task: Task) -> None:
 
     def read(_: Asker) -> tuple[Question, str]:
         snapshot = context.reader.read()
-        plan, missing = approve.require_plan(snapshot, task), approve.review_plan(snapshot, task).missing
-        lines = [*plan_lines(context, snapshot, task, plan), *(line((f"Missing: {m}.", Tone.WARN)) for m in missing)]
-        choices = [
-            Choice(_APPROVE, "Approve", "the preflight runs, and the agent implements it"),
-            Choice(_STOP, "Approve and stop", "the task is Ready, with its plan kept"),
-            Choice(_REVISE, "Ask for changes"),
-        ]
-        if task.id not in snapshot.in_flight:
-            choices = [Choice(_STOP, "Approve", "a pick reuses it while its files are unchanged")]
-        title, body = f"The plan of t{task.id}: {task.title}", [BLANK, *prose_lines(plan.body)]
-        return Question(Topic.MENU, title, lines, [*choices, Choice(NO, "Not now")], more=body), plan.digest
+        plan, question = approve.require_plan(snapshot, task), approval_question(context, snapshot, task)
+        return replace(question, more=[BLANK, *prose_lines(plan.body)]), plan.digest
 
     def typed(text: str | None) -> None:
         if text and text.strip():
@@ -98,12 +111,12 @@ def review_plan(controller: BoardController, task: Task) -> None:
             controller.jobs.run(name, lambda asker: approve.request_changes(context, asker, task.id, text))
 
     async def answered(digest: str, answer: str | None) -> None:
-        if answer in (_APPROVE, _STOP):
-            work = partial(approve.approve, context, task_id=task.id, stop=answer == _STOP, digest=digest)
+        if answer in (PlanAnswer.APPROVE, PlanAnswer.STOP):
+            work = partial(approve.approve, context, task_id=task.id, stop=answer == PlanAnswer.STOP, digest=digest)
             controller.jobs.run(f"Approving the plan of t{task.id}", work, task=task.id)
-        elif answer == _REVISE:
+        elif answer == PlanAnswer.REVISE:
             # Opened here and not by a job, so that what is typed next goes to the box and not to the board.
-            controller.open(PromptDialog(f"Changes to the plan of t{task.id}", "What should the agent change?"), typed)
+            controller.open(TextDialog(f"Changes to the plan of t{task.id}", "What should the agent change?"), typed)
             await controller.opened()
 
     def ask(found: tuple[Question, str]) -> None:
@@ -121,4 +134,23 @@ def abort_task(controller: BoardController, task: Task) -> None:
 
 
 def restart_agent(controller: BoardController, task: Task) -> None:
-    controller.jobs.run(f"Restarting t{task.id}", lambda asker: restart(controller.context, asker, task.id))
+    """Start an agent that has ended again. One that still runs is replaced only if the user says so."""
+
+    def start(*, force: bool = False, fresh: bool = False) -> None:
+        work = partial(restart, controller.context, task_id=task.id, force=force, fresh=fresh)
+        controller.jobs.run(f"Restarting t{task.id}", work)
+
+    def answered(answer: str | None) -> None:
+        if answer in (_RESUME, _FRESH):
+            start(force=True, fresh=answer == _FRESH)
+
+    claim = controller.app.state.claims.get(task.id)
+    if claim is None or not claim.has_pane or claim.has_ended:
+        return start()
+    choices = [
+        Choice(NO, "Leave it running"),
+        Choice(_RESUME, "Restart it", "it keeps its conversation where its program can"),
+        Choice(_FRESH, "Restart it afresh", "it has only its brief and the files"),
+    ]
+    question = Question(Topic.RESTART, f"The agent of t{task.id} is still running", [line(task.title)], choices)
+    controller.open(QuestionDialog(question, task.id), answered)

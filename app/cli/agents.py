@@ -2,7 +2,6 @@
 
 import click
 
-from ...checks.admission.radar import collisions, with_trial
 from ...store.clock import stamp
 from ...store.errors import Refused
 from ...store.state.agent_records import Usage
@@ -12,7 +11,8 @@ from ...workflow.agent.panes import Claim, ClaimReader
 from ...workflow.agent.restart import restart
 from ...workflow.asking import YES, Topic
 from ...workflow.lifecycle.changes import task_diff
-from ...workflow.lifecycle.progress import progress_lines, progress_of
+from ...workflow.lifecycle.progress import progress_lines
+from ...workflow.live.radar import radar_lines, read_radar
 from . import shapes
 from .invocation import TAKES_TEXT, Invocation, command, flag, json_flag, pass_invocation, task_argument, trust_flag
 from .terminal import TerminalAsker, is_attended, print_json, print_lines, say
@@ -28,9 +28,8 @@ def flight_command(call: Invocation, task_id: str | None, as_json: bool) -> None
     if task_id and task_id not in snapshot.in_flight:
         raise Refused(f"t{task_id} is not in flight: see `aitboard flight`")
     claims = [claim for claim in reader.read(snapshot) if task_id in (None, claim.task)]
-    survey = call.context.admission.survey(snapshot)
-    found = [with_trial(snapshot.project, survey.flight, each) for each in collisions(survey.flight)]
-    progress = {rival.task: progress_of(call.context, survey, rival) for rival in survey.flight.rivals}
+    radar = read_radar(call.context, snapshot)
+    found, progress = radar.collisions, radar.progress
     if snapshot.locks.error:
         print_lines(
             [line((f"There may be more: the locks are unconfirmed ({snapshot.locks.error}).", Tone.WARN))], err=True
@@ -55,6 +54,8 @@ def flight_command(call: Invocation, task_id: str | None, as_json: bool) -> None
                 "collisions": [
                     shapes.collision(c.seen_from(claim.task)) for c in found if claim.task in (c.one, c.other)
                 ],
+                **shapes.hazards(claim.task, progress[claim.task]),
+                "pull_request": claim.pull_request or None,
                 "tail": reader.tail(claim.task),
             }
             for claim in claims
@@ -65,7 +66,7 @@ def flight_command(call: Invocation, task_id: str | None, as_json: bool) -> None
     if task_id:
         lines += [BLANK, *progress_lines(task_id, progress[task_id], found), BLANK, *map(muted, reader.tail(task_id))]
     else:
-        lines += [line(("collision: ", Tone.BAD), str(each)) for each in found]
+        lines += radar_lines(radar)
     print_lines(lines or [muted("No task is known to be in flight.")])
 
 
@@ -100,7 +101,7 @@ def jump_command(call: Invocation, task_id: str) -> None:
 @flag("--force", "Type it even into a dialog or after a half-typed prompt.")
 @pass_invocation
 def send_command(call: Invocation, task_id: str, text: str, force: bool) -> None:
-    """Type a line to an agent."""
+    """Type a message to an agent."""
     asker = TerminalAsker({Topic.DIALOG: YES if force else None})
     say(str(pane_input.send_line(call.reader.read(), asker, task_id, text)))
 

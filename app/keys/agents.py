@@ -12,6 +12,15 @@ KEYS = (
         Needs.TASK,
         "agents.pick_task",
     ),
+    KeyAction(
+        "C",
+        "pick_with",
+        "pick with…",
+        "Pick the task with an agent and a model that you choose",
+        KeyGroup.TASK,
+        Needs.TASK,
+        "agents.pick_with",
+    ),
     KeyAction("g", "jump", "go to agent", "Jump to its agent's pane", KeyGroup.AGENT, Needs.TASK, "agents.jump"),
     KeyAction(
         "a",
@@ -22,7 +31,7 @@ KEYS = (
         Needs.TASK,
         "agents.review_plan",
     ),
-    KeyAction("t", "send", "tell", "Send its agent a line", KeyGroup.AGENT, Needs.TASK, "agents.send"),
+    KeyAction("t", "send", "tell", "Send its agent a message", KeyGroup.AGENT, Needs.TASK, "agents.send"),
     KeyAction("m", "land", "land", "Land it: test, merge and archive", KeyGroup.AGENT, Needs.TASK, "agents.land_task"),
     KeyAction(
         "x",
@@ -33,7 +42,15 @@ KEYS = (
         Needs.TASK,
         "agents.abort_task",
     ),
-    KeyAction("R", "restart", "restart", "Start its agent again", KeyGroup.AGENT, Needs.TASK, "agents.restart_agent"),
+    KeyAction(
+        "R",
+        "restart",
+        "restart",
+        "Start its agent again, resuming its conversation",
+        KeyGroup.AGENT,
+        Needs.TASK,
+        "agents.restart_agent",
+    ),
     KeyAction(
         "i", "flight", "in flight", "Show what is in flight", KeyGroup.PROJECT, Needs.NOTHING, "agents.show_flight"
     ),

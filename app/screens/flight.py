@@ -5,27 +5,23 @@ from collections.abc import Sequence
 from textual.containers import Container
 from textual.widget import Widget
 
-from ...store.clock import stamp
-from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
+from ...store.styled_text import Line, Span, Tone, muted
+from ...styles import stylesheet
 from ...widgets.bars import Bar
 from ...widgets.claims import claim_table
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import content
-from ...workflow.agent.panes import Claim, State
+from ...workflow.agent.claim_text import pane_lines, situation_lines
+from ...workflow.agent.panes import Claim
 from ...workflow.lifecycle.progress import progress_lines
 from ..keys import AGENT, BACK, NEXT_PART, PROJECT, TASK
 from .page import Page
 
-_NO_PANE = {
-    State.ELSEWHERE: "It is held on another host, so its pane cannot be seen from here.",
-    State.CRASHED: "Its process and its pane are gone.",
-    State.EXITED: "It ran in the foreground, and has ended.",
-}
-
 
 class FlightScreen(Page):
     BINDINGS = bindings(BACK, NEXT_PART, *AGENT, *TASK, *PROJECT)
+    CSS_PATH = stylesheet("flight")
     help_group = "Its agent"
 
     def __init__(self, first: str | None) -> None:
@@ -33,11 +29,13 @@ class FlightScreen(Page):
         self._first, self._shown = first, ""
         self._heads = Bar(id="heads")
         self._claims = LinesView(id="claims", classes="framed", wraps=False, is_list=True)
+        self._situation = LinesView(id="situation")
+        self._situation.can_focus = False
         self._pane = LinesView(id="pane", classes="framed", follows=True)
         self._changes = LinesView(id="changes", classes="framed")
 
     def parts(self) -> Sequence[Widget]:
-        return self._heads, self._claims, Container(self._pane, self._changes, id="work")
+        return self._heads, self._claims, self._situation, Container(self._pane, self._changes, id="work")
 
     def on_mount(self) -> None:
         self.set_focus(self._claims)
@@ -45,7 +43,7 @@ class FlightScreen(Page):
         self.set_interval(5, self.follow)  # For the ages.
 
     def on_resize(self) -> None:
-        self.follow()
+        self.call_after_refresh(self.follow)  # By then the parts have their new sizes.
 
     def on_screen_suspend(self) -> None:
         if self.board.controller:
@@ -82,24 +80,22 @@ class FlightScreen(Page):
         whose = f" · t{task} {claim.agent}".rstrip() if claim else ""
         self._pane.border_title = content(("Pane", Tone.STRONG), (whose, Tone.MUTED))
         self._changes.border_title = content(("Changes", Tone.STRONG))
-        self._pane.show(self._pane_lines(claim) if claim else [], from_top=another)
+        self._situation.show(situation_lines(claim, self.board.key_names.written) if claim else [])
+        self._pane.display = claim is None or claim.has_pane
+        self._pane.show(self._pane_lines(task), from_top=another)
         self._changes.show(self._change_lines(claim) if claim else [], from_top=another)
         if self.board.controller and self.is_current:
             self.board.controller.monitor.follow_pane(task)
         super().follow()
 
-    def _pane_lines(self, claim: Claim) -> list[Line]:
-        task, tail = self.board.state.tail
-        if claim.has_pane:
-            return list(map(line, tail)) if task == claim.task else []
-        return [muted(_NO_PANE.get(claim.state, "No tmux pane here belongs to this claim."))]
+    def _pane_lines(self, task: str) -> list[Line]:
+        tailed, tail = self.board.state.tail
+        return pane_lines(tail, self._pane.content_size.width - 3) if tailed == task else []
 
     def _change_lines(self, claim: Claim) -> list[Line]:
         state = self.board.state
         progress = state.progress.get(claim.task)
-        lines = progress_lines(claim.task, progress, state.collisions) if progress else [muted("Not checked yet.")]
-        since = f" since {stamp(claim.since)}" if claim.since else ""
-        return [*lines, BLANK, muted(f"Held by {claim.holder}{since}")] if claim.holder else lines
+        return progress_lines(claim.task, progress, state.collisions) if progress else [muted("Not checked yet.")]
 
     def on_lines_view_highlighted(self) -> None:
         self.follow()

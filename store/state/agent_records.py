@@ -37,15 +37,14 @@ class Usage:
             None if self.cost is None else max(0, self.cost - (earlier.cost or 0)),
         )
 
+    @property
+    def short_tokens(self) -> str:
+        if self.tokens >= 999_500:
+            return f"{self.tokens / 1e6:.1f}M"
+        return f"{self.tokens / 1e3:.0f}k" if self.tokens >= 10_000 else str(self.tokens)
+
     def __str__(self) -> str:
-        tokens = f"{_rounded(self.tokens)} tokens"
-        return tokens if self.cost is None else f"{tokens}, ${self.cost:.2f}"
-
-
-def _rounded(number: int) -> str:
-    if number >= 999_500:
-        return f"{number / 1e6:.1f}M"
-    return f"{number / 1e3:.0f}k" if number >= 10_000 else str(number)
+        return f"{self.short_tokens} tokens" + ("" if self.cost is None else f", ${self.cost:.2f}")
 
 
 @dataclass(frozen=True, slots=True)

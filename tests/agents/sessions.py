@@ -17,7 +17,7 @@ from aitboard.workflow.agent.panes import ClaimReader, find_panes
 from support.repos import EMAIL
 from support.shops import Shop
 
-LIMIT = 40
+LIMIT = 90
 OPENING = "Work on task t1."
 PLAN = "---\nedits: [lib/retry.py]\n---\nAdd a retry.\n"
 _CURSOR = r"[❯›●] +(?:\d\. +)?"
@@ -124,8 +124,7 @@ class Session:
             time.sleep(0.3)
 
     def _answer_to(self, screen, allow):
-        if "is restarting" in screen:
-            return None
+        screen = screen.rpartition("is restarting")[2]  # Gemini leaves its first dialog in view.
         if wanted := next((row for row in reversed(_WANTED) if re.search(row, screen)), None):
             return "Enter" if re.search(_CURSOR + wanted, screen) else "Down"
         return "Enter" if allow and _PERMISSION.search(screen) else None
@@ -136,7 +135,7 @@ class Session:
         screen = self.screen()
         if self._answer_to(screen, allow) != key:
             return
-        if not any(re.search(row, screen) for row in _WANTED):
+        if _PERMISSION.search(screen):
             self.allowed.append(screen)
         self.press(key)
         deadline = time.monotonic() + 10

@@ -19,6 +19,7 @@ from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.state.runs import Phase, Run
 from ...store.text import listed, visible_lines
+from ...store.vcs.worktree_marks import read_mark
 from ..context import Context
 
 _COMMITS_SHOWN = 10
@@ -70,7 +71,7 @@ def compose_brief(
     )
     others, files = _others(context, snapshot, task)
     sections = {
-        f"# t{task.id}: {task.title}": f"Work in `{folder}`, {where}. The whole task is below.",
+        f"# t{task.id}: {task.title}": f"Work in `{folder}`, {where}.{_set_up_note(snapshot, folder)}",
         "## Latest word from the user": run.news,
         "## The task": _task_text(snapshot, task),
         "## The code has moved since the task was written": run.evidence,
@@ -80,6 +81,16 @@ def compose_brief(
     }
     text = "\n\n".join(f"{title}\n\n{body}" for title, body in sections.items() if body)
     return "\n".join(visible_lines(text)) + "\n"
+
+
+def _set_up_note(snapshot: Snapshot, folder: Path) -> str:
+    command = snapshot.settings.setup_command
+    mark = read_mark(folder) if command and folder != snapshot.project.root else None
+    return (
+        f" Its set-up (`{command}`) has not succeeded, so dependencies may be missing."
+        if mark and not mark.prepared
+        else ""
+    )
 
 
 def _task_text(snapshot: Snapshot, task: Task) -> str:

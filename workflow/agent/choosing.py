@@ -14,6 +14,7 @@ from .presets.interface import Launch
 from .presets.registry import PROGRAMS, Preset
 from .shell_lines import shell_script
 
+_NONE_INSTALLED = f"no agent is installed: install one of {', '.join(Preset)}, or set AITBOARD_AGENT"
 _NAMES = {preset.value: preset for preset in Preset} | {"claudecode": Preset.CLAUDE, "geminicli": Preset.GEMINI}
 
 
@@ -45,7 +46,7 @@ def choose_agent(settings: Settings, root: Path, wanted: str = "") -> Agent:
     if not name:
         name = next(map(str, installed_presets()), "")
         if not name:
-            raise Refused(f"no agent is installed: install one of {', '.join(Preset)}, or set AITBOARD_AGENT")
+            raise Refused(_NONE_INSTALLED)
     program, _, model = name.partition("/")
     preset = _NAMES.get(re.sub(r"[_ -]", "", program.lower()))
     if preset is None:
@@ -69,6 +70,15 @@ def same_agent(run: Run) -> str:
 
 def installed_presets() -> list[Preset]:
     return [preset for preset in Preset if shutil.which(preset)]
+
+
+def choosable_presets() -> list[str]:
+    """Return the presets that the user can choose for a pick. If a choice would have no effect, that is refused."""
+    if os.environ.get("AITBOARD_AGENT", "").strip():
+        raise Refused("AITBOARD_AGENT is set, and decides the agent: unset it to choose one")
+    if not (presets := installed_presets()):
+        raise Refused(_NONE_INSTALLED)
+    return list(map(str, presets))
 
 
 def agent_available(settings: Settings, root: Path) -> bool:

@@ -10,6 +10,7 @@ from ...store.snapshot import Snapshot
 from ...store.state.agent_records import Usage, read_agent_record
 from ...store.state.locks import Lock
 from ...store.state.processes import Liveness
+from ...store.state.pull_requests import read_pull_request
 from ...store.state.runs import Phase, Run, Runs
 from .opening import OPENING_FILE
 from .presets.interface import AgentReport, HookState, Program
@@ -39,6 +40,7 @@ class Claim:
     model: str = ""
     headless: bool = False
     has_news: bool = False  # A message waits until the agent is at an empty prompt.
+    pull_request: str = ""  # Its address.
 
     @property
     def state_text(self) -> str:
@@ -47,6 +49,10 @@ class Claim:
     @property
     def needs_you(self) -> bool:
         return self.state in (State.NEEDS_YOU, State.CRASHED, State.FAILED) or self.phase in _WAITING_PHASES
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state is State.CRASHED or self.exit_code is not None
 
     @property
     def waiting(self) -> bool:
@@ -132,6 +138,7 @@ class ClaimReader:
         else:
             state = State.WORKING if headless else self._live_state(id, pane, folder, seen)
             state = State.NEEDS_YOU if phase in _WAITING_PHASES and not headless else state
+        request = read_pull_request(Runs(snapshot.project), id) if phase == Phase.IN_REVIEW else None
         return Claim(
             task=id,
             title=task.title if task else "(no task file here)",
@@ -147,6 +154,7 @@ class ClaimReader:
             model=run.model if run else "",
             headless=headless,
             has_news=run is not None and run.undelivered,
+            pull_request=request.address if request else "",
         )
 
     def _live_state(self, task: str, pane: Pane, folder: Path, seen: AgentReport) -> State:

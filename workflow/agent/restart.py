@@ -13,6 +13,7 @@ from ...store.state.runs import Phase
 from ..asking import Asker
 from ..context import Context, carrying_out, refuse_unfinished
 from ..lifecycle import locking
+from ..lifecycle.worktree_setup import prepare_worktree
 from .choosing import choose_agent, same_agent
 from .launch import Launcher, ready_agent, write_brief
 from .pane_input import close_agent
@@ -48,7 +49,7 @@ def restart(
     launcher = Launcher(context, snapshot, agent, resume=resume)
     with launcher.terminal(asker), context.working_on(task.id):
         asker.progress(f"Starting {agent.name}")
-        _replace_agent(context, snapshot, task.id, launcher, force=force)
+        _replace_agent(context, snapshot, task.id, launcher, force=force, asker=asker)
     return Restarted(task.id, agent.name, launcher.place, launcher.resumed)
 
 
@@ -61,7 +62,9 @@ def resume_unasked(context: Context, task_id: str) -> None:
         _replace_agent(context, snapshot, task_id, launcher, force=False)
 
 
-def _replace_agent(context: Context, snapshot: Snapshot, task_id: str, launcher: Launcher, *, force: bool) -> None:
+def _replace_agent(
+    context: Context, snapshot: Snapshot, task_id: str, launcher: Launcher, *, force: bool, asker: Asker | None = None
+) -> None:
     """Take the task's lock, close its old agent and start the new one. The caller is working on the task."""
     refuse_unfinished(context, task_id)
     snapshot = context.reader.read(snapshot.locks) if snapshot.locks.error else context.reader.read()
@@ -77,6 +80,8 @@ def _replace_agent(context: Context, snapshot: Snapshot, task_id: str, launcher:
     locking.acquire(context, task.id, context.email(snapshot), me, force=force)
     close_agent(snapshot, task.id)
     try:
+        if asker:
+            prepare_worktree(context, asker, task)
         launcher.start_task(task, replace(run, phase=Phase.PLANNING) if run.phase is Phase.SUBMITTED else run)
     except (Refused, OSError):
         # A lock that named the board would count as alive for as long as the board is open.

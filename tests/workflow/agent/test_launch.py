@@ -256,3 +256,10 @@ def test_the_brief_has_the_task_the_evidence_the_conclusions_and_what_others_edi
     ]
     assert [text for text in wanted if text not in brief] == []
     assert "Logo" not in brief
+
+
+def test_the_brief_names_the_tests_and_how_to_finish_and_no_file_beyond_the_agents_reach(shop):
+    shop.settings(test_command="make check")
+    brief = shop.claim().brief.read_text()
+    assert "`make check`" in brief and "aitboard done 1 --summary" in brief and f"- Files: `{AUTH}`" in brief
+    assert "t1_task.md" not in brief
