@@ -37,9 +37,11 @@ def test_a_headless_agent_plans_implements_and_is_resumed_with_its_news(real):
     shop, model = real.shop, real.model
     trust_and_allow_edits(real)
     shop.use_profile(name="remote", headless="true", create_worktree="true")
-    by_command = [Write(real.plan, PLAN), Shell("aitboard plan submit 1")]
-    model.on("is approved", Write(real.work / "lib/retry.py", "TRIES = 3\n"), Shell("aitboard done 1"), Say("Done."))
-    real.pick(*(by_command if real.name == "gemini" else [Call("submit_plan", {"plan": PLAN})]), profile="remote")
+    hand_in, done = [Call("submit_plan", {"plan": PLAN})], Call("say_done", {})
+    if real.name == "gemini":
+        hand_in, done = [Write(real.plan, PLAN), Shell("aitboard plan submit 1")], Shell("aitboard done 1")
+    model.on("is approved", Write(real.work / "lib/retry.py", "TRIES = 3\n"), done, Say("Done."))
+    real.pick(*hand_in, profile="remote")
     real.until(lambda: shop.row().state != "working", answer=False)
     assert (shop.row().state_text, shop.row().phase) == ("exited 0", "to review"), real.screen()
     assert "Done." in real.screen() and (real.work / "lib/retry.py").exists()

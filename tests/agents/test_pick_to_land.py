@@ -17,7 +17,11 @@ def test_a_task_goes_from_pick_to_land_through_the_commands(real):
 
     model.on(
         "The plan for t1 is approved",
-        *(Write(real.work / "lib/retry.py", "TRIES = 3\n"), COMMIT, Shell("aitboard done 1 --summary Retries")),
+        *(
+            Write(real.work / "lib/retry.py", "TRIES = 3\n"),
+            COMMIT,
+            Shell("aitboard done 1 --summary Retries", escalate=True),
+        ),
         Say("Finished."),
     )
     told = "Its agent was told." in shop.cli("plan", "approve", 1).stdout

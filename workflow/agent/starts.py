@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...store.project import Project
 from ...store.state.agent_records import AgentRecord, read_agent_record, write_agent_record
+from ...store.state.runs import Runs
 from ..advice.connect import SERVER_NAME, edit_hook_command, server_command
 from .presets.interface import Connections
 from .presets.registry import PROGRAMS
@@ -16,7 +17,7 @@ from .usage import observe
 
 def connections_for(project: Project, task: str, profile: str) -> Connections:
     # Not all of the run state: it also holds the `aitboard` command and hooks, which run outside any sandbox.
-    bookkeeping = [project.state / name for name in ("busy", "runs", "runs.lock")]
+    bookkeeping = [project.state / "busy", Runs(project).folder] if task else []
     return Connections(SERVER_NAME, server_command(project, task, profile), edit_hook_command(), bookkeeping)
 
 

@@ -88,8 +88,10 @@ def _options(launch: Launch) -> list[str]:
         hooks = ",".join(f'{{type="command",command={json.dumps(each, ensure_ascii=False)}}}' for each in commands)
         words += ["-c", f"hooks.{event}=[{{hooks=[{hooks}]}}]"]
     if connections:
-        words += _writable([launch.plans, *connections.bookkeeping], launch.work)
+        plans = [] if launch.plans.is_relative_to(launch.work) else [launch.plans]
+        words += _writable([*plans, *connections.bookkeeping], launch.work)
         server = f"mcp_servers.{connections.server_name}"
+        words += _setting(f"{server}.required", True)  # Otherwise the first turn starts without its tools.
         words += _setting(f"{server}.startup_timeout_sec", _SERVER_START_SECONDS)
         words += _setting(f"{server}.command", connections.server[0])
         words += _setting(f"{server}.args", connections.server[1:])

@@ -28,7 +28,7 @@ class Connections:
     server_name: str
     server: Sequence[str]  # The command line of the MCP server.
     edit_hook: Sequence[str]  # It is the same for every task, since Codex asks for trust in each new hook.
-    bookkeeping: Sequence[Path]  # What `aitboard plan submit` and `aitboard done` write to.
+    bookkeeping: Sequence[Path]  # The folders that `aitboard plan submit` writes to.
 
 
 @dataclass(frozen=True, slots=True)
