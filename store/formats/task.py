@@ -13,7 +13,7 @@ from . import frontmatter
 from .body_notes import BodyNote, read_notes
 from .gates import declared_gates, passed_gates
 from .ids import id_and_name, id_order, parent_of, read_id
-from .layout import DRAFTS
+from .layout import DRAFTS, TASKS, archived_path
 from .nodes import NULL, Node, NodeKind, one_line
 from .references import Reference, reference_from
 
@@ -157,7 +157,10 @@ def parse_task(path: str, text: str, checksum: int = 0) -> Task:
     try:
         status = member(Status, fields.text("status") or Status.READY, "status")
     except Refused as error:
-        raise FormatError(str(error), parts.first_line + fields.node("status").start[0]) from None
+        # An archived task is finished, whatever word an older tool had for that.
+        if not path.startswith(archived_path(f"{TASKS}/")):
+            raise FormatError(str(error), parts.first_line + fields.node("status").start[0]) from None
+        status = Status.DONE
     if not fields.text("status"):
         fields.warnings.append("it has no status, and counts as Ready")
     if not text.isascii() and re.search("[\udc80-\udcff]", text):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...store.errors import Refused
 from ...store.formats import task_writes
-from ...store.formats.finished import ArchivedFile, FinishedTask, find_finished, find_finished_plan
+from ...store.formats.finished import FinishedTask, find_finished, find_finished_plan
 from ...store.formats.ids import parent_of
 from ...store.formats.task import Problem, Status, Task
 from ...store.snapshot import Snapshot
@@ -62,16 +62,12 @@ def _reopen(context: Context, finished: FinishedTask) -> str:
     plan = find_finished_plan(context.project.root, finished.task.id)
     if isinstance(plan, Problem):
         raise Refused(f"the plan of t{finished.task.id} cannot be read: {plan}")
-    for file in filter(None, (finished.file, plan)):
-        _take_out(context, file)
+    project, files = context.project, [finished.file, *filter(None, [plan])]
+    for file in files:
+        if file.bundle:  # A bundle is never rewritten, so its copy stays in it.
+            task_writes.create(project, file.path, file.data)
     changes = {"status": Status.READY, "completed_at": None, "assigned_to": None, "folded_into": None}
-    task_writes.update(context.project, finished.file.live_path, changes)
+    task_writes.update(project, finished.file.path, changes)
+    for file in files:
+        task_writes.move(project, file.path, file.live_path)
     return finished.file.live_path
-
-
-def _take_out(context: Context, file: ArchivedFile) -> None:
-    """Move a loose file to its live place, or copy one out of its bundle, which is never rewritten."""
-    if file.bundle:
-        task_writes.create(context.project, file.live_path, file.data)
-    else:
-        task_writes.move(context.project, file.path, file.live_path)

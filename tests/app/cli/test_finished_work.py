@@ -60,6 +60,13 @@ def test_a_damaged_bundle_is_named_and_the_rest_is_listed(shop):
     assert "t7" in listing.stdout and "old0.tar.zst" in listing.stderr and "old0.tar.zst" in shop.refusal("show", 8)
 
 
+def test_an_archived_task_with_an_older_word_for_done_is_done(shop):
+    shop.write("aitasks/archived/t7_old.md", "---\nstatus: Completed\n---\n")
+    assert shop.cli_json("show", 7)["status"] == "Done"
+    shop.cli("unarchive", 7)
+    assert shop.status(7) == "Ready"
+
+
 def test_only_an_archived_task_can_be_brought_back(shop):
     with unchanged(shop):
         assert "is not archived" in shop.refusal("unarchive", 1) and "no archived task" in shop.refusal("unarchive", 9)
