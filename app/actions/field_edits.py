@@ -6,8 +6,8 @@ from ...store.formats.task import Level, Status, Task
 from ...store.styled_text import Tone, muted
 from ...store.text import comma_list, listed, visible
 from ...workflow.asking import Asker, Choice, Question, Topic
-from ...workflow.kanban import moving
-from ...workflow.kanban.moving import called
+from ...workflow.kanban import moves
+from ...workflow.kanban.moves import called
 from ...workflow.tasks.editing import Edit, edit_tasks
 from ...workflow.tasks.undo import undo_last, undoable
 from ..controller import BoardController
@@ -59,9 +59,9 @@ def _choose(
 def choose_status(controller: BoardController, tasks: Sequence[Task]) -> None:
     def change(value: str) -> None:
         context = controller.context
-        _change(controller, tasks, "status", lambda asker: moving.set_statuses(context, asker, tasks, Status(value)))
+        _change(controller, tasks, "status", lambda asker: moves.set_statuses(context, asker, tasks, Status(value)))
 
-    _choose(controller, tasks, "status", moving.BY_HAND, change)
+    _choose(controller, tasks, "status", moves.BY_HAND, change)
 
 
 def choose_priority(controller: BoardController, tasks: Sequence[Task]) -> None:

@@ -9,7 +9,7 @@ from ...store.errors import Refused
 from ...store.formats.task import Task
 from ...store.styled_text import line
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
-from ...workflow.kanban import moving
+from ...workflow.kanban import moves
 from ...workflow.lifecycle.archive import archive
 from ...workflow.tasks import opt_in
 from ...workflow.tasks.create import finalize
@@ -20,6 +20,7 @@ from ..controller import BoardController
 from ..screens.adopt import AdoptDialog
 from ..screens.browser import BrowserScreen
 from ..screens.form import TaskForm
+from ..screens.page import Page
 
 
 def new(controller: BoardController) -> None:
@@ -49,26 +50,35 @@ def finalize_draft(controller: BoardController, draft: Task) -> None:
 def move(
     controller: BoardController, key: str, across: int, down: int, *, in_columns: bool, shown: Callable[[Task], bool]
 ) -> None:
-    context = controller.context
+    """Move the marked cards one step each, or else the card with this key. Only that one moves within a column."""
+    context, screen = controller.context, controller.app.screen
+    marked = screen.marked if isinstance(screen, Page) and (across or not in_columns) else ()
+
+    def step(asker: Asker, task_id: str) -> object:
+        snapshot = context.reader.read_tasks_only()
+        task = snapshot.backlog.require(task_id)
+        if not in_columns:
+            return (moves.step_status if across else moves.step_priority)(context, asker, task, across or down)
+        if across:
+            return moves.step_column(context, snapshot, task, across)
+        return moves.step_position(context, snapshot, task, down, shown)
 
     def work(asker: Asker) -> object:
-        snapshot = context.reader.read_tasks_only()
-        task = snapshot.backlog.tasks.get(key)
-        if task is None:
+        live = context.reader.read_tasks_only().backlog.tasks
+        tasks = [live[each] for each in marked or [key] if each in live]
+        if not tasks:
             return "Only a task with an id can be moved."
-        with undoable(context, f"the move of t{task.id}"):
-            if not in_columns:
-                return (moving.step_status if across else moving.step_priority)(context, asker, task, across or down)
-            if across:
-                return moving.step_column(context, snapshot, task, across)
-            return moving.step_position(context, snapshot, task, down, shown)
+        # A card arrives at the top of a column, so the last one goes first and their order stays.
+        with undoable(context, f"the move of {moves.called(tasks)}"):
+            results = [step(asker, task.id) for task in reversed(tasks)]
+        return f"Moved {moves.called(tasks)}." if tasks[1:] else results[0]
 
     controller.jobs.in_order(work)
 
 
 def archive_tasks(controller: BoardController, tasks: Sequence[Task]) -> None:
     """Archive the tasks after one question. Children go first, since a parent with open children is refused."""
-    context, name = controller.context, moving.called(tasks)
+    context, name = controller.context, moves.called(tasks)
     if not all(task.id for task in tasks):
         controller.app.say(f"A draft has no id yet: {controller.app.key_names.written('finalize')} gives it one.")
         return

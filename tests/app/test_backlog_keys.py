@@ -21,6 +21,15 @@ async def test_marked_cards_change_at_once_and_one_undo_restores_them(repo):
     assert {task.priority for task in tasks(repo).values()} == {"medium"}
 
 
+async def test_marked_cards_move_together(repo):
+    for id in (1, 2, 3):
+        repo.task(id)
+    repo.commit()
+    async with open_board(repo) as board:
+        await board.press("z", "z", "shift+right")
+        await board.until(lambda: board.layout() == {"Ready": ["3"], "Editing": ["1", "2"]})
+
+
 async def test_a_title_and_a_dependency_are_changed_and_the_tree_names_the_cycle(repo):
     repo.task(1, "first")
     repo.task(2, "second", depends="[1]")
