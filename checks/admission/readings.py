@@ -1,6 +1,7 @@
 """Reads each task's worktree once, and keeps what is derived from it until that worktree changes."""
 
 import contextlib
+import itertools
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,10 +13,11 @@ from ...store.formats.layout import is_code
 from ...store.project import Project
 from ...store.symbols.grammars import language_of
 from ...store.symbols.index import parse
+from ...store.vcs.captures import Capture, capture_all
 from ...store.vcs.merged_work import holds_work
 from ...store.vcs.merges import Trial
 from ...store.vcs.small_files import read_small_files
-from ...store.vcs.trials import Capture, capture, trial_merges
+from ...store.vcs.trials import trial_merges
 from ...store.vcs.work import Work, Workspace
 from ..code import Code
 from .file_edits import FileEdit, file_edit
@@ -79,7 +81,8 @@ def trials_between(project: Project, pairs: Sequence[tuple[WorkReading, WorkRead
     """Return the trial merge of each pair. Only those that have not run since either side changed are run."""
     with _deriving:
         due = [(one, other) for one, other in pairs if other not in one.trials]
-        ends = [(_captured(project, one), _captured(project, other)) for one, other in due]
+        captured = _capture(project, itertools.chain(*due))
+        ends = [(captured[one], captured[other]) for one, other in due]
         for (one, other), trial in zip(due, _merged(project, ends), strict=True):
             one.trials[other] = other.trials[one] = trial
         return [one.trials[other] for one, other in pairs]
@@ -89,7 +92,7 @@ def trials_with_base(project: Project, readings: Sequence[WorkReading]) -> dict[
     """Return, by task, the trial merge of its work with its base branch as that is now."""
     with _deriving:
         due = {reading: tip for reading in readings if reading.base_trial is None and (tip := reading.base_tip)}
-        ends = [(_captured(project, reading), Capture(tip)) for reading, tip in due.items()]
+        ends = [(made, Capture(due[reading])) for reading, made in _capture(project, due).items()]
         for reading, trial in zip(due, _merged(project, ends), strict=True):
             # Work that was squashed onto the base conflicts with the base's later edits to the same lines.
             is_landed = (
@@ -101,13 +104,13 @@ def trials_with_base(project: Project, readings: Sequence[WorkReading]) -> dict[
         return {reading.task: reading.base_trial for reading in readings if reading.base_trial}
 
 
-def _captured(project: Project, reading: WorkReading) -> Capture | Trial:
-    if reading.captured is None:
-        try:
-            reading.captured = capture(project, reading.workspace, reading.work)
-        except (Refused, OSError) as error:
-            reading.captured = Trial(untried=explain(error))
-    return reading.captured
+def _capture(project: Project, readings: Iterable[WorkReading]) -> dict[WorkReading, Capture | Trial]:
+    """Return a commit of each task's work, capturing together those that have none yet."""
+    wanted = list(dict.fromkeys(readings))
+    due = [reading for reading in wanted if reading.captured is None]
+    for reading, made in zip(due, capture_all(project, [(r.workspace, r.work) for r in due]), strict=True):
+        reading.captured = made if isinstance(made, Capture) else Trial(untried=explain(made))
+    return {reading: reading.captured for reading in wanted if reading.captured}
 
 
 def _merged(project: Project, ends: Sequence[tuple[Capture | Trial, Capture | Trial]]) -> list[Trial]:

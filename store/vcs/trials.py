@@ -1,36 +1,13 @@
 """Trial merges of work in flight, many to one git process. They write nothing into the repository."""
 
-import os
-import shutil
-import tempfile
-import weakref
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 from ..project import Project
+from .captures import Capture, borrow_objects
 from .git import GitError
-from .merges import Trial, as_it_stands, merge_trees, scratch_objects
-from .work import Work, Workspace
+from .merges import Trial, merge_trees, scratch_objects
 
 _MERGE_EACH = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "--stdin")
-
-
-class Capture:
-    """A commit to try merges with. If it was made for that, its objects last only as long as this value."""
-
-    def __init__(self, commit: str, objects: str = "") -> None:
-        self.commit, self.objects = commit, objects
-
-
-def capture(project: Project, workspace: Workspace, work: Work) -> Capture:
-    """Return the workspace's tip, or a commit on top of it that holds its uncommitted and untracked files."""
-    if not work.uncommitted:
-        return Capture(workspace.tip)
-    captured = Capture("", tempfile.mkdtemp(prefix="aitboard-"))
-    weakref.finalize(captured, shutil.rmtree, captured.objects, ignore_errors=True)
-    _borrow(captured.objects, [str(project.common / "objects")])
-    captured.commit = as_it_stands(workspace, {"GIT_OBJECT_DIRECTORY": captured.objects})
-    return captured
 
 
 def trial_merges(project: Project, pairs: Sequence[tuple[Capture, Capture]]) -> list[Trial]:
@@ -39,7 +16,9 @@ def trial_merges(project: Project, pairs: Sequence[tuple[Capture, Capture]]) -> 
         return []
     try:
         with scratch_objects(project) as env:
-            _borrow(env["GIT_OBJECT_DIRECTORY"], {end.objects for pair in pairs for end in pair if end.objects})
+            borrow_objects(
+                env["GIT_OBJECT_DIRECTORY"], {end.store.folder for pair in pairs for end in pair if end.store}
+            )
             lines = "".join(f"{one.commit} {other.commit}\n" for one, other in pairs).encode()
             result = project.git.attempt(*_MERGE_EACH, data=lines, env=env)
             trials = list(_read_trials(result.text))
@@ -60,12 +39,6 @@ def _read_trials(output: str) -> Iterator[Trial]:
     """Each merge is printed as its status, its tree and its conflicts, and ends with an empty field."""
     for merge in output.split("\0\0")[:-1]:
         yield Trial(tuple(dict.fromkeys(merge.split("\0")[2:])))
-
-
-def _borrow(objects: str, lenders: Iterable[str]) -> None:
-    Path(objects, "info").mkdir(exist_ok=True)
-    with Path(objects, "info", "alternates").open("ab") as alternates:
-        alternates.writelines(os.fsencode(lender) + b"\n" for lender in lenders)
 
 
 def newest_tip(project: Project, branch: str) -> str | None:

@@ -12,6 +12,7 @@ from ...store.styled_text import Line, Tone
 from ..asking import Question, answer_unasked
 from ..lifecycle import joint_tests
 from ..lifecycle.land_review import archive_merged
+from ..queue.card_notes import card_notes
 from .loops import UNTIL_WOKEN, Loop
 from .shared_state import SharedState
 
@@ -74,7 +75,13 @@ def _has_work_to_test(snapshot: Snapshot) -> bool:
     return joint_tests.is_wanted(snapshot) and bool(joint_tests.finished_tasks(snapshot))
 
 
+def _note_cards(shared: SharedState) -> None:
+    found = card_notes(shared.context, shared.state.snapshot)
+    shared.publish(notes=found.notes, queue_status=found.queue_status)
+
+
 _CHORES = (
+    _Chore("queue", lambda _: True, _note_cards, period=3, least_gap=0.5),
     _Chore("pull requests", _has_open_requests, _archive_merged_requests, period=60, least_gap=60),
     _Chore("tests in flight", _has_work_to_test, _test_finished_work, period=30, least_gap=5),
 )

@@ -4,6 +4,7 @@ import pytest
 
 from aitboard.checks.admission.radar import Radar
 from aitboard.store.vcs import trials
+from aitboard.store.vcs.captures import capture_all
 from aitboard.store.vcs.watch_lists import folders_to_watch
 from aitboard.workflow.lifecycle.hazards import hazard_text
 from aitboard.workflow.live.radar import read_radar
@@ -115,6 +116,22 @@ def test_a_save_redoes_only_the_merges_of_its_own_task_in_one_batch(shop, monkey
     swept = radar.sweep(context.admission.survey(snapshot, survey, [works[3].root]))
     assert [(each.one, each.other) for each in swept.collisions if each.likely_clash] == [("1", "4")]
     assert [size for size in batches if size] == [3]
+
+
+def test_a_capture_holds_what_a_commit_in_the_worktree_would(shop):
+    shop.commit("Ask for CRLF", {".gitattributes": "*.txt text eol=crlf\n"})
+    (work,) = start(shop, 1)
+    work.write('odd "name"\n é.txt', "one\r\ntwo\r\n")
+    work.write("run.sh", "true\n").chmod(0o755)
+    (work.root / "link").symlink_to("Makefile")
+    (work.root / "Makefile").unlink()
+    work.write("Makefile/inside", "a file became a folder\n")
+    reading = shop.context().admission.survey(shop.snapshot()).readings["1"]
+    refs = shop.git("for-each-ref")
+    (made,) = capture_all(shop.project, [(reading.workspace, reading.work)])
+    assert shop.git("for-each-ref") == refs
+    tree = shop.project.git.run("rev-parse", f"{made.commit}^{{tree}}", env=made.store.env).text
+    assert tree == shop.git("rev-parse", f"{work.commit()}^{{tree}}")
 
 
 def test_a_git_that_cannot_merge_in_batches_merges_one_pair_at_a_time(shop, tmp_path, monkeypatch):
