@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from .snapshot import Snapshot, base_branch
-from .vcs.merges import freeze
+from .vcs.merges import freeze, joined
 from .vcs.work import Work, Workspace, existing_commits, find_workspaces, work_against
 from .vcs.working_tree import LeftOut
 
@@ -23,6 +24,7 @@ class FrozenWork:
     tree: str
     commit: str  # The workspace's tip, or a private commit on top of it that holds the uncommitted files.
     left_out: tuple[LeftOut, ...] = ()
+    bases: tuple[str, ...] = ()
 
     @property
     def has_uncommitted(self) -> bool:
@@ -48,33 +50,44 @@ def landing_branch(snapshot: Snapshot, task: str, workspace: Workspace | None = 
     return _output_branch(snapshot, task) or _recorded_base(snapshot, task, workspace) or base_branch(snapshot, task)
 
 
-def base_refs(snapshot: Snapshot, task: str, workspace: Workspace) -> list[str]:
-    """Return the refs whose commits are no part of the task's work. Some of them may not exist."""
-    base = _recorded_base(snapshot, task, workspace) or snapshot.profile.base_branch
-    return _refs(snapshot, {base, _output_branch(snapshot, task)}) if base else _guessed_refs(snapshot, task, workspace)
+class WorkReader:
+    """Reads the work of tasks at one moment, and asks git only once where each base is."""
 
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._git = snapshot.project.git
+        self._commits: dict[frozenset[str], list[str]] = {}
 
-def _refs(snapshot: Snapshot, branches: set[str]) -> list[str]:
-    places = ("heads", f"remotes/{snapshot.project.git.remote()}")
-    return [f"refs/{place}/{name}" for name in sorted(branches - {""}) for place in places]
+    @cached_property
+    def _places(self) -> tuple[str, str]:
+        return "refs/heads", f"refs/remotes/{self._git.remote()}"
 
+    def _tips(self, branches: set[str]) -> list[str]:
+        names = frozenset(branches - {""})
+        if names not in self._commits:
+            refs = [f"{place}/{name}" for name in sorted(names) for place in self._places]
+            self._commits[names] = existing_commits(self._git, refs)
+        return self._commits[names]
 
-def _guessed_refs(snapshot: Snapshot, task: str, workspace: Workspace) -> list[str]:
-    """With no base on record, the branch was cut from the checkout or from the trunk."""
-    run = snapshot.runs.get(task)
-    branches = {snapshot.branch, *_TRUNKS} - {workspace.branch, workspace.left_branch}
-    return [*_refs(snapshot, branches), *([run.start] if run and run.start else [])]
+    def bases(self, task: str, workspace: Workspace) -> list[str]:
+        """Return the commits whose history is no part of the task's work: its base's, here and on the remote."""
+        snapshot = self._snapshot
+        base = _recorded_base(snapshot, task, workspace) or snapshot.profile.base_branch
+        if base and (tips := self._tips({base, _output_branch(snapshot, task)})):
+            return tips
+        # With no base on record, or one that is gone, the branch was cut from the checkout or from the trunk.
+        run = snapshot.runs.get(task)
+        trunks = self._tips({snapshot.branch, *_TRUNKS} - {workspace.branch, workspace.left_branch})
+        start = existing_commits(self._git, [run.start] if run and run.start else [])
+        return [*trunks, *start] or existing_commits(self._git, ["HEAD"])
+
+    def work_of(self, task: str, workspace: Workspace) -> Work:
+        """Return the paths that the task has changed. No file is stored, so this is cheap enough to poll."""
+        return work_against(self._git, workspace, self.bases(task, workspace))
 
 
 def work_of(snapshot: Snapshot, task: str, workspace: Workspace) -> Work:
-    """Return the paths that the task has changed. No file is stored, so this is cheap enough to poll."""
-    git = snapshot.project.git
-    bases = (
-        existing_commits(git, base_refs(snapshot, task, workspace))
-        or existing_commits(git, _guessed_refs(snapshot, task, workspace))
-        or existing_commits(git, ["HEAD"])
-    )
-    return work_against(git, workspace, bases)
+    return WorkReader(snapshot).work_of(task, workspace)
 
 
 def freeze_work(snapshot: Snapshot, task: str, env: Mapping[str, str] | None = None) -> FrozenWork | None:
@@ -82,6 +95,8 @@ def freeze_work(snapshot: Snapshot, task: str, env: Mapping[str, str] | None = N
     workspace = find_workspaces(snapshot.project).get(task)
     if workspace is None:
         return None
-    work = work_of(snapshot, task, workspace)
+    bases = WorkReader(snapshot).bases(task, workspace)
+    work = work_against(snapshot.project.git, workspace, bases)
+    work = replace(work, fork=joined(snapshot.project.git, [work.fork, *work.other_forks], env))
     frozen = freeze(snapshot.project.git, workspace, env)
-    return FrozenWork(task, workspace, work, frozen.tree, frozen.commit, frozen.left_out)
+    return FrozenWork(task, workspace, work, frozen.tree, frozen.commit, frozen.left_out, tuple(bases))

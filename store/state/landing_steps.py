@@ -32,7 +32,6 @@ class ArchiveDetail(TypedDict):
     work: NotRequired[str]  # The frozen work that landed.
     also_on: NotRequired[str]  # A branch that has the claim and is not checked out.
     folded_from: NotRequired[list[str]]  # The other parents that list a task which leaves.
-    usage: NotRequired[dict[str, str]]  # The keys that record what the task's agents spent.
 
 
 class ReleaseDetail(TypedDict):

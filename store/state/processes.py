@@ -85,7 +85,7 @@ class Process:
         return cls(pid, token, "ps") if token else cls(pid)
 
     def liveness(self) -> Liveness:
-        if self.pid is None:
+        if self.pid is None or _in_a_sandbox():
             return Liveness.UNKNOWN
         if not _is_running(self.pid):
             return Liveness.DEAD
@@ -94,6 +94,12 @@ class Process:
             return Liveness.ALIVE if fields[19] == self.started else Liveness.DEAD
         # A `ps` time changes with the locale and the time zone, so it proves nothing either way.
         return Liveness.UNKNOWN
+
+
+def _in_a_sandbox() -> bool:
+    """An agent's sandbox may have process ids of its own, among which every process outside looks dead."""
+    launched_in = os.environ.get("AITBOARD_PID_NAMESPACE")
+    return bool(launched_in) and launched_in != os.path.realpath("/proc/self/ns/pid").rpartition("/")[2]
 
 
 def _is_running(pid: int) -> bool:

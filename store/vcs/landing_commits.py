@@ -12,7 +12,6 @@ from ..text import listed
 from .commits import commit_only
 from .git import Git
 from .merges import HOOK_SECONDS, MergeConflict, merged, settle_task_files, tree_of, unmerged_paths
-from .overrides import NO_HOOKS, overriding
 from .scratch import checked_out_with_hooks
 from .work import changed_paths
 
@@ -65,12 +64,11 @@ class CommitMaker:
                 settle_task_files(aside, f"git merge failed: {result.cause}")
             return _commit(aside, message)
 
-    def replay(self, base: str, commits: Sequence[str], *, hooks: bool = True) -> str:
+    def replay(self, base: str, commits: Sequence[str]) -> str:
         """Apply these commits on top of `base`, with their authors and messages."""
-        env = None if hooks else overriding(NO_HOOKS, "commit.gpgSign=false")
         with self._at(base) as aside:
             options = ("--ff", "--allow-empty-message", "--keep-redundant-commits", "--cleanup=verbatim")
-            result = aside.attempt("cherry-pick", *options, *commits, timeout=HOOK_SECONDS, env=env)
+            result = aside.attempt("cherry-pick", *options, *commits, timeout=HOOK_SECONDS)
             if result.code:
                 paths = unmerged_paths(aside)
                 raise MergeConflict(paths) if paths else Refused(f"git cherry-pick failed: {result.cause}")

@@ -6,10 +6,11 @@ from collections.abc import Collection
 
 from ..formats.layout import is_code
 from .git import Git, literal
-from .merges import merge_trees, tree_of
+from .merges import apply_changes, merge_trees, tree_of
 from .work import BRANCH_PREFIX, changed_paths, fork_point, task_of_branch
 
 _MOST_COMMITS_TRIED = 200
+_RENAME = re.compile(r"^(?:refs/heads/)?(\S+)@\{.*renamed refs/heads/(\S+)", re.M)
 
 
 def _commits_touching(git: Git, span: str, paths: Collection[str], *options: str) -> list[str]:
@@ -18,24 +19,27 @@ def _commits_touching(git: Git, span: str, paths: Collection[str], *options: str
     return git.run("rev-list", "--reverse", *options, "--stdin", data=os.fsencode(f"{span}\n--\n{names}")).text.split()
 
 
-def _adds_nothing(git: Git, commit: str, work: str) -> bool:
-    tree, conflicts = merge_trees(git, commit, work)
-    return not conflicts and tree == tree_of(git, commit)
+def holds_work(git: Git, base: str, work: str, since: str = "") -> bool:
+    """Say whether the commit `base` has every change of the commit `work`, or had it and then built on it.
 
-
-def holds_work(git: Git, base: str, work: str) -> bool:
-    """Say whether the commit `base` has every change of the commit `work`, or had it and then built on it."""
+    With `since`, only the changes after that commit count, as for work that was moved onto another branch.
+    """
     fork = fork_point(git, work, base)
     if not fork or fork == work:
         return bool(fork)
-    if _adds_nothing(git, base, work):
-        return True
-    paths = changed_paths(git, fork, work)
-    if set(paths).isdisjoint(changed_paths(git, fork, base)):
+    start = fork if since in ("", work) else since
+
+    def adds_nothing(commit: str) -> bool:
+        tree, conflicts = merge_trees(git, commit, work) if start == fork else apply_changes(git, start, work, commit)
+        return not conflicts and tree == tree_of(git, commit)
+
+    paths = changed_paths(git, start, work)
+    if paths and set(paths).isdisjoint(changed_paths(git, start, base)):
         return False
+    if adds_nothing(base):
+        return True
     # A squashed commit has no link to the branch, so look for the moment at which the base had it all.
-    candidates = _commits_touching(git, f"{fork}..{base}", paths)[:_MOST_COMMITS_TRIED]
-    carrier = next((commit for commit in candidates if _adds_nothing(git, commit, work)), None)
+    carrier = next(filter(adds_nothing, _commits_touching(git, f"{fork}..{base}", paths)[:_MOST_COMMITS_TRIED]), None)
     return carrier is not None and not _commits_touching(git, f"{carrier}..{base}", paths, "--grep=^Revert ")
 
 
@@ -50,16 +54,12 @@ def other_branches_of(git: Git, task: str, held_by: Collection[str]) -> list[str
 
     Such a branch was renamed from the task's own, or has a commit whose subject names the task.
     """
-    renames = git.text(
-        "log", "--walk-reflogs", "--branches", f"--grep-reflog=renamed refs/heads/{BRANCH_PREFIX}", "--format=%gD %gs"
-    )
-    found = {
-        name.removeprefix("refs/heads/")
-        for name, old in re.findall(r"^(\S+)@\{.*renamed refs/heads/(\S+)", renames, re.M)
-        if task_of_branch(old) == task
-    }
-    tagged = git.text(
-        "log", "--branches", "--not", *held_by, "--fixed-strings", f"--grep=(t{task})", "--format=%S", "--"
-    )
-    tips = {name: git.commit_id(f"refs/heads/{name}") for name in sorted({*found, *tagged.split()})}
-    return [name for name, tip in tips.items() if tip and not any(holds_work(git, each, tip) for each in held_by)]
+    pattern = f"--grep-reflog=renamed refs/heads/{BRANCH_PREFIX}"
+    reflog = git.text("log", "--walk-reflogs", "--branches", pattern, "--format=%gD %gs")
+    renamed = {name for name, old in _RENAME.findall(reflog) if task_of_branch(old) == task}
+    commits = git.fields("log", "-z", "--branches", "--not", *held_by, "--format=%S %s", "--")
+    tagged = {name for name, _, subject in (row.partition(" ") for row in commits) if f"(t{task})" in subject}
+    tips = {name: git.commit_id(f"refs/heads/{name}") for name in sorted(renamed | tagged) if not task_of_branch(name)}
+    # The branches of locks and of task data share no history with the code.
+    code = {name: tip for name, tip in tips.items() if tip and fork_point(git, tip, *held_by)}
+    return [name for name, tip in code.items() if not any(holds_work(git, each, tip) for each in held_by)]

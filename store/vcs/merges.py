@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,6 +101,20 @@ def merged_privately(git: Git, base: str, commits: Iterable[str]) -> str:
             raise MergeConflict(code)
         base = private_commit(git, tree, dict.fromkeys([base, commit]))
     return base
+
+
+def joined(git: Git, forks: Sequence[str], env: Mapping[str, str] | None = None) -> str:
+    """Return one commit that stands for several forks, as git makes one for its own merges."""
+    one, *others = forks
+    for other in others:
+        one = private_commit(git, merge_trees(git, one, other, env)[0], [one, other], env)
+    return one
+
+
+def apply_changes(git: Git, since: str, work: str, onto: str) -> tuple[str, list[str]]:
+    """Apply what changed from `since` to `work` onto another commit. Return the tree and its conflicts."""
+    ours, theirs = (private_commit(git, f"{commit}^{{tree}}", [since]) for commit in (onto, work))
+    return merge_trees(git, ours, theirs)
 
 
 def unmerged_paths(git: Git) -> list[str]:

@@ -40,6 +40,7 @@ class Work:
     committed: tuple[str, ...]
     uncommitted: tuple[tuple[str, str], ...]
     parted: bool = False  # The branch that the worktree left has commits that neither it nor the base holds.
+    other_forks: tuple[str, ...] = ()  # It has merged several bases, such as a local branch and the remote's.
 
     @property
     def files(self) -> dict[str, str]:
@@ -149,9 +150,13 @@ def changed_paths(git: Git, old: str, new: str, env: Mapping[str, str] | None = 
     return git.run(*command, old, new, env=env).text.split("\0")[:-1] if old != new else []
 
 
+def fork_points(git: Git, tip: str, *others: str) -> list[str]:
+    """Return the newest commits that `tip` shares with the others. There may be none, or after a merge several."""
+    return git.attempt("merge-base", "--all", tip, *others).text.split() if others else []
+
+
 def fork_point(git: Git, tip: str, *others: str) -> str:
-    """Return the newest commit that `tip` shares with any of the others, or nothing if it shares none."""
-    return git.attempt("merge-base", tip, *others).text if others else ""
+    return next(iter(fork_points(git, tip, *others)), "")
 
 
 def read_work(project: Project, workspace: Workspace, bases: list[str]) -> Work:
@@ -161,12 +166,14 @@ def read_work(project: Project, workspace: Workspace, bases: list[str]) -> Work:
 
 def work_against(git: Git, workspace: Workspace, ids: list[str]) -> Work:
     """Return what `workspace` holds that none of these commits does."""
-    fork = fork_point(git, workspace.tip, *ids)
+    fork, *others = fork_points(git, workspace.tip, *ids) or [""]
     if not fork:
         raise GitError(f"the branch {workspace.branch} shares no history with the code")
     committed, left = changed_paths(git, fork, workspace.tip), workspace.left_tip
+    for other in others:
+        committed = sorted({*committed} & {*changed_paths(git, other, workspace.tip)})
     left_fork = fork_point(git, left, workspace.tip, *ids) if left else ""
     if left_fork:
         committed = sorted({*committed, *changed_paths(git, left_fork, left)})
     loose = uncommitted(workspace.folder) if workspace.folder else ()
-    return Work(fork, tuple(committed), loose, parted=left_fork != left)
+    return Work(fork, tuple(committed), loose, left_fork != left, tuple(others))

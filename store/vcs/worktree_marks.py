@@ -49,5 +49,5 @@ def all_marks(project: Project) -> dict[Path, WorktreeMark]:
         with contextlib.suppress(OSError):
             if mark := _read(file):
                 pointer = os.fsdecode(file.with_name("gitdir").read_bytes()).rstrip("\n")
-                found[(file.parent / pointer).resolve().parent] = mark
+                found[Path(os.path.normpath(file.parent / pointer)).parent] = mark
     return found

@@ -20,6 +20,7 @@ from ...store.state.landing_steps import ArchiveDetail
 from ...store.state.runs import Run, Step
 from ...store.styled_text import Tone
 from ..advice.facts import refresh_facts
+from ..agent.usage import Usage, usage_of
 from ..asking import Asker
 from ..context import Context, carrying_out, refuse_unfinished
 from ..tasks.create import new_path
@@ -38,6 +39,7 @@ _INHERITED = (
     "premise_baseline",
     "verification_baseline",
 )
+_USAGE_KEYS = ("agent_tokens", "agent_cost_usd")
 
 
 def require_archivable(context: Context, snapshot: Snapshot, task: Task, *, force: bool) -> None:
@@ -111,6 +113,7 @@ def record_archive(context: Context, task_id: str, *, landed: bool, drop_ignored
     leaving, parent = leaving_with(snapshot, task), snapshot.backlog.tasks.get(task.parent or "")
     keys = {each.path: ["status", "completed_at"] for each in leaving if each.status is not Status.FOLDED}
     done = list(keys)
+    keys.setdefault(task.path, []).extend(_USAGE_KEYS)
     parents = {each.path for member in leaving if (each := snapshot.backlog.tasks.get(member.parent or ""))}
     for path in parents:
         keys.setdefault(path, []).append("children_to_implement")
@@ -157,6 +160,11 @@ def _carry_over(context: Context, task: Task) -> tuple[str, str] | None:
     return new_path(context, f"{name}_carryover", ""), frontmatter.render(fields, body)
 
 
+def _as_fields(usage: Usage) -> Changes:
+    texts = (str(usage.tokens), "" if usage.cost is None else f"{usage.cost:.4f}")
+    return {key: bare(text) for key, text in zip(_USAGE_KEYS, texts, strict=True) if text}
+
+
 def _touched(detail: ArchiveDetail) -> list[str]:
     return [*detail["carried"], *detail["lines"], *detail["moves"], *map(archived_path, detail["moves"])]
 
@@ -185,6 +193,8 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> Archived:
             task_writes.update(project, path, without_child)
         for path in filter(live, detail["done"]):
             task_writes.update(project, path, as_done)
+        if live(own := detail["moves"][0]) and (usage := usage_of(project, run.task)):
+            task_writes.update(project, own, _as_fields(usage))
         for path in filter(live, detail["moves"]):
             task_writes.move(project, path, archived_path(path))
         commit_task_files(context, asker, _touched(detail), f"Archive t{run.task}", detail.get("also_on", ""))

@@ -114,7 +114,7 @@ class _Lander:
     def _without_merging(self, work: FrozenWork | None) -> Landing:
         tests = None if work else require_passing(self._snapshot, self._asker, self._task.id, self._base)
         with self._still_as_shown():
-            if work and not holds_work(self._context.project.git, self._proposal.held_by, work.commit):
+            if work and not holds_work(self._context.project.git, self._proposal.held_by, work.commit, work.work.fork):
                 raise Refused(f"{self._base} no longer holds the work of t{self._task.id}: land it again")
             return replace(self._archive(work), tests=tests)
 

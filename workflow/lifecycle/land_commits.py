@@ -15,7 +15,7 @@ from ...store.vcs.diffs import tree_of_code
 from ...store.vcs.landing_commits import CommitMaker, has_merges, own_commits, own_subjects
 from ...store.vcs.merges import MergeConflict
 from ...store.vcs.scratch import scratch_place
-from ...store.vcs.work import changed_paths, find_workspaces, fork_point
+from ...store.vcs.work import changed_paths, find_workspaces, fork_points
 from ..context import Context
 
 
@@ -79,8 +79,9 @@ class LandingCommits:
             with contextlib.suppress(MergeConflict):
                 return self.maker.replay(theirs, commits)
         # A merge may hold the resolution of a conflict, which only the work as one commit carries over.
-        one = merges.private_commit(git, merges.tree_of(git, whole), [fork_point(git, whole, *bases)])
-        tree = merges.tree_of(git, self.maker.replay(theirs, [one], hooks=False))
+        tree, conflicts = merges.apply_changes(git, merges.joined(git, fork_points(git, whole, *bases)), whole, theirs)
+        if conflicts:
+            raise MergeConflict(conflicts)
         return self.maker.commit_tree(theirs, tree, self._squash_message(bases))
 
 

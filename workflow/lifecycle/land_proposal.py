@@ -8,7 +8,7 @@ from ...store.formats.profiles import LandingMethod
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
-from ...store.task_work import FrozenWork, base_refs, freeze_work, landing_branch
+from ...store.task_work import FrozenWork, freeze_work, landing_branch
 from ...store.text import count, listed
 from ...store.vcs import merges
 from ...store.vcs.git import Git
@@ -56,9 +56,9 @@ def propose_landing(snapshot: Snapshot, task: Task) -> LandingProposal:
     ref = f"refs/remotes/{git.remote()}/{base}" if by_request else f"refs/heads/{base}"
     tip = _require_base(snapshot, work, base, ref, by_request=by_request)
     _require_settled(snapshot, work)
-    held = holds_work(git, tip, work.commit)
-    if held:
-        _refuse_work_elsewhere(git, task, [tip, *existing_commits(git, base_refs(snapshot, task.id, work.workspace))])
+    held = holds_work(git, tip, work.commit, work.work.fork if by_request else "")
+    if held and not work.work.files:
+        _refuse_work_elsewhere(git, task, [tip, *work.bases])
         run = snapshot.runs.get(task.id)
         if run and run.start and git.commit_id(run.start) and was_undone(git, run.start, work.commit, tip):
             raise Refused(

@@ -9,12 +9,12 @@ from ...store.state.landing_steps import LandingDetail
 from ...store.state.pull_requests import PullRequest, read_pull_request, write_pull_request
 from ...store.state.runs import Phase, Run, Step
 from ...store.styled_text import Tone
-from ...store.task_work import FrozenWork, base_refs, landing_branch
+from ...store.task_work import FrozenWork, landing_branch
 from ...store.vcs import publishing
 from ...store.vcs.git import Git
 from ...store.vcs.landing_commits import own_commits, own_subjects
 from ...store.vcs.merged_work import holds_work
-from ...store.vcs.work import changed_paths, existing_commits, find_workspaces, fork_point, task_of_branch
+from ...store.vcs.work import changed_paths, find_workspaces, fork_point, task_of_branch
 from ..advice.landed import tell_of_landing
 from ..asking import Asker
 from ..context import Context, carrying_out
@@ -48,16 +48,15 @@ def prepare_push(context: Context, snapshot: Snapshot, proposal: LandingProposal
     # The agent's own branch may have any name, even that of a branch which others share.
     branch = next(filter(task_of_branch, (workspace.left_branch, workspace.branch, worktrees.branch_for(task))))
     pushed, earlier = publishing.fetch_branch(git, branch) or "", read_pull_request(context.runs, task.id)
-    bases = existing_commits(git, base_refs(snapshot, task.id, workspace))
     if earlier and pushed and earlier.work == work.commit:
         after = pushed
-    elif not own_commits(git, work.commit, [theirs, *bases]):
+    elif not own_commits(git, work.commit, [theirs, *work.bases]):
         raise Refused(
             f"t{task.id} has no commit that {proposal.base} lacks: `aitboard archive {task.id}` files it away"
         )
     else:
         with landing_commits(context, snapshot, task, workspace.tip, work.commit) as commits:
-            after = commits.for_review(theirs, bases)
+            after = commits.for_review(theirs, list(work.bases))
     ours = pushed in ("", earlier.commit if earlier else "") or git.is_ancestor(pushed, workspace.tip)
     if not ours and not holds_work(git, after, pushed):
         raise Refused(

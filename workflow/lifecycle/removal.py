@@ -6,14 +6,14 @@ from ...store.errors import Refused, explain
 from ...store.project import Project
 from ...store.snapshot import Snapshot
 from ...store.styled_text import Tone
-from ...store.task_work import FrozenWork, base_refs, freeze_work, landing_branch
+from ...store.task_work import FrozenWork, freeze_work, landing_branch
 from ...store.text import listed
 from ...store.vcs import saved_work, submodules, worktrees
 from ...store.vcs.borrowing import fits_within, is_reproducible
 from ...store.vcs.merged_work import holds_work
 from ...store.vcs.merges import FrozenCheckout, freeze
 from ...store.vcs.saved_work import SavedWork, SaveReason
-from ...store.vcs.work import Workspace, existing_commits, task_of_branch
+from ...store.vcs.work import Workspace, task_of_branch
 from ...store.vcs.working_tree import filled_submodules, uncommitted
 from ..asking import Asker
 from .worktrees import ignored_files, is_empty
@@ -41,9 +41,10 @@ def tidy(snapshot: Snapshot, asker: Asker, task: str, *, ignored_seen: bool = Fa
 def _reason_to_keep(snapshot: Snapshot, work: FrozenWork, landed: str, *, ignored_seen: bool) -> str:
     project, workspace = snapshot.project, work.workspace
     worktrees.require_removable(project, workspace)
-    bases = existing_commits(project.git, base_refs(snapshot, work.task, workspace))
     held = is_empty(workspace, work.work) or work.commit == landed
-    if work.work.parted or not (held or any(holds_work(project.git, base, work.commit) for base in bases)):
+    if work.work.parted or not (
+        held or any(holds_work(project.git, base, work.commit, work.work.fork) for base in work.bases)
+    ):
         return f"{workspace.branch} has work that is not merged, so it stays, with its worktree."
     if workspace.folder is None:
         return ""

@@ -18,7 +18,6 @@ from ...store.vcs.git import Git
 from ...store.vcs.work import BRANCH_PREFIX, Work, Workspace, find_workspaces, task_of_branch, workspace_name
 from ...store.vcs.working_tree import ignored_entries
 from ...store.vcs.worktree_marks import WorktreeMark, read_mark, write_mark
-from ..asking import Asker
 
 
 def start_point(snapshot: Snapshot) -> str:
@@ -120,9 +119,3 @@ def work_lines(workspace: Workspace, work: Work) -> list[Line]:
     if ignored := ignored_files(workspace):
         lines.append(muted(f"Ignored files that go with the worktree: {listed(ignored, 8)}"))
     return lines
-
-
-def tidy(snapshot: Snapshot, asker: Asker, task: str, *, ignored_seen: bool = False) -> None:
-    from . import removal  # Until claim.py calls removal.tidy itself.
-
-    removal.tidy(snapshot, asker, task, ignored_seen=ignored_seen)
