@@ -6,14 +6,14 @@ from rich.cells import set_cell_size
 
 from ..store.clock import span
 from ..store.styled_text import Line, Span, Tone, line, task_names
-from ..workflow.agent.panes import Claim
+from ..workflow.agent.panes import WAITING_PHASES, Claim
 from ..workflow.kanban.cards import state_span
 from ..workflow.live.state import LiveState
 from .paint import fit, width_of
 
 _HEADS = ("task", "title", "state", "phase", "warning", "agent", "cost", "tokens", "age", "holder")
 _TITLE = 1
-_LEAST_TITLE = 16
+_LEAST_TITLE = 22
 _GAP = "  "
 
 
@@ -33,7 +33,7 @@ def _cells(state: LiveState, claim: Claim) -> list[Span]:
         (f"t{claim.task}", Tone.ACCENT),
         (claim.title, Tone.PLAIN),
         state_span(claim),
-        (claim.phase, Tone.WARN if claim.needs_you else Tone.PLAIN),
+        (claim.phase, Tone.WARN if claim.phase in WAITING_PHASES else Tone.PLAIN),
         _warning(state, claim.task),
         (claim.agent, Tone.MUTED),
         ("" if usage is None or usage.cost is None else f"${usage.cost:.2f}", Tone.MUTED),

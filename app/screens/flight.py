@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from textual.containers import Container
 from textual.widget import Widget
 
+from ...store.state.agent_records import Usage
 from ...store.styled_text import Line, Span, Tone, muted
 from ...styles import stylesheet
 from ...widgets.bars import Bar
@@ -58,7 +59,10 @@ class FlightScreen(Page):
         self._claims.point_at(task)
 
     def title_spans(self) -> Sequence[Span]:
-        return [("In flight", Tone.STRONG), (f" · {self.board.state.snapshot.project.name}", Tone.MUTED)]
+        state = self.board.state
+        total = sum((claim.usage for claim in state.claims.values() if claim.usage), Usage())
+        spent = f" · {total}" if total and not self.has_class("-narrow") else ""
+        return [("In flight", Tone.STRONG), (f" · {state.snapshot.project.name}{spent}", Tone.MUTED)]
 
     def offered(self) -> Sequence[str | tuple[str, str]]:
         return [*self.task_keys(), "waiting", "next_part", "help", "back"]

@@ -17,7 +17,7 @@ from aitboard.workflow.agent.panes import ClaimReader, find_panes
 from support.repos import EMAIL
 from support.shops import Shop
 
-LIMIT = 90
+LIMIT = 120
 OPENING = "Work on task t1."
 PLAN = "---\nedits: [lib/retry.py]\n---\nAdd a retry.\n"
 _CURSOR = r"[❯›●] +(?:\d\. +)?"

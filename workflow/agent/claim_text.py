@@ -1,9 +1,10 @@
 """The words for a claim in the in-flight view: what its agent is doing, and what its pane shows."""
 
 import re
+import time
 from collections.abc import Callable, Sequence
 
-from ...store.clock import stamp
+from ...store.clock import span
 from ...store.state.runs import Phase
 from ...store.styled_text import Line, Span, Tone, line, muted
 from .panes import Claim
@@ -41,7 +42,7 @@ def situation_lines(claim: Claim, key_of: Callable[[str], str]) -> list[Line]:
     if claim.has_news:
         when = "its turn ends" if claim.headless else "it is at an empty prompt"
         lines.append(line((f"A message waits until {when}.", Tone.WARN)))
-    since = f" since {stamp(claim.since)}" if claim.since else ""
+    since = f" for {span(max(0, time.time() - claim.since))}" if claim.since else ""
     facts = (claim.model, "headless" * claim.headless, claim.usage, claim.holder and f"Held by {claim.holder}{since}")
     return [*lines, muted(" · ".join(str(fact) for fact in facts if fact))] if any(facts) else lines
 

@@ -16,7 +16,7 @@ from ...store.state.processes import finish
 from .choosing import Agent
 from .presets.interface import Output, Program
 from .presets.registry import PROGRAMS
-from .presets.transcripts import json_object
+from .presets.transcripts import ODD_SHAPE, json_object
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Turn:
     def read(self, line: bytes) -> Output:
         """Take in one line that the program printed. An event of an unknown shape says nothing."""
         output = Output()
-        with contextlib.suppress(LookupError, TypeError):
+        with contextlib.suppress(*ODD_SHAPE):
             output = self.program.output(json_object(line))
         if output.said or output.tool:
             self.answer = (self.answer if output.continues else "") + output.said

@@ -6,6 +6,7 @@ The program exits after each turn. It is resumed for as long as there is news fo
 import os
 import subprocess
 import sys
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -63,14 +64,14 @@ def _take_turn(context: Context, task: str, path: str, record: AgentRecord, laun
 
 
 def _run_showing_progress(path: str, start: ProgramCall, turn: Turn) -> int:
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        [path, *start.arguments], env={**os.environ, **start.environment}, stdin=pipe, stdout=pipe
-    ) as process:
-        assert process.stdin and process.stdout
-        process.stdin.write(start.opening.encode(errors="replace"))
-        process.stdin.close()
-        for line in process.stdout:
+    env = {**os.environ, **start.environment}
+    # The prompt goes through a file, since a program that fails at once would break a pipe.
+    with tempfile.TemporaryFile() as prompt:
+        prompt.write(start.opening.encode(errors="replace"))
+        prompt.seek(0)
+        process = subprocess.Popen([path, *start.arguments], env=env, stdin=prompt, stdout=subprocess.PIPE)
+    with process:
+        for line in process.stdout or ():
             output = turn.read(line)
             if output.tool:
                 print(f"· {visible(output.tool)}", flush=True)

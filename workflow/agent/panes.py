@@ -19,7 +19,7 @@ from .states import State, live_state, preset_state
 from .tmux import Pane, Tmux, ait_socket, installed, project_tag
 from .usage import observe
 
-_WAITING_PHASES = (Phase.SUBMITTED, Phase.TO_REVIEW)
+WAITING_PHASES = (Phase.SUBMITTED, Phase.TO_REVIEW)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class Claim:
 
     @property
     def needs_you(self) -> bool:
-        return self.state in (State.NEEDS_YOU, State.CRASHED, State.FAILED) or self.phase in _WAITING_PHASES
+        return self.state in (State.NEEDS_YOU, State.CRASHED, State.FAILED) or self.phase in WAITING_PHASES
 
     @property
     def has_ended(self) -> bool:
@@ -137,7 +137,7 @@ class ClaimReader:
             state = State.FAILED if state is State.EXITED and seen.state is HookState.FAILED else state
         else:
             state = State.WORKING if headless else self._live_state(id, pane, folder, seen)
-            state = State.NEEDS_YOU if phase in _WAITING_PHASES and not headless else state
+            state = State.NEEDS_YOU if phase in WAITING_PHASES and not headless else state
         request = read_pull_request(Runs(snapshot.project), id) if phase == Phase.IN_REVIEW else None
         return Claim(
             task=id,

@@ -13,6 +13,7 @@ _POLL_SECONDS = 0.1
 _SETTLE_SECONDS = 0.3  # Some programs take an Enter that follows a paste closely for a part of it.
 _ENTER_AGAIN_SECONDS = 3
 _ANSWER_SECONDS = 30
+_SHORT_MESSAGE = 500
 
 
 class Prompt(Enum):
@@ -40,6 +41,10 @@ def submit(pane: Pane, program: Program, text: str) -> bool:
     def holds_text() -> bool:
         return prompt_of(pane, program) is Prompt.DRAFT
 
+    if program.paste_lead and ("\n" in text or len(text) > _SHORT_MESSAGE):
+        paste_lines(pane, program.paste_lead)
+        if not _comes_true(holds_text, _ANSWER_SECONDS):
+            return False
     paste_lines(pane, text)
     if not _comes_true(holds_text, _ANSWER_SECONDS):
         return False

@@ -9,6 +9,7 @@ from ...store.state.runs import Runs
 from .presets.interface import AgentReport
 from .presets.registry import PROGRAMS
 from .presets.reports import read_reports
+from .presets.transcripts import ODD_SHAPE
 
 
 def observe(folder: Path) -> AgentReport:
@@ -16,8 +17,10 @@ def observe(folder: Path) -> AgentReport:
     record = read_agent_record(folder)
     if record is None:
         return read_reports(folder)
-    program = PROGRAMS.get(record.program)
-    seen = program.observe(folder, record) if program else read_reports(folder)
+    try:
+        seen = PROGRAMS[record.program].observe(folder, record) if record.program else read_reports(folder)
+    except ODD_SHAPE:
+        seen = read_reports(folder)
     return replace(seen, usage=record.spent + seen.usage.since(record.recounted))
 
 

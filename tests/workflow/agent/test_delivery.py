@@ -63,7 +63,7 @@ def test_news_waits_behind_a_draft_and_then_arrives_whole_and_in_order(shop, box
     assert "half-typed" in shop.refusal("send", 1, "hello") and shop.row().has_news
     tmux.run("send-keys", "C-u")
     wait_for(lambda: passed_on(shop))
-    assert heard() == [f"{COMMENTS}\n\nA test fails."] and not shop.row().has_news
+    assert heard() == [f"Act on this message: {COMMENTS}\n\nA test fails."] and not shop.row().has_news
 
 
 def test_an_unnumbered_dialog_needs_you_and_is_never_answered_by_news(shop, boxed, tmux):

@@ -26,6 +26,9 @@ _RULE = "────"
 
 
 class Claude(Program):
+    # It marks a long paste as quoted material, and the model then needs the user's own word to act on it.
+    paste_lead = "Act on this message:"
+
     def interactive(self, launch: Launch) -> ProgramCall:
         return ProgramCall([*_arguments(launch), launch.prompt])
 

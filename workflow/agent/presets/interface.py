@@ -96,6 +96,7 @@ class Program(ABC):
     """Everything that differs between agent programs."""
 
     has_tools = True  # It can be given aitboard's MCP server for one launch.
+    paste_lead = ""  # Words to type before a message that is long or has several lines.
 
     @abstractmethod
     def interactive(self, launch: Launch) -> ProgramCall:

@@ -14,6 +14,8 @@ from typing import cast
 from ....store.state.agent_records import AgentRecord, Usage
 from .interface import AgentReport, HookState, Json
 
+# The programs' formats are their own affair, so data of an unexpected shape is passed over.
+ODD_SHAPE = (LookupError, TypeError, ValueError, AttributeError)
 _OPENING_BYTES = 512 * 1024  # The first prompt comes after the program's own instructions.
 _mutex = threading.Lock()
 _found: dict[AgentRecord, Path] = {}
@@ -62,13 +64,14 @@ def read_transcript(path: Path, reader: Reader) -> AgentReport:
     with _mutex:
         known = _progress(path)
         with contextlib.suppress(OSError), open(path, "rb") as file:
+            # A file that has shrunk was rewritten. Reading it again is harmless, since entries are keyed.
+            known.offset = known.offset if known.offset <= path.stat().st_size else 0
             file.seek(known.offset)
             for line in file:
                 if not line.endswith(b"\n"):
                     break
                 known.offset += len(line)
-                # These formats are the programs' own affair, so an entry of another shape is passed over.
-                with contextlib.suppress(LookupError, TypeError, ValueError, AttributeError):
+                with contextlib.suppress(*ODD_SHAPE):
                     reader(known, json_object(line))
         usage = sum(known.usages.values(), Usage())
         return AgentReport(known.state, known.at, known.reason, known.session, str(path), usage)
@@ -80,7 +83,7 @@ def find_transcript(record: AgentRecord, candidates: Callable[[], Iterable[Path]
         return Path(record.transcript)
     if record not in _found:
         cue = json.dumps(record.cue, ensure_ascii=False)[1:-1].encode()
-        for path in sorted(candidates(), reverse=True):
+        for path in sorted(candidates()):
             with contextlib.suppress(OSError):
                 if path.stat().st_mtime >= record.started and cue in _opening(path):
                     return _found.setdefault(record, path)
