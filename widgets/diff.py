@@ -40,16 +40,15 @@ class ColouredDiff:
     changed: Sequence[tuple[int, int]] = ()
 
 
-def coloured(path: str, rows: Sequence[DiffRow], *, dark: bool) -> ColouredDiff:
-    """Highlight each side of the diff as code. It is slow on a large diff, so it belongs off the event loop."""
-    shown = [row.text if len(row.text) <= _LONGEST_ROW else f"{row.text[:_LONGEST_ROW]}…" for row in rows]
+def coloured(path: str, rows: Sequence[DiffRow], versions: tuple[str, str], *, dark: bool) -> ColouredDiff:
+    """Highlight the rows as parts of the file's old and new text. It is slow, so it belongs off the event loop."""
+    shown = (row.text if len(row.text) <= _LONGEST_ROW else f"{row.text[:_LONGEST_ROW]}…" for row in rows)
     texts = [Text(visible(text.expandtabs(4))) for text in shown]
-    for kind in (RowKind.REMOVED, RowKind.ADDED):
-        side = [index for index, row in enumerate(rows) if row.kind in (kind, RowKind.SAME)]
-        code = "".join(f"{shown[index]}\n" for index in side)
-        for index, text in zip(side, highlighted(path, code, dark=dark), strict=False):
-            if text.plain == texts[index].plain:
-                texts[index] = text
+    for is_old, version in zip((True, False), versions, strict=True):
+        side = {row.number: i for i, row in enumerate(rows) if row.number and (row.kind is RowKind.REMOVED) == is_old}
+        for number, text in enumerate(highlighted(path, version, dark=dark) if side else (), 1):
+            if number in side and text.plain == texts[side[number]].plain:
+                texts[side[number]] = text
     return ColouredDiff(rows, texts, _changed_parts(rows, [text.plain for text in texts]))
 
 

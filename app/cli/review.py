@@ -68,12 +68,13 @@ def review_command(
         raise click.UsageError("--land goes with none of --send, --send-failure and --json.")
     context, snapshot = call.context, call.read()
     asker = TerminalAsker({Topic.LAND: YES, Topic.UNCOMMITTED: YES}, trust=flags["trust"], reserved=flags["as_json"])
+    if flags["quiet"]:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So the test command is ended with this process.
     if flags["test"]:
         snapshot.backlog.require(task_id)
         if test_command := snapshot.settings.test_command:
             require_consent(context.project, asker, "test_command", test_command)
         asker.progress("Running the tests")
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So the test command is ended with this process.
         run_tests(context, snapshot, task_id)
     if flags["quiet"]:
         return

@@ -1,6 +1,7 @@
 """The queue on one page: what waits for the user, what failed, runs, comes next or has landed, and why."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from textual.widget import Widget
 
@@ -9,6 +10,7 @@ from ...store.state.queue_ledger import LedgerFile
 from ...store.styled_text import Line, Span, Tone, line, muted
 from ...store.text import count
 from ...widgets.lines import LinesView
+from ...widgets.paint import width_of, wrap
 from ...workflow.asking import NO, Asker, Choice, Question, Topic
 from ...workflow.queue import control, wording
 from ...workflow.queue.outlook import read_outlook
@@ -21,6 +23,7 @@ from .page import Page
 from .reader import open_reader
 
 _POLL_SECONDS = 1.5
+_FRAME_CELLS = 4  # The frame, the cursor and the scroll bar.
 _MOST_AGENTS_OFFERED = 8
 # The action that Enter takes on a row, and what the key bar calls it.
 _OPENS = {
@@ -28,9 +31,19 @@ _OPENS = {
     QueueState.TO_REVIEW: ("review", "review"),
     QueueState.TESTING: ("review", "review"),
     QueueState.FAILED: ("review", "see its work"),
+    QueueState.ASKING: ("jump", "go to agent"),
     QueueState.PLANNING: ("jump", "go to agent"),
     QueueState.WORKING: ("jump", "go to agent"),
 }
+
+
+def _in_columns(row: Line, width: int) -> list[Line]:
+    """Wrap a task's line so that its reason stays to the right of its id and its title."""
+    if row.target is None:
+        return [row]
+    left = row.indent + width_of(row.spans[:2])
+    first, *rest = wrap(row.spans[2:], width - left)
+    return [replace(row, spans=(*row.spans[:2], *first)), *(Line(spans, left) for spans in rest)]
 
 
 class QueueScreen(Page):
@@ -92,6 +105,7 @@ class QueueScreen(Page):
             return [muted("Reading…")]
         groups, title_width = (*wording.LISTING, *wording.LANDED), self.board.size.width // 4
         rows = wording.grouped_lines(self._outlook, groups, commands=False, title_width=title_width)
+        rows = [part for row in rows for part in _in_columns(row, self.board.size.width - _FRAME_CELLS)]
         empty = muted(f"The queue is empty. On the board, {self.board.key_names.written('enqueue')} adds a task to it.")
         trouble = wording.trouble_lines(self._outlook)
         return [*trouble, *((rows if trouble else rows[1:]) or [empty])]

@@ -24,7 +24,7 @@ from ...workflow.lifecycle.endings import Landing, LandingOutcome
 from ...workflow.project.commands import require_consent
 from ...workflow.review import feedback, wording
 from ...workflow.review.accepting import land_reviewed
-from ...workflow.review.reading import Review, file_rows, read_review, with_latest_notes
+from ...workflow.review.reading import Review, file_rows, file_versions, read_review, with_latest_notes
 from ...workflow.review.testing import SuiteStart, start_tests
 from ..controller import BoardController
 from ..keys import screen_bindings
@@ -119,10 +119,14 @@ class ReviewScreen(Page):
         gap = " " * (room - width_of(path))
         return line(wording.KIND_MARKS[file.kind], outside, *path, gap, *ending, target=file.path)
 
+    def _comments_without_file(self) -> list[Comment]:
+        """Return the comments on the whole change, and those on files that the work no longer changes."""
+        shown = {file.path for file in self._review.changes.files}
+        return [comment for comment in self._review.comments if comment.path not in shown]
+
     def _about_lines(self) -> list[Line]:
         review = self._review
-        shown = {file.path for file in review.changes.files}
-        others = wording.comment_lines([each for each in review.comments if each.path not in shown], with_place=True)
+        others = wording.comment_lines(self._comments_without_file(), with_place=True)
         tests = [wording.status_line(review), *wording.failure_lines(review, _OUTPUT_SHOWN)]
         return [*wording.summary_lines(review), BLANK, *tests, *([BLANK, *others] if others else [])]
 
@@ -134,10 +138,14 @@ class ReviewScreen(Page):
         if file.path not in diffs:
             diffs[file.path], dark = _NO_DIFF, paint_of(self).dark
 
+            def read(_: Asker) -> ColouredDiff:
+                rows, versions = file_rows(context, review, file), file_versions(context, review, file)
+                return coloured(file.path, rows, versions, dark=dark)
+
             def keep(diff: ColouredDiff) -> None:
                 diffs[file.path] = diff
 
-            self._controller.jobs.look(lambda _: coloured(file.path, file_rows(context, review, file), dark=dark), keep)
+            self._controller.jobs.look(read, keep)
         diff = diffs[file.path]
         if file.unread:
             notice = f"It is named, and not read: {file.unread}."
@@ -212,7 +220,9 @@ class ReviewScreen(Page):
     def _comment_here(self) -> Comment | None:
         if self.focused is self._diff:
             return self._diff.comment
-        return self._comment_on_whole(self._file.path if self._file and self.focused is self._files else "")
+        if self._file and self.focused is self._files:
+            return self._comment_on_whole(self._file.path)
+        return next(iter(self._comments_without_file()), None)
 
     def _comment_on_whole(self, path: str) -> Comment | None:
         return next((comment for comment in self._review.comments_on(path) if not comment.line), None)
@@ -220,7 +230,8 @@ class ReviewScreen(Page):
     async def action_comment(self) -> None:
         file, row = self._file, self._diff.row if self.focused is self._diff else None
         path = file.path if file and self.focused is not self._about else ""
-        await self._edit(row.comment(path, "") if row else Comment(path, 0, ""), self._comment_here())
+        old = self._comment_here()
+        await self._edit(row.comment(path, "") if row and row.number else old or Comment(path, 0, ""), old)
 
     async def action_comment_on_all(self) -> None:
         await self._edit(Comment("", 0, ""), self._comment_on_whole(""))

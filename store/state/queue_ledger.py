@@ -28,6 +28,7 @@ class QueueJob:
     started_at: float = 0
     claimed: bool = False  # False until the pick has gone through.
     plan_approved: bool = False
+    asking: bool = False  # Its agent was last seen showing a question.
     resuming: bool = False  # It failed, was queued again, and waits for a free agent.
     retries: int = 0
     progress: str = ""  # A digest of the phase, the plan and the work, which changes when the agent gets on.

@@ -78,12 +78,16 @@ def job_row(snapshot: Snapshot, job: QueueJob, *, finished: bool = False) -> Que
         return QueueRow(job.task, job.title, QueueState.FAILED, detail=job.reason, job=job)
     elif run is None:
         state = QueueState.PLANNING
+    elif job.asking and run.phase in (Phase.PLANNING, Phase.IMPLEMENTING):
+        state = QueueState.ASKING
     elif run.phase is not Phase.TO_REVIEW:
         state = _STATE_OF_PHASE[run.phase]
     elif (check := Reviews(snapshot.project).get(job.task).check) and check.state is CheckState.PASSED:
         state = QueueState.LANDING if snapshot.profile.queue_lands else QueueState.TO_REVIEW
     else:
-        state = QueueState.TESTING
+        return QueueRow(
+            job.task, job.title, QueueState.TESTING, detail=(check.state if check else "not tested"), job=job
+        )
     return QueueRow(job.task, job.title, state, job=job)
 
 

@@ -11,6 +11,7 @@ class QueueState(StrEnum):
     PLANNING = "planning"
     PLAN_TO_APPROVE = "plan_to_approve"
     WORKING = "working"
+    ASKING = "asking"
     TESTING = "testing"
     LANDING = "landing"
     TO_REVIEW = "to_review"
@@ -32,7 +33,7 @@ class QueueState(StrEnum):
     TAKEN = "taken"
 
 
-AGENT_AT_WORK = frozenset({QueueState.PLANNING, QueueState.WORKING})
+AGENT_AT_WORK = frozenset({QueueState.PLANNING, QueueState.WORKING, QueueState.ASKING})
 # A task keeps its agent's place until its work has passed, since the agent may be needed again before then.
 HOLDS_AN_AGENT = AGENT_AT_WORK | {QueueState.PLAN_TO_APPROVE, QueueState.TESTING, QueueState.LANDING}
 # The queue has nothing more to do for these.

@@ -13,9 +13,10 @@ from ...store.state.processes import Process
 from ...store.state.queue_entries import LandingTurn
 from ...store.state.queue_ledger import LedgerFile
 from ...store.task_work import landing_branch
+from ...store.vcs.diffs import tree_of_code
 from ..asking import NO, YES, Topic
 from ..context import Context
-from ..lifecycle.merged_tests import SuiteOutcome, run_tests_on_commit
+from ..lifecycle.merged_tests import SuiteOutcome, SuiteResult, run_tests_on_commit
 from ..project.sync import exchange_branch, sync
 from .outlook import queue_entries
 from .unattended import Log, Unattended
@@ -34,6 +35,7 @@ class Sharing:
     def __init__(self, context: Context, log: Log) -> None:
         self._context, self._log = context, log
         self._ledger, self._entries = LedgerFile(context.project), queue_entries(context)
+        self._failures: dict[tuple[str, str], SuiteResult] = {}
 
     def exchange(self, snapshot: Snapshot) -> None:
         """Take in what other clones have claimed and landed, and publish what this one has."""
@@ -84,7 +86,15 @@ class Sharing:
             exchange_branch(context, asker, branch, self._vet)
 
     def _vet(self, commit: str) -> None:
-        result = run_tests_on_commit(self._context.reader.read(), commit)
-        if result.outcome not in (SuiteOutcome.PASSED, SuiteOutcome.NO_COMMAND):
-            why = f"test_command {result.ending}" if result.ending else "test_command is not confirmed"
-            raise Refused(f"this clone's code and the remote's were not merged, since {why} on their merge")
+        """The same merge is offered at each exchange, so code that has failed is not tested again."""
+        snapshot = self._context.reader.read()
+        tested = tree_of_code(snapshot.project.git, commit), snapshot.settings.test_command
+        result = self._failures.get(tested) or run_tests_on_commit(snapshot, commit)
+        if result.outcome is SuiteOutcome.UNTRUSTED:
+            raise Refused("the remote's code was not merged, since test_command has changed and is not confirmed")
+        if result.outcome is SuiteOutcome.FAILED:
+            self._failures[tested] = result
+            raise Refused(
+                f"this clone's code and the remote's fail together (test_command {result.ending}), so nothing was "
+                f"merged or pushed: merge them by hand, and mend what {result.log} shows"
+            )

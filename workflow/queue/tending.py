@@ -30,6 +30,7 @@ from .rows import AGENT_AT_WORK, QueueRow, QueueState
 from .sharing import Sharing, TurnTaken
 from .unattended import Log, Unattended
 
+_AT_WORK = (Phase.PLANNING, Phase.IMPLEMENTING)
 _ENDED = (State.EXITED, State.CRASHED)
 _LANDING_ANSWERS = {Topic.LAND: YES, Topic.UNCOMMITTED: YES, Topic.CONFLICT: UNASKED}
 _LOOKS_PER_STALL = 30  # How often the work is read within the time that it may stand still.
@@ -83,7 +84,8 @@ class Tender:
 
     def _note_facts(self, job: QueueJob, run: Run, claim: Claim) -> None:
         approved = job.plan_approved or run.phase not in (Phase.PLANNING, Phase.SUBMITTED)
-        self._ledger.change_job(job.task, claimed=True, plan_approved=approved)
+        asking = claim.state is State.NEEDS_YOU and run.phase in _AT_WORK
+        self._ledger.change_job(job.task, claimed=True, plan_approved=approved, asking=asking)
         if claim.usage and claim.usage.cost is not None:
             self._ledger.note_cost(job.task, claim.usage.cost)
 
@@ -209,6 +211,6 @@ class Tender:
             output=output[-_OUTPUT_KEPT:],
             resuming=False,
         )
-        if (run := self._context.runs.get(job.task)) and run.phase in (Phase.PLANNING, Phase.IMPLEMENTING):
+        if (run := self._context.runs.get(job.task)) and run.phase in _AT_WORK:
             close_agent(snapshot, job.task)
         notify(snapshot, Need(job.task, NeedKind.QUEUE, reason))

@@ -15,7 +15,8 @@ _SAYS: dict[QueueState, tuple[str, Tone]] = {
     QueueState.PLANNING: ("planning", Tone.ACCENT),
     QueueState.PLAN_TO_APPROVE: ("its plan waits for approval", Tone.WARN),
     QueueState.WORKING: ("implementing", Tone.ACCENT),
-    QueueState.TESTING: ("done, and being tested", Tone.ACCENT),
+    QueueState.ASKING: ("its agent asks you something", Tone.WARN),
+    QueueState.TESTING: ("done; {detail}", Tone.ACCENT),
     QueueState.LANDING: ("passed, and about to land", Tone.ACCENT),
     QueueState.TO_REVIEW: ("its work waits for review", Tone.WARN),
     QueueState.IN_REVIEW: ("its pull request is open", Tone.WARN),
@@ -35,12 +36,14 @@ _SAYS: dict[QueueState, tuple[str, Tone]] = {
     QueueState.TAKEN: ("in flight outside this runner: {detail}", Tone.MUTED),
 }
 _COMMANDS = {
+    QueueState.ASKING: "aitboard jump {task}",
     QueueState.PLAN_TO_APPROVE: "aitboard plan approve {task}",
     QueueState.TO_REVIEW: "aitboard review {task}",
     QueueState.BROKEN: "aitboard triage {task}",
     QueueState.FAILED: "aitboard queue add {task} tries again",
 }
 WAITS_FOR_YOU = (
+    QueueState.ASKING,
     QueueState.PLAN_TO_APPROVE,
     QueueState.TO_REVIEW,
     QueueState.IN_REVIEW,

@@ -8,6 +8,7 @@ from ...store.snapshot import Snapshot
 from ...store.state.reviews import Comment, Reviews
 from ...store.task_work import landing_branch
 from ...store.vcs.diffs import ChangedFile, file_patch
+from ...store.vcs.small_files import read_small_files
 from ..context import Context
 from ..lifecycle.changes import TaskChanges, task_changes
 from .diff_rows import DiffRow, diff_rows
@@ -64,3 +65,11 @@ def with_latest_notes(context: Context, snapshot: Snapshot, review: Review) -> R
 def file_rows(context: Context, review: Review, file: ChangedFile) -> list[DiffRow]:
     """Return the diff of one file of the review. A file that is only named has no rows."""
     return diff_rows(file_patch(context.project.git, review.changes.old, review.changes.tree, file))
+
+
+def file_versions(context: Context, review: Review, file: ChangedFile) -> tuple[str, str]:
+    """Return the file's text before and after the work. A side that is absent or unread is empty."""
+    places = (review.changes.old, file.old_path or file.path), (review.changes.tree, file.path)
+    found = read_small_files(context.project.git, () if file.unread else places)
+    old, new = ((found[place].data if place in found else None) or b"" for place in places)
+    return old.decode(errors="surrogateescape"), new.decode(errors="surrogateescape")

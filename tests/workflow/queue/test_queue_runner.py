@@ -18,8 +18,7 @@ def queue(shop, *bodies, **profile):
     shop.cli("queue", "add", *range(2, len(bodies) + 2))
 
 
-def test_tasks_land_after_their_dependencies_and_failing_tests_go_back(any_shop, worker):
-    shop = any_shop
+def test_tasks_land_after_their_dependencies_and_failing_tests_go_back(shop, worker):
     use_tests(shop)
     queue(shop, "append notes two", "write notes BAD\nfix notes one", **UNATTENDED)
     shop.cli("update", 2, "--deps", 3, "--commit")
