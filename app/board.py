@@ -89,6 +89,8 @@ class BoardApp(ScreenHost, inherit_bindings=False):
             self.controller.monitor.stop()
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent) and not self.screen_stack:
+            return  # It was still on its way when the board quit.
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             if self.controller:
                 self.controller.monitor.pacer.key_pressed()

@@ -34,7 +34,7 @@ class TypeAhead:
         await self._pass_on()
 
     async def _pass_on(self) -> None:
-        while self._waiting and not self._held:
+        while self._waiting and not self._held and self._app.screen_stack:
             key, focused = self._waiting.popleft(), self._app.focused
             await self._deliver(key)
             if focused and not (isinstance(key, events.Key) and key.is_printable) and _is_a_box(focused):

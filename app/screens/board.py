@@ -89,17 +89,20 @@ class BoardScreen(Page):
             return ["open", ("panels", "next panel"), "clear", *self.task_keys(), "help", "quit"]
         if marked := self.marked:
             unmark = "clear_marks", f"clear {count(len(marked), 'mark')}"
-            return ["mark", unmark, "status", "priority", "labels", "effort", "archive", "undo", "help", "quit"]
-        clear = [("clear", "clear filter")] if self._filter.text else []
-        view = [("view", "columns" if self._view is View.STATUS else "status lanes")]
-        view *= bool(self.board.state.snapshot.settings.columns)
-        everyday = ["details", *clear, "triage", "flight", "panels", "filter", "new", "queue", "suggest", *view]
-        rest = [
-            id
-            for id in (*everyday, "command_palette", "mark", "undo", "browse", "sync")
-            if id in BY_ID or id in (*clear, *view)
-        ]
-        return [*self.task_keys()[:2], *rest, "help", "quit"]
+            return ["mark", unmark, "status", "priority", "labels", "enqueue", "archive", "undo", "help", "quit"]
+        state, (first, *more) = self.board.state, self.task_keys()[:3] or ["new"]
+        view = "view", "columns" if self._view is View.STATUS else "status lanes"
+        useful: dict[str | tuple[str, str], object] = {
+            first: True,
+            ("clear", "clear filter"): self._filter.text,
+            "details": True,
+            "waiting": any(claim.needs_you for claim in state.claims.values()),
+            "triage": state.broken and "triage" in BY_ID,
+            **dict.fromkeys(("flight", "panels", "filter", *more, "new", "queue", "suggest"), True),
+            view: state.snapshot.settings.columns,
+            **dict.fromkeys(("command_palette", "mark", "undo", "browse", "sync", "help", "quit"), True),
+        }
+        return [key for key, is_useful in useful.items() if is_useful]
 
     def follow(self) -> None:
         state = self.board.state

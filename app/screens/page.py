@@ -101,12 +101,11 @@ class Page(AppScreen[None]):
         if not entry.id:
             return ["finalize", "edit"]
         if claim := state.claims.get(entry.id):
-            ended = claim.state in ("exited", "crashed")
-            first = [("approve", "approve plan")] if claim.phase == "plan to approve" else []
-            talk = ["restart"] if ended else ["jump", "send"] if claim.has_pane else []
+            first = {"plan to approve": [("approve", "approve plan")], "to review": ["review"]}.get(claim.phase, [])
+            talk = ["restart"] if claim.has_ended else ["jump", "send"] if claim.has_pane else []
             return [*first, *talk, "diff", *([] if claim.state == "elsewhere" else ["land"]), "abort"]
         report = state.report(entry)
-        return ["pick", *(["opt"] if report and report.may_adopt else [])]
+        return ["pick", "enqueue", *(["opt"] if report and report.may_adopt else [])]
 
     def commands(self) -> list[Binding]:
         """Return the bindings that the palette offers on this page."""

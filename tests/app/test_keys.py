@@ -22,7 +22,7 @@ def test_a_mistake_in_the_key_map_is_named(keymap, mistake):
     "keymap",
     [
         {"pick": "n", "new": "p"},
-        {"pick": "f5,+,alt+x", "save": "ctrl+t"},
+        {"pick": "f5,*,alt+x", "save": "ctrl+t"},
         {id: binding.key for id, binding in BY_ID.items()},
     ],
 )

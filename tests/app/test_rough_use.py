@@ -2,7 +2,9 @@
 
 import asyncio
 import gc
+import os
 import random
+import shutil
 
 import pytest
 from textual import events
@@ -12,11 +14,13 @@ from textual.keys import key_to_character
 
 from aitboard.app.board import BoardApp
 from aitboard.app.keys import ACTIONS, BY_ID
+from aitboard.app.keys.declare import KeyGroup
+from aitboard.store.errors import Refused
 from aitboard.store.snapshot import SnapshotReader
+from aitboard.workflow.queue import control
 from support.boards import Board, open_board, stale_task
 
-# These hand the terminal to another program, end the board, or start a process that outlives it.
-LEFT_OUT = {"edit", "quit", "leave"}
+LEFT_OUT = {"quit", "leave"}
 KEYS = sorted(
     {key for binding in BY_ID.values() for key in binding.key.split(",")}
     - {key for id in LEFT_OUT for key in BY_ID[id].key.split(",")}
@@ -49,7 +53,16 @@ class TypedAtStart(BoardApp):
 
 
 @pytest.fixture
-def busy_repo(repo, monkeypatch):
+def busy_repo(repo, monkeypatch, tmp_path):
+    """A project with a card of each kind, in which no key reaches the network or starts a process that outlives it."""
+
+    def refuse(*_):
+        raise Refused("no runner starts in this test")
+
+    monkeypatch.setattr(control, "start_detached", refuse)
+    for program in ("gh", "glab"):
+        (tmp_path / program).symlink_to(shutil.which("false"))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setenv("AITBOARD_AGENT", "true")
     monkeypatch.setenv("EDITOR", "true")
     stale_task(repo)
@@ -68,18 +81,23 @@ async def test_a_key_before_the_first_frame_takes_effect(busy_repo):
         await Board(app, pilot).shows("Help")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("KEY_SEEDS", 3))))
 async def test_random_keys_from_the_first_instant_neither_crash_nor_freeze_any_screen(busy_repo, seed):
     chance = random.Random(seed)
     app = TypedAtStart(SnapshotReader(busy_repo.project))
     app.early = chance.choices(KEYS, k=5)
-    openers = [action for action in ACTIONS.values() if action.id not in LEFT_OUT][seed::3]
-    async with app.run_test(size=[(80, 24), (120, 40), (30, 8)][seed]) as pilot:
+    openers = list(ACTIONS.values())[seed % 3 :: 3]
+    async with app.run_test(size=[(80, 24), (120, 40), (30, 8)][seed % 3]) as pilot:
         for action in openers:
-            post_keys(app, *["escape"] * 6, action.binding.key.split(",")[0])
+            post_keys(app, *["escape"] * 6)
+            await caught_up(app)
+            app.screen_stack[0].lanes.select("3" if action.group is KeyGroup.AGENT else chance.choice(["1", "2", "42"]))
+            post_keys(app, action.binding.key.split(",")[0])
             await caught_up(app)
             await pilot.pause()
-            post_keys(app, *chance.choices(KEYS, k=8))
+            own = [key for key, live in app.screen.active_bindings.items() if live.binding.id not in ACTIONS]
+            own = [key for key in own if key in KEYS]
+            post_keys(app, *chance.choices(own or KEYS, k=3), *chance.choices(KEYS, k=4))
             await caught_up(app)
         assert app.is_running
 

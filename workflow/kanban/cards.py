@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from ...store.formats.backlog import Entry
@@ -21,6 +22,7 @@ _STATE_TONES = {
     "crashed": Tone.BAD,
     "failed": Tone.BAD,
 }
+_LONGEST_REASON = 60
 _STATE_WORDS = {"elsewhere": "on another machine", "no pane": "no agent in view"}
 
 
@@ -87,4 +89,5 @@ def _agent(claim: "Claim") -> Iterator[Span]:
     if is_yours and tone is Tone.WARN:
         text, tone = "waiting", Tone.MUTED  # The phase says what for.
     yield _STATE_WORDS.get(text) or f"{claim.agent or 'agent'} {text}", tone
+    yield shorten(claim.reason, _LONGEST_REASON, placeholder="…"), Tone.MUTED
     yield claim.phase, Tone.WARN if is_yours else Tone.MUTED
