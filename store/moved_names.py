@@ -58,6 +58,7 @@ MODULES = {
     "workflow.details": "workflow.tasks.details",
     "workflow.doctor": "workflow.project.doctor",
     "workflow.editing": "workflow.tasks.editing",
+    "workflow.kanban.moving": "workflow.kanban.moves",
     "workflow.land": "workflow.lifecycle.land",
     "workflow.launch": "workflow.agent.launch",
     "workflow.locking": "workflow.lifecycle.locking",
@@ -132,6 +133,7 @@ SENTENCES = {
     *("workflow.approve.write_approval", "workflow.archive.finish_archive", "workflow.conclude.consult"),
     *("workflow.land.finish_landing", "workflow.land.land", "workflow.opting.adopt", "workflow.opting.opt_out"),
     *("workflow.recovery.recover", "workflow.restart.restart", "workflow.setup.init", "workflow.sync.sync"),
+    *(f"workflow.kanban.moving.{name}" for name in ("set_status", "step_priority", "step_status")),
     "workflow.talking.send_line",
 }
 # Board actions that took one task. Today each takes a list of the marked ones.

@@ -95,10 +95,13 @@ def _pick_json(picked: Picked) -> shapes.Json:
 @flag("--unlock", "Release the lock.")
 @flag("--check", "Exit 0 if the task is locked, 1 if it is free.")
 @flag("--list", "List every lock.", "every")
+@click.option("--email", default="", help="Lock it in this name; else in yours.")
 @force_flag
 @json_flag
 @pass_invocation
-def lock_command(call: Invocation, task_id: str | None, force: bool, as_json: bool, **modes: bool) -> None:
+def lock_command(
+    call: Invocation, task_id: str | None, force: bool, as_json: bool, email: str = "", **modes: bool
+) -> None:
     """Take, release, check or list locks."""
     if sum(modes.values()) > 1 or bool(task_id) == modes["every"]:
         raise click.UsageError("Give ID, --unlock ID, --check ID or --list.")
@@ -111,7 +114,7 @@ def lock_command(call: Invocation, task_id: str | None, force: bool, as_json: bo
                 message += f". It is still Implementing, and so in flight, until `aitboard abort {task_id}`"
         else:
             task = snapshot.backlog.require(task_id)
-            locking.acquire(context, task.id, context.email(snapshot), locking.caller_process(), force=force)
+            locking.acquire(context, task.id, email or context.email(snapshot), locking.caller_process(), force=force)
             message = "is locked"
         print_json({"task": task_id, "locked": not modes["unlock"]}) if as_json else say(f"t{task_id} {message}.")
         return

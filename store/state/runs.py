@@ -105,7 +105,8 @@ class Runs:
     def __init__(self, project: Project) -> None:
         self.folder = project.state / "runs"
         self._agents = project.state / "agents"
-        self._mutex = project.state / "runs.lock"
+        # An agent's sandbox is granted this folder, and not the whole of the run state.
+        self._mutex = project.state / "busy" / "runs.lock"
 
     def get(self, task: str) -> Run | None:
         """Return the task's run. A damaged record counts as none, and one of another format is refused."""

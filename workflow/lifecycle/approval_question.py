@@ -9,7 +9,7 @@ from ...store.styled_text import BLANK, Tone, line
 from ..asking import NO, Choice, Question, Topic
 from ..context import Context
 from ..tasks.details import plan_lines
-from .approve import require_plan, review_plan
+from .approve import is_past_planning, require_plan, review_plan
 from .preflight import what_it_checks
 
 _OVERLAPS_SHOWN = 3
@@ -41,4 +41,7 @@ def approval_question(context: Context, snapshot: Snapshot, task: Task) -> Quest
     ]
     if task.id not in snapshot.in_flight:
         choices = [Choice(PlanAnswer.STOP, "Approve", "a pick reuses it while its files are unchanged")]
-    return Question(Topic.MENU, f"The plan of t{task.id}: {task.title}", lines, [*choices, Choice(NO, "Not now")])
+    title = f"The plan of t{task.id}: {task.title}"
+    if is_past_planning(snapshot, task):
+        return Question(Topic.MENU, title, lines, [Choice(NO, "Close", "the work is done, and waits for review")])
+    return Question(Topic.MENU, title, lines, [*choices, Choice(NO, "Not now")])

@@ -72,6 +72,11 @@ def require_plan(snapshot: Snapshot, task: Task) -> Plan:
     return plan
 
 
+def is_past_planning(snapshot: Snapshot, task: Task) -> bool:
+    """Say whether the agent has finished its work, so that an approval would only send it back to implementing."""
+    return task.id in snapshot.in_flight and run_of(snapshot, task).phase in (Phase.TO_REVIEW, Phase.IN_REVIEW)
+
+
 def review_plan(snapshot: Snapshot, task: Task) -> Submitted:
     plan = require_plan(snapshot, task)
     rows = unreviewed(plan.body, run_of(snapshot, task).replan_rows)
@@ -115,6 +120,10 @@ def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False,
     if task.status not in (Status.READY, Status.IMPLEMENTING):
         raise Refused(f"t{task.id} is {task.status}: only the plan of a Ready or Implementing task is approved")
     locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
+    if is_past_planning(snapshot, task):
+        raise Refused(
+            f"the work on t{task.id} is already done, so its plan needs no approval: see `aitboard review {task.id}`"
+        )
     goes_on = task.id in snapshot.in_flight and not stop
     cleared = preflight(context, asker, snapshot, task) if goes_on else Cleared(Next.STOP)
     if cleared.next is Next.BACK:

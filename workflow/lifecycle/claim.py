@@ -1,9 +1,9 @@
 """The claim: lock, read the status again, write it, commit. Each part can be taken back."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ...store.clock import stamp
 from ...store.errors import Refused, explain
@@ -38,6 +38,7 @@ class Terms:
     drop: frozenset[str] = frozenset()  # Paths to take out of file_references.
     force: bool = False
     watch: tuple[str, ...] = ()  # The file_references of a task that opts in with this claim.
+    approval: Mapping[str, str] = field(default_factory=dict[str, str])  # Keys that another tool had dropped.
 
 
 def scope_of(task: Task) -> str:
@@ -114,7 +115,7 @@ def _write(context: Context, snapshot: Snapshot, shown: Task, run: Run, terms: T
         require_ready(task, replace(snapshot, locks=replace(snapshot.locks, held={})))
         if scope_of(task) != scope_of(shown):
             raise AnswerVoid
-        values: dict[str, Value] = {"status": terms.status}
+        values: dict[str, Value] = {"status": terms.status, **terms.approval}
         if terms.status is Status.IMPLEMENTING:
             values["assigned_to"] = email
         if terms.baseline:

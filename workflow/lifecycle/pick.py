@@ -10,6 +10,7 @@ from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
 from ...store.state.runs import Phase, Run
 from ...store.styled_text import Tone
+from ...store.vcs.dropped_approvals import dropped_approval, with_approval
 from ..advice.facts import refresh_facts
 from ..agent.brief import plan_standing
 from ..agent.choosing import Agent
@@ -125,7 +126,12 @@ def _ask_and_claim(
             return Picked(PickOutcome.POSTPONED, task.id)
     if options.launch:
         agent = agent or ready_agent(snapshot, asker, options.agent)
-    cleared = Cleared(Next.BACK) if settled.answer is Answer.REPLAN else _reuse_plan(context, asker, snapshot, task)
+    terms, cleared = settled.terms, Cleared(Next.BACK)
+    if settled.answer is not Answer.REPLAN:
+        if task.id in snapshot.plans and (approval := dropped_approval(context.project, task)):
+            asker.note(f"Another tool dropped the approval of t{task.id}'s plan. It is recovered from git's history.")
+            task, terms = with_approval(task, approval), replace(terms, approval=approval)
+        cleared = _reuse_plan(context, asker, snapshot, task)
     if cleared.next is Next.STOP:
         return Picked(PickOutcome.DECLINED, task.id, plan_kept=True, parked=cleared.parked)
     if options.postponing and settled.answer is None:
@@ -133,7 +139,7 @@ def _ask_and_claim(
     run = replace(settled.run, phase=Phase.IMPLEMENTING if cleared.next is Next.CONTINUE else Phase.PLANNING)
     worktree_setup.agree_to_setup(snapshot, asker)
     asker.progress(f"Claiming t{task.id}")
-    picked = _claim(context, asker, snapshot, task, agent, run, settled.terms)
+    picked = _claim(context, asker, snapshot, task, agent, run, terms)
     refresh_facts(context)
     if settled.caveat:
         asker.note(settled.caveat, Tone.WARN)
