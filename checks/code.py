@@ -12,7 +12,7 @@ from .prose.paths import FileIndex
 
 
 class Code:
-    """Equal facts stay the same object when HEAD moves, so that what was derived from them can be kept."""
+    """It returns the same object for equal facts when the head moves, so that what was derived can be kept."""
 
     def __init__(self, project: Project) -> None:
         self.project = project

@@ -1,14 +1,38 @@
-"""The `triage` command lists tasks by how stale they are."""
+"""The `triage` command lists tasks by how stale they are, and keeps, postpones or closes them."""
+
+from collections.abc import Mapping
+
+import click
 
 from ...checks.staleness import report
 from ...checks.staleness.gather import check_staleness
-from ...checks.staleness.result import StaleFinding, Staleness
-from ...store.styled_text import line
-from .invocation import Invocation, command, json_flag, pass_invocation
-from .terminal import print_json, print_lines
+from ...checks.staleness.opinion_report import opinion_label, opinion_lines
+from ...checks.staleness.opinions import Opinion, standing_opinions
+from ...checks.staleness.result import StaleFinding, StaleGrade, Staleness
+from ...store.formats.ids import read_id
+from ...store.snapshot import Snapshot
+from ...store.styled_text import BLANK, Line, Tone, line, muted
+from .invocation import Invocation, command, flag, json_flag, pass_invocation
+from .terminal import TerminalAsker, print_json, print_lines, say
 
 
-def staleness_json(result: Staleness) -> dict[str, object]:
+def task_ids(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[str]:
+    if wrong := [text for text in texts if read_id(text) is None]:
+        raise click.BadParameter(f"{wrong[0]!r} is not a task id: write 42, t42 or 42_3")
+    return list(dict.fromkeys(filter(None, map(read_id, texts))))
+
+
+def opinion_json(opinion: Opinion) -> dict[str, object]:
+    return {
+        "verdict": opinion.verdict.value,
+        "why": opinion.why,
+        "files": list(opinion.files),
+        "rewrite": opinion.rewrite or None,
+        "agent": opinion.agent,
+    }
+
+
+def staleness_json(result: Staleness, opinion: Opinion | None = None) -> dict[str, object]:
     return {
         "task": result.task,
         "grade": result.grade.value,
@@ -17,6 +41,7 @@ def staleness_json(result: Staleness) -> dict[str, object]:
         "summary": report.headline(result),
         "since": result.since and result.since.id,
         "checked": result.checked,
+        "opinion": opinion and opinion_json(opinion),
     }
 
 
@@ -35,13 +60,94 @@ def _finding_json(finding: StaleFinding) -> dict[str, object]:
 
 
 @command("triage")
+@click.argument("ids", metavar="[ID]...", nargs=-1, callback=task_ids)
+@flag("--stale", "List only the broken and the drifted tasks.")
+@flag("--keep", "These tasks are still valid: opt them in at the present commit.")
+@flag("--postpone", "Set these tasks to Postponed.")
+@flag("--close", "Archive these tasks as obsolete.")
+@click.option("--reason", metavar="TEXT", help="Why they are closed; else each one's weightiest finding.")
+@flag("--restore", "Put back the baselines that another tool dropped, from these tasks or from all.")
 @json_flag
 @pass_invocation
-def triage_command(call: Invocation, as_json: bool) -> None:
-    """List the tasks that have gone stale, the worst first."""
+def triage_command(
+    call: Invocation, ids: list[str], stale: bool, reason: str | None, as_json: bool, **decisions: bool
+) -> None:
+    """List tasks by how stale they are, the worst first. With IDs, show their findings, or decide about them."""
+    chosen = [name for name, given in decisions.items() if given]
+    if len(chosen) > 1:
+        raise click.UsageError("Give only one of --keep, --postpone, --close and --restore.")
+    if reason is not None and chosen != ["close"]:
+        raise click.UsageError("--reason goes with --close.")
+    if chosen and not ids and chosen != ["restore"]:
+        raise click.UsageError(f"--{chosen[0]} needs the ID of at least one task.")
+    if chosen:
+        _decide(call, chosen[0], ids, reason, as_json)
+        return
     snapshot = call.read()
-    results = report.worst_first(check_staleness(call.context.code, snapshot, snapshot.backlog.tasks.values()).values())
+    results = [each for each in _results(call, snapshot, ids) if each.is_stale or not stale]
+    opinions = standing_opinions(snapshot, results)
     if as_json:
-        print_json([staleness_json(result) for result in results])
+        print_json([staleness_json(result, opinions.get(result.task)) for result in results])
     else:
-        print_lines(line(f"t{each.task} ", report.grade_label(each), f" {report.headline(each)}") for each in results)
+        print_lines((_details if ids else _table)(snapshot, results, opinions))
+
+
+def _results(call: Invocation, snapshot: Snapshot, ids: list[str]) -> list[Staleness]:
+    backlog = snapshot.backlog
+    results = check_staleness(call.context.code, snapshot, map(backlog.require, ids) if ids else backlog.tasks.values())
+    for problem in () if ids else backlog.problems:
+        if problem.id:
+            results.setdefault(problem.id, Staleness(problem.id, StaleGrade.UNKNOWN, reason=str(problem)))
+    return report.worst_first(results.values())
+
+
+def _decide(call: Invocation, decision: str, ids: list[str], reason: str | None, as_json: bool) -> None:
+    from ...workflow.tasks.opt_in import restore_baselines  # A listing needs none of the workflows.
+    from ...workflow.triage import rulings
+
+    context, asker = call.context, TerminalAsker(reserved=as_json)
+    if decision == "restore":
+        outcome = restore_baselines(context, asker, ids)
+    elif decision == "postpone":
+        outcome = rulings.postpone(context, asker, ids)
+    elif decision == "keep":
+        outcome = rulings.keep(context, asker, _results(call, call.read(), ids))
+    elif reason is None:
+        reasons = {result.task: report.closing_reason(result) for result in _results(call, call.read(), ids)}
+        outcome = rulings.close_as_obsolete(context, asker, reasons)
+    else:
+        outcome = rulings.close_as_obsolete(context, asker, dict.fromkeys(ids, reason))
+    if as_json:
+        print_json({"decision": decision, "tasks": list(outcome.tasks)})
+    else:
+        say(outcome)
+
+
+def _title(snapshot: Snapshot, id: str) -> str:
+    return task.title if (task := snapshot.backlog.tasks.get(id)) else "(unreadable)"
+
+
+def _details(snapshot: Snapshot, results: list[Staleness], opinions: Mapping[str, Opinion]) -> list[Line]:
+    lines: list[Line] = []
+    for result in results:
+        lines += [BLANK, line((f"t{result.task} ", Tone.ACCENT), (_title(snapshot, result.task), Tone.STRONG))]
+        lines += report.staleness_lines(result)
+        lines += [BLANK, *opinion_lines(opinions[result.task])] if result.task in opinions else []
+    return lines[1:]
+
+
+def _table(snapshot: Snapshot, results: list[Staleness], opinions: Mapping[str, Opinion]) -> list[Line]:
+    if not results:
+        return [line("No task is known to be stale." if snapshot.backlog.tasks else "There are no tasks.")]
+    width = max(len(result.task) for result in results)
+    lines: list[Line] = []
+    for result in results:
+        grade, tone = report.grade_label(result)
+        notes = [(report.headline(result), tone)] if result.is_stale else []
+        notes += [opinion_label(opinions[result.task])] if result.task in opinions else []
+        name = f"t{result.task:<{width}}  ", Tone.ACCENT
+        spaced = ((f"  ({text})", tone) for text, tone in notes)
+        lines.append(line((f"{grade:<10}", tone), name, _title(snapshot, result.task), *spaced))
+        lines += [muted(report.statement(result.against[0]), width + 13)] if result.is_stale else []
+    hint = "`aitboard triage ID` shows a task's findings. On the board, T goes through the stale ones."
+    return [*lines, BLANK, line(*report.grade_counts(results)), muted(hint)]

@@ -1,4 +1,4 @@
-"""Adopting the inferred view: tick the files, and choose the baseline. Its answer is the commit."""
+"""In this dialog the user opts a task in, by ticking its files and choosing a baseline. Its answer is the commit."""
 
 from dataclasses import replace
 

@@ -1,1 +1,1 @@
-"""Has the code moved under this task?"""
+"""The premise check says whether the files that a task watches have changed since its baseline."""

@@ -1,4 +1,4 @@
-"""The premise rules: pure functions from a task and the facts about its files to a result."""
+"""The premise rules are pure functions from a task and the facts about its files to a result."""
 
 from dataclasses import dataclass, replace
 
@@ -12,6 +12,9 @@ _SKIPS = {
     Skip.NOT_READY: "only Ready tasks are checked, and this one is {status}",
     Skip.MANUAL_VERIFICATION: "manual verification tasks are not checked",
     Skip.NO_BASELINE: "it has no premise_baseline, so it has not opted in",
+    Skip.BASELINE_DROPPED: (
+        "another tool rewrote it and dropped its premise_baseline; `aitboard triage --restore {id}` puts that back"
+    ),
     Skip.INVALID_BASELINE: "its premise_baseline is not a full commit id",
     Skip.NOT_AN_ANCESTOR: "its baseline is not an ancestor of HEAD (rewritten or shallow history)",
     Skip.EMPTY_SCOPE: "it has no scope: no file_references, and no files from verifies",
@@ -37,10 +40,11 @@ class Facts:
     baseline_is_ancestor: bool = True
     paths: tuple[PathFacts, ...] = ()
     unchecked: tuple[tuple[str, str], ...] = ()  # What could not be looked up, and why.
+    baseline_dropped: bool = False
 
 
 def not_checked(task: Task) -> Skip | None:
-    """Why `task` is skipped whatever history holds."""
+    """Return why `task` is skipped whatever history holds, or None if it is to be checked."""
     if task.status is not Status.READY:
         return Skip.NOT_READY
     if task.issue_type == MANUAL_VERIFICATION:
@@ -57,10 +61,10 @@ def decide(task: Task, facts: Facts) -> Premise:
     result = Premise(task.id, Decision.SKIP, "", None, commit or None, time, facts.head)
 
     def skipped(skip: Skip) -> Premise:
-        return replace(result, skip=skip, reason=_SKIPS[skip].format(status=task.status))
+        return replace(result, skip=skip, reason=_SKIPS[skip].format(status=task.status, id=task.id))
 
     if skip := not_checked(task):
-        return skipped(skip)
+        return skipped(Skip.BASELINE_DROPPED if facts.baseline_dropped else skip)
     if not facts.baseline_is_ancestor:
         return skipped(Skip.NOT_AN_ANCESTOR)
     watched = [path for path in facts.paths if path.before or path.now or path.commits or not path.ever_touched]

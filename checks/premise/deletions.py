@@ -1,4 +1,4 @@
-"""Which commit removed a file, and where it went."""
+"""These functions find which commit removed a file, and where the file went."""
 
 from collections.abc import Collection
 
@@ -11,7 +11,7 @@ _MAX_MOVES = 10
 
 
 def removers(project: Project, history: History, paths: Collection[str]) -> dict[str, int]:
-    """The last commit that removed each path. An edit on a parallel branch may be later than that."""
+    """Return the last commit that removed each path. An edit on a parallel branch may be later than that."""
     found = {path: numbers[-1] for path in paths if (numbers := history.touching(path))}
     unsure = {path: history.touching(path) for path, last in found.items() if not history.trunk[last]}
     there = entries(project.git, ((history.ids[n], path) for path, numbers in unsure.items() for n in numbers))
@@ -21,7 +21,7 @@ def removers(project: Project, history: History, paths: Collection[str]) -> dict
 
 
 def destinations(project: Project, history: History, removed: dict[str, int]) -> dict[str, tuple[str, TreeEntry]]:
-    """For each removed file that git saw renamed, its path and content at HEAD, through any further renames."""
+    """Return the present path and content of each removed file that git saw renamed, through any further renames."""
     found: dict[str, tuple[str, TreeEntry]] = {}
     head = history.head or ""
     trail = {path: path for path in removed}

@@ -1,22 +1,24 @@
-"""The facts for the premise check, for any number of tasks from a fixed number of git processes."""
+"""This module gathers the facts for the premise check, for any number of tasks from a few git processes."""
 
+import contextlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import PurePosixPath
 
-from ...store.errors import explain
+from ...store.errors import Refused, explain
 from ...store.formats.layout import is_code
 from ...store.formats.references import split_baseline
 from ...store.formats.task import Task
 from ...store.project import Project
-from ...store.vcs.history import CommitRange, History
+from ...store.vcs.dropped_fields import dropped_baselines
+from ...store.vcs.history import CommitRange, History, fork_points
 from ...store.vcs.objects import Shape, entries
 from ..code import Code
 from . import deletions, lines
 from .decide import Facts, PathFacts, decide, not_checked
 from .lines import Citation, Ranges
-from .result import Premise
+from .result import Premise, Skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,9 @@ def check_premises(code: Code, head: str | None, tasks: Iterable[Task]) -> dict[
         facts = _gather(code.project, code.history(head), wanted) if wanted else {}
     except Exception as error:  # Whatever went wrong, the answer is no all-clear.
         facts = {task.id: Facts(head, unchecked=_all_unchecked(task, explain(error))) for task in wanted}
+    with contextlib.suppress(Refused, OSError):  # Such a task is skipped either way, and only the reason differs.
+        unset = [task for task in tasks if not_checked(task) is Skip.NO_BASELINE]
+        facts |= dict.fromkeys(dropped_baselines(code.project, unset), Facts(head, baseline_dropped=True))
     return {task.id: decide(task, facts.get(task.id) or Facts(head)) for task in tasks}
 
 
@@ -46,7 +51,7 @@ def _all_unchecked(task: Task, cause: str) -> tuple[tuple[str, str], ...]:
 
 
 def _submodules(project: Project, history: History, tasks: list[Task]) -> dict[str, str]:
-    """The submodule that each cited path lies in, if any. This history knows only when that moved as a whole."""
+    """Return the submodule that each cited path lies in, if any. This history knows only when that moved as a whole."""
     cited = {history.spelling(reference.path) for task in tasks for reference in task.references if reference.path}
     above = [
         (path, (history.head or "", str(folder)))
@@ -78,6 +83,9 @@ def _scope(
 
 def _gather(project: Project, history: History, tasks: list[Task]) -> dict[str, Facts]:
     baselines = {task.id: split_baseline(task.baseline)[0] for task in tasks}
+    # A baseline may lie on the checked-out branch, ahead of the base branch that is checked.
+    forks = fork_points(project.git, history, baselines.values())
+    baselines = {id: forks.get(commit, commit) for id, commit in baselines.items()}
     submodules = _submodules(project, history, tasks)
     scopes = {task.id: _scope(task, history, submodules) for task in tasks if baselines[task.id] in history.numbers}
     watches = {id: [_Watch(baselines[id], *item) for item in scope.items()] for id, (scope, _) in scopes.items()}

@@ -1,4 +1,4 @@
-"""The view for a task that never opted in: the files that it names, and the commits to them since it was written."""
+"""A task that never opted in gets an inferred view: the files that it names, and the commits to them since."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Inferred:
 
 
 def infer(task: Task, named: list[str], present: frozenset[str], history: History) -> Inferred:
-    """A named file that history has never seen is left out: it may be no file at all."""
+    """Return the view. A named file that history has never seen is left out, since it may be no file at all."""
     files = tuple(path for path in dict.fromkeys(named) if path in history.touches)
     if task.created_at is None:
         return Inferred(files, checked=history.head)

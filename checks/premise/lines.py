@@ -1,4 +1,4 @@
-"""Whether commits touched a cited line range."""
+"""These functions say whether commits touched a cited range of lines."""
 
 import itertools
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ class Citation:
 
 
 def follow(ranges: Ranges, hunks: list[Hunk]) -> Ranges | None:
-    """Where the ranges stand after a diff, or None if it changed a line in one or put lines inside one."""
+    """Return where the ranges stand after a diff, or None if it changed a line in one or put lines inside one."""
     moved: list[tuple[int, int]] = []
     for first, last in ranges:
         shift = 0

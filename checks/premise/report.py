@@ -1,4 +1,4 @@
-"""The premise check in words."""
+"""These functions put the result of the premise check into words."""
 
 import time
 
@@ -6,12 +6,14 @@ from ...store.clock import parse_time, span, stamp
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted, task_names
 from ...store.text import count
 from .inferred import Inferred
-from .result import Decision, Evidence, EvidenceKind, Premise
+from .result import Decision, Evidence, EvidenceKind, Premise, Skip
 
 _TONES = {EvidenceKind.DELETED: Tone.BAD, EvidenceKind.INVALID_REFERENCE: Tone.BAD}
 
 
 def label(premise: Premise) -> Span:
+    if premise.skip is Skip.BASELINE_DROPPED:
+        return "baseline dropped", Tone.WARN
     if premise.decision is Decision.SKIP:
         return "skipped", Tone.MUTED
     if premise.decision is Decision.FRESH:

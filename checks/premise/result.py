@@ -1,4 +1,4 @@
-"""The result of the premise check."""
+"""The premise check gives a decision, with a row of evidence for each watched path that changed."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -25,6 +25,7 @@ class Skip(StrEnum):
     NOT_READY = "not_ready"
     MANUAL_VERIFICATION = "manual_verification"
     NO_BASELINE = "no_baseline"
+    BASELINE_DROPPED = "baseline_dropped"
     INVALID_BASELINE = "invalid_baseline"
     NOT_AN_ANCESTOR = "baseline_not_ancestor"
     EMPTY_SCOPE = "empty_scope"

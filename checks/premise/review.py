@@ -1,8 +1,10 @@
-"""Whether a plan reviews the evidence rows that sent its task back to planning."""
+"""This check says whether a plan reviews the evidence rows that sent its task back to planning."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+
+from ...store.fences import Fenced, FenceTracker
 
 REVIEW_HEADING = "## Evidence review"
 _ABOUT_EVIDENCE = r"\b(?:evidence|premise|review|stale)"
@@ -12,16 +14,16 @@ _ENDS_AT_ANY_HEADING = 99
 
 
 def unreviewed(plan_body: str, rows: Iterable[str]) -> list[str]:
-    """The rows that no line under a review heading names and comments on."""
+    """Return the rows that no line under a review heading names and comments on."""
     sections = _review_lines(unicodedata.normalize("NFC", plan_body))
     return [row for row in rows if not _reviewed(unicodedata.normalize("NFC", row), sections)]
 
 
 def _review_lines(body: str) -> list[str]:
     found: list[str] = []
-    depth, fenced = 0, False
+    depth, fences = 0, FenceTracker()
     for text in body.split("\n"):
-        fenced ^= text.lstrip().startswith(("```", "~~~"))
+        fenced = fences.read(text) is not Fenced.OUTSIDE
         marks = len(text) - len(text.lstrip("#")) if re.match(r"#+\s", text) and not fenced else 0
         if marks and not 0 < depth < marks:
             depth = marks if re.search(_ABOUT_EVIDENCE, text, re.I) else 0

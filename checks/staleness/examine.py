@@ -9,6 +9,7 @@ from ...store.formats import frontmatter
 from ...store.formats.backlog import archived_paths, read_entry
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
+from ...store.vcs.git import GitError
 from ...store.vcs.task_versions import TaskVersions
 from ..code import Code
 from . import grading
@@ -42,8 +43,21 @@ def examine(code: Code, snapshot: Snapshot, head: str, tasks: Sequence[Task]) ->
             readable.append((start, task, _read(code, snapshot, head, task)))
         except (Refused, OSError) as error:
             yield Staleness(task.id, StaleGrade.UNKNOWN, checked=head, reason=explain(error))
+    subjects = SubjectIndex(code.history(head))
     for case in _cases(code, snapshot, head, task_versions, readable) if readable else ():
-        yield _conclude(case, starts[case.task.id])
+        try:
+            _observe(case, subjects)
+            yield _conclude(case, starts[case.task.id])
+        except GitError as error:
+            yield Staleness(case.task.id, StaleGrade.UNKNOWN, checked=head, reason=explain(error))
+
+
+def _observe(case: Case, subjects: SubjectIndex) -> None:
+    observe_paths(case)
+    observe_names(case)
+    observe_headings(case)
+    observe_quotes(case)
+    observe_restatement(case, subjects)
 
 
 def _read(code: Code, snapshot: Snapshot, head: str, task: Task) -> Reliance:
@@ -63,11 +77,7 @@ def _cases(
     words = {name for _, _, reliance in readable for name in reliance.names}
     words.update(*(quote_words(quote) for _, _, reliance in readable for quote in reliance.quotes))
     periods = Periods(project, history, [start for start, _, _ in readable], words)
-    present, versions, subjects = (
-        PresentCode(project, head, words),
-        Versions(project, code.symbols),
-        SubjectIndex(history),
-    )
+    present, versions = PresentCode(project, head, words), Versions(project, code.symbols)
     finished = _finished_prerequisites(snapshot, [task for _, task, _ in readable])
     # Tasks of one time look at the same old versions, which can then be dropped from memory.
     readable.sort(key=lambda item: item[0])
@@ -83,13 +93,7 @@ def _cases(
         trails = [trail for case in cases for trail, _ in case.files.values()]
         trails += (trail for case in cases for trail in unnamed_homes(case))
         versions.prefetch(id for trail in trails for id in (trail.first_blob, trail.after))
-        for case in cases:
-            observe_paths(case)
-            observe_names(case)
-            observe_headings(case)
-            observe_quotes(case)
-            observe_restatement(case, subjects)
-            yield case
+        yield from cases
 
 
 def _finished_prerequisites(snapshot: Snapshot, tasks: list[Task]) -> dict[str, Task]:

@@ -83,7 +83,7 @@ def _then_and_now(case: Case, mention: Mention, trail: Trail) -> tuple[list[Defi
     then = [changed_predecessor(case.versions, trail, each) if each in edited else each for each in now]
     if now and all(then):
         return list(filter(None, then)), now
-    if not now and not trail.last_of(case.period.losses(mention.text)):
+    if not now and not trail.events:
         return [], []
     return _defined(case, trail.before, trail.first_path, mention), now
 
@@ -138,7 +138,8 @@ def _is_extended(case: Case, trail: Trail, old: Definition, new: Definition) -> 
 def _observe_departure(case: Case, mention: Mention, trail: Trail, old: Definition, share: float) -> None:
     name = mention.text
     events = trail.follow((old.first_line, old.last_line))
-    events = [event for event in events if event in case.period.losses(name)][:1] or events[-1:] or trail.events[-1:]
+    losses = case.period.losses(name)
+    events = [event for event in events if event in losses][:1] or events[-1:] or trail.events[-1:]
     gaining = {case.period.trail_through(event).path for event in case.period.gains(name)}
     holders = [path for path in case.present.holders(name) if path in gaining and _is_source(path)]
     targets = (path for path in holders if name in case.versions.definitions(case.present.blobs[path], path))

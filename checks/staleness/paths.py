@@ -126,12 +126,19 @@ def _nearest_folder(case: Case, path: str) -> str:
 
 
 def _observe_folder(case: Case, folder: str, mention: Mention, trails: list[Trail]) -> None:
-    tails = ((trail, trail.first_path.removeprefix(folder)) for trail in trails if trail.after)
-    targets = Counter(trail.path.removesuffix(tail) for trail, tail in tails if trail.path.endswith(tail))
-    target = targets.most_common(1)[0][0] if targets else ""
+    targets = Counter(_new_folder(case, folder, trail) for trail in trails)
+    target = next((target for target, _ in targets.most_common() if target), "")
     if target in case.reliance.folders:
         return
     departures = (event for trail in trails for event in trail.events if event.change.old_path == trail.first_path)
     last = max(departures, key=lambda event: event.step)
     kind = FindingKind.FOLDER_MOVED if target else FindingKind.FOLDER_GONE
     case.observe(kind, mention, [last], f"{folder}/", now=f"{target}/" if target else "")
+
+
+def _new_folder(case: Case, folder: str, trail: Trail) -> str:
+    """Return the existing folder that this file moved to along with `folder`, even if it was deleted afterwards."""
+    tail = trail.first_path.removeprefix(folder)
+    places = (event.change.path for event in reversed(trail.events))
+    folders = (path.removesuffix(tail) for path in places if path.endswith(tail))
+    return next(filter(case.present.index.is_folder, folders), "")

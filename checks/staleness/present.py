@@ -1,5 +1,6 @@
 """The present code is searched by word, and any version of a file can be read or parsed on demand."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -10,6 +11,7 @@ from ...store.state.record_cache import RecordCache
 from ...store.symbols.definition import Definition
 from ...store.symbols.index import SymbolIndex
 from ...store.symbols.words import words_in
+from ...store.vcs.git import GitError
 from ...store.vcs.objects import contents, tree_blobs
 from ..prose.paths import FileIndex
 
@@ -46,7 +48,7 @@ class PresentCode:
         self.blobs = {path: id for path, (id, _) in files.items()}
         self.index = FileIndex(files)
         self._holders: dict[str, list[str]] = {}
-        texts = {path: id for path, (id, size) in files.items() if size <= _LARGEST_TEXT}
+        texts = {path: id for path, (id, size) in files.items() if 0 < size <= _LARGEST_TEXT}
         vocabulary = self._vocabulary(RecordCache(project.state / "cache" / "words-1"), set(texts.values()))
         for path, id in texts.items():
             for word in words.intersection(vocabulary[id].split()):
@@ -81,7 +83,8 @@ class Versions:
         if sum(map(len, self._texts.values())) > _MOST_BYTES_KEPT:
             self._texts, self._squeezed = {}, {}
         unread = [id for id in set(ids) if id and id not in self._texts]
-        self._texts.update(zip(unread, contents(self._git, unread), strict=True))
+        with contextlib.suppress(GitError):  # Each is then read when it is needed, and only a lost one fails.
+            self._texts.update(zip(unread, contents(self._git, unread), strict=True))
 
     def text(self, id: str) -> bytes:
         if id and id not in self._texts:

@@ -7,7 +7,7 @@ from ...store.clock import stamp
 from ...store.formats.ids import id_order
 from ...store.formats.layout import PLANS
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
-from ...store.text import count, listed
+from ...store.text import count
 from ..premise.result import Evidence, EvidenceKind
 from .result import FindingKind, StaleFinding, StaleGrade, Staleness
 
@@ -18,24 +18,25 @@ _TONES = {
     StaleGrade.UNKNOWN: Tone.MUTED,
     StaleGrade.UNTOUCHED: Tone.GOOD,
 }
-# For each kind: what is counted on a card, what happened to it, and the whole statement.
+# For each kind: its tally on a card, the noun that `{n}` counts there, and its whole statement.
 _WORDING = {
-    FindingKind.PATH_GONE: ("file", "gone", "{path} was deleted"),
-    FindingKind.PATH_MOVED: ("file", "moved", "{path} moved to {now}"),
-    FindingKind.FOLDER_GONE: ("folder", "gone", "the folder {path} was deleted"),
-    FindingKind.FOLDER_MOVED: ("folder", "moved", "the folder {path} moved to {now}"),
-    FindingKind.FILE_GUTTED: ("file", "gutted", "{path} lost most of its content"),
-    FindingKind.NAME_GONE: ("name", "gone", "{name} is gone from {path}"),
-    FindingKind.NAME_RENAMED: ("name", "renamed", "{name} in {path} is now called {now}"),
-    FindingKind.NAME_MOVED: ("name", "moved", "{name} moved from {path} to {now}"),
-    FindingKind.SIGNATURE_CHANGED: ("signature", "changed", "{name} in {path} has another signature"),
-    FindingKind.BODY_CHANGED: ("definition", "changed", "{name} in {path} was changed"),
-    FindingKind.LINES_REWRITTEN: ("cited range", "changed", "the code at {name} of {path} was rewritten"),
-    FindingKind.QUOTE_GONE: ("quote", "gone", "the quoted code {name} is gone from {path}"),
-    FindingKind.ALREADY_EXISTS: ("", "already exists", "{name} now exists in {path}"),
-    FindingKind.RESTATED: ("", "maybe done", "a later commit to {path} restates this task"),
-    FindingKind.QUOTE_HOLDS: ("quote", "still there", "the quoted code {name} is still in {path}"),
+    FindingKind.PATH_GONE: ("{n} gone", "file", "{path} was deleted"),
+    FindingKind.PATH_MOVED: ("{n} moved", "file", "{path} moved to {now}"),
+    FindingKind.FOLDER_GONE: ("{n} gone", "folder", "the folder {path} was deleted"),
+    FindingKind.FOLDER_MOVED: ("{n} moved", "folder", "the folder {path} moved to {now}"),
+    FindingKind.FILE_GUTTED: ("{n} gutted", "file", "{path} lost most of its content"),
+    FindingKind.NAME_GONE: ("{n} gone", "name", "{name} is gone from {path}"),
+    FindingKind.NAME_RENAMED: ("{n} changed", "name", "{name} in {path} is now called {now}"),
+    FindingKind.NAME_MOVED: ("{n} moved", "name", "{name} moved from {path} to {now}"),
+    FindingKind.SIGNATURE_CHANGED: ("{n} changed", "signature", "{name} in {path} has another signature"),
+    FindingKind.BODY_CHANGED: ("{n} changed", "definition", "{name} in {path} was changed"),
+    FindingKind.LINES_REWRITTEN: ("cited lines changed", "", "the code at {name} of {path} was changed"),
+    FindingKind.QUOTE_GONE: ("quoted code gone", "", "the quoted code {name} is gone from {path}"),
+    FindingKind.ALREADY_EXISTS: ("may be done", "", "{name} now exists in {path}"),
+    FindingKind.RESTATED: ("may be done", "", "a later commit to {path} restates this task"),
+    FindingKind.QUOTE_HOLDS: ("", "", "the quoted code {name} is still in {path}"),
 }
+_MOST_TALLIES = 3
 _MOST_ASIDES = 3
 
 
@@ -54,12 +55,12 @@ def card_label(result: Staleness) -> Span | None:
 
 def _tallies(result: Staleness) -> list[str]:
     kinds = Counter(_WORDING[finding.kind][:2] for finding in result.against)
-    return [f"{count(number, noun)} {verb}" if noun else verb for (noun, verb), number in kinds.items()]
+    return [tally.format(n=count(number, noun)) for (tally, noun), number in kinds.items()]
 
 
 def headline(result: Staleness) -> str:
     if result.is_stale:
-        return listed(_tallies(result))
+        return ", ".join(_tallies(result)[:_MOST_TALLIES])
     if result.grade is StaleGrade.UNKNOWN:
         return result.reason
     if result.grade is StaleGrade.UNTOUCHED:
@@ -74,7 +75,11 @@ def statement(finding: StaleFinding) -> str:
         text = "{path} now exists"
     elif finding.kind is FindingKind.FILE_GUTTED and finding.now:
         text += ", which is now in {now}"
-    return text.format(path=finding.path, name=f"`{finding.name}`", now=finding.now)
+    return text.format(
+        path=finding.path,
+        name=finding.name if finding.kind is FindingKind.LINES_REWRITTEN else f"`{finding.name}`",
+        now=finding.now,
+    )
 
 
 def says(finding: StaleFinding) -> str:
@@ -91,11 +96,11 @@ def _source(finding: StaleFinding) -> str:
 def finding_lines(finding: StaleFinding, tone: Tone) -> list[Line]:
     commit = finding.commit
     target = commit and Evidence(EvidenceKind.CHANGED, finding.path.rstrip("/"), (commit,))
-    lines = [line((f"{_WORDING[finding.kind][1]} ", tone), (statement(finding), Tone.STRONG), target=target)]
+    lines = [line(("• ", tone), statement(finding), target=target)]
     if commit:
         lines.append(muted(f"{commit.id[:7]} {stamp(commit.time)[:10]} {commit.subject}", 2))
     place = f"{_source(finding)} line {finding.line.number}" if finding.line.number else _source(finding)
-    return [*lines, line((f"{place}: ", Tone.MUTED), finding.line.text, indent=2)]
+    return [*lines, muted(f"{place}: {finding.line.text}", 2)]
 
 
 def staleness_lines(result: Staleness, most: int | None = None) -> list[Line]:
@@ -121,3 +126,18 @@ def staleness_lines(result: Staleness, most: int | None = None) -> list[Line]:
 def brief_lines(result: Staleness) -> list[str]:
     """Return a Markdown bullet for each change. An agent also needs to hear of those that were expected."""
     return [f"- {says(finding)}" for finding in result.findings if finding.kind is not FindingKind.QUOTE_HOLDS]
+
+
+def grade_counts(results: Iterable[Staleness]) -> list[Span]:
+    """Return how many tasks have each grade, as in "3 broken · 5 drifted"."""
+    counts = Counter(result.grade for result in results)
+    present = [grade for grade in StaleGrade if counts[grade]]
+    return [(f"{' · ' if grade is not present[0] else ''}{counts[grade]} {grade}", _TONES[grade]) for grade in present]
+
+
+def closing_reason(result: Staleness) -> str:
+    """Return the weightiest finding as a reason to close the task. It is empty if the task is not stale."""
+    if not result.is_stale:
+        return ""
+    finding = result.against[0]
+    return statement(finding) + (f" ({finding.commit.id[:7]}: {finding.commit.subject})" if finding.commit else "")

@@ -8,6 +8,7 @@ from ...store.formats.ids import id_order
 from ...store.formats.references import COMMIT_ID, split_baseline
 from ...store.formats.task import Task
 from ...store.project import Project
+from ...store.vcs.dropped_fields import BASELINE, dropped_baselines
 from ...store.vcs.history import History, merge_base
 from ...store.vcs.task_versions import TaskVersion, TaskVersions
 
@@ -22,7 +23,9 @@ class Start:
 
 def find_starts(project: Project, history: History, versions: TaskVersions, tasks: Sequence[Task]) -> dict[str, Start]:
     """Return where each task starts: at its baseline, else at `created_at`, else where git first saw its file."""
-    baselines = {task.id: _baseline(project, history, task) for task in tasks}
+    dropped = dropped_baselines(project, [task for task in tasks if not task.baseline])
+    typed = {task.id: dropped[task.id].values[BASELINE] if task.id in dropped else task.baseline for task in tasks}
+    baselines = {id: _baseline(project, history, text) for id, text in typed.items()}
     return {
         task.id: _by_date(history, task, versions.of_task(task.id))
         if baselines[task.id] is None
@@ -31,8 +34,8 @@ def find_starts(project: Project, history: History, versions: TaskVersions, task
     }
 
 
-def _baseline(project: Project, history: History, task: Task) -> int | None:
-    commit = split_baseline(task.baseline)[0]
+def _baseline(project: Project, history: History, text: str) -> int | None:
+    commit = split_baseline(text)[0]
     if commit not in history.numbers and COMMIT_ID.fullmatch(commit):
         commit = merge_base(project.git, commit, history.head or "")
     return history.numbers.get(commit)

@@ -28,6 +28,8 @@ class DroppedFields:
 
 def dropped_fields(project: Project, tasks: Iterable[Task], keys: Sequence[str]) -> dict[str, DroppedFields]:
     """Return, by id, the tasks whose file once had the first of `keys` and lacks it now. A failure of git raises."""
+    if not (tasks := list(tasks)):
+        return {}
     history, cache = TaskVersions(project), RecordCache(project.state / "cache" / "dropped-1")
     pasts = {task: versions for task in tasks if (versions := history.of_task(task.id))}
     names = {task: " ".join([task.id, *keys]) for task in pasts}

@@ -2,19 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..formats.layout import DATA_FOLDERS
 from ..project import Project
 from ..state.record_cache import RecordCache
 from ..symbols.words import words_in
-from .git import PLAIN_DIFF, Git, local_timeout
+from .git import PLAIN_DIFF, Git, GitError, local_timeout
+from .objects import absent_objects
 
 _CACHE_NAME = "changes-1"
 _BATCH = 400
-_DIFF = ("diff-tree", "--stdin", "-r", "-M", "--full-index", "--no-abbrev", "--ignore-submodules")
-_ONLY_CODE = ("--", *(f":(exclude,top){folder.rstrip('/')}" for folder in DATA_FOLDERS))
+_DIFF = ("diff-tree", "--stdin", "-r", "--full-index", "--no-abbrev", "--ignore-submodules")
 _BLOBS = re.compile(rb"\nindex (\w+)\.\.(\w+)")
 _HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@[^\n]*")
 
@@ -23,6 +23,7 @@ LineEdit = tuple[int, int, int, int]
 # An older commit and a newer one.
 CommitPair = tuple[str, str]
 _Patch = tuple[tuple[LineEdit, ...], str, str]
+_Row = tuple[str, tuple[Any, ...]]  # A commit, and the fields of a `FileDiff` in it.
 
 
 class FileDiff(NamedTuple):
@@ -51,13 +52,33 @@ def file_diffs(project: Project, pairs: Sequence[CommitPair]) -> list[list[FileD
 
 
 def _read(git: Git, pairs: Sequence[CommitPair]) -> dict[CommitPair, list[tuple[Any, ...]]]:
-    def diff(*options: str) -> bytes:
-        lines = "".join(f"{new} {old}\n" for old, new in pairs).encode()
-        return git.run(*_DIFF, *options, *_ONLY_CODE, data=lines, timeout=5 * local_timeout()).data
-
-    patches = dict(_patches(diff("-p", "-U0", "--no-commit-id", *PLAIN_DIFF)))
+    try:
+        rows = _diffs(git, pairs, ())
+    except GitError:
+        # A repository may lack some blobs. Their files are listed without a patch, and cost the others nothing.
+        plain = list(_listing(_run(git, pairs, ("--raw", "-z", "--no-renames"), ()), {}))
+        lacking = absent_objects(git, {id for _, row in plain for id in row[2:4] if id})
+        paths = {row[1] for _, row in plain if not lacking.isdisjoint(row[2:4])}
+        rows = [*_diffs(git, pairs, paths), *((commit, row) for commit, row in plain if row[1] in paths)]
     by_commit: dict[str, list[tuple[Any, ...]]] = {new: [] for _, new in pairs}
-    fields, commit = iter(os.fsdecode(diff("--raw", "-z")).split("\0")), ""
+    for commit, row in rows:
+        by_commit[commit].append(row)
+    return {pair: by_commit[pair[1]] for pair in pairs}
+
+
+def _diffs(git: Git, pairs: Sequence[CommitPair], left_out: Collection[str]) -> list[_Row]:
+    patches = dict(_patches(_run(git, pairs, ("-M", "-p", "-U0", "--no-commit-id", *PLAIN_DIFF), left_out)))
+    return list(_listing(_run(git, pairs, ("-M", "--raw", "-z"), left_out), patches))
+
+
+def _run(git: Git, pairs: Sequence[CommitPair], options: Sequence[str], left_out: Collection[str]) -> bytes:
+    lines = "".join(f"{new} {old}\n" for old, new in pairs).encode()
+    excluded = (f":(exclude,literal){path.rstrip('/')}" for path in (*DATA_FOLDERS, *left_out))
+    return git.run(*_DIFF, *options, "--", *excluded, data=lines, timeout=5 * local_timeout()).data
+
+
+def _listing(output: bytes, patches: Mapping[tuple[str, str], _Patch]) -> Iterator[_Row]:
+    fields, commit = iter(os.fsdecode(output).split("\0")), ""
     for text in fields:
         if not text.startswith(":"):
             commit = text
@@ -66,8 +87,7 @@ def _read(git: Git, pairs: Sequence[CommitPair]) -> dict[CommitPair, list[tuple[
         old_path = next(fields)
         path = next(fields) if status.startswith("R") else old_path
         blobs = (id if id.strip("0") else "" for id in (before, after))
-        by_commit[commit].append((old_path, path, *blobs, *patches.get((before, after), ((), "", ""))))
-    return {pair: by_commit[pair[1]] for pair in pairs}
+        yield commit, (old_path, path, *blobs, *patches.get((before, after), ((), "", "")))
 
 
 def _patches(output: bytes) -> Iterator[tuple[tuple[str, str], _Patch]]:

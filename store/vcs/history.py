@@ -1,4 +1,4 @@
-"""An index of all history up to one commit: read once, extended as HEAD moves, and cached on disk."""
+"""All history up to one commit is read once into an index, which is extended as HEAD moves and cached on disk."""
 
 import bisect
 import heapq
@@ -36,7 +36,7 @@ class Commit:
 
 @dataclass(frozen=True, slots=True)
 class CommitRange:
-    """The commits since a baseline: all that come later in the index, and earlier ones on side branches."""
+    """The commits since a baseline are all that come later in the index, and earlier ones on side branches."""
 
     baseline: int
     aside: frozenset[int]
@@ -92,26 +92,26 @@ class History:
         return Commit(self.ids[number], self.times[number], self.subjects[number])
 
     def spelling(self, path: str) -> str:
-        """`path` with its accents encoded as git has them."""
+        """Return `path` with its accents encoded as git has them."""
         if path.isascii() or path in self.touches:
             return path
         return self._spellings.get(unicodedata.normalize("NFC", path), path)
 
     def under(self, folder: str) -> list[str]:
-        """Every path that ever was under `folder`."""
+        """Return every path that ever was under `folder`."""
         paths = self._sorted_paths
         if folder == ".":
             return paths
         return paths[bisect.bisect_left(paths, f"{folder}/") : bisect.bisect_left(paths, f"{folder}0")]
 
     def touching(self, path: str) -> list[int]:
-        """The commits that changed this file, or anything under this folder, oldest first."""
+        """Return the commits that changed this file, or anything under this folder, oldest first."""
         own = array("i", self.touches.get(path, b"")).tolist()
         below = self.under(path)
         return sorted({*own, *array("i", b"".join(self.touches[other] for other in below))}) if below else own
 
     def of_family(self, task: str) -> list[int]:
-        """The commits of a task and of its children, as far as their changes are known."""
+        """Return the commits of a task and of its children, as far as their changes are known."""
         return self._by_task.get(task, [])
 
     def since(self, baseline: int) -> CommitRange:
@@ -119,12 +119,12 @@ class History:
         return CommitRange(baseline, frozenset(range(floor + 1, baseline)) - ancestors)
 
     def ancestry(self, number: int) -> Callable[[int], bool]:
-        """A test for whether a commit is an ancestor of this one."""
+        """Return a test for whether a commit is an ancestor of this one."""
         floor, ancestors = self._walk_down(number)
         return lambda other: other <= floor or other in ancestors
 
     def _walk_down(self, start: int) -> tuple[int, set[int]]:
-        """The highest trunk commit that `start` descends from (or -1), and its ancestors above that."""
+        """Return the highest trunk commit that `start` descends from (or -1), and its ancestors above that."""
         seen, frontier = {start}, [-start]
         while frontier:
             number = -heapq.heappop(frontier)
@@ -136,14 +136,14 @@ class History:
         return -1, seen
 
     def as_of(self, moment: float) -> int | None:
-        """The commit that the branch was at, following first parents."""
+        """Return the commit that the branch was at then, following first parents."""
         number = len(self.ids) - 1
         while number >= 0 and self.times[number] > moment:
             number = self.parents[number][0] if self.parents[number] else -1
         return number if number >= 0 else None
 
     def cut_back_to(self, commit: str) -> "History":
-        """The longest start of this index that holds only ancestors of `commit`."""
+        """Return the longest start of this index that holds only ancestors of `commit`."""
         size = self._walk_down(self.numbers[commit])[0] + 1 if commit in self.numbers else 0
         touches = dict(self.touches)
         for path in {path for paths in self.changes[size:] for path in paths}:
@@ -247,3 +247,12 @@ def merge_base(git: Git, one: str, other: str) -> str:
     """Return the newest commit that both descend from. It is empty if there is none, or if git knows neither."""
     result = git.attempt("merge-base", "--end-of-options", one, other)
     return "" if result.code else result.text
+
+
+def fork_points(git: Git, history: History, commits: Iterable[str]) -> dict[str, str]:
+    """Return, for each of these commits that HEAD has and `history` lacks, the last commit that they share."""
+    absent = {commit for commit in commits if commit not in history.numbers}
+    if not absent or not history.head:
+        return {}
+    ahead = git.attempt("rev-list", "HEAD", f"^{history.head}", "--").text.split()
+    return {commit: merge_base(git, commit, history.head) for commit in absent.intersection(ahead)}

@@ -104,7 +104,13 @@ def files_with_words(git: Git, commit: str, words: Collection[str]) -> list[str]
 
 
 def tree_blobs(git: Git, commit: str) -> dict[str, tuple[str, int]]:
-    """Return the id and the size of every file in a commit, by path."""
+    """Return the id and the size of every file in a commit, by path. One that git lacks has size 0."""
     rows = (row.split(None, 3) for row in git.fields("ls-tree", "-r", "-l", "-z", commit))
     found = ((kind, id, *rest.split("\t", 1)) for _, kind, id, rest in rows)
-    return {path: (id, int(size)) for kind, id, size, path in found if kind == Shape.FILE}
+    return {path: (id, int(size) if size.isdigit() else 0) for kind, id, size, path in found if kind == Shape.FILE}
+
+
+def absent_objects(git: Git, ids: Collection[str]) -> set[str]:
+    """Return those of these ids whose objects the repository lacks."""
+    answers = git.run("cat-file", "--batch-check", "--buffer", data="".join(f"{id}\n" for id in ids).encode()).text
+    return {line.partition(" ")[0] for line in answers.split("\n") if line.endswith(" missing")}

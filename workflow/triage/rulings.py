@@ -1,6 +1,6 @@
 """Triage ends in one of three decisions about a task: keep it, postpone it, or close it as obsolete."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -27,6 +27,8 @@ class Ruling(StrEnum):
     KEPT = "kept as still valid"
     POSTPONED = "postponed"
     CLOSED = "closed as obsolete"
+    REWRITTEN = "rewritten as the agent proposed"
+    NOT_REWRITTEN = "left as written"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +37,10 @@ class Triaged:
     tasks: tuple[str, ...]
 
     def __str__(self) -> str:
-        return f"{_names(self.tasks)} {'was' if len(self.tasks) == 1 else 'were'} {self.ruling}."
+        return f"{task_list(self.tasks)} {'was' if len(self.tasks) == 1 else 'were'} {self.ruling}."
 
 
-def _names(ids: Sequence[str]) -> str:
+def task_list(ids: Sequence[str]) -> str:
     return listed([f"t{id}" for id in ids], 5)
 
 
@@ -46,19 +48,19 @@ def keep(context: Context, asker: Asker, results: Sequence[Staleness]) -> Triage
     """Opt each task in at the commit that its result was checked at, so that only later changes count against it."""
     snapshot = context.reader.read_with_origin()
     ids = tuple(result.task for result in results)
-    tasks = _free_tasks(snapshot, ids)
+    tasks = free_tasks(snapshot, ids)
     if unchecked := [result.task for result in results if not result.checked]:
-        raise Refused(f"{_names(unchecked)} cannot be opted in, since the repository has no commit yet")
-    with undoable(context, f"keeping {_names(ids)}"), context.project.writing():
+        raise Refused(f"{task_list(unchecked)} cannot be opted in, since the repository has no commit yet")
+    with undoable(context, f"keeping {task_list(ids)}"), context.project.writing():
         with task_writes.all_or_nothing(context.project):
             for task, result in zip(tasks, results, strict=True):
-                task_writes.update(context.project, task.path, partial(_opted_in, result))
-        context.commit(asker, [task.path for task in tasks], f"Keep {_names(ids)}: still valid")
+                task_writes.update(context.project, task.path, partial(opted_in, result))
+        context.commit(asker, [task.path for task in tasks], f"Keep {task_list(ids)}: still valid")
     return Triaged(Ruling.KEPT, ids)
 
 
-def _opted_in(result: Staleness, task: Task, fields: Node) -> Changes:
-    """A task that has a scope keeps it. Any other gets the files that it relies on."""
+def opted_in(result: Staleness, task: Task, fields: Node) -> Changes:
+    """Return the fields that opt a task in. One that has a scope keeps it, and any other gets its files."""
     baseline = f"{result.checked} @ {stamp()}"
     if task.references or task.verifies or not result.files:
         return {"premise_baseline": baseline}
@@ -66,22 +68,22 @@ def _opted_in(result: Staleness, task: Task, fields: Node) -> Changes:
 
 
 def postpone(context: Context, asker: Asker, ids: Sequence[str]) -> Triaged:
-    _free_tasks(context.reader.read_with_origin(), ids)
-    with undoable(context, f"postponing {_names(ids)}"):
+    free_tasks(context.reader.read_with_origin(), ids)
+    with undoable(context, f"postponing {task_list(ids)}"):
         edit_tasks(context, asker, ids, Edit(status=Status.POSTPONED), commit=True)
     return Triaged(Ruling.POSTPONED, tuple(ids))
 
 
-def close_as_obsolete(context: Context, asker: Asker, reasons: dict[str, str]) -> Triaged:
+def close_as_obsolete(context: Context, asker: Asker, reasons: Mapping[str, str]) -> Triaged:
     """Write its reason into each task, and archive it. A parent can be closed only with all its open children."""
     snapshot = context.reader.read_with_origin()
-    tasks = _free_tasks(snapshot, list(reasons))
+    tasks = free_tasks(snapshot, list(reasons))
     for task in tasks:
         if not reasons[task.id].strip():
             raise Refused(f"give a reason for closing t{task.id}")
         if left := [child.id for child in snapshot.backlog.open_children(task.id) if child.id not in reasons]:
-            raise Refused(f"t{task.id} still has open children ({_names(left)}): close them with it, or first")
-    with undoable(context, f"closing {_names(list(reasons))}"):
+            raise Refused(f"t{task.id} still has open children ({task_list(left)}): close them with it, or first")
+    with undoable(context, f"closing {task_list(list(reasons))}"):
         # A family is noted as a whole before any of it moves, since the last child takes its parent along.
         for family in _families(tasks):
             with task_writes.all_or_nothing(context.project):
@@ -103,9 +105,15 @@ def _families(tasks: Sequence[Task]) -> list[list[Task]]:
     return list(families.values())
 
 
-def _free_tasks(snapshot: Snapshot, ids: Sequence[str]) -> list[Task]:
+def free_tasks(snapshot: Snapshot, ids: Sequence[str]) -> list[Task]:
     """Return these tasks, or refuse if any is in flight: only whoever works on a task may decide about it."""
     tasks = [snapshot.backlog.require(id) for id in ids]
     if busy := [task.id for task in tasks if task.id in snapshot.in_flight]:
-        raise Refused(f"{_names(busy)} is in flight, so nothing was changed: land it or abort it first")
+        raise Refused(f"nothing was changed, because work on {task_list(busy)} is in flight: land or abort that first")
     return tasks
+
+
+def awaits_triage(snapshot: Snapshot) -> list[Task]:
+    """Return the tasks that someone may pick next, and that are therefore worth a decision."""
+    tasks = snapshot.backlog.tasks.values()
+    return [t for t in tasks if t.status in (Status.READY, Status.EDITING) and t.id not in snapshot.in_flight]

@@ -1,0 +1,60 @@
+"""The triage screen works through a list of the waiting tasks, each with all that is known against it."""
+
+import contextlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ...checks.staleness.gather import cached_staleness
+from ...checks.staleness.opinions import AuditVerdict, Opinion, standing_opinions
+from ...checks.staleness.report import closing_reason, worst_first
+from ...checks.staleness.result import Staleness
+from ...store.errors import Refused
+from ...store.formats.backlog import read_description
+from ...store.formats.task import Task
+from ...store.snapshot import Snapshot
+from ..context import Context
+from .rulings import awaits_triage
+
+
+@dataclass(frozen=True, slots=True)
+class TriageItem:
+    task: Task
+    description: str
+    result: Staleness
+    opinion: Opinion | None = None
+
+    @property
+    def is_doubtful(self) -> bool:
+        """It is stale, or an agent thinks so and the person has not kept it since."""
+        opinion = self.opinion
+        return self.result.is_stale or bool(
+            opinion and opinion.verdict is not AuditVerdict.HOLDS and not opinion.overruled
+        )
+
+    @property
+    def cause(self) -> object:
+        """Tasks that went stale for the same reason have equal causes: their grade, and the commit most to blame."""
+        return self.result.grade, self.result.against[0].commit if self.result.is_stale else None
+
+    @property
+    def closing_reason(self) -> str:
+        if self.opinion and self.opinion.verdict is AuditVerdict.OBSOLETE:
+            return self.opinion.why.partition("\n")[0]
+        return closing_reason(self.result)
+
+
+def read_worklist(context: Context, snapshot: Snapshot, earlier: Mapping[str, TriageItem]) -> dict[str, TriageItem]:
+    """Return the waiting tasks by id, the worst first, from the results that the board's grading has cached.
+
+    A task whose new result is still to come keeps its earlier item, and is left out if it has none.
+    """
+    tasks = {task.id: task for task in awaits_triage(snapshot)}
+    results = cached_staleness(context.code, snapshot, tasks.values())
+    opinions = standing_opinions(snapshot, results.values())
+    items = {id: item for id, item in earlier.items() if id in tasks}
+    for id, result in results.items():
+        with contextlib.suppress(Refused, OSError):  # The file has just changed, and a new snapshot follows.
+            known = items[id].description if id in items and items[id].task == tasks[id] else None
+            description = read_description(context.project, tasks[id]) if known is None else known
+            items[id] = TriageItem(tasks[id], description, result, opinions.get(id))
+    return {result.task: items[result.task] for result in worst_first(item.result for item in items.values())}
