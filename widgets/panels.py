@@ -96,7 +96,7 @@ class Panels(Vertical):
         width, height = self.size
         if height:
             needs = [view.height_at(width - _FRAME) + _FRAME for view in self.views]
-            firsts = [height // 3 if alert else _QUIET_ROWS for alert in (*self._alerts, False)]
+            firsts = [height // 3 if alert else max(_QUIET_ROWS, height // 6) for alert in (*self._alerts, False)]
             focused = [number for number, view in enumerate(self.views) if view.has_focus]
             firsts = [min(_QUIET_ROWS, height // 5)] * len(firsts) if focused else firsts
             for view, rows in zip(self._checks, share_rows(height, needs, firsts, [*focused, 2, 0, 1]), strict=False):

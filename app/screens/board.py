@@ -20,7 +20,7 @@ from ...widgets.paint import joined
 from ...widgets.panels import Panels, Summary, panels_for
 from ...workflow.kanban.cards import Card, card_of
 from ...workflow.kanban.filtering import Filter
-from ...workflow.kanban.lanes import View, arrange
+from ...workflow.kanban.lanes import View, arrange, in_viewing_order
 from ..descriptions import Descriptions
 from ..keys import BY_ID, screen_bindings
 from ..keys.board import BOARD_KEYS
@@ -120,7 +120,7 @@ class BoardScreen(Page):
             keep_place = not (self._arranged and self._arranged[-1] and self.lanes.at_start)
             self._arranged = (snapshot.backlog, *inputs)
             lanes = arrange(snapshot, self._view, partial(self._filter.keeps, state), self._folded)
-            self.lanes.show(lanes, self._when_empty(), keep_place=keep_place)
+            self.lanes.show(in_viewing_order(lanes), self._when_empty(), keep_place=keep_place)
         else:
             self.lanes.redraw()
         if self.wanted:

@@ -68,6 +68,11 @@ def arrange(snapshot: Snapshot, view: View, keep: Callable[[Entry], bool], folde
     return lanes
 
 
+def in_viewing_order(lanes: list[Lane]) -> list[Lane]:
+    """Put the work in flight next to what is ready, since most terminals have room for only two lanes."""
+    return sorted(lanes, key=lambda lane: lane.id not in (Stage.READY, Stage.IN_FLIGHT))
+
+
 def _by_stage(snapshot: Snapshot, tasks: Iterable[Task]) -> dict[Stage, list[Task]]:
     stages: dict[Stage, list[Task]] = {stage: [] for stage in Stage}
     flying, waits_on = set(snapshot.in_flight), snapshot.backlog.waits_on

@@ -108,7 +108,7 @@ class LiveState:
             return badge if badge.premise[0] else replace(badge, premise=NOT_CHECKED)
         fact = grade.fact if _leads(grade, badge.premise) else badge.premise
         if badge.premise[1] in ALERTS and fact[1] not in ALERTS:
-            fact = fact[0], badge.premise[1]
+            fact = f"stale: {fact[0]}", badge.premise[1]  # It has only drifted, but a pick will ask.
         return Badge(badge.checksum, fact, badge.admission, (*badge.marks, *grade.marks))
 
     def report(self, task: Task) -> CheckPanels | None:
