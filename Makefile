@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup dev tmux demo test test-agents lint wheel-check screenshot
+.PHONY: setup dev tmux demo test test-agents lint wheel-check screenshot keys
 
 # pip compiles what it installs, but not an editable source; where Python may not write bytecode, each start would.
 setup: .venv/.installed
@@ -41,3 +41,6 @@ wheel-check: setup tmux
 
 screenshot: setup tmux
 	$(BIN)/python docs/screenshot.py
+
+keys: setup
+	$(BIN)/python docs/key_tables.py
