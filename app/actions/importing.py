@@ -61,7 +61,7 @@ def _import(controller: BoardController, read: Callable[[], IncomingBacklog]) ->
             return ""
         with undoable(context, f"the import from {source.tracker}"):
             result = import_tasks(context, asker, source)
-        hints = import_lines.next_step(result, "triage")
+        hints = import_lines.next_step(result, controller.app.key_names.written("triage"))
         return " ".join([import_lines.summary(result), *(hint.text for hint in hints)])
 
     controller.jobs.run("Importing", work)

@@ -3,21 +3,16 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
-from ...checks.premise.gather import check_premise
-from ...checks.premise.inferred import Inferred
-from ...store.errors import Refused
 from ...store.formats.task import Task
 from ...store.styled_text import line
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
 from ...workflow.kanban import moves
 from ...workflow.lifecycle.archive import archive
-from ...workflow.tasks import opt_in
 from ...workflow.tasks.create import finalize
 from ...workflow.tasks.details import task_line
 from ...workflow.tasks.editing import open_in_editor
 from ...workflow.tasks.undo import undoable
 from ..controller import BoardController
-from ..screens.adopt import AdoptDialog
 from ..screens.browser import BrowserScreen
 from ..screens.form import TaskForm
 from ..screens.page import Page
@@ -98,37 +93,3 @@ def archive_tasks(controller: BoardController, tasks: Sequence[Task]) -> None:
             return " ".join(str(archive(context, asker, task.id)) for task in still_live)
 
     controller.jobs.run(f"Archiving {name}", work)
-
-
-def opt(controller: BoardController, task: Task) -> None:
-    if task.baseline:
-        controller.jobs.run(f"Opting t{task.id} out", lambda asker: _opt_out(controller, asker, task))
-        return
-
-    def look(_: Asker) -> Inferred:
-        snapshot = controller.context.reader.read()
-        premise = check_premise(controller.context.code, snapshot.head, task)
-        if not opt_in.may_adopt(premise):
-            raise Refused(premise.reason)
-        view = opt_in.inferred_view(controller.context, snapshot, task)
-        if not view.files and not task.references and not task.verifies:
-            raise Refused(f"it names no file of this repository: add some with `aitboard update {task.id} --file-ref`")
-        return view
-
-    def adopted(answer: tuple[list[str], str] | None) -> None:
-        if answer:
-            controller.jobs.run(
-                f"Opting t{task.id} in", lambda asker: opt_in.adopt(controller.context, asker, task, *answer)
-            )
-
-    def choose(view: Inferred) -> None:
-        dialog = AdoptDialog(task, view)
-        controller.open(dialog, lambda commit: adopted((dialog.ticked, commit) if commit and commit != NO else None))
-
-    controller.jobs.run(f"Adopting the premise of t{task.id}", look, choose)
-
-
-def _opt_out(controller: BoardController, asker: Asker, task: Task) -> str:
-    lines = [line("Its baseline is removed, so a pick no longer asks about stale evidence. Its references stay.")]
-    question = Question(Topic.MENU, f"Opting t{task.id} out", lines, [Choice(YES, "Opt out"), Choice(NO, "Not now")])
-    return opt_in.opt_out(controller.context, asker, task) if asker.ask(question) == YES else ""

@@ -10,7 +10,7 @@ KEYS = (
         "Adopt the inferred premise, or opt out of the check",
         KeyGroup.TASK,
         Needs.TASK,
-        "tasks.opt",
+        "premise.opt",
     ),
     KeyAction("e", "edit", "edit", "Edit its file in $EDITOR", KeyGroup.TASK, Needs.FILE, "tasks.edit"),
     KeyAction(

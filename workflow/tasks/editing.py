@@ -26,6 +26,7 @@ from ...store.formats.task import Level, Status, Task
 from ...store.snapshot import Snapshot
 from ...store.state.processes import Liveness
 from ...store.text import fold, listed
+from ...store.vcs.dropped_fields import note_opt_out
 from ..asking import Asker
 from ..context import Context
 from ..lifecycle import locking
@@ -86,6 +87,8 @@ def edit_tasks(context: Context, asker: Asker, keys: Sequence[str], edit: Edit, 
     with project.writing():
         with task_writes.all_or_nothing(project):
             for task, plain in zip(tasks, values, strict=True):
+                if edit.baseline is not None and not edit.baseline.strip():
+                    note_opt_out(project, task)
                 task_writes.update(project, task.path, partial(changes, plain), edit.description, title)
         if commit and (numbered := [task for task in tasks if task.id]):
             what = f"set status to {edit.status}" if edit.status else title or numbered[0].title
