@@ -84,6 +84,7 @@ NAMES = {
     "app.actions.tasks.choose_effort": "app.actions.field_edits.choose_effort",
     "app.actions.tasks.choose_priority": "app.actions.field_edits.choose_priority",
     "app.actions.tasks.choose_status": "app.actions.field_edits.choose_status",
+    "app.actions.tasks.opt": "app.actions.premise.opt",
     "app.cli.claims.abort_command": "app.cli.landing.abort_command",
     "app.cli.claims.archive_command": "app.cli.landing.archive_command",
     "app.cli.claims.land_command": "app.cli.landing.land_command",
@@ -144,7 +145,9 @@ ONE_TASK = {
 # Constants that the source no longer needs.
 CONSTANTS = {"app.demo.agent.DEMO_PID": "AITBOARD_DEMO_PID"}
 # The functions of these modules call a parameter by a new name.
-PARAMETERS = {f"app.actions.{module}": ("desk", "controller") for module in ("agents", "project", "reading", "tasks")}
+PARAMETERS = {
+    f"app.actions.{module}": ("desk", "controller") for module in ("agents", "premise", "project", "reading", "tasks")
+}
 
 _PACKAGE = "aitboard."
 _PATCHED = {

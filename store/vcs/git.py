@@ -111,10 +111,10 @@ class Git:
             raise GitError(f"git {words[0]} failed: {result.cause}")
         return result
 
-    def patiently(self, *words: str) -> Result:
+    def patiently(self, *words: str, timeout: float = 0) -> Result:
         """Run a command that needs the index, waiting a few seconds for whoever else has it."""
         deadline = time.monotonic() + 5
-        while (result := self.attempt(*words)).code:
+        while (result := self.attempt(*words, timeout=timeout)).code:
             if ".lock" not in result.errors or time.monotonic() > deadline:
                 raise GitError(f"git {words[0]} failed: {result.cause}")
             time.sleep(0.1)

@@ -43,6 +43,8 @@ def settle_premise(context: Context, asker: Asker, snapshot: Snapshot, task: Tas
     if options.autonomous:
         return Settled(run, terms)
     premise = check_premise(context.code, snapshot.code_head, task)
+    if premise.skip is Skip.BASELINE_DROPPED:
+        asker.note(f"The premise of t{task.id} is not checked: {premise.reason}.", Tone.WARN)
     staleness = check_staleness(context.code, snapshot, [task])[task.id]
     run = replace(run, evidence="\n\n".join(filter(None, (_findings_text(staleness), evidence_text(premise)))))
     if (

@@ -12,6 +12,7 @@ from ...store.formats.profiles import profile_names, read_profile
 from ...store.snapshot import Snapshot
 from ...store.state.trust import is_trusted
 from ...store.text import count
+from ...store.vcs.dropped_fields import dropped_baselines
 from ..agent import tmux
 from ..agent.choosing import Preset, choose_agent
 from ..context import Context
@@ -110,8 +111,12 @@ def _data(context: Context, snapshot: Snapshot) -> Iterator[Diagnosis]:
     else:
         yield Diagnosis("tasks", Health.NOTE, f"there is no {TASKS}/ folder: run `aitboard init`")
     yield from _importable(snapshot)
+    unwatched = [task for task in snapshot.backlog.tasks.values() if not task.baseline]
+    for id in dropped_baselines(snapshot.project, unwatched):
+        remedy = f"`aitboard triage --restore {id}` puts it back"
+        yield Diagnosis("tasks", Health.NOTE, f"another tool dropped the baseline of t{id}: {remedy}")
     for cycle in find_cycles(snapshot.backlog):
-        yield Diagnosis("tasks", Health.PROBLEM, f"{cycle}")
+        yield Diagnosis("tasks", Health.PROBLEM, str(cycle))
     for problem in (*snapshot.backlog.problems, *snapshot.conclusions.problems):
         yield Diagnosis("tasks", Health.PROBLEM, str(problem))
     for task in snapshot.backlog.tasks.values():

@@ -17,3 +17,11 @@ def test_a_backlog_md_folder_is_offered_for_import(shop):
     shop.write("backlog/config.yml", "project_name: shop\n")
     shop.write("backlog/tasks/task-1 - One.md", "---\nid: task-1\ntitle: One\n---\n")
     assert "import backlog-md" in said(shop) and "import backlog-md" in shop.cli("init").stderr
+
+
+def test_a_baseline_that_another_tool_dropped_is_named_by_doctor_and_by_the_pick(shop):
+    shop.task(1, priority="high")
+    shop.commit("ait: Update task t1: task")
+    assert "triage --restore 1" in said(shop)
+    shop.claim()
+    assert "triage --restore 1" in shop.asker.told
