@@ -1,8 +1,9 @@
-"""Times aitboard on generated projects, in real tmux. It takes about ten minutes, and needs Linux's /proc.
+"""Times aitboard on generated projects, in real tmux. It takes about fifteen minutes, and needs Linux's /proc.
 
 Run it from the checkout: .venv/bin/python benchmarks/speed.py
 """
 
+import itertools
 import os
 import re
 import shutil
@@ -57,10 +58,21 @@ class Pane:
         return statistics.quantiles(times, n=20)[-1]
 
     def wait_for_checks(self):
-        return self.seconds_until(lambda screen: not re.search("to check…|not checked yet|more files?…", screen))
+        return self.seconds_until(
+            lambda screen: not re.search("to check…|not checked yet|more files?…|reading tasks…", screen)
+        )
 
     def megabytes(self):
         return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) / 1024
+
+    def open_and_close(self, screens):
+        """Go through the help page, a task's details, the in-flight view and the form for a new task."""
+        shown = {"?": "What a card says", "Enter": "status    ", "i": "Changes", "n": "New task"}
+        for key, text in itertools.islice(itertools.cycle(shown.items()), screens):
+            self.tmux("send-keys", key)
+            self.seconds_until(lambda screen, text=text: text in screen)
+            self.tmux("send-keys", "Escape")
+            self.seconds_until(lambda screen, text=text: text not in screen)
 
     def idle_percent(self, seconds=60):
         """Of one core, its git and tmux processes included. A minute takes in one of the periodic rescans."""
@@ -128,6 +140,8 @@ def board(root, floor):
         print(f"  a new file on screen, slowest of 5: {max(times) * 1e3:.0f} ms")
         print(f"  memory: {pane.megabytes():.0f} MB ({pane.megabytes() / floor['memory']:.1f} floors)")
         print(f"  idle: {pane.idle_percent():.1f}% of a core")
+        pane.open_and_close(300)
+        print(f"  memory after 300 screens: {pane.megabytes():.0f} MB")
     for task in root.glob("aitasks/*_timed.md"):
         task.unlink()
 

@@ -117,7 +117,7 @@ def _evidence(controller: BoardController, row: Evidence, task: Task | None) -> 
             line((f"{commit.id[:7]} ", Tone.ACCENT), (f"{stamp(commit.time)} ", Tone.MUTED), commit.subject)
             for commit in row.commits
         ]
-        patch = changes.evidence_diff(snapshot.project.git, row, baseline or None, snapshot.head)
+        patch = changes.evidence_diff(snapshot.project.git, row, baseline or None, snapshot.code_head)
         return [*commits, BLANK, *(diff_lines(patch) if patch else [muted("These commits cancel each other out.")])]
 
     open_reader(controller, f"{row.kind} {row.path}", gather)

@@ -22,7 +22,7 @@ from ...workflow.kanban.cards import Card, card_of
 from ...workflow.kanban.filtering import Filter
 from ...workflow.kanban.lanes import View, arrange, in_viewing_order
 from ..descriptions import Descriptions
-from ..keys import BY_ID, screen_bindings
+from ..keys import screen_bindings
 from ..keys.board import BOARD_KEYS
 from .page import Page
 
@@ -82,6 +82,14 @@ class BoardScreen(Page):
             ]
         )
 
+    def standing_counts(self) -> Iterator[Span]:
+        state = self.board.state
+        if state.broken and not state.ungraded:
+            yield f"{state.broken} stale", Tone.PLAIN
+        if state.old_claims:
+            hint = "" if self.has_class("-narrow") else f" (press {self.board.key_names.written('release_old')})"
+            yield count(len(state.old_claims), "old claim") + hint, Tone.MUTED
+
     def offered(self) -> Sequence[str | tuple[str, str]]:
         if self._box.has_focus:
             return [("open", "keep the filter"), ("clear", "clear it")]
@@ -97,7 +105,7 @@ class BoardScreen(Page):
             ("clear", "clear filter"): self._filter.text,
             "details": True,
             "waiting": any(claim.needs_you for claim in state.claims.values()),
-            "triage": state.broken and "triage" in BY_ID,
+            "triage": state.broken,
             **dict.fromkeys(("flight", "panels", "filter", *more, "new", "queue", "suggest"), True),
             view: state.snapshot.settings.columns,
             **dict.fromkeys(("command_palette", "mark", "undo", "browse", "sync", "help", "quit"), True),

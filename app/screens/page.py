@@ -1,6 +1,6 @@
 """What all full screens share: a header, a key bar, and a way to act."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -71,6 +71,10 @@ class Page(AppScreen[None]):
                 status.remove(span)
         self._top.show(title, joined(status))
 
+    def standing_counts(self) -> Iterable[Span]:
+        """Return counts for the header that hold for long, and so are shown only where they can be acted on."""
+        return ()
+
     def _status(self) -> Iterator[Span]:
         state, controller = self.board.state, self.board.controller
         if controller and controller.jobs.doing:
@@ -79,16 +83,12 @@ class Page(AppScreen[None]):
             yield f"reading {count(unread, 'more file') if state.snapshot.complete else 'tasks'}…", Tone.ACCENT
         elif unchecked := max(state.unchecked, state.ungraded):
             yield f"{unchecked} to check…", Tone.ACCENT
-        elif state.broken:
-            yield f"{state.broken} stale", Tone.PLAIN
+        yield from self.standing_counts()
         if flying := len(state.snapshot.in_flight):
             yield f"{flying} in flight", Tone.PLAIN
         if waiting := sum(claim.needs_you for claim in state.claims.values()):
             yield f"{waiting} {'needs' if waiting == 1 else 'need'} you", Tone.WARN
         yield state.queue_status
-        if old := len(state.old_claims):
-            hint = f" · {self.board.key_names.written('release_old')} releases"
-            yield count(old, "old claim") + ("" if self.has_class("-narrow") else hint), Tone.MUTED
         if state.collisions:
             yield count(len(state.collisions), "collision"), Tone.BAD
 

@@ -22,6 +22,8 @@ _BROKEN_BASELINE = (Skip.INVALID_BASELINE, Skip.NOT_AN_ANCESTOR, Skip.EMPTY_SCOP
 
 def premise_fact(premise: Premise) -> Span:
     """Say what has happened to the files of a task that has opted in to the premise check."""
+    if premise.skip is Skip.BASELINE_DROPPED:
+        return "another tool dropped its baseline", Tone.WARN
     if premise.skip in _BROKEN_BASELINE:
         return CHANGES_UNKNOWN
     if premise.decision is not Decision.ASK_STALE:
