@@ -19,6 +19,7 @@ from support.shops import Shop
 
 LIMIT = 120
 OPENING = "Work on task t1."
+AUTO_MODE = "Make auto mode your default"
 PLAN = "---\nedits: [lib/retry.py]\n---\nAdd a retry.\n"
 _CURSOR = r"[❯›●] +(?:\d\. +)?"
 # The row that the user wants in each dialog that is not a tool's.
@@ -38,7 +39,7 @@ class Session:
     def __init__(self, name, folder, monkeypatch, tmux):
         self.name, self.tmux, self.model = name, tmux, Model()
         self.home, self.marker = folder / "home", folder / "the user's hook ran"
-        self.allowed = []  # The screen at each permission that the user gave.
+        self.answered = []  # The screen at each key that the user pressed in a dialog.
         self._server = ModelServer(self.model)
         for made in (self.home, folder / "tmp"):
             made.mkdir()
@@ -87,6 +88,8 @@ class Session:
     def start_idle(self, reply="Hello."):
         self.pick(Say(reply))
         self.until(lambda: reply in self.screen())
+        if self.name == "claude":  # A moment after its first turn it offers auto mode.
+            self.until(lambda: any(AUTO_MODE in screen for screen in self.answered))
         self.until_state("idle")
 
     def screen(self):
@@ -135,8 +138,7 @@ class Session:
         screen = self.screen()
         if self._answer_to(screen, allow) != key:
             return
-        if _PERMISSION.search(screen):
-            self.allowed.append(screen)
+        self.answered.append(screen)
         self.press(key)
         deadline = time.monotonic() + 10
         while self.screen() == screen and time.monotonic() < deadline:

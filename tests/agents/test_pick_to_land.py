@@ -13,7 +13,7 @@ def test_a_task_goes_from_pick_to_land_through_the_commands(real):
     real.pick(*reading, Write(real.plan, PLAN), Shell("aitboard plan submit 1"), Say("Handed in."))
     real.until(lambda: "Handed in." in real.screen(), allow=True)
     assert model.has_seen("Retry the login.") and shop.row().phase == "plan to approve"
-    assert not any("Access external directory" in screen for screen in real.allowed)
+    assert not any("Access external directory" in screen for screen in real.answered)
 
     model.on(
         "The plan for t1 is approved",
@@ -43,21 +43,21 @@ def test_a_task_goes_from_pick_to_land_through_the_commands(real):
 @only("claude", "codex", "opencode")
 def test_the_agent_has_aitboards_tools_and_hears_of_a_collision_as_it_edits(real):
     shop, model = real.shop, real.model
-    shop.task(2)
+    shop.task(2, "rival_counter")
     shop.save()
     shop.claim(id=2)
-    shop.plan(2, "Add it.", edits=["lib/retry.py"])
+    shop.plan(2, "Add it.", "rival_counter", edits=["lib/retry.py"])
     real.pick(Call("submit_plan", {"plan": PLAN}), Say("Handed in."))
     real.until(lambda: "Handed in." in real.screen(), allow=True)
     assert (real.plan.read_text(), shop.row().phase) == (PLAN, "plan to approve")
-    assert not model.has_seen("t2")
+    assert not model.has_seen("rival counter")
 
     edit = Write(real.work / "lib/retry.py", "TRIES = 3\n")
     model.on("The plan for t1 is approved", edit, Call("say_done", {"summary": "Retries"}), Say("Finished."))
-    shop.cli("plan", "approve", 1, "--yes")
+    shop.cli("plan", "approve", 1)
     real.until_told("is approved")
     real.until(lambda: "Finished." in real.screen(), allow=True)
-    assert model.has_seen("t2") and edit.path.read_text() == edit.text
+    assert model.has_seen("rival counter") and edit.path.read_text() == edit.text
     assert shop.row().phase == "to review"
 
 

@@ -1,5 +1,5 @@
 from agents.model_server import NO_CREDIT
-from agents.sessions import only
+from agents.sessions import AUTO_MODE, only
 from agents.steps import Ask, Fail, Hold, Say, Shell
 
 from aitboard.workflow.agent.news import Delivery, post, tell
@@ -63,8 +63,8 @@ def test_text_goes_only_to_an_empty_prompt_and_arrives_whole(real):
 @only("claude")
 def test_claudes_unnumbered_dialogs_need_you_and_take_no_text(real):
     real.pick(Shell("touch asked"), Say("Touched."))
-    for title in ("Trust this", "Make auto mode your default"):
-        real.until(lambda title=title: title in real.screen(), allow=True, answer=title.startswith("Make"))
+    for title in ("Trust this", AUTO_MODE):
+        real.until(lambda title=title: title in real.screen(), allow=True, answer=title == AUTO_MODE)
         assert real.shop.row().state == "needs you"
         assert "dialog" in real.shop.refusal("send", 1, "Hello")
 

@@ -17,7 +17,6 @@ from ...store.files import write_text
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.state.agent_records import AgentRecord
-from ...store.state.edit_log import take_notes
 from ...store.state.processes import Process
 from ...store.state.runs import Run
 from ..advice.notify import confirm_notify_command
@@ -30,7 +29,7 @@ from . import tmux
 from .brief import BY_HAND, Manner, compose_brief
 from .choosing import Agent, choose_agent
 from .headless_task import headless_command
-from .inbox import with_news
+from .inbox import mark_delivered, post_notes
 from .opening import OPENING_FILE, opening_command
 from .presets.interface import Launch
 from .presets.registry import PROGRAMS
@@ -96,8 +95,8 @@ class Launcher:
 
     def start_task(self, task: Task, run: Run) -> None:
         """Start the task's agent on a fresh brief, and make the lock name it. The caller has the lock."""
-        for note in take_notes(str(self._context.runs.agent_folder(task.id))):
-            run = with_news(run, note)
+        post_notes(self._context, task.id)
+        run = self._with_stored_news(run)
         has_tools = self.agent.preset is not None and PROGRAMS[self.agent.preset].has_tools
         brief, folder = write_brief(self._context, task, run, Manner(has_tools, self._runs_headless(task.id)))
         prompt = f"Work on task t{task.id}. Read your brief at {brief} and follow it."
@@ -107,8 +106,9 @@ class Launcher:
             resuming = f"Carry on with task t{task.id}. To see where it stands, read your brief at {brief} again."
         pane, pid = self.start(f"agent-pick-{task.id}", task.id, brief, prompt, folder, resuming)
         try:
-            run = replace(run, agent=self.agent.name, model=self.agent.model, undelivered=False, exit_code=-1)
-            self._context.runs.save(replace(run, pane=pane.id if pane else "", socket=pane.socket if pane else ""))
+            started = replace(self._with_stored_news(run), agent=self.agent.name, model=self.agent.model, exit_code=-1)
+            self._context.runs.save(replace(started, pane=pane.id if pane else "", socket=pane.socket if pane else ""))
+            mark_delivered(self._context, task.id, run.news if run.undelivered else "")
             hand_over(self._context, task.id, Process.of(pid))
         except (Refused, OSError):
             self._stop(pane)
@@ -126,6 +126,11 @@ class Launcher:
             return None, self._in_foreground(task, script)
         finally:
             script.unlink(missing_ok=True)
+
+    def _with_stored_news(self, run: Run) -> Run:
+        """News can be posted at any moment, also while an agent starts."""
+        stored = self._context.runs.get(run.task)
+        return replace(run, news=stored.news, undelivered=True) if stored and stored.undelivered else run
 
     def _stop(self, pane: Pane | None) -> None:
         if pane:

@@ -12,7 +12,7 @@ from aitboard.store.state.processes import Process
 from aitboard.workflow.agent import launch
 from aitboard.workflow.lifecycle.pick import PickOutcome
 from support.repos import AITBOARD
-from support.scripts import ScriptAgent, hook, path_with_only, script, use_agent
+from support.scripts import ScriptAgent, path_with_only, script, use_agent
 from support.shops import AUTH, CART, Shop, unchanged
 from support.waiting import wait_for
 
@@ -103,8 +103,8 @@ def server_that_dies(shop, monkeypatch):
 
 
 def worktree_that_fails(shop, monkeypatch):
-    hook(shop, "post-checkout", "echo no checkout >&2; exit 1")
-    return "no checkout"
+    shop.write(".git/worktrees", "a file where git needs a folder")
+    return "worktree"
 
 
 def folder_in_the_way(shop, monkeypatch):
