@@ -4,21 +4,20 @@ import contextlib
 import json
 import os
 import re
-import select
+import shlex
 import shutil
 import signal
 import subprocess
-import sys
 import textwrap
 import time
 from pathlib import Path
 
+from ...store.text import listed, visible
 from ...workflow.advice.connect import edit_hook_command
 from .backlog import STORIES
 from .code import Rewrite
 
-_ROUNDS = {"low": 0, "medium": 5, "high": 90}  # Of pretending to test, by the task's effort.
-_MESSAGE_GAP = 0.4  # Lines that arrive within this time are one message.
+_ROUNDS = {"low": 0, "medium": 5, "high": 45}  # Of pretending to test, by the task's effort.
 _COMMENT = re.compile(r"^\d+\. On ([^\s:]+)(?::(\d+))?.*\n(?:> .*\n)?(.+)", re.M)
 _DEBUG_LINE = re.compile(r"^ *(?:print|console\.log)\(.*\n", re.M)
 _BANNER = """\
@@ -29,7 +28,7 @@ Back to the board: tmux's prefix key, then l (or d, if the board is outside tmux
 
 
 def _run(*words: str) -> str:
-    print("$", *words, flush=True)
+    print("$", shlex.join(words), flush=True)
     result = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     output = (result.stdout + result.stderr).strip()
     if output and "--json" not in words:
@@ -43,7 +42,7 @@ def _muse(text: str) -> None:
 
 
 def _remark(path: str, text: str) -> str:
-    return f"{'//' if path.endswith('.ts') else '#'} {text}\n"
+    return {".ts": "// {}\n", ".md": "<!-- {} -->\n"}.get(Path(path).suffix, "# {}\n").format(text)
 
 
 def _edit(rewrite: Rewrite) -> None:
@@ -59,13 +58,8 @@ def _edit(rewrite: Rewrite) -> None:
 
 
 def _next_message() -> str:
-    print("> ", end="", flush=True)
-    data = os.read(sys.stdin.fileno(), 65536)
-    while data and select.select([sys.stdin], [], [], _MESSAGE_GAP)[0] and (more := os.read(sys.stdin.fileno(), 65536)):
-        data += more
-    if not data:
-        raise EOFError
-    return data.decode(errors="replace").strip()
+    """A program with no preset gets each message on one line, with a picture for each line break."""
+    return input("> ").replace(visible("\n"), "\n").strip()
 
 
 class Script:
@@ -103,13 +97,15 @@ class Script:
 
     def implement(self) -> None:
         marks = [Rewrite(path, "", _remark(path, f"t{self._task}: {self._title}")) for path in self._files()]
-        for rewrite in (self._story and self._story.work) or marks:
+        work = (self._story and self._story.work) or marks
+        for rewrite in work:
             _edit(rewrite)
-        rounds = _ROUNDS[self._facts["effort"]]
+        rounds = (self._story and self._story.rounds) or _ROUNDS[self._facts["effort"]]
         for number in range(1, rounds + 1):
             print(f"\r· pretending to test ({number}/{rounds})", end="\n" if number == rounds else "", flush=True)
             time.sleep(float(os.environ.get("AITBOARD_DEMO_PACE") or 1))
-        self._finish(self._title[0].upper() + self._title[1:], "Did what the plan says.")
+        changed = listed(sorted({rewrite.path for rewrite in work}))
+        self._finish(self._title[0].upper() + self._title[1:], f"Changed {changed}.")
 
     def answer_comments(self, message: str) -> None:
         """Write each comment above the line that it is about. Later lines go first, so that none moves."""
@@ -142,6 +138,8 @@ class Script:
 
     def hear(self, said: str) -> bool:
         """Act on a message, and return False if the script has no answer to it."""
+        if long := re.search(r"The whole message is in (.+)$", said):
+            said = Path(long[1]).read_text("utf-8")
         if said == "crash":
             os.kill(os.getpid(), signal.SIGKILL)
         elif "has reviewed" in said:
@@ -154,7 +152,7 @@ class Script:
             self.implement()
         elif base := re.search(r"Merge (\S+) into this branch", said):
             self.resolve(base[1])
-        elif "FAIL" in said:
+        elif "cannot land" in said:
             self.fix_tests()
         elif "has landed" in said:
             _muse("noted")
@@ -164,7 +162,8 @@ class Script:
 
     def converse(self) -> None:
         news = re.search(r"## Latest word from the user\n\n(.*?)\n\n## ", self._brief, re.S)
-        if not (news and "has landed" not in news[1] and self.hear(news[1])):
+        waiting = "is being reviewed" in self._brief
+        if not (waiting or (news and not news[1].startswith("aitboard:") and self.hear(news[1]))):
             self.implement() if re.search(r"The plan at `.+` is approved", self._brief) else self.plan()
         while True:
             if not self.hear(_next_message()):

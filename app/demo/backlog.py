@@ -18,6 +18,7 @@ class Story:
     plan: str = ""
     approved: bool = False
     work: tuple[Rewrite, ...] = ()  # What the scripted agent does. Without it, the agent leaves a comment in each file.
+    rounds: int = 0  # How long the agent pretends to test, if not as the task's effort says.
 
 
 def _plan(steps: Mapping[str, str]) -> str:
@@ -189,6 +190,7 @@ _FLYING = (
             {"lib/auth.py": "Change `sign_in` in {} to keep the token.", "lib/tokens.py": "Cache `sign` in {}."}
         ),
         approved=True,
+        rounds=180,
         work=(
             Rewrite("lib/auth.py", "        return customer\n", "        return keep_token(customer)\n"),
             Rewrite("lib/tokens.py", "def sign(", "@functools.cache\ndef sign("),

@@ -15,13 +15,14 @@ from ...workflow.asking import Topic
 from ...workflow.context import Context
 from ...workflow.lifecycle.pick import PickOptions, pick
 from ...workflow.lifecycle.preflight import Next
+from ...workflow.queue.control import add_to_queue
 from ..cli.invocation import has_terminal, require_terminal
 from ..cli.terminal import TerminalAsker, say
-from .backlog import IN_FLIGHT
+from .backlog import IN_FLIGHT, QUEUED
 from .build import build
 from .cleanup import MARK, cleaning_up
 
-_HINT = "Demo: T goes through stale tasks, p picks one, i shows the agents, V reviews work, Q opens the queue."
+_HINT = "Demo, with scripted agents. Try: T triage, p pick, i agents, V review, Q queue"
 # Settings that would start a real agent, or point git at the user's own repository or name.
 _NOT_THE_DEMOS = (
     "AITBOARD_AGENT",
@@ -66,6 +67,7 @@ def demo_project(folder: Path | None, *, launch: bool) -> Generator[Project]:
         project = build(folder.absolute() if folder else Path(scratch, "shop"))
         with cleaning_up(project, scratch):
             _put_in_flight(project, launch=launch)
+            add_to_queue(Context(SnapshotReader(project)), QUEUED)
             yield project
 
 

@@ -5,9 +5,11 @@ import subprocess
 import pytest
 
 from aitboard.checks.staleness.result import FindingKind, StaleGrade
+from aitboard.store.state.queue_ledger import LedgerFile
 from support.repos import AITBOARD, Repo
 from support.waiting import wait_for
 
+WORK_TO_REVIEW = {34: "lib/customers.py", 33: "README.md"}
 QUESTION = "1 Proceed — premise still valid"
 
 
@@ -52,7 +54,7 @@ def test_the_demo_shows_every_kind_of_evidence_every_grade_and_every_verdict(rep
 
 def test_a_new_user_gives_each_of_the_four_answers_and_watches_an_agent_start(tmux, tmp_path):
     terminal, demo = open_demo(tmux, tmp_path)
-    terminal.wait_for("stale 2", "deleted lib/login.py", "moved to lib/session.py", "cited lines touched")
+    terminal.wait_for("Premise t12 · broken", "moved to lib/session.py")
     baselines, head = {id: demo.json("show", id)["premise_baseline"] for id in (12, 15, 18)}, demo.head
 
     terminal.press("p")
@@ -93,11 +95,58 @@ def test_a_new_user_gives_each_of_the_four_answers_and_watches_an_agent_start(tm
     assert len(tmux.windows()) == 1
 
 
+def test_the_scripted_agents_act_on_failing_tests_comments_and_a_collision(tmux, tmp_path):
+    terminal, demo = open_demo(tmux, tmp_path)
+    customers, readme = (next(demo.root.glob(f"aiwork/t{id}_*")) / path for id, path in WORK_TO_REVIEW.items())
+    terminal.press("i")
+    terminal.wait_for("Pane · t31", 't32 "Keep an audit log" plans to change lib/auth.py')
+
+    terminal.press("End")
+    terminal.wait_for("Pane · t34", "t34 is ready for review")
+    terminal.press("V")
+    terminal.wait_for("ok    the settings in .env are here", "ok    the dependencies are installed", "send failure")
+    terminal.press("f")
+    wait_for(lambda: "print(" not in customers.read_text(), terminal.screen)
+
+    terminal.press("Escape")
+    terminal.wait_for("Pane · t34")
+    terminal.press("Up")
+    terminal.wait_for("Pane · t33", "t33 is ready for review")
+    terminal.press("V")
+    terminal.wait_for("outside the plan", "tests pass")
+    terminal.press("c")
+    terminal.wait_for("On README.md")
+    terminal.type("Say it in fewer words")
+    terminal.press("Enter")
+    terminal.wait_for("1 comment to send")
+    terminal.press("s")
+    wait_for(lambda: "Review: Say it in fewer words" in readme.read_text(), terminal.screen)
+
+
+def test_the_queue_says_why_each_task_waits_and_its_runner_ends_with_the_demo(tmux, tmp_path):
+    terminal, demo = open_demo(tmux, tmp_path)
+    terminal.wait_for("same code as t31", "same file as t31")
+    terminal.press("Q")
+    terminal.wait_for("graded broken", "same code as t31", "waits for t21_1", "starts next")
+    terminal.press("s")
+    terminal.wait_for("How many agents")
+    terminal.press("1")
+    terminal.wait_for("its plan waits for approval")
+    processes = [LedgerFile(demo.project).read().runner.pid, *agents_of(demo)]
+    assert len(processes) == 6 and all(map(is_running, processes))
+    terminal.press("Escape")
+    terminal.wait_for("Premise t12")
+    terminal.press("q")
+    terminal.wait_for("ENDED 0")
+    assert not any(map(is_running, processes))
+
+
 def test_outside_tmux_jumping_attaches_and_detaching_returns_to_the_board(tmux, tmp_path):
     terminal, demo = open_demo(tmux, tmp_path, "env", "-u", "TMUX", "-u", "TMUX_PANE")
     assert len(tmux.windows()) == 1
-    terminal.wait_for("need you")
-    terminal.press("w")
+    terminal.press("i")
+    terminal.wait_for("Pane · t31")
+    terminal.press("Down")
     terminal.wait_for("Pane · t32")
     terminal.press("Enter")
     terminal.wait_until_gone("Pane · t32")

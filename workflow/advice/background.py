@@ -13,17 +13,17 @@ from .facts import refresh_facts
 from .notify import notify_now
 
 # An agent program runs its hooks just before it shows the dialog that they report.
-_SETTLE_SECONDS = 1
+_SETTLE_SECONDS = 1.5
 
 
-def main(job: str, folder: str, turn_ended: str = "") -> None:
+def main(folder: str, turn_ended: str) -> None:
+    began = time.monotonic()
     context = Context(SnapshotReader(Project.find(Path(folder)), os.environ.get("AITBOARD_PROFILE")))
-    if job == "facts":
-        refresh_facts(context)
-        drop_old_sessions(context.project)
-    else:
-        time.sleep(_SETTLE_SECONDS)
-    notify_now(context, turn_ended)
+    refresh_facts(context)
+    drop_old_sessions(context.project)
+    if context.reader.read_tasks_only().settings.notify_command:
+        time.sleep(max(0, began + _SETTLE_SECONDS - time.monotonic()))
+        notify_now(context, turn_ended)
 
 
 if __name__ == "__main__":

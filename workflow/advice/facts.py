@@ -71,7 +71,7 @@ def _task_facts(survey: Survey, rival: Rival, others: set[str]) -> "TaskFacts":
     cited = {reference.path: reference.lines for reference in task.references} if task else {}
 
     def fact(path: str, touch: Touch) -> "FileFact":
-        step = _step_naming(steps, path)
+        step = _step_naming(steps, path) or ("" if touch.source is Source.OBSERVED else touch.why)
         if touch.source is Source.OBSERVED:
             ranges = lines.get(path, [])
         else:

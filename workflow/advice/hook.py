@@ -46,12 +46,11 @@ def respond(payload: dict[str, Any], project: str, task: str) -> str:
     facts, event = read_facts(state), payload.get("hook_event_name") or _BEFORE_TOOL[0]
     if not task.replace("_", "").isdigit():
         task = next((id for id, known in facts.tasks.items() if known["folder"] == checkout), "")
-    if event in _MAY_NEED_USER and facts.notifies:
-        _start_detached("notify", checkout, task if event in _TURN_ENDS else "")
+    refreshes = abs(time.time() - facts.taken_at) > FRESH_SECONDS and take_refresh_turn(state, FRESH_SECONDS)
+    if refreshes or (facts.notifies and event in _MAY_NEED_USER):
+        _start_background_look(checkout, task if event in _TURN_ENDS else "")
     if event not in (*_BEFORE_TOOL, *_AFTER_TOOL):
         return ""
-    if abs(time.time() - facts.taken_at) > FRESH_SECONDS and take_refresh_turn(state, FRESH_SECONDS):
-        _start_detached("facts", checkout)
     log = EditLog.of_task(state, task)
     # An agent may go on after its task was released, and what it does then must not count for the next claim.
     if not (task and (task in facts.tasks or log.exists())):
@@ -86,9 +85,9 @@ def _new_rivals(state: str, facts: EditFacts, task: str, log: EditLog, paths: li
     return [editor for editor in found if (editor.path, editor.task) not in warned]
 
 
-def _start_detached(*arguments: str) -> None:
+def _start_background_look(checkout: str, turn_ended: str) -> None:
     """The child holds none of the agent's pipes, or the agent would wait for it."""
-    words = [sys.executable, "-P", "-m", "aitboard.workflow.advice.background", *arguments]
+    words = [sys.executable, "-P", "-m", "aitboard.workflow.advice.background", checkout, turn_ended]
     silence = [(os.POSIX_SPAWN_OPEN, handle, os.devnull, os.O_RDWR, 0) for handle in (0, 1, 2)]
     try:
         os.posix_spawn(sys.executable, words, os.environ, file_actions=silence, setsid=True)
