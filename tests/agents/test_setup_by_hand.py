@@ -44,19 +44,16 @@ def test_an_agent_that_was_set_up_by_hand_has_the_tools_and_the_warnings(real, m
     assert (edit.path.read_text(), real.plan.read_text()) == (edit.text, PLAN)
 
 
-@only("claude", "opencode")
-def test_the_user_is_notified_of_a_question_with_no_board_open(real):
-    told = real.home / "told"
-    real.shop.write("aitasks/metadata/userconfig.yaml", f"notify_command: echo $AITBOARD_REASON >> '{told}'\n")
-    real.shop.cli("status", "--try-notify", "--trust")
-    real.pick(Ask())
-    real.until(lambda: told.read_text() == "trial\nquestion\n")
-
-
 @only("claude", "codex", "opencode")
-def test_the_user_is_notified_when_an_agent_ends_its_turn_in_mid_work(real):
+def test_with_no_board_open_the_user_hears_of_a_turn_that_ends_in_mid_work_and_of_a_question(real):
     told = real.home / "told"
     real.shop.write("aitasks/metadata/userconfig.yaml", f"notify_command: echo $AITBOARD_REASON >> '{told}'\n")
     real.shop.cli("status", "--try-notify", "--trust")
-    real.pick(Say("Which retry do you mean?"))
-    real.until(lambda: told.read_text() == "trial\nidle\n")
+    real.start_idle()  # A program may show a notice of its own after its first turn, which counts as a question.
+    real.until(lambda: len(told.read_text().split()) > 1)
+    steps = {"idle": Say("Which retry do you mean?"), **({} if real.name == "codex" else {"question": Ask()})}
+    for reason, step in steps.items():
+        told.write_text("")
+        real.send(f"Go on, to {reason}.", step)
+        real.until(told.read_text)
+        assert told.read_text() == f"{reason}\n"

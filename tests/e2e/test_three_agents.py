@@ -66,7 +66,7 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     go_to(terminal, 2)
     answer(terminal, "a", "The plan of t2: audit log", "1", "admission CONFLICT")
     terminal.press("1")
-    terminal.wait_for("git would conflict in lib/auth.py", "ready to land")
+    terminal.wait_for("git would conflict in lib/auth.py", "ready for review")
 
     go_to(terminal, 3)
     answer(terminal, "a", "The plan of t3: save carts", "1", "pretending to test")
@@ -77,7 +77,7 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     terminal.wait_for("started again on t3")
 
     go_to(terminal, 1)
-    terminal.wait_for("ready to land")
+    terminal.wait_for("ready for review")
     answer(terminal, "m", "+# t1: retry login", "1", "test -f lib/auth.py")
     terminal.press("2")
     terminal.wait_for("t1 is archived", "2 in flight")
@@ -87,10 +87,10 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     answer(terminal, "m", "+# t2: audit log", "1", "Merge conflict in t2")
     assert (repo.head, repo.git("status", "--porcelain", "lib")) == (before, "")
     terminal.press("1")
-    terminal.wait_for("t2 is not landed", "Resolved. It is ready to land")
+    terminal.wait_for("t2 is not landed", "resolving lib/auth.py", "ready for review")
     answer(terminal, "m", "+# t2: audit log", "1", "t2 is archived")
 
-    terminal.wait_for("Pane · t3", "ready to land")
+    terminal.wait_for("Pane · t3", "ready for review")
     answer(terminal, "m", "+# t3: save carts", "1", "t3 is archived")
     terminal.wait_for("Nothing is in flight")
 
