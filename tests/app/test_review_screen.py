@@ -63,5 +63,5 @@ async def test_work_that_changed_after_it_was_shown_lands_only_once_it_is_shown(
         await board.press("m")
         await board.shows("Landing t1", "Not now")
         await board.press("1")
-        await board.until(lambda: project.read(AUTH) == "slipped in\n")
-        await board.hides("Review t1")
+        await board.until(lambda: len(board.app.screen_stack) == 1)
+    assert project.read(AUTH) == "slipped in\n"
