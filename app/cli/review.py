@@ -16,7 +16,7 @@ from ...workflow.review import feedback, wording
 from ...workflow.review.accepting import land_reviewed
 from ...workflow.review.diff_rows import RowKind
 from ...workflow.review.done import handed_in_text, say_done
-from ...workflow.review.reading import Review, file_rows, read_review
+from ...workflow.review.reading import WorkReview, file_rows, read_review
 from ...workflow.review.testing import run_tests
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument, trust_flag
 from .terminal import TerminalAsker, print_json, print_lines, say
@@ -100,7 +100,7 @@ def review_command(
         print_lines(_review_lines(context, review, diffs=not (flags["stat"] or flags["test"])))
 
 
-def _comment_at(context: Context, review: Review, place: str, text: str) -> Comment:
+def _comment_at(context: Context, review: WorkReview, place: str, text: str) -> Comment:
     if not text.strip():
         raise Refused(f"the comment on {place} is empty: say what the agent should change")
     if place == ".":
@@ -114,7 +114,7 @@ def _comment_at(context: Context, review: Review, place: str, text: str) -> Comm
     return min(rows, key=lambda row: row.kind is RowKind.REMOVED).comment(path, text)
 
 
-def _review_lines(context: Context, review: Review, *, diffs: bool) -> list[Line]:
+def _review_lines(context: Context, review: WorkReview, *, diffs: bool) -> list[Line]:
     task, files = review.task, review.changes.files
     lines = [line((f"t{task.id} ", Tone.ACCENT), (task.title, Tone.STRONG)), *wording.summary_lines(review), BLANK]
     lines += [wording.status_line(review), *wording.failure_lines(review, _OUTPUT_SHOWN), BLANK]
@@ -132,7 +132,7 @@ def _review_lines(context: Context, review: Review, *, diffs: bool) -> list[Line
     ]
 
 
-def _review_json(review: Review) -> dict[str, object]:
+def _review_json(review: WorkReview) -> dict[str, object]:
     check = review.status.check
     tests = check and {
         "state": check.state.name.lower(),

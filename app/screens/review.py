@@ -24,7 +24,7 @@ from ...workflow.lifecycle.endings import Landing, LandingOutcome
 from ...workflow.project.commands import require_consent
 from ...workflow.review import feedback, wording
 from ...workflow.review.accepting import land_reviewed
-from ...workflow.review.reading import Review, file_rows, file_versions, read_review, with_latest_notes
+from ...workflow.review.reading import WorkReview, file_rows, file_versions, read_review, with_latest_notes
 from ...workflow.review.testing import SuiteStart, start_tests
 from ..controller import BoardController
 from ..keys import screen_bindings
@@ -45,7 +45,7 @@ class ReviewScreen(Page):
     CSS_PATH = stylesheet("review")
     help_group = REVIEW.title
 
-    def __init__(self, controller: BoardController, review: Review) -> None:
+    def __init__(self, controller: BoardController, review: WorkReview) -> None:
         super().__init__()
         self._controller, self._review, self._id_under_review = controller, review, review.task.id
         self._diffs: dict[str, ColouredDiff] = {}
@@ -159,14 +159,14 @@ class ReviewScreen(Page):
         self._polling = True
         context, review, edits = self._controller.context, self._review, self._edits
 
-        def read(_: Asker) -> tuple[Review, bool]:
+        def read(_: Asker) -> tuple[WorkReview, bool]:
             snapshot = self._controller.snapshot
             with suppress(Refused, OSError):  # A worktree that cannot be read just now is not the one that is shown.
                 outdated = task_changes(context, snapshot, self.subject).tree != review.changes.tree
                 return with_latest_notes(context, snapshot, review), outdated
             return review, True
 
-        def take(found: tuple[Review, bool]) -> None:
+        def take(found: tuple[WorkReview, bool]) -> None:
             self._polling = False
             if edits == self._edits:
                 self._review, self._outdated = found
@@ -283,6 +283,7 @@ class ReviewScreen(Page):
         self._controller.jobs.run(
             f"Sending the failure to t{self.subject}",
             lambda asker: wording.sent_back_text(feedback.send_failure(self._controller.context, asker, self.subject)),
+            self.board.say if self._review.comments else self._leave_with,
         )
 
     def action_land_reviewed(self) -> None:
@@ -313,7 +314,7 @@ class ReviewScreen(Page):
         self._controller.open(ReaderScreen(f"The tests of t{self.subject}", lines))
 
     def action_reload_review(self) -> None:
-        def take(review: Review) -> None:
+        def take(review: WorkReview) -> None:
             if review.changes.tree != self._review.changes.tree:
                 self._diffs = {}
             self._review, self._outdated, self._edits = review, False, self._edits + 1

@@ -30,6 +30,7 @@ class WorkCheck:
 
     state: CheckState
     tree: str = ""  # The work that was tested.
+    base: str = ""  # The tree of the code that it was merged with.
     command: str = ""
     at: float = 0
     cause: str = ""  # One line on why it did not pass.

@@ -141,16 +141,18 @@ class Tender:
     def _follow_tests(self, snapshot: Snapshot, job: QueueJob) -> None:
         start_missing_tests(snapshot, job.task)
         status = check_status(self._context, snapshot, job.task)
-        if status.check is None or status.state is CheckState.RUNNING:
+        check = status.check
+        if check is None or check.state is CheckState.RUNNING:
             return
-        if status.stale:
+        # A result on an older base still counts. A busy queue moves the base all the time, and a landing tests again.
+        if status.work_changed:
             start_tests(snapshot, job.task)
-        elif status.failed:
-            self._send_back(snapshot, job, status.check.cause, status.check.advice, status.check.output)
-        elif status.state is CheckState.ERROR:
-            self.give_up(snapshot, job, f"its work could not be tested: {status.check.cause}")
+        elif check.state is CheckState.ERROR:
+            self.give_up(snapshot, job, f"its work could not be tested: {check.cause}")
+        elif check.state is not CheckState.PASSED:
+            self._send_back(snapshot, job, check.cause, check.advice, check.output)
         elif snapshot.profile.queue_lands:
-            self._land(snapshot, job, status.check.tree)
+            self._land(snapshot, job, check.tree)
 
     def _land(self, snapshot: Snapshot, job: QueueJob, tree: str) -> None:
         if not task_changes(self._context, snapshot, job.task).files:

@@ -8,13 +8,13 @@ from ..asking import Asker, Question, Topic
 from ..context import Context
 from ..lifecycle.endings import Landing
 from ..lifecycle.land import land
-from .reading import Review
+from .reading import WorkReview
 
 
 class _AfterReview:
     """Asks the landing's question without the diff, which the user has just read, and with any unsent comments."""
 
-    def __init__(self, inner: Asker, review: Review) -> None:
+    def __init__(self, inner: Asker, review: WorkReview) -> None:
         self._inner, self._unsent = inner, len(review.comments)
         self.preset, self.show, self.note = inner.preset, inner.show, inner.note
         self.progress, self.step_aside = inner.progress, inner.step_aside
@@ -26,6 +26,6 @@ class _AfterReview:
         return self._inner.ask(question)
 
 
-def land_reviewed(context: Context, asker: Asker, review: Review) -> Landing:
+def land_reviewed(context: Context, asker: Asker, review: WorkReview) -> Landing:
     """Land the task, and refuse if its work is no longer the reviewed tree."""
     return land(context, _AfterReview(asker, review), review.task.id, tree=review.changes.tree)

@@ -16,7 +16,7 @@ from .testing import CheckStatus, SuiteStart, check_status, may_test
 
 
 @dataclass(frozen=True, slots=True)
-class Review:
+class WorkReview:
     task: Task
     base: str
     changes: TaskChanges
@@ -41,7 +41,7 @@ class Review:
         )
 
 
-def read_review(context: Context, snapshot: Snapshot, task_id: str) -> Review:
+def read_review(context: Context, snapshot: Snapshot, task_id: str) -> WorkReview:
     """Read the work as it is now. No file's content is read until `file_rows` asks for it."""
     task = snapshot.backlog.require(task_id)
     changes = task_changes(context, snapshot, task.id)
@@ -51,23 +51,23 @@ def read_review(context: Context, snapshot: Snapshot, task_id: str) -> Review:
     outside = frozenset(f.path for f in changes.files if not ((touch := plan.touch(f.path)) and touch.source.strong))
     base, planned = landing_branch(snapshot, task.id), outside if plan.has_plan else None
     return with_latest_notes(
-        context, snapshot, Review(task, base, changes, planned, "", CheckStatus(None), may_test(snapshot), ())
+        context, snapshot, WorkReview(task, base, changes, planned, "", CheckStatus(None), may_test(snapshot), ())
     )
 
 
-def with_latest_notes(context: Context, snapshot: Snapshot, review: Review) -> Review:
+def with_latest_notes(context: Context, snapshot: Snapshot, review: WorkReview) -> WorkReview:
     """Return the review of the same tree, with the summary, test result and comments as they are now."""
     record = Reviews(context.project).get(review.task.id)
     status = check_status(context, snapshot, review.task.id, review.changes.tree)
     return replace(review, summary=record.summary, status=status, suite=may_test(snapshot), comments=record.comments)
 
 
-def file_rows(context: Context, review: Review, file: ChangedFile) -> list[DiffRow]:
+def file_rows(context: Context, review: WorkReview, file: ChangedFile) -> list[DiffRow]:
     """Return the diff of one file of the review. A file that is only named has no rows."""
     return diff_rows(file_patch(context.project.git, review.changes.old, review.changes.tree, file))
 
 
-def file_versions(context: Context, review: Review, file: ChangedFile) -> tuple[str, str]:
+def file_versions(context: Context, review: WorkReview, file: ChangedFile) -> tuple[str, str]:
     """Return the file's text before and after the work. A side that is absent or unread is empty."""
     places = (review.changes.old, file.old_path or file.path), (review.changes.tree, file.path)
     found = read_small_files(context.project.git, () if file.unread else places)

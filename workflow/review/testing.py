@@ -4,6 +4,7 @@ import os
 import time
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 
 from ...store.errors import Refused, explain
 from ...store.snapshot import Snapshot
@@ -14,6 +15,7 @@ from ...store.state.runs import Phase
 from ...store.styled_text import Span, Tone
 from ...store.task_work import landing_branch
 from ...store.text import listed
+from ...store.vcs.diffs import tree_of_code
 from ..background import start_detached
 from ..context import Context
 from ..lifecycle.changes import task_changes
@@ -42,7 +44,12 @@ class CheckStatus:
     """The last test run of a task, as it bears on the work now."""
 
     check: WorkCheck | None
-    stale: bool = False  # The work or the command has changed since.
+    work_changed: bool = False  # The work or the command has changed since.
+    base_changed: bool = False
+
+    @property
+    def stale(self) -> bool:
+        return self.work_changed or self.base_changed
 
     @property
     def state(self) -> CheckState | None:
@@ -55,10 +62,10 @@ class CheckStatus:
 
     @property
     def label(self) -> Span:
-        if self.stale:
-            return "tests stale", Tone.WARN
         if self.check is None or (self.check.state is CheckState.PASSED and not self.check.command):
             return CheckState.ERROR.value, Tone.MUTED
+        if self.stale:
+            return "tests stale", Tone.WARN
         return self.check.state.value, _TONES[self.check.state]
 
 
@@ -97,6 +104,7 @@ def run_tests(context: Context, snapshot: Snapshot, task: str) -> WorkCheck:
 
 def _tested(context: Context, snapshot: Snapshot, task: str, running: WorkCheck) -> WorkCheck:
     tree, base = task_changes(context, snapshot, task).tree, landing_branch(snapshot, task)
+    running = replace(running, base=_base_code(snapshot, task))
     result = run_merged_tests(context, [task])
     check = replace(running, tree=result.trees.get(task, tree), output=tuple(result.lines))
     match result.outcome:
@@ -109,6 +117,16 @@ def _tested(context: Context, snapshot: Snapshot, task: str, running: WorkCheck)
         case SuiteOutcome.FAILED:
             state, cause = CheckState.FAILED, f"test_command {result.ending}"
     return replace(check, state=state, cause=cause, advice=failure_advice(task, base, result))
+
+
+_code_of = lru_cache(maxsize=16)(tree_of_code)
+
+
+def _base_code(snapshot: Snapshot, task: str) -> str:
+    """Return the tree of the code that the task lands on. Commits to task files do not change it."""
+    git = snapshot.project.git
+    tip = git.branch_tip(branch) if (branch := landing_branch(snapshot, task)) else None
+    return _code_of(git, tip) if tip else ""
 
 
 def _was_cut_off(check: WorkCheck) -> bool:
@@ -130,7 +148,8 @@ def check_status(context: Context, snapshot: Snapshot, task: str, tree: str = ""
     if check is None or not check.tree:
         return CheckStatus(check)
     tree = tree or task_changes(context, snapshot, task).tree
-    return CheckStatus(check, (check.tree, check.command) != (tree, snapshot.settings.test_command))
+    work_changed = (check.tree, check.command) != (tree, snapshot.settings.test_command)
+    return CheckStatus(check, work_changed, check.base != _base_code(snapshot, task))
 
 
 def start_missing_tests(snapshot: Snapshot, task: str) -> None:
@@ -143,15 +162,21 @@ def start_missing_tests(snapshot: Snapshot, task: str) -> None:
 
 
 def follow_tests(context: Context, snapshot: Snapshot) -> dict[str, Span]:
-    """Return what the card of each task to review says of its tests, and start those that are missing."""
-    labels: dict[str, Span] = {}
+    """Return what the card of each task to review says of its tests, and start the runs that are due.
+
+    A landing changes the base of all those tasks at once, so they are tested again one at a time.
+    """
+    starts = may_test(snapshot) is SuiteStart.STARTS
+    statuses: dict[str, CheckStatus] = {}
     for task, run in snapshot.runs.items():
-        if run.phase is not Phase.TO_REVIEW or run.step or task not in snapshot.in_flight:
-            continue
-        try:
-            if may_test(snapshot) is SuiteStart.STARTS:
-                start_missing_tests(snapshot, task)
-            labels[task] = check_status(context, snapshot, task).label
-        except (Refused, OSError):
-            labels[task] = CheckState.ERROR.value, Tone.WARN
-    return labels
+        if run.phase is Phase.TO_REVIEW and not run.step and task in snapshot.in_flight:
+            try:
+                if starts:
+                    start_missing_tests(snapshot, task)
+                statuses[task] = check_status(context, snapshot, task)
+            except (Refused, OSError) as error:
+                statuses[task] = CheckStatus(WorkCheck(CheckState.ERROR, cause=explain(error)))
+    due = [task for task, status in statuses.items() if status.base_changed and not status.work_changed]
+    if starts and due and all(status.state is not CheckState.RUNNING for status in statuses.values()):
+        statuses[due[0]] = CheckStatus(start_tests(snapshot, due[0]))
+    return {task: status.label for task, status in statuses.items()}

@@ -8,7 +8,7 @@ from ...store.text import count
 from ...store.vcs.diffs import ChangedFile, FileChangeKind
 from .diff_rows import DiffRow, RowKind, place_comments
 from .feedback import SentBack, comment_place
-from .reading import Review
+from .reading import WorkReview
 from .testing import SuiteStart
 
 KIND_MARKS: dict[FileChangeKind, Span] = {
@@ -35,7 +35,7 @@ def line_counts(added: int, removed: int) -> list[Span]:
     return [(f" +{added}" if added else "", Tone.GOOD), (f" −{removed}" if removed else "", Tone.BAD)]
 
 
-def totals(review: Review) -> list[Span]:
+def totals(review: WorkReview) -> list[Span]:
     """Say how large the work is, and how much of it is outside the plan."""
     files = review.changes.files
     spans: list[Span] = [
@@ -47,7 +47,7 @@ def totals(review: Review) -> list[Span]:
     return [*spans, (f" · ! {len(review.outside_plan)} outside the plan" if review.outside_plan else "", Tone.WARN)]
 
 
-def file_facts(review: Review, file: ChangedFile) -> list[Span]:
+def file_facts(review: WorkReview, file: ChangedFile) -> list[Span]:
     """Say what follows a file's name: its size in lines, its old name, and whether the plan has it."""
     return [
         *line_counts(file.added, file.removed),
@@ -58,12 +58,14 @@ def file_facts(review: Review, file: ChangedFile) -> list[Span]:
     ]
 
 
-def status_line(review: Review) -> Line:
+def status_line(review: WorkReview) -> Line:
     status, check = review.status, review.status.check
     if check is None or (check.state is CheckState.PASSED and not check.command):
         why = _WHY_UNTESTED[review.suite]
-    elif status.stale:
-        why = "The work or test_command has changed since they ran."
+    elif status.work_changed:
+        why = "They ran on other work than this, or with another test_command."
+    elif status.base_changed:
+        why = f"The code on {review.base} has changed since they ran."
     elif check.cause:
         why = f"{check.cause}."
     else:
@@ -71,11 +73,11 @@ def status_line(review: Review) -> Line:
     return line(status.label, (f" · {why}", Tone.MUTED))
 
 
-def summary_lines(review: Review) -> list[Line]:
+def summary_lines(review: WorkReview) -> list[Line]:
     return [line(text) for text in review.summary.splitlines()] or [muted("The agent gave no summary.")]
 
 
-def failure_lines(review: Review, most: int) -> list[Line]:
+def failure_lines(review: WorkReview, most: int) -> list[Line]:
     output = review.status.check.output if review.status.check and review.status.failed else ()
     return [muted(text.expandtabs(4)) for text in output[-most:]]
 
@@ -88,7 +90,7 @@ def comment_lines(comments: Sequence[Comment], *, with_place: bool = False, inde
     return lines
 
 
-def file_diff_lines(review: Review, file: ChangedFile, rows: Sequence[DiffRow]) -> list[Line]:
+def file_diff_lines(review: WorkReview, file: ChangedFile, rows: Sequence[DiffRow]) -> list[Line]:
     """Lay one file out for a terminal: its name, its numbered rows, and each comment under its row."""
     placed = place_comments(rows, review.comments_on(file.path))
     width = len(str(max((row.number for row in rows), default=0)))

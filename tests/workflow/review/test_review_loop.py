@@ -35,6 +35,17 @@ def test_done_turns_a_task_to_review_and_tests_it_with_no_board_open(shop, work)
     assert card(shop) == "tests stale"
 
 
+def test_a_pass_does_not_outlive_new_code_on_the_base(shop, work):
+    use_tests(shop)
+    shop.cli("done", 1)
+    wait_for(lambda: card(shop) == "tests pass")
+    shop.cli("update", 1, "--priority", "high", "--commit")
+    assert card(shop) == "tests pass"
+    shop.commit("A rival lands", {AUTH: "one\nrival\nthree\n"})
+    assert "The code on main has changed" in shop.cli("review", 1, "--stat").stdout
+    wait_for(lambda: card(shop) == "merge conflict")
+
+
 def test_done_runs_no_command_that_the_user_has_not_confirmed(shop, work, tmp_path):
     shop.settings(test_command=f"touch {tmp_path}/ran")
     assert shop.cli_json("done", 1)["testing"] == "untrusted"
