@@ -21,6 +21,7 @@ import numpy as np
 from episodes import Episode, load
 
 from aitboard.checks.admission import clash, surface
+from aitboard.checks.admission.aims import ClashFacts, ClashSide
 from aitboard.checks.admission.decide import compare, is_parent_and_child
 from aitboard.checks.admission.outlines import Outlines
 from aitboard.checks.admission.reach import with_reached
@@ -30,12 +31,12 @@ from aitboard.store.formats.plans import parse_plan
 from aitboard.store.project import Project
 
 PENALTY = 1.0
-THRESHOLDS = np.arange(0.3, 0.61, 0.02)
+THRESHOLDS = np.arange(0.25, 0.61, 0.02)
 
 
 class Pair(NamedTuple):
     overlaps: list[Overlap]
-    facts: clash.ClashFacts
+    facts: ClashFacts
     same_file: bool
     same_lines: bool
 
@@ -48,8 +49,8 @@ def pairs_of(episode: Episode, labels: dict, code: Code, weights: dict[str, floa
     clashing = set(map(frozenset, labels["same_lines"]))
     for a, b in combinations(episode.tasks, 2):
         overlaps = [] if is_parent_and_child(a.id, b.id) else compare(read[a.id], b.id, read[b.id])
-        sides = (clash.ClashSide(task.id, read[task.id].words) for task in (a, b))
-        facts = clash.ClashFacts(*sides, outlines.of([overlap.path for overlap in overlaps]))
+        sides = (ClashSide(read[task.id].words) for task in (a, b))
+        facts = ClashFacts(*sides, outlines.of([overlap.path for overlap in overlaps]))
         yield Pair(overlaps, facts, bool(a.changed & b.changed), frozenset((a.id, b.id)) in clashing)
 
 

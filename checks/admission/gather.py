@@ -16,7 +16,7 @@ from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.state.edit_log import edited_files
 from ...store.state.processes import Liveness
-from ...store.task_work import landing_branch, work_of
+from ...store.task_work import WorkReader, landing_branch
 from ...store.vcs.diffs import tree_files
 from ...store.vcs.merges import Trial
 from ...store.vcs.trials import newest_tip
@@ -27,7 +27,8 @@ from ..deadline import TimedOut, within_limit
 from ..prose.co_changes import CoChanges
 from ..prose.paths import FileIndex
 from . import surface as surfaces
-from .clash import ClashFacts, ClashSide, graded
+from .aims import ClashFacts, ClashSide
+from .clash import graded
 from .decide import compare, decide, failed, is_parent_and_child
 from .file_edits import FileEdit
 from .outlines import Outlines
@@ -60,6 +61,7 @@ class Survey:
         self._same_snapshot = earlier is not None and earlier.snapshot is snapshot
         self._base_tips: dict[str, str | None] = earlier._base_tips if earlier and self._same_snapshot else {}
         self._surfaces: dict[str, Surface] = {}
+        self._works = WorkReader(snapshot)
         self._workspaces = find_workspaces(snapshot.project)
         unreadable = (problem.id for problem in snapshot.backlog.problems if problem.id and problem.implementing)
         ids = sorted({*snapshot.in_flight, *unreadable}, key=id_order)
@@ -122,7 +124,7 @@ class Survey:
         return replace(admission, overlaps=tuple(itertools.chain(*self.graded(pairs)))) if pairs else admission
 
     def _side(self, task: str, edits: Mapping[str, FileEdit]) -> ClashSide:
-        return ClashSide(task, self.surface(task).words, {path: edit.changed for path, edit in edits.items()})
+        return ClashSide(self.surface(task).words, {path: edit.changed for path, edit in edits.items()})
 
     def _with_changes(self, task: str, surface: Surface) -> Surface:
         workspace = self._workspaces.get(task)
@@ -133,7 +135,7 @@ class Survey:
         if base not in self._base_tips:
             self._base_tips[base] = newest_tip(self.snapshot.project, base)
         if reading is None or (reading.workspace, reading.base_tip) != (workspace, self._base_tips[base]):
-            reading = WorkReading(task, workspace, work_of(self.snapshot, task, workspace), base, self._base_tips[base])
+            reading = WorkReading(task, workspace, self._works.work_of(task, workspace), base, self._base_tips[base])
         self.readings[task] = reading
         return surfaces.with_observed(surface, reading.work.files, workspace.branch)
 

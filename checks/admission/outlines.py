@@ -3,10 +3,14 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from ...store.formats.layout import is_code
 from ...store.symbols.definition import Definition
+from ...store.symbols.grammars import MARKDOWN, language_of
+from ...store.vcs.objects import files_with_words
 from ...store.vcs.small_files import read_small_files
 from ..code import Code
 
+_MOST_PARSED = 150
 _LINES_OF_AN_UNREAD_FILE = 50_000
 
 
@@ -35,6 +39,9 @@ class Outlines:
             self._known |= {path: found.get(path) for path in unread}
         return {path: outline for path in paths if (outline := self._known.get(path))}
 
-    def files_defining(self, names: Collection[str]) -> dict[str, list[tuple[str, Definition]]]:
-        """Return the files that define each name. This searches the whole tree."""
-        return self._code.symbols.defining(self._commit, names) if self._commit and names else {}
+    def using(self, names: Collection[str]) -> Mapping[str, Outline] | None:
+        """Search the whole tree, and return the source files that hold any of these names, or None if too many do."""
+        words = {name.rpartition(".")[2] for name in names}
+        found = files_with_words(self._code.project.git, self._commit, words) if self._commit else []
+        paths = [path for path in found if is_code(path) and language_of(path) not in (None, MARKDOWN)]
+        return self.of(paths) if len(paths) <= _MOST_PARSED else None

@@ -120,8 +120,11 @@ class Radar:
         name, own = gone.definition.name, (gone.path, gone.definition.qualified)
         key = survey.snapshot.code_head, *own
         if key not in self._namesakes:
-            found = survey.checker.outlines(survey.snapshot).files_defining([name]).get(name, [])
-            self._namesakes[key] = any((path, each.qualified) != own for path, each in found)
+            files = survey.checker.outlines(survey.snapshot).using([name])
+            found = {
+                (path, d.qualified) for path, file in (files or {}).items() for d in file.definitions if d.name == name
+            }
+            self._namesakes[key] = files is None or bool(found - {own})
         return self._namesakes[key]
 
 

@@ -26,7 +26,7 @@ class Source(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Touch:
-    """Why a file is in a surface."""
+    """A touch says why a file is in a surface."""
 
     source: Source
     likelihood: float
@@ -45,7 +45,6 @@ class PlanWords:
     """What a plan speaks of besides files."""
 
     names: Mapping[str, CodeName] = field(default_factory=dict[str, CodeName])
-    tasks: frozenset[str] = frozenset()
     length: int = 0
 
     @cached_property

@@ -19,7 +19,6 @@ from .result import Gap, PlanWords, Source, Surface, Touch
 
 _NOT_ITS_OWN = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs)\b(?![ \t]*\w)", re.M | re.I)
 _CREATES = re.compile(r"\b(?:creat|new\b|add|writ|generat|introduc)", re.I)
-_TASK = re.compile(r"\bt(\d++(?:_\d++)?)")
 _MAX_ALTERNATIVES = 256
 _LONGEST_PATH = 1024
 # Each star multiplies the ways to match a name, so a pattern full of them could take for ever.
@@ -73,7 +72,7 @@ def planned(plan: Plan, index: FileIndex, habits: CoChanges, weights: Mapping[st
         gap = None
     else:
         gap = Gap.PATHS_MISSING if files or names_paths(plan.body) else Gap.NO_SURFACE
-    words = PlanWords(prose.names, frozenset(_TASK.findall(plan.body)), len(plan.body))
+    words = PlanWords(prose.names, len(plan.body))
     return Surface(files, tuple(patterns), True, gap, problem, unplaced=unplaced, words=words)
 
 

@@ -109,6 +109,6 @@ def is_order(sentence: str, after: str) -> bool:
 
 
 def opening_of(clause: str) -> str:
-    """The clause from its first telling word, past numbers and "then we will"."""
+    """Return the clause from its first telling word, past numbers and "then we will"."""
     filler = v.FILLER.match(clause)
     return clause[filler.end() :] if filler else clause

@@ -21,7 +21,7 @@ class CoChanges:
         self._companions: dict[str, dict[str, float]] = {}
 
     def companions(self, path: str) -> dict[str, float]:
-        """For each other file, the share of this file's commits that changed it too, shrunk where they are few."""
+        """Return, for each other file, the share of this file's commits that changed it too, shrunk if they are few."""
         if path not in self._ages:
             return {}
         if path not in self._companions:

@@ -62,7 +62,7 @@ class FileIndex:
         return name in self._by_name
 
     def ending_in(self, tail: str) -> list[str]:
-        """Up to two files whose path ends in these whole segments: enough to tell one from many."""
+        """Return up to two files whose path ends in these whole segments, enough to tell one from many."""
         return [self._spelling[path] for path in _ending_in(self._by_name, tail)]
 
     def under(self, folder: str) -> list[str]:
@@ -72,14 +72,14 @@ class FileIndex:
         return path in self._folders
 
     def folder(self, tail: str) -> str | None:
-        """The folder with this path, or else the only one that ends in it."""
+        """Return the folder with this path, or else the only one that ends in it."""
         if tail in self._folders:
             return tail
         found = _ending_in(self._folders_by_name, tail)
         return found[0] if len(found) == 1 else None
 
     def matching(self, glob: str) -> list[str]:
-        """Files that a glob names. One with neither a known folder nor the start of a name (`*.py`) names none."""
+        """Return the files that a glob names. One with no known folder and no start of a name (`*.py`) names none."""
         literal = _WILDCARD.split(glob, maxsplit=1)[0]
         typed_folder = literal.rpartition("/")[0]
         if typed_folder and (folder := self.folder(typed_folder)):

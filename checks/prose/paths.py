@@ -26,7 +26,7 @@ class NamedFile:
 
 
 def named_files(text: str, index: FileIndex) -> tuple[NamedFile, ...]:
-    """Each distinct file, at its first naming."""
+    """Return each distinct file that the text names, at its first naming."""
     found: dict[str, NamedFile] = {}
     line_number, counted = 1, 0
     for match in scan(text, index):
@@ -43,14 +43,14 @@ def named_files(text: str, index: FileIndex) -> tuple[NamedFile, ...]:
 
 
 def names_paths(text: str) -> bool:
-    """Whether anything in the text looks like a file's path, whatever the repository holds."""
+    """Say whether anything in the text looks like a file's path, whatever the repository holds."""
     return bool(scan(text, _NO_FILES)) or any(
         _ANY_EXTENSION.fullmatch(word) and not is_own(word) for _, word in words(text)
     )
 
 
 def excerpt(text: str, match: Match) -> str:
-    """The line that holds a match, cut down to the part around it."""
+    """Return the line that holds a match, cut down to the part around it."""
     low, high = max(match.start - _LONGEST_LINE, 0), match.start + _LONGEST_LINE + 1
     start = max(text.rfind("\n", low, match.start) + 1, low)
     end = text.find("\n", match.start, high)

@@ -54,7 +54,7 @@ def is_own(path: str) -> bool:
 
 
 def resolve_word(word: str, index: FileIndex, quoted: bool) -> tuple[Match, ...]:
-    """Every file in a run of characters without spaces, such as `[a.py](src/a.py#L3),`."""
+    """Return every file in a run of characters without spaces, such as `[a.py](src/a.py#L3),`."""
     if url := _URL.search(word):
         word = word[: url.start()]
     word = word.replace("\\_", "_") if "/" in word or word.count("\\") == word.count("\\_") else word
@@ -69,7 +69,7 @@ def resolve_word(word: str, index: FileIndex, quoted: bool) -> tuple[Match, ...]
 
 
 def _located(match: Match, piece: re.Match[str]) -> Match:
-    """Leaves a full stop, or words written without a space, outside the match, where they can still be read."""
+    """Leave a full stop, or words written without a space, outside the match, where they can still be read."""
     typed = piece[0]
     name = match.path.rpartition("/")[2]
     at = -1 if "{" in typed or match.globbed else typed.rfind(name)
@@ -102,7 +102,7 @@ def _alternatives(typed: str) -> list[str]:
 
 
 def _resolve_trimmed(typed: str, index: FileIndex, quoted: bool) -> list[Match]:
-    """Tries the word as typed, then without the emphasis, punctuation and grammar that writers attach to it."""
+    """Try the word as typed, then without the emphasis, punctuation and grammar that writers attach to it."""
     typed = typed.rstrip(".?")
     if typed.startswith("*") and not typed.startswith(("*.", "*/", "**/")):
         typed = typed.strip("*").rstrip(".")
@@ -177,7 +177,7 @@ def _resolve_name(name: str, index: FileIndex, quoted: bool) -> list[Match]:
 
 
 def _without_prefix(path: str, index: FileIndex, absolute: bool) -> list[Match]:
-    """The repository path at the end of an absolute one, or after a diff's `a/` or `b/`."""
+    """Return the repository path at the end of an absolute one, or after a diff's `a/` or `b/`."""
     parts = path.split("/")
     # `/etc/hosts` and `/tmp/README.md` end in a top-level name by chance.
     if absolute and parts[0] in ("etc", "usr", "dev", "proc", "bin"):

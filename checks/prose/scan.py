@@ -25,7 +25,7 @@ _remembered: WeakKeyDictionary[FileIndex, dict[str, tuple[Match, ...]]] = WeakKe
 
 
 def scan(text: str, index: FileIndex) -> list[Match]:
-    """Matches in the order of the text, with offsets into it."""
+    """Return the matches in the order of the text, with offsets into it."""
     phrases = list(_phrases(text, index))
     for_words = _blanked(text, phrases)
     matches = phrases + list(_bare_names(for_words, index))
@@ -61,7 +61,7 @@ def _cost(word: str) -> int:
 
 
 def words(text: str) -> Iterator[tuple[int, str]]:
-    """Each run of characters with a dot or slash inside it, and where it starts."""
+    """Yield each run of characters with a dot or slash inside it, and where it starts."""
     backwards = text[::-1]
     size = len(text)
     done = 0
@@ -89,7 +89,7 @@ def _bare_names(text: str, index: FileIndex) -> Iterator[Match]:
 
 
 def _phrases(text: str, index: FileIndex) -> Iterator[Match]:
-    """Quoted paths with spaces in them."""
+    """Yield the quoted paths that have spaces in them."""
     for quoted in _QUOTED_PHRASE.finditer(text):
         if "." not in quoted[1] or not (phrase := _PHRASE_PATH.fullmatch(quoted[1])):
             continue

@@ -12,7 +12,8 @@ from .watching import POLL_SECONDS, Watcher, batches_of_changes
 
 _STEP_MS = 100
 _POLLS_BEFORE_RETRY = 10
-_Batches = Generator[set[tuple[Change, str]]]
+_Changes = set[tuple[Change, str]]
+_Batches = Generator[_Changes]
 
 
 class WorktreeWatcher(Watcher):
@@ -51,7 +52,7 @@ class WorktreeWatcher(Watcher):
             elif batches is None:
                 self._stopped.wait(0.25)
             else:
-                reshaped = self._report(next(batches, set()))
+                reshaped = self._report(next(batches, _Changes()))
 
     def _replace(self, old: _Batches | None) -> tuple[_Batches | None, set[Path]]:
         """Start to watch the present folders before the old watch ends, so that no change falls between the two."""
@@ -59,13 +60,13 @@ class WorktreeWatcher(Watcher):
         self._owners |= owners
         present = [folder for folder in owners if os.path.isdir(folder)]
         new = batches_of_changes(present, _STEP_MS, self._stopped, recursive=False) if present else None
-        reshaped = self._report({change for each in (new, old) if each for change in next(each, set())})
+        reshaped = self._report({change for each in (new, old) if each for change in next(each, _Changes())})
         if old:
             old.close()
         self._owners = owners
         return new, reshaped
 
-    def _report(self, changes: set[tuple[Change, str]]) -> set[Path]:
+    def _report(self, changes: _Changes) -> set[Path]:
         """Pass the changes on, and return the worktrees whose list of folders they have outdated."""
         touched: set[Path] = set()
         reshaped: set[Path] = set()
