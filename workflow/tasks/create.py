@@ -113,8 +113,7 @@ def _title(name: str) -> str:
 def _text(fields: dict[str, Value], new: NewTask, file_name: str) -> str:
     """Return the content of the new file, and refuse one that could not be read back."""
     text, title = frontmatter.render(fields, new.description), _title(new.name)
-    if title != file_name.replace("_", " "):
-        text = with_notes(text, {BodyNote.TITLE: title})
+    text = with_notes(text, {BodyNote.TITLE: "" if title == file_name.replace("_", " ") else title})
     if len(text.encode(errors="replace")) > MAX_FILE:
         raise Refused("the task would be over the limit of 2 MB: shorten its description")
     parse_task("t0.md", text)

@@ -29,6 +29,10 @@ def test_a_name_that_is_a_file_name_already_reads_with_spaces(shop):
     assert made["title"] == "add export" and "<!--" not in shop.read(made["path"])
 
 
+def test_a_description_copied_from_another_task_does_not_bring_its_title(shop):
+    assert shop.cli_json("create", "-n", "plain", "-d", "<!-- title: Other -->\n\nWords.")["title"] == "plain"
+
+
 def test_a_title_outlives_a_tool_that_rewrites_the_front_matter(shop):
     path = shop.cli_json("create", "--name", TITLES[0])["path"]
     shop.write(path, "---\nstatus: Ready\n---\n" + shop.read(path).rpartition("---\n")[2])
