@@ -12,7 +12,7 @@ from ...store.errors import Refused
 from ...store.state.processes import finish
 
 _SECONDS = 120
-_UNATTENDED = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "NO_PROMPT": "1", "GLAB_CHECK_UPDATE": "false"}
+_UNATTENDED = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "GLAB_NO_PROMPT": "1", "GLAB_CHECK_UPDATE": "false"}
 _OPENED = re.compile(r"https?://\S+/(?:pull|merge_requests)/\d+")
 _NEW_REQUEST_PAGES = {
     "github": "compare/{base}...{branch}?expand=1",
@@ -71,13 +71,18 @@ def open_request(folder: Path, request: ReviewRequest, *, name_repository: bool)
     for name, command in _commands(request).items():
         if forge in ("", name) and shutil.which(command[0]):
             code, output = _run([*command, *([f"--repo={page}"] if name_repository and page else [])], folder)
-            address = _OPENED.search(output)
-            if code == 0 or "already exists" in output:
-                return address[0] if address else page
+            if code == 0 or "already exists" in " ".join(output.split()):
+                return _address_in(output, page)
             failures.append(f"{command[0]} failed: {' '.join(output.split())[:300]}")
     if failures:
         raise Refused("; ".join(failures))
     return None
+
+
+def _address_in(output: str, page: str) -> str:
+    """GitLab names a merge request that was open already by its number alone."""
+    address, number = _OPENED.search(output), re.search(r"!(\d+)", output)
+    return address[0] if address else f"{page}/-/merge_requests/{number[1]}" if number else page
 
 
 def _run(command: list[str], folder: Path) -> tuple[int, str]:
