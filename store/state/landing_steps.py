@@ -30,7 +30,7 @@ class ArchiveDetail(TypedDict):
     landed: bool
     drop_ignored: bool
     work: NotRequired[str]  # The frozen work that landed.
-    also_on: NotRequired[str]  # A branch that has the claim and is not checked out.
+    also_on: NotRequired[list[str]]  # The branches that have the claim and are not checked out.
     folded_from: NotRequired[list[str]]  # The other parents that list a task which leaves.
 
 
@@ -38,4 +38,4 @@ class ReleaseDetail(TypedDict):
     path: str
     lines: KeyLines
     lock: SeenLock
-    also_on: NotRequired[str]
+    also_on: NotRequired[list[str]]

@@ -127,14 +127,16 @@ def left_running(folder: Path | None, variable: str, value: str) -> list[LeftRun
 
     me = psutil.Process()
     ours = {me, *me.parents(), *me.children(recursive=True)}
-    found: list[LeftRunning] = []
+    found: dict[psutil.Process, LeftRunning] = {}
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error, OSError):
             if process in ours or process.status() == psutil.STATUS_ZOMBIE:
                 continue
             if (folder and Path(process.cwd()).is_relative_to(folder)) or process.environ().get(variable) == value:
-                found.append(LeftRunning(process.pid, " ".join(process.cmdline()) or process.name()))
-    return found
+                found[process] = LeftRunning(process.pid, " ".join(process.cmdline()) or process.name())
+    # An agent's own helpers end a moment after it does.
+    _, alive = psutil.wait_procs(list(found), timeout=1)
+    return [each for process, each in found.items() if process in alive and _is_running(each.pid)]
 
 
 def git_commit_runs_in(folder: Path) -> bool:

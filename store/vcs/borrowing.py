@@ -20,6 +20,10 @@ _MOST_COPIED_BYTES = 100_000_000
 _NAMES_ITS_CHECKOUT = ("bin/*", *(f"lib/*/site-packages/{name}" for name in ("*.pth", "*.egg-link", "__editable__*")))
 
 
+def is_cache(path: str) -> bool:
+    return Path(path).name in _CACHES
+
+
 def is_reproducible(entry: Path) -> bool:
     """Say whether this ignored entry holds dependencies or a cache, which a command can make again."""
     return entry.name in _DEPENDENCIES | _CACHES or (entry / "pyvenv.cfg").exists()
@@ -50,7 +54,7 @@ def _can_be_lent(source: Path, target: Path, path: str) -> bool:
 
 def _lendable(source: Path, target: Path) -> Iterator[str]:
     paths = (entry.rstrip("/") for entry in ignored_entries(source))
-    return (path for path in paths if Path(path).name not in _CACHES and _can_be_lent(source, target, path))
+    return (path for path in paths if not is_cache(path) and _can_be_lent(source, target, path))
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -70,7 +74,9 @@ def copy_included(root: Path, target: Path) -> list[str]:
     named = git.fields("ls-files", "-z", "--others", "--ignored", f"--exclude-from={patterns}")
     failures: list[str] = []
     # A name that ends in a slash is another repository, such as a task's worktree.
-    for path in sorted(git.ignored([path for path in named if not path.endswith("/")])):
+    ignored = git.ignored([path for path in named if not path.endswith("/")])
+    # A file that the worktree's own rules do not ignore would be committed with the work.
+    for path in sorted(Git(target).ignored(sorted(ignored))):
         try:
             if _can_be_lent(root, target, path):
                 _copy(root / path, target / path)

@@ -63,3 +63,10 @@ def other_branches_of(git: Git, task: str, held_by: Collection[str]) -> list[str
     # The branches of locks and of task data share no history with the code.
     code = {name: tip for name, tip in tips.items() if tip and fork_point(git, tip, *held_by)}
     return [name for name, tip in code.items() if not any(holds_work(git, each, tip) for each in held_by)]
+
+
+def stashes_on(git: Git, *branches: str) -> list[str]:
+    """Return the stashes that were made on these branches. All worktrees share them, so they outlive each one."""
+    made_on = tuple(f"{start} {branch}:" for start in ("WIP on", "On") for branch in branches)
+    rows = (row.partition(" ") for row in git.text("stash", "list", "--format=%gd %gs").split("\n"))
+    return [name for name, _, subject in rows if subject.startswith(made_on)]

@@ -93,9 +93,10 @@ def save_work(project: Project, task: str, workspace: Workspace, tree: str, base
     git, earlier = project.git, saved_works(project, task)
     others = [*existing_commits(git, [workspace.left_tip] if workspace.left_tip else []), *_staged(workspace, tree)]
     parents = dict.fromkeys([workspace.tip, *others, *commits_left_behind(git, workspace)])
-    # A removal that was cut short is run again, and must not hide the full copy behind one without the worktree.
-    if earlier and earlier[-1].tip == workspace.tip and workspace.folder is None and len(parents) == 1:
-        return earlier[-1]
+    # A removal that was cut short is run again, and must not hide the full copy behind one that has less.
+    last = earlier[-1] if earlier and len(parents) == 1 else None
+    if last and (last.tip, last.reason) == (workspace.tip, reason) and (last.tree == tree or not workspace.folder):
+        return last
     message = f"Saved work of t{task}\n\nBranch: {workspace.branch}\nBase: {base}\nReason: {reason}\n"
     options = (word for parent in parents for word in ("-p", parent))
     commit = git.run("commit-tree", "--no-gpg-sign", "-m", message, *options, tree, env=NOBODY).text

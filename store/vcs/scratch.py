@@ -2,7 +2,9 @@
 
 import contextlib
 import itertools
+import os
 import shutil
+import zlib
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -24,9 +26,14 @@ def scratch_place(project: Project, worktree_dir: str) -> Generator[Path]:
     """Reserve a path beside the tasks' worktrees. Many test runners skip whatever lies inside git's own folder."""
     with ExitStack() as stack:
         name = next(name for number in itertools.count(1) if _reserve(stack, project, name := f"{_PREFIX}{number}"))
-        place = worktree_path(project, worktree_dir, f"{name}-{project.name}")
+        place = worktree_path(project, worktree_dir, name + _suffix(project))
         stack.callback(remove_if_empty, place.parent)
         yield place
+
+
+def _suffix(project: Project) -> str:
+    """Several clones may share one `worktree_dir`."""
+    return f"-{zlib.crc32(os.fsencode(project.common)):08x}"
 
 
 def _reserve(stack: ExitStack, project: Project, name: str) -> bool:
@@ -43,7 +50,7 @@ def clear_abandoned_scratch(project: Project) -> None:
             if folder.parent == project.state / "merging" and folder.name != "sync":
                 clear_scratch(project.git, folder)  # An earlier release merged there.
             elif folder.name.startswith(_PREFIX) and _reserve(
-                stack, project, folder.name.removesuffix(f"-{project.name}")
+                stack, project, folder.name.removesuffix(_suffix(project))
             ):
                 clear_scratch(project.git, folder)
                 remove_if_empty(folder.parent)
@@ -59,12 +66,17 @@ def clear_scratch(git: Git, scratch: Path) -> None:
 
 
 @contextmanager
-def checked_out(git: Git, scratch: Path, commit: str) -> Generator[Git]:
-    """Yield git in a worktree of `commit` at `scratch`, and remove that afterwards."""
+def checked_out(git: Git, scratch: Path, commit: str, *, whole: bool = False) -> Generator[Git]:
+    """Yield git in a worktree of `commit` at `scratch`, and remove that afterwards.
+
+    It is as sparse as `git`'s checkout, unless it is wanted `whole` and that takes no download.
+    """
+    is_full_clone = whole and not git.succeeds("config", "--get-regexp", r"^remote\..*\.promisor$")
+    env = overriding(NO_HOOKS, "submodule.recurse=false", *(["core.sparseCheckout=false"] if is_full_clone else []))
     clear_scratch(git, scratch)
     try:
         command = ("worktree", "add", "--quiet", "--detach", str(scratch), commit)
-        git.run(*command, timeout=CHECKOUT_SECONDS, env=overriding(NO_HOOKS, "submodule.recurse=false"))
+        git.run(*command, timeout=CHECKOUT_SECONDS, env=env)
         yield Git(scratch)
     finally:
         clear_scratch(git, scratch)

@@ -125,7 +125,7 @@ def write_tree(folder: Path, env: Mapping[str, str] | None = None) -> tuple[str,
     inspection = _Inspection(folder, env)
     with inspection.unflagged() as private:
         changed = {path: letter for path, letter in inspection.status(private).items() if letter != " "}
-        untracked = (_why_left_out(folder, path) for path, letter in changed.items() if letter == "?")
+        untracked = (_why_left_out(folder, path) for path, letter in changed.items() if letter in "?A")
         left_out = {each.path: each for each in untracked if each}
         if paths := [path for path in changed if path not in left_out]:
             update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")

@@ -17,7 +17,7 @@ from ..advice.facts import refresh_facts
 from ..asking import NO, Asker, Choice, Question, Topic
 from ..context import Context, carrying_out
 from . import locking, removal, worktrees
-from .base_bookkeeping import branch_with_the_claim, commit_task_files
+from .base_bookkeeping import branches_with_the_claim, commit_task_files
 from .changes import frozen_diff
 from .endings import Aborted
 from .stopping import agent_warning, stop_agent
@@ -51,15 +51,17 @@ def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) 
             path=task.path,
             lines=task_writes.lines_of(context.project, task.path, ["status", "assigned_to"]),
             lock=locking.as_seen(snapshot.locks.held.get(task.id)),
-            also_on=branch_with_the_claim(snapshot, task),
+            also_on=branches_with_the_claim(snapshot, task),
         )
         run = context.runs.save(replace(run_of(snapshot, task), step=Step.RELEASE, detail=detail))
         aborted = finish_release(context, asker, run)
         # The run is forgotten by now, and it knew the base.
         snapshot = replace(context.reader.read(), runs=snapshot.runs)
-        if aborted.stopped.unreached is None:
-            if answer == DISCARD and shown.work:
-                return _discard(snapshot, asker, shown.work, aborted)
+        if aborted.stopped.unreached and workspace:
+            asker.note(f"The worktree of t{task.id} stays, since its agent may still write there.", Tone.WARN)
+        elif answer == DISCARD and shown.work:
+            return _discard(snapshot, asker, shown.work, aborted)
+        else:
             removal.tidy(snapshot, asker, task.id)
     return aborted
 
@@ -70,7 +72,7 @@ def _show_work(snapshot: Snapshot, task: str) -> _ShownWork:
         work = freeze_work(snapshot, task)
         if work is None or work.workspace.remote:
             return _ShownWork()
-        if worktrees.is_empty(work.workspace, work.work) and not worktrees.ignored_files(work.workspace):
+        if removal.is_merged(snapshot.project, work) and not (work.left_out or worktrees.ignored_files(work.workspace)):
             return _ShownWork()
         title = line(f"{work.workspace.branch} holds work that is not merged:")
         lines = (BLANK, title, *worktrees.work_lines(work.workspace, work.work))
@@ -114,7 +116,7 @@ def finish_release(context: Context, asker: Asker, run: Run) -> Aborted:
     stopped = stop_agent(context, asker, run.task)
     task_writes.update(context.project, detail["path"], {"status": Status.READY, "assigned_to": None})
     subject = f"Abort t{run.task}: set status to Ready"
-    commit_task_files(context, asker, [detail["path"]], subject, detail.get("also_on", ""))
+    commit_task_files(context, asker, [detail["path"]], subject, detail.get("also_on", []))
     locking.release_seen(context, run.task, detail["lock"])
     context.runs.forget(run.task)
     refresh_facts(context)
@@ -125,5 +127,5 @@ def undo_release(context: Context, asker: Asker, run: Run) -> None:
     detail = run.detail_as(ReleaseDetail)
     locking.put_back(context, run.task, detail["lock"])
     task_writes.restore(context.project, detail["path"], detail["lines"])
-    commit_task_files(context, asker, [detail["path"]], f"Undo the abort of t{run.task}", detail.get("also_on", ""))
+    commit_task_files(context, asker, [detail["path"]], f"Undo the abort of t{run.task}", detail.get("also_on", []))
     context.runs.change(run.task, step=Step.NONE, detail={})

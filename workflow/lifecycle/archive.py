@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ...store.checklists import deferred_items
 from ...store.clock import stamp
 from ...store.errors import Refused
 from ...store.files import read_text
 from ...store.formats import frontmatter, task_writes
 from ...store.formats.backlog import archived_paths, read_description
+from ...store.formats.checklists import deferred_items
 from ...store.formats.conclusions import slug
 from ...store.formats.frontmatter import Changes
 from ...store.formats.ids import id_and_name, read_id, written
@@ -25,7 +25,7 @@ from ..asking import Asker
 from ..context import Context, carrying_out, refuse_unfinished
 from ..tasks.create import new_path
 from . import locking, removal
-from .base_bookkeeping import branch_with_the_claim, commit_task_files
+from .base_bookkeeping import branches_with_the_claim, commit_task_files
 from .endings import Archived
 from .stopping import stop_agent
 from .unfinished_checks import may_leave_unfinished
@@ -131,7 +131,7 @@ def record_archive(context: Context, task_id: str, *, landed: bool, drop_ignored
         "landed": landed,
         "drop_ignored": drop_ignored,
         "work": work,
-        "also_on": branch_with_the_claim(snapshot, task),
+        "also_on": branches_with_the_claim(snapshot, task),
         "folded_from": sorted(parents - {parent.path if parent else ""}),
     }
     return context.runs.save(replace(run_of(snapshot, task), step=Step.ARCHIVE, detail=detail))
@@ -197,10 +197,12 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> Archived:
             task_writes.update(project, own, _as_fields(usage))
         for path in filter(live, detail["moves"]):
             task_writes.move(project, path, archived_path(path))
-        commit_task_files(context, asker, _touched(detail), f"Archive t{run.task}", detail.get("also_on", ""))
+        commit_task_files(context, asker, _touched(detail), f"Archive t{run.task}", detail.get("also_on", []))
     for id, seen in detail["locks"].items():
         locking.release_seen(context, id, seen, archived=True)
-    if stopped.unreached is None:
+    if stopped.unreached and stopped.in_worktree:
+        asker.note(f"The worktree of t{run.task} stays, since its agent may still write there.", Tone.WARN)
+    else:
         snapshot, work = context.reader.read(), detail.get("work", "")
         removal.tidy(snapshot, asker, run.task, ignored_seen=detail["drop_ignored"], landed=work)
     context.runs.forget(run.task)
@@ -223,7 +225,7 @@ def undo_archive(context: Context, asker: Asker, run: Run) -> None:
             if (project.root / path).exists() and read_text(project.root / path) == text:
                 task_writes.remove(project, path)
         subject = f"Undo the archiving of t{run.task}"
-        commit_task_files(context, asker, _touched(detail), subject, detail.get("also_on", ""))
+        commit_task_files(context, asker, _touched(detail), subject, detail.get("also_on", []))
     if detail["landed"]:
         asker.note(f"The work on t{run.task} had already landed, and stays so.", Tone.WARN)
     context.runs.change(run.task, step=Step.NONE, detail={})

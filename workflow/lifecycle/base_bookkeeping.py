@@ -3,40 +3,48 @@
 from collections.abc import Collection
 
 from ...store.errors import FormatError, Refused, explain
+from ...store.formats.settings import read_settings
 from ...store.formats.task import Status, Task, parse_task
-from ...store.snapshot import Snapshot
+from ...store.snapshot import Snapshot, base_branch
 from ...store.styled_text import Tone
 from ...store.task_work import landing_branch
 from ...store.vcs import merges
+from ...store.vcs.git import Git
 from ...store.vcs.landing_commits import CommitMaker, text_at
 from ...store.vcs.scratch import scratch_place
 from ..asking import Asker
 from ..context import Context
 
 
-def branch_with_the_claim(snapshot: Snapshot, task: Task) -> str:
-    """Return the task's base if that is not checked out and says `Implementing`, which it would then say for ever."""
-    project, base = snapshot.project, landing_branch(snapshot, task.id)
-    if base in ("", snapshot.branch) or project.data_git.folder != project.root:
-        return ""
-    text = text_at(project.git, f"refs/heads/{base}", task.path)
+def branches_with_the_claim(snapshot: Snapshot, task: Task) -> list[str]:
+    """Return those of the task's base and output branches that are not checked out, and say `Implementing`."""
+    project = snapshot.project
+    others = {base_branch(snapshot, task.id), landing_branch(snapshot, task.id)} - {"", snapshot.branch}
+    beside_the_code = project.data_git.folder == project.root
+    return [branch for branch in sorted(others) if beside_the_code and _says_implementing(project.git, branch, task)]
+
+
+def _says_implementing(git: Git, branch: str, task: Task) -> bool:
     try:
-        return base if text and parse_task(task.path, text).status is Status.IMPLEMENTING else ""
+        text = text_at(git, f"refs/heads/{branch}", task.path)
+        return bool(text) and parse_task(task.path, text).status is Status.IMPLEMENTING
     except FormatError:
-        return ""
+        return False
 
 
-def commit_task_files(context: Context, asker: Asker, paths: Collection[str], subject: str, also_on: str) -> None:
-    """Commit these task files in the checkout, and on the branch `also_on` if one is named."""
+def commit_task_files(context: Context, asker: Asker, paths: Collection[str], subject: str, also_on: list[str]) -> None:
+    """Commit these task files in the checkout, and then on each of the branches `also_on`."""
     context.commit(asker, paths, subject)
+    for branch in also_on:
+        try:
+            _commit_on(context, branch, paths, context.subject(f"ait: {subject}"))
+        except (Refused, OSError) as error:
+            asker.note(f"The change to the task is not on {branch} yet: {explain(error)}", Tone.WARN)
+
+
+def _commit_on(context: Context, branch: str, paths: Collection[str], subject: str) -> None:
     project, git = context.project, context.project.git
-    tip = git.commit_id(f"refs/heads/{also_on}") if also_on and also_on != git.branch() else None
-    if tip is None:
-        return
-    try:
-        with project.writing(), scratch_place(project, context.reader.read_tasks_only().settings.worktree_dir) as place:
-            merges.refuse_if_rebasing(project, also_on)
-            commit = CommitMaker(git, place).copy_files(tip, set(paths), context.subject(f"ait: {subject}"))
-            merges.advance(git, also_on, tip, commit)
-    except (Refused, OSError) as error:
-        asker.note(f"The change to the task is not on {also_on} yet: {explain(error)}", Tone.WARN)
+    with project.writing(), scratch_place(project, read_settings(project).worktree_dir) as place:
+        merges.refuse_if_rebasing(project, branch)
+        if tip := git.commit_id(f"refs/heads/{branch}"):
+            merges.advance(git, branch, tip, CommitMaker(git, place).copy_files(tip, set(paths), subject))

@@ -13,7 +13,7 @@ from ...store.text import count, listed
 from ...store.vcs import merges
 from ...store.vcs.git import Git
 from ...store.vcs.landing_commits import own_commits
-from ...store.vcs.merged_work import holds_work, other_branches_of, was_undone
+from ...store.vcs.merged_work import holds_work, other_branches_of, stashes_on, was_undone
 from ...store.vcs.submodules import unpushed_submodules
 from ...store.vcs.work import changed_paths, existing_commits
 from ...store.vcs.working_tree import uncommitted
@@ -140,6 +140,8 @@ def _warnings(snapshot: Snapshot, proposal: LandingProposal, work: FrozenWork) -
         texts.append(
             f"Its worktree {workspace.missing} is gone. If it was moved, run `git worktree repair` in it first."
         )
+    if stashes := stashes_on(git, workspace.left_branch, workspace.branch):
+        texts.append(f"What was stashed on its branch does not land: {listed(stashes)}.")
     moved = set(changed_paths(git, work.work.fork, work.tree))
     for path in unpushed_submodules(workspace.folder) if workspace.folder else ():
         if path in moved:

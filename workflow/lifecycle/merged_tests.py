@@ -108,7 +108,10 @@ def run_tests_on_commit(
         if (seconds := record.seconds_of_pass()) is not None:
             return SuiteResult(SuiteOutcome.PASSED, log=record.log, seconds=seconds, remembered=True)
         record.start()
-        with scratch_place(project, settings.worktree_dir) as folder, checked_out(project.git, folder, commit):
+        with (
+            scratch_place(project, settings.worktree_dir) as folder,
+            checked_out(project.git, folder, commit, whole=True),
+        ):
             warnings = _prepare(snapshot, folder, worktrees, record.log, low_priority, progress)
             result = _run(snapshot, folder, record.log, low_priority=low_priority, progress=progress)
         if result.outcome is SuiteOutcome.PASSED:

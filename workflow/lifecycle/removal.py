@@ -38,13 +38,16 @@ def tidy(snapshot: Snapshot, asker: Asker, task: str, *, ignored_seen: bool = Fa
         asker.note(f"The worktree of t{task} stays: {explain(error)}", Tone.WARN)
 
 
+def is_merged(project: Project, work: FrozenWork) -> bool:
+    """Say whether a base has all the commits and edits of the work, by whatever way they got there."""
+    held = (holds_work(project.git, base, work.commit, work.work.fork) for base in work.bases)
+    return not work.work.parted and (is_empty(work.workspace, work.work) or any(held))
+
+
 def _reason_to_keep(snapshot: Snapshot, work: FrozenWork, landed: str, *, ignored_seen: bool) -> str:
     project, workspace = snapshot.project, work.workspace
     worktrees.require_removable(project, workspace)
-    held = is_empty(workspace, work.work) or work.commit == landed
-    if work.work.parted or not (
-        held or any(holds_work(project.git, base, work.commit, work.work.fork) for base in work.bases)
-    ):
+    if work.work.parted or not (work.commit == landed or is_merged(project, work)):
         return f"{workspace.branch} has work that is not merged, so it stays, with its worktree."
     if workspace.folder is None:
         return ""

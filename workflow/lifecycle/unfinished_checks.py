@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...store.checklists import unchecked_items
 from ...store.files import read_text
 from ...store.formats.backlog import read_description
+from ...store.formats.checklists import unchecked_items
 from ...store.formats.gates import pending_gates
 from ...store.formats.task import MANUAL_VERIFICATION, Status, Task
 from ...store.project import Project

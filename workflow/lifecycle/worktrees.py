@@ -13,7 +13,7 @@ from ...store.styled_text import Line, Tone, line, muted
 from ...store.task_work import work_of
 from ...store.text import listed
 from ...store.vcs import worktrees
-from ...store.vcs.borrowing import is_reproducible, last_change
+from ...store.vcs.borrowing import is_cache, is_reproducible, last_change
 from ...store.vcs.git import Git
 from ...store.vcs.work import BRANCH_PREFIX, Work, Workspace, find_workspaces, task_of_branch, workspace_name
 from ...store.vcs.working_tree import ignored_entries
@@ -100,7 +100,7 @@ def is_empty(workspace: Workspace, work: Work) -> bool:
 
 
 def ignored_files(workspace: Workspace) -> list[str]:
-    """Return the worktree's ignored entries, less those that its set-up made and that nobody has changed since."""
+    """Return the worktree's ignored entries, less caches and what its set-up made that is still unchanged."""
     folder = workspace.folder
     if folder is None:
         return []
@@ -110,7 +110,7 @@ def ignored_files(workspace: Workspace) -> list[str]:
         entry, moment = folder / path, provided.get(path)
         return moment is not None and (is_reproducible(entry) or last_change(entry) == moment)
 
-    return [path for path in ignored_entries(folder) if not as_provided(path)]
+    return [path for path in ignored_entries(folder) if not is_cache(path) and not as_provided(path)]
 
 
 def work_lines(workspace: Workspace, work: Work) -> list[Line]:

@@ -7,7 +7,7 @@ from support.askers import text_of
 from support.landings import work_on
 from support.shops import unchanged
 
-CHECKLIST = "## Verification Checklist\n\n- [ ] Phones:\n  - [ ] Log in\n- [x] Pay\n\n## Notes\n\n- [ ] Not a check"
+CHECKLIST = "## Checklist\n\n- [ ] Phones:\n  - [ ] Log in\n- [x] Pay\n- [ ] See this:\n\n## Notes\n\n- [ ] No check"
 
 
 def test_folded_tasks_go_along_unless_someone_has_started_them(shop):
@@ -44,7 +44,7 @@ def test_the_question_names_only_the_open_items_of_the_checklist(shop):
     shop.task(1, issue_type="manual_verification", body=CHECKLIST)
     with unchanged(shop):
         shop.do(archive, "no")
-    assert text_of(shop.asker.questions[0]) == "t1 has 1 unchecked verification item:\n  Log in"
+    assert text_of(shop.asker.questions[0]) == "t1 has 2 unchecked verification items:\n  Log in\n  See this:"
 
 
 def test_a_carry_over_keeps_the_verification_baseline(shop):

@@ -208,3 +208,25 @@ def test_the_only_copy_of_a_submodules_commit_is_never_removed(shop, monkeypatch
     keeper = shop if filled_in_main else tree
     assert Repo(keeper.root / "vendor/kit").git("for-each-ref", "--contains", commit) or tree.root.exists()
     assert tree.root.exists() != filled_in_main
+
+
+def test_a_stash_of_the_task_is_named_and_outlives_the_landing(shop):
+    tree = work_on(shop)
+    tree.write(CART, "stashed\n")
+    tree.git("stash", "-q")
+    shop.do(land, "yes")
+    assert "stash@{0}" in text_of(shop.asker.questions[0]) and "+stashed" in shop.git("stash", "show", "-p")
+
+
+def test_with_a_sparse_checkout_the_tests_see_all_the_code_and_no_file_is_deleted(shop):
+    shop.commit("More", {"docs/guide.md": "guide\n"})
+    shop.settings(test_command="test -f docs/guide.md")
+    shop.git("sparse-checkout", "set", "lib", "aitasks")
+    tree = behind_the_base(shop, "squash")
+    tree.write("lib/new.py", "new\n")
+    shop.do(land, "yes", "yes")
+    assert (shop.git("show", "main:docs/guide.md"), shop.read("lib/new.py"), tree.root.exists()) == (
+        "guide",
+        "new\n",
+        False,
+    )
