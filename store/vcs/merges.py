@@ -165,7 +165,7 @@ def advance(git: Git, branch: str, old: str, new: str) -> None:
     else:
         # The last two options undo what `branch.NAME.mergeOptions` may ask for.
         options = ("--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--commit")
-        Git(folder).patiently("merge", *options, new)
+        Git(folder).patiently("merge", *options, new, timeout=HOOK_SECONDS)
 
 
 def retreat(git: Git, branch: str, new: str, old: str) -> None:
