@@ -12,7 +12,12 @@ from ...store.errors import Refused
 from ...store.state.processes import finish
 
 _SECONDS = 120
-_UNATTENDED = {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1", "GLAB_NO_PROMPT": "1", "GLAB_CHECK_UPDATE": "false"}
+_UNATTENDED = {
+    "GH_PROMPT_DISABLED": "1",
+    "GH_NO_UPDATE_NOTIFIER": "1",
+    "GLAB_NO_PROMPT": "1",
+    "GLAB_CHECK_UPDATE": "false",
+}
 _OPENED = re.compile(r"https?://\S+/(?:pull|merge_requests)/\d+")
 _NEW_REQUEST_PAGES = {
     "github": "compare/{base}...{branch}?expand=1",

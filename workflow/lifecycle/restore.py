@@ -9,13 +9,13 @@ from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
 from ...store.text import count
 from ...store.vcs import diffs, saved_work
 from ...store.vcs.saved_work import SavedWork, SaveReason, saved_works
-from ...store.vcs.submodules import fill_submodules
 from ...store.vcs.work import BRANCH_PREFIX, fork_point, task_of_branch
 from ...store.vcs.worktree_marks import WorktreeMark
 from ..asking import NO, YES, Asker, Choice, Question, Topic
 from ..context import Context, carrying_out
 from . import worktrees
 from .endings import Restored
+from .worktree_setup import set_up_once
 
 _MOST_OFFERED = 5
 _MOST_TASKS_OFFERED = 8
@@ -44,8 +44,7 @@ def restore(context: Context, asker: Asker, task_id: str, *, number: int | None 
     with carrying_out(context, task_id):
         folder = _require_room(snapshot, task_id) or _new_worktree(snapshot, saved)
         saved_work.put_back(context.project, saved, folder)
-        for failure in fill_submodules(folder, [context.project.root]):
-            asker.note(failure, Tone.WARN)
+        set_up_once(context, asker, snapshot, folder, WorktreeMark(task_id, saved.base))
     if shelf := saved_work.still_set_aside(context.project, saved):
         asker.note(f"Some saved files would have replaced others, so they stay in {shelf}.", Tone.WARN)
     pickable = task_id in snapshot.backlog.tasks and task_id not in snapshot.in_flight

@@ -44,14 +44,18 @@ def prepare_worktree(context: Context, asker: Asker, task: Task, snapshot: Snaps
     """Return the folder in which the task's agent works. A worktree is made and set up, unless that was done."""
     snapshot = snapshot or context.reader.read()
     folder = working_folder(snapshot, task)
-    if folder == context.project.root:
-        return folder
-    mark = replace(read_mark(folder) or WorktreeMark(task.id), base=base_branch(snapshot, task.id))
+    if folder != context.project.root:
+        set_up_once(context, asker, snapshot, folder, WorktreeMark(task.id, base_branch(snapshot, task.id)))
+    return folder
+
+
+def set_up_once(context: Context, asker: Asker, snapshot: Snapshot, folder: Path, owner: WorktreeMark) -> None:
+    """Mark the worktree with its task and base, and set it up unless that has been done."""
+    mark = replace(read_mark(folder) or owner, base=owner.base)
     try:
         write_mark(folder, mark if mark.prepared else _prepare(context, asker, snapshot, folder, mark))
     except (Refused, OSError) as error:
-        asker.note(f"The worktree of t{task.id} is not set up: {explain(error)}", Tone.WARN)
-    return folder
+        asker.note(f"The worktree of t{mark.task} is not set up: {explain(error)}", Tone.WARN)
 
 
 def _prepare(context: Context, asker: Asker, snapshot: Snapshot, folder: Path, mark: WorktreeMark) -> WorktreeMark:
