@@ -19,6 +19,7 @@ _TaskId = Annotated[
     str,
     Field(description="A task id such as 42 or 42_3. Leave it out for your own task.", coerce_numbers_to_str=True),
 ]
+_TaskIds = Annotated[tuple[str, ...], Field(description="The ids of the tasks to look at. With none, all are.")]
 _Limit = Annotated[int, Field(description="The most tasks to return.", ge=1)]
 _Level = Literal["high", "medium", "low"]
 
@@ -83,9 +84,9 @@ class AgentTools:
         """Say whether a recorded decision on this subject may be reused, or what has changed since it was made."""
         return self._runner.run("conclusion check", subject, new_evidence=new_evidence).as_result()
 
-    def triage(self, limit: _Limit = 20) -> CallToolResult:
+    def triage(self, tasks: _TaskIds = (), limit: _Limit = 20) -> CallToolResult:
         """List the live tasks, the most stale first, each with what has changed in the code that it relies on."""
-        return self._runner.run("triage").first(limit).as_result()
+        return self._runner.run("triage", *tasks).first(limit).as_result()
 
     def who_is_editing(self, path: str) -> CallToolResult:
         """Say which tasks in flight have changed a file or plan to, with the lines and why. A folder works too."""

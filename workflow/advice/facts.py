@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +22,7 @@ from ..context import Context
 if TYPE_CHECKING:
     from ...store.state.edit_facts import FileFact, TaskFacts
 
-_MOST_DIFFED = 300
+_MOST_CHANGED = 500
 _LONGEST_WHY = 200
 _LIST_MARK = re.compile(r"^\s*(?:[-*+#]+|\d+[.)])\s+(?:\[.\]\s+)?")
 # The board surveys at every save, and a task's lines are read again only when its own files have changed.
@@ -47,27 +47,39 @@ def is_active(rival: Rival, now: float) -> bool:
 
 
 def facts_of(survey: Survey, asked: Collection[str] = ()) -> EditFacts:
-    """Matching a glob is too slow for the hook, so globs are written out here.
-
-    They are tried on the project's files, on those that any task has made, and on the `asked` paths.
-    """
+    """Return the facts of a survey. They are complete for the `asked` paths, even for files that do not exist."""
     snapshot, flight = survey.snapshot, survey.flight
     rivals = [rival for rival in flight.rivals if is_active(rival, flight.now)]
-    others = {path for rival in rivals for path in rival.surface.observed}.union(asked)
-    tasks = {rival.task: _task_facts(survey, rival, others) for rival in rivals}
+    changed = {rival.task: _changed_files(survey, rival) for rival in rivals}
+    wanted = set(asked).union(*changed.values())
+    tasks = {rival.task: _remembered_facts(survey, rival, changed[rival.task], wanted) for rival in rivals}
     return EditFacts(tasks, flight.now, notifies=bool(snapshot.settings.notify_command))
 
 
-def _task_facts(survey: Survey, rival: Rival, others: set[str]) -> "TaskFacts":
+def _changed_files(survey: Survey, rival: Rival) -> list[str]:
+    """A folder of build output that git does not ignore must not slow every hook down, so known files go first."""
+    known = survey.checker.code.files(survey.snapshot.code_head).files
+    return sorted(rival.surface.observed, key=lambda path: path not in known)[:_MOST_CHANGED]
+
+
+def _remembered_facts(survey: Survey, rival: Rival, changed: list[str], wanted: set[str]) -> "TaskFacts":
     snapshot, folder = survey.snapshot, rival.workspace and rival.workspace.folder
-    task = snapshot.backlog.tasks.get(rival.task)
-    stamps = {path: _stamp(folder / path) if folder else (0, 0) for path in rival.surface.observed[:_MOST_DIFFED]}
-    matched = {path: touch for path in others if rival.surface.patterns and (touch := rival.surface.touch(path))}
-    key, inputs = (snapshot.project.root, rival.task), (rival, task, stamps, matched, snapshot.plans.get(rival.task))
-    if (known := _remembered.get(key)) and known[0] == inputs:
-        return known[1]
-    lines = _changed_lines(survey, rival, [path for path, (_, size) in stamps.items() if size <= MAX_FILE])
-    steps = _plan_steps(survey, rival.task)
+    planned = (path for path, touch in rival.surface.files.items() if touch.source is not Source.OBSERVED)
+    # Matching a glob is too slow for the hook, so globs are written out here, for every file that is known.
+    touches = {path: t for path in (*planned, *wanted) if (t := rival.surface.touch(path)) and t.source.strong}
+    stamps = {path: _stamp(folder / path) if folder else (0, 0) for path in changed}
+    inputs = (rival, touches, stamps, snapshot.backlog.tasks.get(rival.task), snapshot.plans.get(rival.task))
+    key = snapshot.project.root, rival.task
+    if key not in _remembered or _remembered[key][0] != inputs:
+        lines = _changed_lines(survey, rival, [path for path, (_, size) in stamps.items() if size <= MAX_FILE])
+        _remembered[key] = inputs, _task_facts(survey, rival, touches, lines)
+    return _remembered[key][1]
+
+
+def _task_facts(
+    survey: Survey, rival: Rival, touches: Mapping[str, Touch], lines: Mapping[str, list[list[int]]]
+) -> "TaskFacts":
+    task, steps = survey.snapshot.backlog.tasks.get(rival.task), _plan_steps(survey, rival.task)
     cited = {reference.path: reference.lines for reference in task.references} if task else {}
 
     def fact(path: str, touch: Touch) -> "FileFact":
@@ -79,19 +91,18 @@ def _task_facts(survey: Survey, rival: Rival, others: set[str]) -> "TaskFacts":
         why = f"its plan says: {step}" if step else touch.why
         return {"source": touch.source.value, "why": visible(why[:_LONGEST_WHY]), "lines": ranges}
 
+    folder = rival.workspace and rival.workspace.folder
     folders = {name: touch for pattern, touch in rival.surface.patterns for name in _folders_in(pattern)}
-    facts: TaskFacts = {
+    return {
         "title": visible(task.title) if task else "no task file here",
         "folder": os.path.realpath(folder) if folder else "",
         "files": {
             path: fact(path, touch)
-            for path, touch in {**rival.surface.files, **matched}.items()
-            if touch.source is Source.OBSERVED or (touch.source.strong and not path.startswith(tuple(folders)))
+            for path, touch in sorted(touches.items())
+            if touch.source is Source.OBSERVED or not path.startswith(tuple(folders))
         },
         "folders": {name: fact(name, touch) for name, touch in folders.items()},
     }
-    _remembered[key] = inputs, facts
-    return facts
 
 
 def _folders_in(pattern: re.Pattern[str]) -> list[str]:
@@ -127,7 +138,8 @@ def _plan_steps(survey: Survey, task: str) -> list[str]:
 
 
 def _step_naming(steps: list[str], path: str) -> str:
-    return next((step for step in steps if path in step), "") if path else ""
+    holding = (step for step in steps if path and path in step)
+    return next((step for step in holding if re.search(rf"(?<![\w/-]){re.escape(path)}(?!\w)", step)), "")
 
 
 def _lines_named(step: str, path: str) -> tuple[tuple[int, int], ...]:

@@ -51,11 +51,12 @@ def path_matching(survey: Survey, typed: str) -> str:
 
 def who_edits(survey: Survey, path: str) -> WhoEdits:
     """Return the editors of a file, or of every file in a folder."""
-    facts, flight = facts_of(survey, [path]), survey.flight
-    logged = {task: EditLog.of_task(str(survey.snapshot.project.state), task).edits() for task in facts.tasks}
+    flight, state = survey.flight, str(survey.snapshot.project.state)
+    logged = {rival.task: EditLog.of_task(state, rival.task).edits() for rival in flight.rivals}
     named = {edit["path"] for edits in logged.values() for edit in edits}
     named.update(*(rival.surface.files for rival in flight.rivals))
     inside = sorted(name for name in named if path == "." or name.startswith(f"{path}/"))
+    facts = facts_of(survey, inside or [path])
     editors = [editor for name in inside or [path] for editor in editors_of(facts, name, logged)]
     active = [rival for rival in flight.rivals if is_active(rival, flight.now)]
     unknown = (r.task for r in active if r.surface.gap or not (r.surface.has_plan or r.surface.observed))

@@ -19,9 +19,8 @@ def mine(repo):
     """The worktree of t1, while t2 has changed lines 8-9 of lib/auth.py and plans more."""
     lay_out(repo)
     flying(repo, 1, "lib/auth.py")
-    flying(
-        repo, 2, "lib/auth.py", "lib/cart.py", "docs/", prose="1. Cache tokens in lib/auth.py.\n2. Fix lib/cart.py:3-4."
-    )
+    steps = "See old/lib/auth.py.\n1. Cache tokens in lib/auth.py.\n2. Fix lib/cart.py:3-4."
+    flying(repo, 2, "lib/auth.py", "lib/cart.py", "docs/", prose=steps)
     worktree(repo, 2).write("lib/auth.py", CHANGED)
     folder = worktree(repo, 1).root
     keep_facts_fresh(repo)
@@ -75,6 +74,15 @@ def test_a_declared_glob_covers_existing_files_at_once_and_new_ones_after_a_refr
     (mine / "lib/deep/new.py").write_text(TEXT)
     keep_facts_fresh(repo)
     assert "plans to change lib/deep/new.py" in use_tool(mine, "1", "Bash", command="ls")
+
+
+def test_a_flood_of_new_files_neither_swells_the_facts_nor_hides_a_real_change(repo, mine):
+    for number in range(700):
+        repo.write(f"aiwork/t2_task/build/{number}.o", "")
+    keep_facts_fresh(repo)
+    assert len(read_facts(str(repo.project.state)).tasks["2"]["files"]) < 600
+    assert "has changed lines 8-9" in edit(mine, "1", "lib/auth.py")
+    assert len(repo.json("who", "build")) == 700
 
 
 def test_a_rival_s_own_hook_makes_its_edit_known_at_once(repo, mine):
