@@ -23,6 +23,11 @@ class ClashSide:
     # The qualified names of the definitions that it has already changed, by file.
     changed: Mapping[str, Collection[str]] = field(default_factory=dict[str, Collection[str]])
 
+    def is_set_to_change(self, path: str, qualified: str) -> bool:
+        """Say whether the task has changed this definition, or a step of its plan orders that."""
+        ordered = (name for name, said in self.words.names.items() if said.ordered)
+        return qualified in self.changed.get(path, ()) or any(f".{qualified}".endswith(f".{name}") for name in ordered)
+
 
 @dataclass(frozen=True, slots=True)
 class ClashFacts:

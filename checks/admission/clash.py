@@ -86,7 +86,10 @@ def _plain_grade(overlap: Overlap, aims: Aims, facts: ClashFacts, is_only_confli
         if not meant:
             return ClashGrade(likelihood=_MERGES_CLEANLY, basis=ClashBasis.OTHER_LINES)
     elif any(side.words.length >= SHORT_PLAN and path not in side.changed for side in sides):
-        return None
+        # A long plan discusses much that it leaves alone, so only its orders are plain.
+        meant = [name for name in meant if all(side.is_set_to_change(path, name) for side in sides)]
+        if not meant:
+            return None
     if path not in facts.outlines:
         return ClashGrade(likelihood=_PLAIN_CLASH, basis=ClashBasis.NEW_FILE)
     if meant:

@@ -89,6 +89,14 @@ def test_a_plan_reaches_the_file_of_a_function_that_it_means_to_change(shop, pla
     assert {path: touch.source for path, touch in survey(shop).surface("1").files.items()} == files
 
 
+@pytest.mark.parametrize(("theirs", "likely"), [("total", True), ("add_item", False)])
+def test_long_plans_clash_in_a_large_file_if_both_order_a_change_to_one_function(shop, theirs, likely):
+    shop.commit("Grow", {"lib/cart.py": CART + "# More.\n" * 2000})
+    notes = "\n\n## Notes\n\n" + "This paragraph weighs the design, and names nothing.\n\n" * 200
+    overlap = worst(shop, *(f"1. Update `{name}` in lib/cart.py.{notes}" for name in ("total", theirs)))
+    assert overlap.likely_clash is likely
+
+
 def test_a_new_file_in_a_deleted_folder_is_a_conflict(shop):
     assert worst(shop, "Create web/c.ts.", "Delete `web/`.").conflict
 
