@@ -146,7 +146,7 @@ class Jobs:
         self._running.pop(name, None)
         self._quitting = False
         if isinstance(error, Declined):
-            self._app.say(f"{name}: {error}.")
+            self._app.say(f"{name}: {str(error).removesuffix('.')}.")
         else:
             self._app.show_error(name, explain(error), asker.shown)
         self._app.follow_state()

@@ -67,12 +67,12 @@ class Pane:
 
     def open_and_close(self, screens):
         """Go through the help page, a task's details, the in-flight view and the form for a new task."""
-        shown = {"?": "What a card says", "Enter": "status    ", "i": "Changes", "n": "New task"}
+        shown = {"?": "What a card says", "Enter": "created   ", "i": "Changes", "n": "New task"}
         for key, text in itertools.islice(itertools.cycle(shown.items()), screens):
             self.tmux("send-keys", key)
             self.seconds_until(lambda screen, text=text: text in screen)
             self.tmux("send-keys", "Escape")
-            self.seconds_until(lambda screen, text=text: text not in screen)
+            self.seconds_until(lambda screen, text=text: text not in screen and "run into other work" in screen)
 
     def idle_percent(self, seconds=60):
         """Of one core, its git and tmux processes included. A minute takes in one of the periodic rescans."""

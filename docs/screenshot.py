@@ -11,12 +11,12 @@ from aitboard.store.snapshot import SnapshotReader
 
 # For each picture: its size, the card to select, the keys to press, and a text that shows when it is ready.
 PICTURES = {
-    "board": ((168, 36), "12", [], "· broken"),
+    "board": ((180, 36), "12", [], "· broken"),
     "triage": ((116, 28), "12", ["T"], "Compared with"),
     "question": ((100, 34), "12", ["p"], "Pick a different task"),
-    "flight": ((116, 28), "31", ["i"], "Collides with"),
-    "review": ((116, 28), "33", ["V"], "@@"),
-    "queue": ((116, 22), "12", ["Q"], "t1"),
+    "flight": ((140, 28), "31", ["i"], "Collides with"),
+    "review": ((116, 18), "33", ["V"], "@@"),
+    "queue": ((116, 18), "12", ["Q"], "t13"),
 }
 PATIENCE_SECONDS = 180
 
@@ -32,7 +32,7 @@ def standalone(picture):
     picture = re.sub(r'@font-face \{.*?\}|<clipPath id="[^"]*-line-\d+">.*?</clipPath>', "", picture, flags=re.S)
     picture = re.sub(r' clip-path="url\(#[^)]*-line-\d+\)"', "", picture)
     picture = re.sub(r"terminal-\d+", "t", picture).replace("Fira Code", "DejaVu Sans Mono, Menlo")
-    return re.sub(r"\n\s*\n", "\n", picture)
+    return re.sub(r"\n\s*", "\n", picture).replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 
 async def draw(project, size, card, keys, ready):
