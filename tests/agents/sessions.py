@@ -17,7 +17,7 @@ from aitboard.workflow.agent.panes import ClaimReader, find_panes
 from support.repos import EMAIL
 from support.shops import Shop
 
-LIMIT = 120
+LIMIT = 180
 OPENING = "Work on task t1."
 AUTO_MODE = "Make auto mode your default"
 PLAN = "---\nedits: [lib/retry.py]\n---\nAdd a retry.\n"

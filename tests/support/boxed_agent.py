@@ -11,12 +11,13 @@ import sys
 import tty
 
 RULE = "─" * 40
-HINT = "\x1b[7mT\x1b[0;2mry something\x1b[0m"
+HINT = "Try something" if "NO_COLOR" in os.environ else "\x1b[7mT\x1b[0;2mry something\x1b[0m"
 DIALOG = f"{RULE}\r\nKeep this mode?\r\n❯ Yes, keep it\r\n  No, change it"
 
 
 def draw(draft, asking):
-    prompt = f"{RULE}\r\n❯ {draft[:30].splitlines()[0] if draft else HINT}\r\n{RULE}\r\n? for help\x1b[3;3H"
+    shown = draft[:30].partition("\n")[0]
+    prompt = f"{RULE}\r\n❯ {shown or HINT}\r\n{RULE}\r\n? for help\x1b[3;{3 + len(shown)}H"
     sys.stdout.write(f"\x1b[2J\x1b[Hpermission required, enter to confirm\r\n{DIALOG if asking else prompt}")
     sys.stdout.flush()
 

@@ -19,7 +19,7 @@ from .inbox import mark_delivered, waiting_news
 from .opening import OPENING_FILE
 from .panes import find_panes, hook_says_asking, is_ours, program_in
 from .presets.interface import HookState
-from .prompts import Prompt, prompt_of, submit, type_line
+from .prompts import Prompt, settled_prompt, submit, type_line
 from .states import looks_busy, shows_dialog
 from .tmux import Pane, own_socket
 from .usage import observe
@@ -72,7 +72,7 @@ def send_line(snapshot: Snapshot, asker: Asker, task: str, text: str) -> Sent:
         raise Refused(f"the agent of t{task} runs headless, so it has no prompt: `aitboard restart {task} --force`")
     tail = pane.server.tail(pane.id)
     if program := program_in(pane, folder, tail):
-        prompt = prompt_of(pane, program)
+        prompt = settled_prompt(pane, program)
     else:
         prompt = Prompt.DIALOG if shows_dialog(tail) or hook_says_asking(snapshot.project, pane) else Prompt.EMPTY
     if hazard := ("shell", "it runs as a command") if at_a_shell(pane) else _HAZARDS.get(prompt):
@@ -152,7 +152,7 @@ def _is_ready(context: Context, task: str, pane: Pane, patience: float) -> bool:
 
 def _submit_to_empty_prompt(pane: Pane, folder: Path, text: str) -> bool:
     program = program_in(pane, folder, pane.server.tail(pane.id))
-    return (program is None or prompt_of(pane, program) is Prompt.EMPTY) and _type_message(pane, folder, text)
+    return (program is None or settled_prompt(pane, program) is Prompt.EMPTY) and _type_message(pane, folder, text)
 
 
 def _type_message(pane: Pane, folder: Path, text: str) -> bool:

@@ -14,6 +14,7 @@ _SETTLE_SECONDS = 0.3  # Some programs take an Enter that follows a paste closel
 _ENTER_AGAIN_SECONDS = 3
 _ANSWER_SECONDS = 30
 _SHORT_MESSAGE = 500
+_LOOKS = 4
 
 
 class Prompt(Enum):
@@ -35,11 +36,24 @@ def prompt_of(pane: Pane, program: Program) -> Prompt:
     return Prompt.DRAFT if box.draft else Prompt.EMPTY
 
 
+def settled_prompt(pane: Pane, program: Program) -> Prompt:
+    """Return what the pane shows, looking again if that is no empty prompt: a capture may fall inside a redraw."""
+    for _ in range(_LOOKS - 1):
+        if prompt_of(pane, program) is Prompt.EMPTY:
+            return Prompt.EMPTY
+        time.sleep(_POLL_SECONDS)
+    return prompt_of(pane, program)
+
+
 def submit(pane: Pane, program: Program, text: str) -> bool:
     """Paste `text` into the prompt and submit it. Enter is pressed only while the prompt is seen to hold text."""
 
     def holds_text() -> bool:
         return prompt_of(pane, program) is Prompt.DRAFT
+
+    def stays_clear() -> bool:
+        """One look is not enough, since a capture may fall inside a redraw."""
+        return not _comes_true(holds_text, _SETTLE_SECONDS)
 
     if program.paste_lead and ("\n" in text or len(text) > _SHORT_MESSAGE):
         paste_lines(pane, program.paste_lead)
@@ -49,13 +63,15 @@ def submit(pane: Pane, program: Program, text: str) -> bool:
     if not _comes_true(holds_text, _ANSWER_SECONDS):
         return False
     time.sleep(_SETTLE_SECONDS)
-    deadline = time.monotonic() + _ANSWER_SECONDS
-    while time.monotonic() < deadline and holds_text():
+    deadline, pressed = time.monotonic() + _ANSWER_SECONDS, False
+    while not stays_clear():
+        if time.monotonic() > deadline:
+            return False
         pane.server.press_enter(pane.id)
-        # It is asked twice, since a capture may fall in the middle of a redraw.
-        if _comes_true(lambda: not holds_text() and not holds_text(), _ENTER_AGAIN_SECONDS):
-            return True
-    return False
+        pressed = True
+        if _comes_true(stays_clear, _ENTER_AGAIN_SECONDS):
+            break
+    return pressed
 
 
 def paste_lines(pane: Pane, text: str) -> None:

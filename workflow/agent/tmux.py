@@ -190,9 +190,14 @@ class Tmux:
         return (self.attempt("display-message", "-p", "-t", pane, "#{window_name}") or "").strip()
 
     def screen(self, pane: str) -> PaneScreen:
-        cursor = (self.attempt("display-message", "-p", "-t", pane, "#{cursor_y}") or "").strip()
-        rows = _without_hints(self.attempt("capture-pane", "-p", "-e", "-t", pane) or "")
-        return PaneScreen(rows, int(cursor) if cursor.isdigit() else -1)
+        cursor = (self.attempt("display-message", "-p", "-t", pane, "#{cursor_x} #{cursor_y}") or "").split()
+        column, row = map(int, cursor) if len(cursor) == 2 else (0, -1)
+        styled = self.attempt("capture-pane", "-p", "-e", "-t", pane) or ""
+        rows = _without_hints(styled)
+        if "\x1b[" not in styled and 0 <= row < len(rows):
+            # With NO_COLOR nothing is faint. A hint is then known only by standing after the cursor.
+            rows[row] = rows[row][:column].rstrip()
+        return PaneScreen(rows, row)
 
     def tail(self, pane: str, lines: int = 60) -> list[str]:
         text = self.attempt("capture-pane", "-p", "-J", "-S", f"-{lines}", "-t", pane) or ""

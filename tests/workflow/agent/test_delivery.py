@@ -75,8 +75,9 @@ def test_an_unnumbered_dialog_needs_you_and_is_never_answered_by_news(shop, boxe
     assert heard() == []
 
 
-def test_enter_is_pressed_again_until_the_text_is_submitted(shop, boxed, monkeypatch):
+def test_a_colourless_hint_is_no_draft_and_enter_is_pressed_until_the_text_is_submitted(shop, boxed, monkeypatch):
     monkeypatch.setenv("DEAF_TO", "1")
+    monkeypatch.setenv("NO_COLOR", "1")
     heard = boxed()
     assert (told(shop, "News"), heard()) == (Delivery.SUBMITTED, ["News"])
 

@@ -52,6 +52,7 @@ def log(path, *entries):
         ("claude", [RULE, "! ", RULE], "!"),
         ("claude", ["❯ earlier", RULE, " Go on?", " ❯ 1. Yes"], None),
         ("codex", ["› earlier", "", RULE, "›", RULE, "  model"], ""),
+        ("codex", ["  ⠈  ", "›⠁    ⠂", "     ⢀", "  model"], ""),
         ("codex", ["› one", "  two", "", "  model"], "one\n  two"),
         ("codex", ["› earlier", "", "› 1. Yes", "  2. No"], None),
         ("opencode", ["  ┃ earlier", "", "  ┃", "  ┃" + " " * 25 + "sidebar", "  ┃ Build", FOOT], ""),

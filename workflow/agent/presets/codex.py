@@ -23,6 +23,7 @@ _EVENTS = {
 }
 _TURNS = {"task_started": HookState.WORKING, "task_complete": HookState.IDLE, "turn_aborted": HookState.IDLE}
 _SERVER_START_SECONDS = 60
+_SPARKLE = re.compile("[\u2800-\u28ff]")  # In a terminal with true colour, dots drift around the empty prompt.
 _DIALOG = re.compile(r"› \d\. |.*\benter (?:to )?(?:confirm|continue|select|submit)", re.I)
 
 
@@ -60,6 +61,7 @@ class Codex(Program):
         return latest(hooks, read_transcript(path, _read_entry), record) if path else hooks
 
     def prompt_box(self, rows: Sequence[str]) -> PromptBox | None:
+        rows = [_SPARKLE.sub(" ", row).rstrip() for row in rows]
         # Earlier prompts and a menu's cursor have the same mark, so only the last such row can be the prompt.
         top = max((number for number, row in enumerate(rows) if row.startswith(("›", "!"))), default=None)
         if top is None or any(_DIALOG.match(row) for row in rows[top:]):
