@@ -1,13 +1,12 @@
 """The command that serves aitboard's tools to an agent."""
 
 import os
-import shlex
 from pathlib import Path
 
 import click
 
 from ...store.formats.ids import read_id, require_id
-from ...workflow.advice.connect import edit_hook_command
+from ...workflow.advice.connect import as_harmless_line, edit_hook_command
 from .invocation import Invocation, command, flag, pass_invocation
 
 
@@ -18,7 +17,7 @@ from .invocation import Invocation, command, flag, pass_invocation
 def mcp_command(call: Invocation, task: str | None, print_hook: bool) -> None:
     """Serve tools to an agent, over the Model Context Protocol on standard input and output."""
     if print_hook:
-        click.echo(shlex.join(edit_hook_command()))
+        click.echo(as_harmless_line(edit_hook_command()))
         return
     own = require_id(task) if task else read_id(os.environ.get("AITBOARD_TASK", "")) or ""
     # The SDK takes a second to load, and `--help` imports every command's module.

@@ -1,6 +1,8 @@
 """The command lines with which an agent program starts the MCP server and the edit hook."""
 
+import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from ...store.project import Project
@@ -24,3 +26,11 @@ def edit_hook_command(project: Project | None = None, task: str = "") -> list[st
     """Return the hook's command line. With no project it is the same everywhere, and the hook finds both itself."""
     script = Path(__file__).with_name("start_hook.py")
     return [sys.executable, "-I", "-S", str(script), *([str(project.root), task] if project else [])]
+
+
+def as_harmless_line(command: Sequence[str]) -> str:
+    """Return a shell line for the hook that succeeds in silence even after aitboard was moved or removed.
+
+    Python exits with 2 when its script is missing, and to an agent program that code means "block this tool call".
+    """
+    return f"{shlex.join(command)} 2>/dev/null || true"

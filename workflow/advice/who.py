@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...checks.admission.gather import Survey
+from ...checks.admission.result import Rival
 from ...store.errors import Refused
 from ...store.formats.task import Task
 from ...store.project import Project
@@ -60,9 +61,12 @@ def who_edits(survey: Survey, path: str) -> WhoEdits:
     editors = [editor for name in inside or [path] for editor in editors_of(facts, name, logged)]
     active = [rival for rival in flight.rivals if is_active(rival, flight.now)]
     unknown = (r.task for r in active if r.surface.gap or not (r.surface.has_plan or r.surface.observed))
-    planning = (r.task for r in flight.rivals if (touch := r.surface.touch(path)) and touch.source.strong)
-    forgotten = (task for task in planning if task not in facts.tasks)
+    forgotten = (r.task for r in flight.rivals if r.task not in facts.tasks and _plans_any(r, inside or [path]))
     return WhoEdits(path, tuple(editors), flight.locks.error, tuple(unknown), tuple(forgotten))
+
+
+def _plans_any(rival: Rival, paths: list[str]) -> bool:
+    return any((touch := rival.surface.touch(path)) and touch.source.strong for path in paths)
 
 
 def gap_lines(answer: WhoEdits) -> list[Line]:

@@ -31,3 +31,10 @@ def test_what_could_not_be_read_is_said_beside_the_answer(repo):
 
 def test_a_path_outside_the_project_is_refused(repo):
     assert "outside the project" in repo.run("who", "../elsewhere.py", code=1).stderr
+
+
+def test_an_old_claim_with_no_changes_is_named_but_is_no_editor(repo):
+    flying(repo, 1, "README.md", updated_at="2020-01-01 10:00")
+    for path in ("README.md", "."):
+        run = repo.run("who", path, "--json")
+        assert run.stdout == "[]\n" and "dead or old and holds no changes: t1" in run.stderr

@@ -1,5 +1,7 @@
 import os
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -174,3 +176,15 @@ def test_the_hook_imports_no_slow_module(repo):
     loaded = {row.rpartition("|")[2].strip() for row in run.stderr.splitlines()}
     assert "t2" in run.stdout and "aitboard.workflow.advice.editors" in loaded
     assert loaded.isdisjoint({"re", "json", "typing", "enum", "pathlib", "collections", "subprocess"})
+
+
+def test_the_printed_line_works_as_installed_and_blocks_nothing_once_aitboard_is_gone(repo, mine, tmp_path):
+    source, installed = Path(edit_hook_command()[-1]).parents[2], tmp_path / "site-packages/aitboard"
+    for layer in ("store", "workflow"):
+        shutil.copytree(source / layer, installed / layer)
+    line = repo.run("mcp", "--print-hook").stdout.replace(f"{source}/workflow", f"{installed}/workflow")
+    payload = {"hook_event_name": "PreToolUse", "cwd": str(mine), "tool_name": "Write"}
+    payload["tool_input"] = {"file_path": "lib/auth.py"}
+    assert str(installed) in line and "t2" in call_hook(payload, command=["sh", "-c", line])
+    shutil.rmtree(installed)
+    assert call_hook(payload, command=["sh", "-c", line]) == ""

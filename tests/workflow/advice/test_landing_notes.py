@@ -5,6 +5,8 @@ from aitboard.store.state.runs import Phase, Run
 from aitboard.workflow.advice.landed import tell_of_landing
 from support.flights import flying, lay_out, worktree
 from support.hooks import keep_facts_fresh, use_tool
+from support.shops import AUTH
+from support.waiting import wait_for
 
 CART = "def total(cart):\n    return 1\n\n\ndef add(cart):\n    pass\n"
 
@@ -68,3 +70,15 @@ def test_an_agent_with_the_hook_gets_the_note_once_at_its_next_tool_call(repo, l
 def test_a_failure_to_tell_does_not_fail_the_landing(repo):
     claimed(repo, 1, "README.md")
     assert tell_of_landing(repo.context(), "9", "0" * 40, repo.head) == ()
+
+
+def test_a_real_landing_is_typed_to_an_agent_that_has_no_hook(shop, agent):
+    shop.task(2)
+    shop.use_profile(create_worktree="true")
+    shop.claim(id=2)
+    shop.plan(1, "Retry.", edits=[AUTH])
+    shop.pick()
+    shop.worktree(2).commit("Work (t2)", {AUTH: "one\n2\nthree\n"})
+    wait_for(lambda: shop.row().has_pane and agent.pids)
+    shop.cli("land", 2, "--yes")
+    wait_for(lambda: any("t2 has landed" in said and f"{AUTH} changed at line 2" in said for said in agent.heard))

@@ -106,3 +106,18 @@ def test_status_is_one_line_and_asks_no_remote(repo, told):
     assert run.stdout == "2 in flight · 1 needs you: t1\n"
     assert "ls-remote" not in told.read_text() and "fetch" not in told.read_text()
     assert repo.json("status")["needs_you"] == ["1"]
+
+
+def test_handing_in_a_plan_and_saying_done_notify_with_no_board_open(shop, holder):
+    told = shop.root.parent / "told"
+    shop.settings(notify_command="echo $AITBOARD_REASON >> ../told")
+    shop.cli("status", "--try-notify", "--trust")
+    shop.claim()
+    shop.plan(1, "Retry.", edits=["lib/auth.py"])
+    shop.cli("plan", "submit", 1)
+    wait_for(lambda: "plan" in told.read_text())
+    shop.cli("plan", "submit", 1)
+    shop.cli("plan", "approve", 1)
+    shop.cli("done", 1)
+    wait_for(lambda: "review" in told.read_text())
+    assert told.read_text().split() == ["trial", "plan", "review"]
