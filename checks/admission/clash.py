@@ -11,6 +11,7 @@ from math import exp, log, log1p, sqrt
 from pathlib import Path
 
 from ...store.symbols.definition import SymbolKind
+from ..prose.plan import weighed
 from .aims import MEANT, PLAINLY_MEANT, SHORT_PLAN, Aims, ClashFacts, aims_in
 from .result import ClashBasis, ClashGrade, Overlap, Source, Touch
 
@@ -27,18 +28,16 @@ def graded(overlaps: Sequence[Overlap], facts: ClashFacts, weights: Mapping[str,
 
     The odds of the pair's files add up, and the worst file carries the sum. Only a conflict can be a likely clash.
     """
-    weights, conflicts = weights or _weights(), sum(overlap.conflict for overlap in overlaps)
-    grades: dict[str, ClashGrade] = {}
-    open_odds: dict[str, float] = {}
-    for overlap, features in zip(overlaps, clash_features(overlaps, facts), strict=True):
-        aims = aims_in(overlap.path, facts)
-        odds = exp(sum(weights.get(name, 0.0) * value for name, value in features.items()))
-        plain = _plain_grade(overlap, aims, facts, conflicts == 1) if overlap.conflict else None
-        grades[overlap.path] = plain or _scored_grade(overlap, aims, facts, conflicts, odds / (1 + odds))
-        open_odds |= {} if plain else {overlap.path: odds}
-    if scored := [overlap for overlap in overlaps if overlap.path in open_odds]:
-        worst, odds = max(scored, key=lambda o: (o.conflict, open_odds[o.path])).path, sum(open_odds.values())
-        grades[worst] = replace(grades[worst], likelihood=odds / (1 + odds))
+    conflicts, aims = sum(o.conflict for o in overlaps), {o.path: aims_in(o.path, facts) for o in overlaps}
+    plain = ((o.path, _plain_grade(o, aims[o.path], facts, conflicts == 1)) for o in overlaps if o.conflict)
+    grades = {path: grade for path, grade in plain if grade}
+    if scored := [overlap for overlap in overlaps if overlap.path not in grades]:
+        features = dict(zip(aims, clash_features(overlaps, facts), strict=True))
+        odds = {o.path: exp(weighed(features[o.path], weights or _weights())) for o in scored}
+        odds[max(scored, key=lambda o: (o.conflict, odds[o.path])).path] = sum(odds.values())
+        for overlap in scored:
+            likelihood = odds[overlap.path] / (1 + odds[overlap.path])
+            grades[overlap.path] = _scored_grade(overlap, aims[overlap.path], facts, conflicts, likelihood)
     found = [replace(o, clash=_decided(grades[o.path], o.conflict)) for o in overlaps]
     return sorted(found, key=lambda overlap: (not overlap.conflict, -overlap.clash.likelihood))
 

@@ -55,9 +55,7 @@ class Survey:
         self.checker = checker
         self.snapshot = snapshot
         self.readings: dict[str, WorkReading] = {}
-        self._reusable = (
-            {t: r for t, r in earlier.readings.items() if r.workspace.folder not in changed} if earlier else {}
-        )
+        self._earlier, self._changed = earlier.readings.copy() if earlier else {}, changed
         self._same_snapshot = earlier is not None and earlier.snapshot is snapshot
         self._base_tips: dict[str, str | None] = earlier._base_tips if earlier and self._same_snapshot else {}
         self._surfaces: dict[str, Surface] = {}
@@ -130,12 +128,14 @@ class Survey:
         workspace = self._workspaces.get(task)
         if workspace is None:
             return surfaces.with_observed(surface, self._changes_in_checkout(task), self.snapshot.branch or "HEAD")
-        reading = self._reusable.get(task)
+        reading = self._earlier.get(task)
         base = reading.base if reading and self._same_snapshot else landing_branch(self.snapshot, task, workspace)
         if base not in self._base_tips:
             self._base_tips[base] = newest_tip(self.snapshot.project, base)
         if reading is None or (reading.workspace, reading.base_tip) != (workspace, self._base_tips[base]):
             reading = WorkReading(task, workspace, self._works.work_of(task, workspace), base, self._base_tips[base])
+        elif workspace.folder and workspace.folder in self._changed:
+            reading = reading.after_save(uncommitted(workspace.folder))
         self.readings[task] = reading
         return surfaces.with_observed(surface, reading.work.files, workspace.branch)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from ...store.formats.layout import is_code
 from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import MARKDOWN, language_of
-from ...store.vcs.objects import files_with_words
-from ...store.vcs.small_files import read_small_files
+from ...store.vcs.objects import Place, files_with_words
+from ...store.vcs.small_files import StoredFile, read_small_files
 from ..code import Code
 
 _MOST_PARSED = 150
@@ -31,11 +31,8 @@ class Outlines:
         """Return the outline of each of these files that exists."""
         if self._commit and (unread := [path for path in paths if path not in self._known]):
             files = read_small_files(self._code.project.git, [(self._commit, path) for path in unread])
-            loaded = {file.id: file.data for file in files.values() if file.data is not None}
-            blobs = {path: (file.id, path) for (_, path), file in files.items() if file.id in loaded}
-            definitions = self._code.symbols.of_blobs(blobs.values(), loaded)
-            found = {path: Outline(_LINES_OF_AN_UNREAD_FILE) for _, path in files}
-            found |= {path: Outline(len(loaded[b[0]].splitlines()), definitions[b]) for path, b in blobs.items()}
+            definitions = definitions_in(self._code, files)
+            found = {place[1]: Outline(_lines(file), definitions.get(place, ())) for place, file in files.items()}
             self._known |= {path: found.get(path) for path in unread}
         return {path: outline for path in paths if (outline := self._known.get(path))}
 
@@ -45,3 +42,15 @@ class Outlines:
         found = files_with_words(self._code.project.git, self._commit, words) if self._commit else []
         paths = [path for path in found if is_code(path) and language_of(path) not in (None, MARKDOWN)]
         return self.of(paths) if len(paths) <= _MOST_PARSED else None
+
+
+def _lines(file: StoredFile) -> int:
+    return _LINES_OF_AN_UNREAD_FILE if file.data is None else len(file.data.splitlines())
+
+
+def definitions_in(code: Code, files: Mapping[Place, StoredFile]) -> dict[Place, tuple[Definition, ...]]:
+    """Return what each of the files that were read defines."""
+    loaded = {file.id: file.data for file in files.values() if file.data is not None}
+    blobs = {place: (file.id, place[1]) for place, file in files.items() if file.id in loaded}
+    parsed = code.symbols.of_blobs(blobs.values(), loaded) if blobs else {}
+    return {place: parsed[blob] for place, blob in blobs.items()}

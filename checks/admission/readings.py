@@ -1,16 +1,17 @@
 """Reads each task's worktree once, and keeps what is derived from it until that worktree changes."""
 
-import contextlib
 import itertools
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from ...store.errors import Refused, explain
 from ...store.files import read_bytes
 from ...store.formats.layout import is_code
 from ...store.project import Project
+from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import language_of
 from ...store.symbols.index import parse
 from ...store.vcs.captures import Capture, capture_all
@@ -21,8 +22,10 @@ from ...store.vcs.trials import trial_merges
 from ...store.vcs.work import Work, Workspace
 from ..code import Code
 from .file_edits import FileEdit, file_edit
+from .outlines import definitions_in
 
 _MOST_FILES = 200
+_Original = tuple[bytes | None, Sequence[Definition]]
 # The cards, the panels and the radar ask from threads of their own, and none should repeat another's git calls.
 _deriving = threading.RLock()
 
@@ -36,32 +39,36 @@ class WorkReading:
     work: Work
     base: str
     base_tip: str | None
+    # The contents and the definitions of its files at the fork. A file that was too large to read has no contents.
+    originals: dict[str, _Original] = field(default_factory=dict[str, _Original])
     edits: Mapping[str, FileEdit] | None = None
     captured: Capture | Trial | None = None  # A trial stands for a worktree that could not be captured.
     base_trial: Trial | None = None
     trials: "WeakKeyDictionary[WorkReading, Trial]" = field(default_factory=WeakKeyDictionary["WorkReading", Trial])
 
+    def after_save(self, uncommitted: tuple[tuple[str, str], ...]) -> "WorkReading":
+        """Return the reading of the same commits with other uncommitted changes."""
+        work = replace(self.work, uncommitted=uncommitted)
+        return WorkReading(self.task, self.workspace, work, self.base, self.base_tip, self.originals)
+
 
 def edits_of(code: Code, readings: Iterable[WorkReading]) -> dict[str, Mapping[str, FileEdit]]:
-    """Return, by task, its edits to the files whose language is known. All tasks together cost three git calls."""
+    """Return, by task, its edits to the files whose language is known. The tasks share their few git calls."""
     with _deriving:
         readings = list(readings)
         paths = {reading: _parsed_paths(reading) for reading in readings if reading.edits is None}
-        places = [(reading.work.fork, path) for reading in paths for path in paths[reading]]
-        places += ((r.workspace.tip, path) for r in paths if not r.workspace.folder for path in paths[r])
-        stored = read_small_files(code.project.git, places)
-        loaded = {file.id: file.data for file in stored.values() if file.data is not None}
-        blobs = {place: (file.id, place[1]) for place, file in stored.items() if file.id in loaded}
-        outlines = code.symbols.of_blobs(blobs.values(), loaded) if blobs else {}
+        _read_originals(code, [(each, path) for each in paths for path in paths[each] if path not in each.originals])
+        tips = ((each.workspace.tip, path) for each in paths if not each.workspace.folder for path in paths[each])
+        on_branches = read_small_files(code.project.git, tips)
         for reading in paths:
             edits: dict[str, FileEdit] = {}
             for path in paths[reading]:
-                # A huge file, or one that is no regular file, says nothing about names.
-                with contextlib.suppress(Refused, OSError, KeyError):
-                    old, tip = (stored.get((commit, path)) for commit in (reading.work.fork, reading.workspace.tip))
-                    new = _on_disk(reading, path) if reading.workspace.folder else loaded[tip.id] if tip else b""
-                    before = outlines[old.id, path] if old else ()
-                    edits[path] = file_edit(path, loaded[old.id] if old else b"", new, before, parse(path, new))
+                (old, before), stored = reading.originals[path], on_branches.get((reading.workspace.tip, path))
+                new = (
+                    _on_disk(folder / path) if (folder := reading.workspace.folder) else stored.data if stored else b""
+                )
+                if old is not None and new is not None:
+                    edits[path] = file_edit(path, old, new, before, parse(path, new))
             reading.edits = edits
         return {reading.task: reading.edits or {} for reading in readings}
 
@@ -70,11 +77,22 @@ def _parsed_paths(reading: WorkReading) -> list[str]:
     return [path for path in reading.work.files if language_of(path) or "." not in path][:_MOST_FILES]
 
 
-def _on_disk(reading: WorkReading, path: str) -> bytes:
+def _read_originals(code: Code, wanted: Sequence[tuple[WorkReading, str]]) -> None:
+    stored = read_small_files(code.project.git, ((reading.work.fork, path) for reading, path in wanted))
+    definitions = definitions_in(code, stored)
+    for reading, path in wanted:
+        file = stored.get((reading.work.fork, path))
+        reading.originals[path] = file.data if file else b"", definitions.get((reading.work.fork, path), ())
+
+
+def _on_disk(path: Path) -> bytes | None:
+    """Return a file's contents, which are empty if it was deleted, or None if it is huge or no regular file."""
     try:
-        return read_bytes(f"{reading.workspace.folder}/{path}")
+        return read_bytes(path)
     except (FileNotFoundError, NotADirectoryError):
         return b""
+    except (Refused, OSError):
+        return None
 
 
 def trials_between(project: Project, pairs: Sequence[tuple[WorkReading, WorkReading]]) -> list[Trial]:

@@ -50,7 +50,7 @@ def read_whole_plan(
     for folder in folders:
         for path in index.under(folder.path):
             files[path] = NamedFile(path, True, folder.line_number, folder.line, LEAST_FOR_AN_ORDER)
-    names = read_code_names(text, found.matches, lambda cues: _weighed(dict.fromkeys(cues, 1.0), weights))
+    names = read_code_names(text, found.matches, lambda cues: weighed(dict.fromkeys(cues, 1.0), weights))
     return PlanReading(tuple(files.values()), unplaced, tuple(folders), names)
 
 
@@ -64,9 +64,9 @@ def conflicting(shared: Sequence[tuple[str, float, float]]) -> frozenset[str]:
 
 def score(evidence: EditSigns, weights: Mapping[str, float]) -> tuple[float, int]:
     """Return the likelihood of an edit, and which naming speaks most for it. The odds of the namings add up."""
-    sums = [_weighed(features, weights) for features in evidence.of_namings]
+    sums = [weighed(features, weights) for features in evidence.of_namings]
     best = max(sums)
-    log_odds = best + log(sum(exp(each - best) for each in sums)) + _weighed(evidence.of_file, weights)
+    log_odds = best + log(sum(exp(each - best) for each in sums)) + weighed(evidence.of_file, weights)
     likelihood = 1 / (1 + exp(-log_odds))
     if evidence.only_mentioned:
         likelihood = min(likelihood, MOST_FOR_A_MENTION)
@@ -75,7 +75,7 @@ def score(evidence: EditSigns, weights: Mapping[str, float]) -> tuple[float, int
     return likelihood, sums.index(best)
 
 
-def _weighed(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
+def weighed(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
     return sum(weights.get(name, 0.0) * value for name, value in features.items())
 
 
