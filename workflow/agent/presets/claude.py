@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ....store.files import read_state, write_state
 from ....store.state.agent_records import AgentRecord, Usage
+from ...advice.connect import as_harmless_line
 from .interface import AgentReport, HookState, Json, Launch, Output, Program, ProgramCall, PromptBox, option
 from .reports import FAILURE_FILE, PROMPT_FILE, USAGE_FILE, read_reports, reporting_command
 from .transcripts import Transcript, read_transcript
@@ -94,7 +95,7 @@ def _hooks(launch: Launch) -> Json:
     for event, (state, keep) in _EVENTS.items():
         commands = [reporting_command(state, launch.folder, keep)]
         if launch.connections and event != "UserPromptSubmit":
-            commands.append(shlex.join(launch.connections.edit_hook))
+            commands.append(as_harmless_line(launch.connections.edit_hook))
         hooks[event] = [{"hooks": [{"type": "command", "command": command} for command in commands]}]
     return hooks
 

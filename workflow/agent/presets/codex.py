@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import time
 import tomllib
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from ....store.state.agent_records import AgentRecord, Usage
+from ...advice.connect import as_harmless_line
 from .interface import AgentReport, HookState, Json, Launch, Output, Program, ProgramCall, PromptBox, option
 from .reports import PROMPT_FILE, read_reports, reporting_command
 from .transcripts import Transcript, error_message, find_transcript, latest, read_transcript
@@ -86,7 +86,7 @@ def _options(launch: Launch) -> list[str]:
     for event, (state, keep) in _EVENTS.items():
         commands = [reporting_command(state, None, keep)]
         if connections and event != "UserPromptSubmit":
-            commands.append(shlex.join(connections.edit_hook))
+            commands.append(as_harmless_line(connections.edit_hook))
         hooks = ",".join(f'{{type="command",command={json.dumps(each, ensure_ascii=False)}}}' for each in commands)
         words += ["-c", f"hooks.{event}=[{{hooks=[{hooks}]}}]"]
     if connections:
