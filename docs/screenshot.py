@@ -32,6 +32,7 @@ def standalone(picture):
     picture = re.sub(r'@font-face \{.*?\}|<clipPath id="[^"]*-line-\d+">.*?</clipPath>', "", picture, flags=re.S)
     picture = re.sub(r' clip-path="url\(#[^)]*-line-\d+\)"', "", picture)
     picture = re.sub(r"terminal-\d+", "t", picture).replace("Fira Code", "DejaVu Sans Mono, Menlo")
+    picture = picture.replace("font-size: 20px", "font-size: 20.26px")  # At this size a letter fills its cell.
     return re.sub(r"\n\s*", "\n", picture).replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 
