@@ -1,5 +1,6 @@
 """The `triage` command lists tasks by how stale they are, and keeps, postpones or closes them."""
 
+import gc
 from collections.abc import Mapping
 
 import click
@@ -93,6 +94,7 @@ def triage_command(
 
 
 def _results(call: Invocation, snapshot: Snapshot, ids: list[str]) -> list[Staleness]:
+    gc.disable()  # The check makes millions of objects and hardly a cycle, and this process ends soon.
     backlog = snapshot.backlog
     results = check_staleness(call.context.code, snapshot, map(backlog.require, ids) if ids else backlog.tasks.values())
     for problem in () if ids else backlog.problems:

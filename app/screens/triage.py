@@ -45,6 +45,7 @@ class TriageScreen(Page):
         self._decided: dict[str, TriageItem] = {}
         self._shows_all = False
         self._shown: TriageItem | None = None
+        self._laid_out: tuple[list[TriageItem], set[str], int] | None = None
         self._read_for: tuple[object, object] = None, None
         self._reading, self._has_read, self._failure = False, False, ""
 
@@ -81,8 +82,10 @@ class TriageScreen(Page):
 
     def follow(self) -> None:
         self._read_again()
-        rows = list_rows(self._listed(), self._marks, self._list.scrollable_content_region.width - 2)
-        self._list.show(rows or [self._why_empty()])
+        listed, width = self._listed(), self._list.scrollable_content_region.width - 2
+        if not listed or (listed, self._marks, width) != self._laid_out:  # Moving the cursor changes no row.
+            self._laid_out = listed, set(self._marks), width
+            self._list.show(list_rows(listed, self._marks, width) or [self._why_empty()])
         marks = f" · {len(self.marked)} marked" if self.marked else "", Tone.ACCENT
         self._list.border_title = content(("Waiting tasks" if self._shows_all else "Stale tasks", Tone.STRONG), marks)
         self._show_item(self._items.get(self.subject or ""))

@@ -15,7 +15,7 @@ from ..code import Code
 from . import grading
 from .case import Case
 from .headings import observe_headings
-from .names import observe_names, unnamed_homes
+from .names import observe_names, place_names
 from .paths import observe_paths, place_files
 from .present import PresentCode, Versions
 from .quotes import observe_quotes, quote_words
@@ -90,8 +90,9 @@ def _cases(
             period = periods.since(start)
             cases.append(Case(task, reliance, rewordings[task.id], expected, period, present, versions))
             place_files(cases[-1], code.files_ever(head))
+            place_names(cases[-1])
         trails = [trail for case in cases for trail, _ in case.files.values()]
-        trails += (trail for case in cases for trail in unnamed_homes(case))
+        trails += (trail for case in cases for group in case.holders.values() for trail in group)
         versions.prefetch(id for trail in trails for id in (trail.first_blob, trail.after))
         yield from cases
 

@@ -8,7 +8,8 @@ from ...store.symbols.index import parse
 from .present import Versions
 from .timeline import LineRange, Trail
 
-_LARGE_FILE = 20_000
+_LARGE_FILE = 6_000
+_LOOK_AHEAD = 200
 _LARGE_CLASS = 300
 
 
@@ -22,20 +23,29 @@ def watched_lines(versions: Versions, trail: Trail, now: Definition) -> LineRang
     return now.first_line, now.last_line
 
 
-def changed_predecessor(versions: Versions, trail: Trail, now: Definition) -> Definition | None:
-    """Return the definition as it was, if an excerpt shows that it was different. Otherwise the whole file decides."""
+def predecessor(versions: Versions, trail: Trail, now: Definition) -> Definition | None:
+    """Return the definition as it was, or None if an excerpt cannot tell and the whole file must be parsed."""
     old_text = versions.text(trail.before)
     first, last = trail.origin_of((now.first_line, now.last_line))
     if len(old_text) < _LARGE_FILE or first > last:
         return None
     head, tail = _frame(versions, trail, now)
-    lines = old_text.split(b"\n", last)[first - 1 : last]
+    *before, rest = old_text.split(b"\n", last)
+    lines = before[first - 1 :]
+    # Where the lines that follow are indented further, the definition went on beyond the excerpt.
+    if len(before) < last or _indent(rest[:_LOOK_AHEAD]) > _indent(b"\n".join(lines)):
+        return None
     found = [each for each in parse(trail.path, b"\n".join([*head, *lines, *tail])) if each.name == now.name]
-    if len(found) != 1 or (found[0].signature, found[0].body) == (now.signature, now.body):
+    if len(found) != 1:
         return None
     shift = first - 1 - len(head)
     old = found[0]
     return old._replace(qualified=now.qualified, first_line=old.first_line + shift, last_line=old.last_line + shift)
+
+
+def _indent(text: bytes) -> int:
+    """Return the indentation of the first line that is not blank."""
+    return len(text[: len(text) - len(text.lstrip())].rpartition(b"\n")[2])
 
 
 def _frame(versions: Versions, trail: Trail, inner: Definition) -> tuple[list[bytes], list[bytes]]:

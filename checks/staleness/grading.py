@@ -1,7 +1,7 @@
 """Grading is a pure function from observations to weights, a score and a grade.
 
 A finding's weight is the strength of its kind, times how much changed, times how much the task is about that thing.
-The numbers are round because they are judgements, and were not fitted.
+The numbers are judgements, made while reading labelled tasks; docs/triage.md says what that means for the figures.
 """
 
 import math
@@ -12,7 +12,7 @@ from .case import Observation
 from .reading import Mention
 from .result import FindingKind, StaleFinding, StaleGrade
 
-BROKEN_FROM, DRIFTED_FROM = 0.6, 0.3
+BROKEN_FROM, DRIFTED_FROM = 0.6, 0.25
 _STRENGTH = {
     FindingKind.PATH_GONE: 0.9,
     FindingKind.PATH_MOVED: 0.9,
@@ -33,6 +33,7 @@ _STRENGTH = {
 # After these, the thing is still where the task says.
 _EDITS = (FindingKind.SIGNATURE_CHANGED, FindingKind.BODY_CHANGED, FindingKind.LINES_REWRITTEN)
 _MOST_FOR_EDITS = 0.55  # So edits within one file make a task drifted at worst.
+_QUOTE_STILL_THERE = 0.4  # An edit counts for this share in a file that still has code that the task quotes.
 _FEW = 4  # A task that names no more things than this is wholly about each of them.
 _OFTEN = 5  # A task that names a thing this many times is wholly about it too.
 _FURTHER = 0.6  # One change often shows as several findings, so each counts for this share of the one before.
@@ -71,13 +72,10 @@ def _weight(observation: Observation, checked: Sequence[Mention], confirmed: set
         weight = extent * (2 + focus) / 3
     else:
         weight = extent * (3 + focus) / 4  # A wrong path misleads wherever it stands.
-    doubts = (
-        not mention.central,
-        observation.written_after,
-        finding.kind is FindingKind.ALREADY_EXISTS and not mention.to_create,
-        finding.kind in _EDITS and finding.kind is not FindingKind.SIGNATURE_CHANGED and finding.path in confirmed,
-    )
-    return _STRENGTH[finding.kind] * weight * 0.5 ** sum(doubts)
+    if finding.path in confirmed and finding.kind in (FindingKind.BODY_CHANGED, FindingKind.LINES_REWRITTEN):
+        weight *= _QUOTE_STILL_THERE
+    unintended = finding.kind is FindingKind.ALREADY_EXISTS and not mention.to_create
+    return _STRENGTH[finding.kind] * weight * 0.5 ** sum((not mention.central, observation.written_after, unintended))
 
 
 def score(findings: Sequence[StaleFinding]) -> float:

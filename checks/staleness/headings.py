@@ -6,17 +6,24 @@ from collections.abc import Iterator
 from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import MARKDOWN, language_of
 from .case import Case
+from .present import is_test
 from .reading import Mention
 from .result import FindingKind
 from .timeline import Trail
 
+_RETITLED = 0.8  # A section is often only given a new title, which misleads less than a missing function.
 _LABEL = re.compile(r"(?:Step|Phase|Section|Part|Appendix|Chapter) [\w.]*\w|\d+(?:\.\w+)+")
 
 
+def _changed_documents(case: Case) -> list[Trail]:
+    trails = (trail for trail, _ in case.files.values() if language_of(trail.path) == MARKDOWN)
+    return [trail for trail in trails if trail.before and trail.after and trail.before != trail.after]
+
+
 def observe_headings(case: Case) -> None:
-    for trail, _ in case.files.values():
-        if language_of(trail.path) != MARKDOWN or not trail.before or not trail.after or trail.before == trail.after:
-            continue
+    trails = _changed_documents(case)
+    case.versions.index((blob, trail.path) for trail in trails for blob in (trail.before, trail.after))
+    for trail in trails:
         before, after = (case.versions.definitions(blob, trail.path) for blob in (trail.before, trail.after))
         now = {spelling: group[0] for title, group in after.items() for spelling in _spellings(title)}
         for title, (old, *_) in before.items():
@@ -40,6 +47,8 @@ def _mention(case: Case, title: str) -> Mention | None:
     """Return the task's mention of a heading. A title must be quoted, since the task's own headings look the same."""
     for spelling in _spellings(title):
         documents = [document for document in case.reliance.documents if spelling in document.prose]
+        if not documents:
+            continue
         words = re.escape(spelling)
         quoted = rf"(?:[\"“'§]|[^\n#]#+ |`#+ )\s?{words}(?!\w)|{words}\W{{0,3}} (?:section|heading)"
         pattern = rf"(?<!# ){words}(?!\w|\.\w)" if _LABEL.fullmatch(spelling) else quoted
@@ -56,12 +65,15 @@ def _compare(case: Case, mention: Mention, trail: Trail, old: Definition, new: D
     if new is None:
         events = trail.follow((old.first_line, old.first_line)) or trail.events
         others = (change for change in case.period.steps[events[-1].step] if language_of(change.path) == MARKDOWN)
-        added = [change for change in others if change.edits and change.path in case.present.blobs]
-        holders = (c.path for c in added if old.name in case.versions.definitions(case.present.blobs[c.path], c.path))
-        target = next(holders, "")
+        blobs = [
+            (case.present.blobs[change.path], change.path) for change in others if change.path in case.present.blobs
+        ]
+        case.versions.index(blobs)
+        holders = [path for blob, path in blobs if old.name in case.versions.definitions(blob, path)]
+        target = min(holders, key=is_test, default="")
         if target not in case.files:
             kind = FindingKind.NAME_MOVED if target else FindingKind.NAME_GONE
-            case.observe(kind, mention, events, trail.path, old.name, target)
+            case.observe(kind, mention, events, trail.path, old.name, target, _RETITLED)
     elif new.body != old.body:
         events = trail.follow((old.first_line, old.last_line)) or trail.events
         extent = case.versions.share_changed(trail.before, old, trail.after, new)

@@ -4,10 +4,10 @@ import re
 from functools import cache
 
 from ...store.symbols.definition import Definition, SymbolKind
-from ...store.symbols.grammars import MARKDOWN, language_of, may_define
+from ...store.symbols.grammars import MARKDOWN, defining_lines, language_of
 from ...store.symbols.words import words_in
 from .case import Case
-from .excerpts import changed_predecessor, watched_lines
+from .excerpts import predecessor, watched_lines
 from .present import is_prose, is_test
 from .reading import Mention, is_distinctive
 from .result import FindingKind
@@ -20,9 +20,16 @@ _HEAD = re.compile(rb"\A.*?(?:[:{;]\s*$|\Z)", re.M | re.S)  # A definition, up t
 _SMALLEST_TWIN = 12  # Shorter bodies are equal by chance.
 
 
+def place_names(case: Case) -> None:
+    """Fill `case.holders`, so that the files that `observe_names` may read can be fetched at once."""
+    case.holders.update((name, _unnamed_homes(case, mention)) for name, mention in case.reliance.names.items())
+
+
 def observe_names(case: Case) -> None:
+    """Look for each name's definition in the named files, then in the others, and failing that for the bare word."""
     for name, mention in case.reliance.names.items():
-        if not (_observe_definitions(case, mention, _named_homes(case, name)) or _observe_elsewhere(case, mention)):
+        searches = _named_homes(case, name), case.holders[name]
+        if not any(_observe_definitions(case, mention, trails) for trails in searches):
             _observe_word(case, mention)
 
 
@@ -38,10 +45,6 @@ def _named_homes(case: Case, name: str) -> list[Trail]:
     return [trail for trail in trails if trail.path in holders or trail.last_of(losses)]
 
 
-def _observe_elsewhere(case: Case, mention: Mention) -> bool:
-    return _observe_definitions(case, mention, _unnamed_homes(case, mention))
-
-
 def _unnamed_homes(case: Case, mention: Mention) -> list[Trail]:
     """Return the other source files that hold or held the name. A plain word could be anything there."""
     name = mention.text
@@ -55,16 +58,9 @@ def _unnamed_homes(case: Case, mention: Mention) -> list[Trail]:
     return list({t.path: t for t in trails if t.path not in case.files and not is_test(t.path)}.values())
 
 
-def unnamed_homes(case: Case) -> list[Trail]:
-    """Return the files that `observe_names` may read besides the named ones, so that they can be fetched at once."""
-    return [trail for mention in case.reliance.names.values() for trail in _unnamed_homes(case, mention)]
-
-
 def _defined(case: Case, blob: str, path: str, mention: Mention) -> list[Definition]:
     """Return the definitions that the mention may mean. Of several, those whose class the task names are kept."""
-    if not may_define(path, case.versions.text(blob), mention.text):
-        return []
-    found = case.versions.definitions(blob, path).get(mention.text, [])
+    found = case.versions.named(blob, path, mention.text)
     owned = [each for each in found if _owner(each) in mention.owners - {""}]
     named = [each for each in found if _owner(each) in case.reliance.names]
     return owned or named or found
@@ -80,12 +76,21 @@ def _then_and_now(case: Case, mention: Mention, trail: Trail) -> tuple[list[Defi
     if len(now) > _MOST_MEANINGS:
         return now, now
     edited = [each for each in now if trail.follow_back(watched_lines(case.versions, trail, each))]
-    then = [changed_predecessor(case.versions, trail, each) if each in edited else each for each in now]
+    then = [predecessor(case.versions, trail, each) if each in edited else each for each in now]
     if now and all(then):
         return list(filter(None, then)), now
-    if not now and not trail.events:
+    if not now and not _may_have_lost(case, mention.text, trail):
         return [], []
     return _defined(case, trail.before, trail.first_path, mention), now
+
+
+def _may_have_lost(case: Case, name: str, trail: Trail) -> bool:
+    """Say whether a line that may have defined the name has left the file."""
+    # A comment that was written in its place hides the loss of the word, so a rare word is looked for regardless.
+    if not trail.events or not (is_distinctive(name) or trail.last_of(case.period.losses(name))):
+        return False
+    before, after = case.versions.text(trail.before), case.versions.text(trail.after)
+    return any(line not in after for line in defining_lines(trail.first_path, before, name))
 
 
 def _observe_definitions(case: Case, mention: Mention, trails: list[Trail]) -> bool:
@@ -142,7 +147,7 @@ def _observe_departure(case: Case, mention: Mention, trail: Trail, old: Definiti
     events = [event for event in events if event in losses][:1] or events[-1:] or trail.events[-1:]
     gaining = {case.period.trail_through(event).path for event in case.period.gains(name)}
     holders = [path for path in case.present.holders(name) if path in gaining and _is_source(path)]
-    targets = (path for path in holders if name in case.versions.definitions(case.present.blobs[path], path))
+    targets = (path for path in holders if case.versions.named(case.present.blobs[path], path, name))
     if target := next(targets, ""):
         # Where the task does not say which file holds the name, the name still leads to it.
         if trail.path in case.files and target not in case.files and trail.after:
@@ -151,6 +156,8 @@ def _observe_departure(case: Case, mention: Mention, trail: Trail, old: Definiti
         if twin.name not in case.reliance.names:
             case.observe(FindingKind.NAME_RENAMED, mention, events, trail.path, old.qualified, twin.name, share)
     else:
+        # A variable that the file still uses, such as one from the environment, may just be set elsewhere now.
+        share *= 0.5 if old.kind is SymbolKind.CONSTANT and trail.path in case.present.holders(name) else 1
         case.observe(FindingKind.NAME_GONE, mention, events, trail.path, old.qualified, extent=share)
 
 

@@ -9,7 +9,8 @@ from ...store.formats.layout import is_code
 from ...store.project import Project
 from ...store.state.record_cache import RecordCache
 from ...store.symbols.definition import Definition
-from ...store.symbols.index import SymbolIndex
+from ...store.symbols.grammars import defining_lines
+from ...store.symbols.index import Blob, SymbolIndex
 from ...store.symbols.words import words_in
 from ...store.vcs.git import GitError
 from ...store.vcs.objects import contents, tree_blobs
@@ -98,12 +99,22 @@ class Versions:
 
     def definitions(self, id: str, path: str) -> dict[str, list[Definition]]:
         """Return what a blob defines, by name."""
-        if id not in self._definitions:
-            by_name: dict[str, list[Definition]] = {}
-            for definition in self._symbols.of_blobs([(id, path)], self._texts)[id, path] if id else ():
+        if id and id not in self._definitions:
+            self.index([(id, path)])
+        return self._definitions.get(id, {})
+
+    def named(self, id: str, path: str, name: str) -> list[Definition]:
+        """Return a blob's definitions of one name. It is not parsed if no line looks like one."""
+        worth_asking = id in self._definitions or any(defining_lines(path, self.text(id), name))
+        return self.definitions(id, path).get(name, []) if worth_asking else []
+
+    def index(self, blobs: Iterable[Blob]) -> None:
+        """Learn what these blobs define, with one visit to the cache."""
+        unknown = [(id, path) for id, path in blobs if id not in self._definitions]
+        for (id, _), definitions in self._symbols.of_blobs(unknown, self._texts).items():
+            by_name = self._definitions[id] = {}
+            for definition in definitions:
                 by_name.setdefault(definition.name, []).append(definition)
-            self._definitions[id] = by_name
-        return self._definitions[id]
 
     def lines(self, id: str, definition: Definition) -> list[bytes]:
         return self.text(id).split(b"\n", definition.last_line)[definition.first_line - 1 : definition.last_line]

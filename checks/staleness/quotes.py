@@ -44,7 +44,8 @@ def observe_quotes(case: Case) -> None:
             case.observe(FindingKind.QUOTE_HOLDS, mention, [], now[0].path, quote)
         elif then and not _survives(case, rarest, code):
             events = _turning_point(case, then[0], code)
-            case.observe(FindingKind.QUOTE_GONE, mention, events, then[0].path, quote)
+            extent = 0.8 if _OMISSION.search(quote) else 1.0  # Only a part of it could be searched for.
+            case.observe(FindingKind.QUOTE_GONE, mention, events, then[0].path, quote, extent=extent)
         elif now and now[0].before:
             events = _turning_point(case, now[0], code)
             case.observe(

@@ -23,7 +23,11 @@ _BACKGROUND_HEADING = re.compile(
 _STRUCK_OUT = re.compile(r"~~.+?~~", re.S)
 _DONE_ITEM = re.compile(r"\s*[-*] \[[xX]\]")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)((?:[^`\n]|\n(?![ \t]*\n)){1,400}?)\1(?!`)")
-_NAME = re.compile(r"(?<![\w/\\-])(?:--)?[^\W\d][\w-]*+(?:(?:\.|::|->|#)[^\W\d][\w-]*+)*+(?![/\\])")
+# A plain word is passed over by the pattern itself, unless a backtick stands before it or a call follows.
+_MAY_BE_CODE = r"(?:(?<=`)|(?=--|[\w.:#>-]*?(?:_|[a-z][A-Z]|\(\))))"
+_NAME = re.compile(
+    r"(?<![\w/\\-])" + _MAY_BE_CODE + r"(?:--)?[^\W\d][\w-]*+(?:(?:\.|::|->|#)[^\W\d][\w-]*+)*+(?![/\\])"
+)
 _JOINT = re.compile(r"\.|::|->|#")
 _UNLIKE_PROSE = re.compile(r"[^\W_]_|_[^\W_]|[a-z][A-Z]|^--\w")
 _TASK_ID = re.compile(r"[tp]\d")

@@ -21,8 +21,10 @@ class RecordCache:
 
     def load(self, keys: Iterable[str]) -> dict[str, Any]:
         found: dict[str, Any] = {}
+        if not (keys := set(keys)):
+            return found
         with self._tolerating_failure(), self._opened() as database:
-            for key in set(keys):
+            for key in keys:
                 for value, checksum in database.execute("SELECT value, checksum FROM records WHERE key = ?", (key,)):
                     if zlib.crc32(value) == checksum:
                         found[key] = marshal.loads(value)

@@ -7,6 +7,7 @@ type, `@owner`. `@scope` only lends its name to what it holds. The other marks s
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 MARKDOWN = "markdown"
@@ -183,14 +184,12 @@ def language_of(path: str, data: bytes = b"") -> str | None:
     return _INTERPRETERS[shebang[1]] if shebang else None
 
 
-def may_define(path: str, data: bytes, name: str) -> bool:
-    """Say, without parsing, whether any line of this content looks as if it could define the name."""
+def defining_lines(path: str, data: bytes, name: str) -> Iterator[bytes]:
+    """Yield, without parsing, each line of this content that looks as if it could define the name."""
     spelt, grammar = name.encode(errors="replace"), GRAMMARS.get(language_of(path, data) or "")
-    if grammar is None or grammar.defining is None:
-        return spelt in data
     end = 0
     while (place := data.find(spelt, end)) >= 0:
         start, end = data.rfind(b"\n", 0, place) + 1, data.find(b"\n", place) + 1 or len(data)
-        if grammar.defining.search(data[start:end].replace(spelt, b"\0")):
-            return True
-    return False
+        line = data[start:end]
+        if not (grammar and grammar.defining) or grammar.defining.search(line.replace(spelt, b"\0")):
+            yield line

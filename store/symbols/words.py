@@ -7,5 +7,6 @@ _SEPARATORS = bytes(byte if byte in _LETTERS else 32 for byte in range(256))
 def words_in(data: bytes) -> set[str]:
     """Return the identifiers in a text. One with hyphens, such as `--dry-run`, counts both whole and in parts."""
     words = set(data.translate(_SEPARATORS).decode(errors="replace").split())
-    words.update(" ".join([word for word in words if "-" in word]).replace("-", " ").split())
+    if b"-" in data:
+        words.update(" ".join([word for word in words if "-" in word]).replace("-", " ").split())
     return words

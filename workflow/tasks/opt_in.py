@@ -14,7 +14,7 @@ from ...store.formats.references import squeezed
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.text import count, listed
-from ...store.vcs.dropped_fields import BASELINE, DroppedFields, dropped_baselines, note_opt_out
+from ...store.vcs.dropped_fields import BASELINE, DroppedFields, dropped_baselines
 from ..asking import Asker
 from ..context import Context
 from .editing import Edit, edit_task
@@ -71,7 +71,6 @@ def adopt(context: Context, asker: Asker, task: Task, files: Sequence[str], comm
 
 def opt_out(context: Context, asker: Asker, task: Task) -> OptedOut:
     """Remove the task's baseline, or give up one that another tool dropped."""
-    note_opt_out(context.project, task)
     with undoable(context, f"opting t{task.id} out"):
         edit_task(context, asker, task.id, Edit(baseline=""), commit=True)
     return OptedOut(task.id)

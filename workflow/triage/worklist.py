@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...checks.staleness.gather import cached_staleness
 from ...checks.staleness.opinions import AuditVerdict, Opinion, standing_opinions
@@ -16,14 +17,14 @@ from ..context import Context
 from .rulings import awaits_triage
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TriageItem:
     task: Task
     description: str
     result: Staleness
     opinion: Opinion | None = None
 
-    @property
+    @cached_property
     def is_doubtful(self) -> bool:
         """It is stale, or an agent thinks so and the person has not kept it since."""
         opinion = self.opinion
