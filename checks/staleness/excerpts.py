@@ -27,7 +27,7 @@ def predecessor(versions: Versions, trail: Trail, now: Definition) -> Definition
     """Return the definition as it was, or None if an excerpt cannot tell and the whole file must be parsed."""
     old_text = versions.text(trail.before)
     first, last = trail.origin_of((now.first_line, now.last_line))
-    if len(old_text) < _LARGE_FILE or first > last:
+    if len(old_text) < _LARGE_FILE:
         return None
     head, tail = _frame(versions, trail, now)
     *before, rest = old_text.split(b"\n", last)

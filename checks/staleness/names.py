@@ -76,8 +76,9 @@ def _then_and_now(case: Case, mention: Mention, trail: Trail) -> tuple[list[Defi
     if len(now) > _MOST_MEANINGS:
         return now, now
     edited = [each for each in now if trail.follow_back(watched_lines(case.versions, trail, each))]
-    then = [predecessor(case.versions, trail, each) if each in edited else each for each in now]
-    if now and all(then):
+    older = [each for each in now if each not in edited or not trail.is_new((each.first_line, each.last_line))]
+    then = [predecessor(case.versions, trail, each) if each in edited else each for each in older]
+    if then and all(then):
         return list(filter(None, then)), now
     if not now and not _may_have_lost(case, mention.text, trail):
         return [], []

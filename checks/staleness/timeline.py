@@ -56,6 +56,10 @@ class Trail:
         """Return where these present lines stood at the start. If all are new, the range ends before it begins."""
         return _track(lines, self._backwards())[1]
 
+    def is_new(self, lines: LineRange) -> bool:
+        first, last = self.origin_of(lines)
+        return first > last
+
     def _backwards(self) -> Iterator[_Step]:
         return ((event, ((c, d, a, b) for a, b, c, d in event.change.edits)) for event in reversed(self.events))
 

@@ -14,7 +14,8 @@ from .objects import absent_objects
 
 _CACHE_NAME = "changes-1"
 _BATCH = 400
-_DIFF = ("diff-tree", "--stdin", "-r", "--full-index", "--no-abbrev", "--ignore-submodules")
+_DIFF = ("diff-tree", "--stdin", "--always", "-r", "--raw", "-z", "--no-abbrev", "--ignore-submodules")
+_WITH_PATCHES = ("-M", "-p", "-U0", "--full-index", *PLAIN_DIFF)
 _BLOBS = re.compile(rb"\nindex (\w+)\.\.(\w+)")
 _HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@[^\n]*")
 
@@ -23,7 +24,7 @@ LineEdit = tuple[int, int, int, int]
 # An older commit and a newer one.
 CommitPair = tuple[str, str]
 _Patch = tuple[tuple[LineEdit, ...], str, str]
-_Row = tuple[str, tuple[Any, ...]]  # A commit, and the fields of a `FileDiff` in it.
+_Row = tuple[Any, ...]  # The fields of a `FileDiff`, as plain values.
 
 
 class FileDiff(NamedTuple):
@@ -51,43 +52,44 @@ def file_diffs(project: Project, pairs: Sequence[CommitPair]) -> list[list[FileD
     return [list(map(FileDiff._make, rows[keys[pair]])) for pair in pairs]
 
 
-def _read(git: Git, pairs: Sequence[CommitPair]) -> dict[CommitPair, list[tuple[Any, ...]]]:
+def _read(git: Git, pairs: Sequence[CommitPair]) -> dict[CommitPair, list[_Row]]:
     try:
-        rows = _diffs(git, pairs, ())
+        return _diff(git, pairs, _WITH_PATCHES)
     except GitError:
         # A repository may lack some blobs. Their files are listed without a patch, and cost the others nothing.
-        plain = list(_listing(_run(git, pairs, ("--raw", "-z", "--no-renames"), ()), {}))
-        lacking = absent_objects(git, {id for _, row in plain for id in row[2:4] if id})
-        paths = {row[1] for _, row in plain if not lacking.isdisjoint(row[2:4])}
-        rows = [*_diffs(git, pairs, paths), *((commit, row) for commit, row in plain if row[1] in paths)]
-    by_commit: dict[str, list[tuple[Any, ...]]] = {new: [] for _, new in pairs}
-    for commit, row in rows:
-        by_commit[commit].append(row)
-    return {pair: by_commit[pair[1]] for pair in pairs}
+        listed = _diff(git, pairs, ("--no-renames",))
+        every = [row for rows in listed.values() for row in rows]
+        lacking = absent_objects(git, {id for row in every for id in row[2:4] if id})
+        paths = {row[1] for row in every if not lacking.isdisjoint(row[2:4])}
+        readable = _diff(git, pairs, _WITH_PATCHES, paths)
+        return {pair: [*readable[pair], *(row for row in listed[pair] if row[1] in paths)] for pair in pairs}
 
 
-def _diffs(git: Git, pairs: Sequence[CommitPair], left_out: Collection[str]) -> list[_Row]:
-    patches = dict(_patches(_run(git, pairs, ("-M", "-p", "-U0", "--no-commit-id", *PLAIN_DIFF), left_out)))
-    return list(_listing(_run(git, pairs, ("-M", "--raw", "-z"), left_out), patches))
-
-
-def _run(git: Git, pairs: Sequence[CommitPair], options: Sequence[str], left_out: Collection[str]) -> bytes:
+def _diff(
+    git: Git, pairs: Sequence[CommitPair], options: Sequence[str], left_out: Collection[str] = ()
+) -> dict[CommitPair, list[_Row]]:
     lines = "".join(f"{new} {old}\n" for old, new in pairs).encode()
     excluded = (f":(exclude,literal){path.rstrip('/')}" for path in (*DATA_FOLDERS, *left_out))
-    return git.run(*_DIFF, *options, "--", *excluded, data=lines, timeout=5 * local_timeout()).data
+    output = git.run(*_DIFF, *options, "--", *excluded, data=lines, timeout=5 * local_timeout()).data
+    # Each commit's part opens with its id and a NUL byte, so the parts can be cut off from the end.
+    found: dict[CommitPair, list[_Row]] = {}
+    end = len(output)
+    for pair in reversed(pairs):
+        header = f"{pair[1]}\0".encode()
+        start = output.rindex(header, 0, end)
+        listing, _, patches = output[start + len(header) : end].partition(b"\0\0")
+        found[pair], end = list(_rows(listing, dict(_patches(patches)))), start
+    return found
 
 
-def _listing(output: bytes, patches: Mapping[tuple[str, str], _Patch]) -> Iterator[_Row]:
-    fields, commit = iter(os.fsdecode(output).split("\0")), ""
-    for text in fields:
-        if not text.startswith(":"):
-            commit = text
-            continue
+def _rows(listing: bytes, patches: Mapping[tuple[str, str], _Patch]) -> Iterator[_Row]:
+    fields = iter(os.fsdecode(listing).split("\0"))
+    for text in filter(None, fields):
         *_, before, after, status = text.split()
         old_path = next(fields)
         path = next(fields) if status.startswith("R") else old_path
         blobs = (id if id.strip("0") else "" for id in (before, after))
-        yield commit, (old_path, path, *blobs, *patches.get((before, after), ((), "", "")))
+        yield old_path, path, *blobs, *patches.get((before, after), ((), "", ""))
 
 
 def _patches(output: bytes) -> Iterator[tuple[tuple[str, str], _Patch]]:
