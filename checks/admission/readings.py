@@ -19,6 +19,7 @@ from ...store.vcs.merged_work import holds_work
 from ...store.vcs.merges import Trial
 from ...store.vcs.small_files import read_small_files
 from ...store.vcs.trials import trial_merges
+from ...store.vcs.watch_lists import file_stamp
 from ...store.vcs.work import Work, Workspace
 from ..code import Code
 from .file_edits import FileEdit, file_edit
@@ -46,10 +47,15 @@ class WorkReading:
     base_trial: Trial | None = None
     trials: "WeakKeyDictionary[WorkReading, Trial]" = field(default_factory=WeakKeyDictionary["WorkReading", Trial])
 
+    def __post_init__(self) -> None:
+        folder = self.workspace.folder
+        self._stamps = [file_stamp(f"{folder}/{path}") for path, _ in self.work.uncommitted]
+
     def after_save(self, uncommitted: tuple[tuple[str, str], ...]) -> "WorkReading":
-        """Return the reading of the same commits with other uncommitted changes."""
+        """Return the reading of the same commits with these uncommitted changes, or this one if no file differs."""
         work = replace(self.work, uncommitted=uncommitted)
-        return WorkReading(self.task, self.workspace, work, self.base, self.base_tip, self.originals)
+        fresh = WorkReading(self.task, self.workspace, work, self.base, self.base_tip, self.originals)
+        return self if (fresh.work, fresh._stamps) == (self.work, self._stamps) else fresh
 
 
 def edits_of(code: Code, readings: Iterable[WorkReading]) -> dict[str, Mapping[str, FileEdit]]:

@@ -43,4 +43,4 @@ def file_stamp(path: str | Path) -> tuple[int, int] | None:
         status = os.stat(path)
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_ino
+    return status.st_ctime_ns, status.st_ino

@@ -57,7 +57,7 @@ class FlightFollower:
             changed, self._changed = self._changed, set()
         earlier, self._last = self._last, None
         if earlier is None or time.monotonic() - self._read_all_at > RESCAN_SECONDS:
-            earlier, self._read_all_at = None, time.monotonic()
+            changed, self._read_all_at = set(self._worktrees), time.monotonic()
         try:
             with self._shared.pacer.urgent():
                 survey = self._context.admission.survey(snapshot, earlier, changed)

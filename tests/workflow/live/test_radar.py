@@ -113,7 +113,8 @@ def test_a_save_redoes_only_the_merges_of_its_own_task_in_one_batch(shop, monkey
         lambda project, pairs: batches.append(len(pairs)) or trials.trial_merges(project, pairs),
     )
     works[3].write("lib/auth.py", TEXT.replace("line 1\n", "other\n"))
-    swept = radar.sweep(context.admission.survey(snapshot, survey, [works[3].root]))
+    works[0].write("build.log", "Git ignores this.\n")
+    swept = radar.sweep(context.admission.survey(snapshot, survey, [works[0].root, works[3].root]))
     assert [(each.one, each.other) for each in swept.collisions if each.likely_clash] == [("1", "4")]
     assert [size for size in batches if size] == [3]
 
