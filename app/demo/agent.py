@@ -16,6 +16,7 @@ from ...store.text import listed, visible
 from ...workflow.advice.connect import edit_hook_command
 from .backlog import STORIES
 from .code import Rewrite
+from .opinions import scripted_audit
 
 _ROUNDS = {"low": 0, "medium": 5, "high": 45}  # Of pretending to test, by the task's effort.
 _COMMENT = re.compile(r"^\d+\. On ([^\s:]+)(?::(\d+))?.*\n(?:> .*\n)?(.+)", re.M)
@@ -172,10 +173,13 @@ class Script:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    print(_BANNER, flush=True)
     brief = Path(os.environ["AITBOARD_BRIEF"])
+    if answer := scripted_audit(brief.read_text("utf-8")):
+        print(answer)
+        return
+    print(_BANNER, flush=True)
     with contextlib.suppress(EOFError):
-        if task := os.environ["AITBOARD_TASK"]:
+        if task := os.environ.get("AITBOARD_TASK"):
             Script(task, brief).converse()
         print(brief.read_text("utf-8"), "A real agent would now review this.", sep="\n")
 

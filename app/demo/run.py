@@ -48,8 +48,9 @@ def run_demo(folder: Path | None) -> None:
     """With a folder and no terminal, the project is only built."""
     if folder is None:
         require_terminal()
-    say("Building the demo project…")
-    with demo_project(folder, launch=has_terminal() and tmux.installed()) as project:
+    launch = has_terminal() and tmux.installed()
+    say("Building the demo project, and starting its scripted agents…" if launch else "Building the demo project…")
+    with demo_project(folder, launch=launch) as project:
         if has_terminal():
             from ..board import run_board
 

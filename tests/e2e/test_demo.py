@@ -49,6 +49,9 @@ def test_the_demo_shows_every_kind_of_evidence_every_grade_and_every_verdict(rep
     graded = demo.json("triage")
     assert {each["grade"] for each in graded} == set(StaleGrade)
     assert {finding["kind"] for each in graded for finding in each["findings"]} == set(FindingKind)
+    demo.run("audit", 37, 36, "--yes")
+    demo.run("audit", 37, "--accept")
+    assert "in lib/money.py knows only euros" in demo.json("show", 37)["description"]
     assert "not an empty folder" in repo.run("demo", tmp_path / "demo", code=1).stderr
 
 
@@ -108,7 +111,6 @@ def test_the_scripted_agents_act_on_failing_tests_comments_and_a_collision(tmux,
     terminal.press("f")
     wait_for(lambda: "print(" not in customers.read_text(), terminal.screen)
 
-    terminal.press("Escape")
     terminal.wait_for("Pane · t34")
     terminal.press("Up")
     terminal.wait_for("Pane · t33", "t33 is ready for review")
