@@ -36,6 +36,7 @@ class Case:
     files: dict[str, tuple[Trail, Mention]] = field(default_factory=dict[str, tuple[Trail, Mention]])  # By last path.
     homes: dict[str, Trail] = field(default_factory=dict[str, Trail])  # The files that define its names.
     holders: dict[str, list[Trail]] = field(default_factory=dict[str, list[Trail]])  # Unnamed files, by name held.
+    busy_folders: list[str] = field(default_factory=list[str])  # Named folders in which some file changed.
     checked: list[Mention] = field(default_factory=list[Mention])  # All that was found in the code, changed or not.
     observations: list[Observation] = field(default_factory=list[Observation])
 

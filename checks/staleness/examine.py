@@ -109,7 +109,7 @@ def _finished_prerequisites(snapshot: Snapshot, tasks: list[Task]) -> dict[str, 
 
 def _conclude(case: Case, start: Start) -> Staleness:
     findings = grading.weigh(case.observations, case.checked)
-    changed = tuple(trail.path for trail in case.trails if trail.events)
+    changed = (*(trail.path for trail in case.trails if trail.events), *case.busy_folders)
     score = grading.score(findings)
     grade = grading.grade(score, bool(case.checked) and not start.gap, bool(changed))
     history = case.period.history

@@ -112,6 +112,8 @@ def _observe_folders(case: Case) -> None:
     for folder, mention in named.items():
         if case.present.index.is_folder(folder):
             case.checked.append(mention)
+            if folder in case.reliance.folders and any(map(case.period.events, case.period.history.under(folder))):
+                case.busy_folders.append(f"{folder}/")
             continue
         trails = [case.trail(path) for path in case.period.history.under(folder)]
         if trails := [trail for trail in trails if trail.events]:

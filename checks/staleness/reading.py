@@ -20,11 +20,11 @@ _BACKGROUND_HEADING = re.compile(
     r"(?i)\b(?:origin|background|history|related|see also|out.of.scope|non.goals?|not in scope|diagnostic|"
     r"coordination|prior art|alternatives?|post.implementation)\b"
 )
-_STRUCK_OUT = re.compile(r"~~.+?~~", re.S)
+_STRUCK_OUT = re.compile(r"(?<!~)~~(?!~).+?(?<!~)~~(?!~)", re.S)
 _DONE_ITEM = re.compile(r"\s*[-*] \[[xX]\]")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)((?:[^`\n]|\n(?![ \t]*\n)){1,400}?)\1(?!`)")
 # A plain word is passed over by the pattern itself, unless a backtick stands before it or a call follows.
-_MAY_BE_CODE = r"(?:(?<=`)|(?=--|[\w.:#>-]*?(?:_|[a-z][A-Z]|\(\))))"
+_MAY_BE_CODE = r"(?:(?<=`)|(?=--|[\w.:#>-]{0,200}?(?:_|[a-z][A-Z]|\(\))))"
 _NAME = re.compile(
     r"(?<![\w/\\-])" + _MAY_BE_CODE + r"(?:--)?[^\W\d][\w-]*+(?:(?:\.|::|->|#)[^\W\d][\w-]*+)*+(?![/\\])"
 )

@@ -65,7 +65,7 @@ def headline(result: Staleness) -> str:
         return result.reason
     if result.grade is StaleGrade.UNTOUCHED:
         return "nothing that it names has changed"
-    return f"{count(max(len(result.changed), 1), 'file')} changed, but nothing that it is known to rely on"
+    return f"{count(max(len(result.changed), 1), 'path')} changed, but nothing that it is known to rely on"
 
 
 def statement(finding: StaleFinding) -> str:

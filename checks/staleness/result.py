@@ -67,7 +67,7 @@ class Staleness:
     since: Commit | None = None  # The code as the task's author saw it.
     checked: str | None = None
     files: tuple[str, ...] = ()  # The files that the task relies on, at their present paths.
-    changed: tuple[str, ...] = ()  # Those of them that commits have touched since.
+    changed: tuple[str, ...] = ()  # The files and folders that it names and that commits have touched since.
     reason: str = ""  # Why the grade is `unknown`.
 
     @property

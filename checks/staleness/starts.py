@@ -42,14 +42,14 @@ def _baseline(project: Project, history: History, text: str) -> int | None:
 
 
 def _by_date(history: History, task: Task, versions: list[TaskVersion]) -> Start:
-    added = next(iter(history.touching(task.path)), None)
-    # `created_at` is cut to the minute, so the file's own commit is more exact where it falls in that minute.
-    if added is not None and (task.created_at is None or 0 <= history.times[added] - task.created_at < _MINUTE):
-        commit = added
-    elif (moment := task.created_at or next((version.time for version in versions), None)) is None:
+    first_seen = next((version.time for version in versions), None)
+    # `created_at` is cut to the minute, so the file's first commit is more exact where it falls in that minute.
+    if task.created_at is not None and not (first_seen and 0 <= first_seen - task.created_at <= _MINUTE):
+        commit = history.as_of(task.created_at + _MINUTE - 1) or 0
+    elif first_seen is None:
         return Start(None, "it has no created_at and git has never seen its file, so there is nothing to compare from")
     else:
-        commit = history.as_of(moment) or 0
+        commit = next(iter(history.touching(task.path)), history.as_of(first_seen) or 0)
     shallow = history.ids[commit] in history.cut and history.times[commit] >= (task.created_at or 0)
     return Start(commit, "this clone is shallow, and its history starts after the task was written" if shallow else "")
 

@@ -160,3 +160,18 @@ def test_a_method_in_a_large_file_is_judged_like_any_other(repo, edit, kinds):
     written_against(repo, {"big.py": code}, "Fix `Big.step_350` in big.py.")
     commit_on(repo, "04-01", "Edit", {"big.py": "import os\n" + code.replace("350 + 1\n", f"350 + {edit}\n")})
     assert [(each.kind, each.name) for each in staleness(repo).findings] == [(kind, "Big.step_350") for kind in kinds]
+
+
+def test_a_change_in_a_named_folder_only_touches_the_task(repo):
+    written_against(repo, {"lib/auth.py": AUTH}, "Tidy everything in lib/.")
+    commit_on(repo, "04-01", "Edit", {"lib/auth.py": AUTH + "x = 1\n"})
+    result = staleness(repo)
+    assert (result.grade, result.changed) == ("touched", ("lib/",))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_code_between_tildes_is_a_quote_whatever_the_line_ends(repo, line_end):
+    body = "In auth.py:\n~~~\nif token.age > LIMIT * 60:\n~~~\n".replace("\n", line_end)
+    written_against(repo, {"auth.py": AUTH}, body)
+    commit_on(repo, "04-01", "Fix", {"auth.py": AUTH.replace(">", ">=")})
+    assert [each.kind for each in staleness(repo).findings] == ["quote_gone"]

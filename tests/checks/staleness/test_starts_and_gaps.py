@@ -94,3 +94,9 @@ def test_a_child_process_does_the_work_of_a_background_check(repo, monkeypatch):
     assert check_in_background(code, snapshot, tasks, stopped) == {}
     assert facts(check_in_background(code, snapshot, tasks)["1"]) == GONE
     assert list(cached_staleness(code, snapshot, tasks)) == ["1"]
+
+
+def test_a_task_has_seen_the_commits_of_the_minute_in_which_it_was_created(repo):
+    repo.commit("Add", CODE)
+    repo.run("create", "--name", "fresh", "--desc", "Add logging to the new a.py.")
+    assert [row["grade"] for row in repo.json("triage")] == ["untouched"]
