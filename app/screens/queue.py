@@ -31,6 +31,7 @@ _OPENS = {
     QueueState.TO_REVIEW: ("review", "review"),
     QueueState.TESTING: ("review", "review"),
     QueueState.FAILED: ("review", "see its work"),
+    QueueState.BROKEN: ("triage", "triage"),
     QueueState.ASKING: ("jump", "go to agent"),
     QueueState.PLANNING: ("jump", "go to agent"),
     QueueState.WORKING: ("jump", "go to agent"),

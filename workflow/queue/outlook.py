@@ -1,6 +1,6 @@
 """Gathering the queue's facts and asking the scheduler, for the runner, `queue ls` and the board alike."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -17,6 +17,7 @@ from ...store.state.queue_entries import QueueEntries, QueueEntry
 from ...store.state.queue_ledger import Ending, Ledger, LedgerFile, QueueJob
 from ...store.state.reviews import CheckState, Reviews
 from ...store.state.runs import Phase
+from ...store.styled_text import task_names
 from ..context import Context
 from .rows import HOLDS_AN_AGENT, SETTLED, Outlook, QueueRow, QueueState
 from .schedule import Startable, schedule
@@ -44,7 +45,7 @@ def read_outlook(context: Context, snapshot: Snapshot, entries: Mapping[str, Que
     held: list[QueueRow] = []
     startable: list[Task] = []
     for id in sorted(entries.keys() - ledger.jobs.keys() - finished, key=id_order):
-        if row := _held_row(snapshot, ledger, id):
+        if row := _held_row(snapshot, ledger, entries, id):
             held.append(row)
         else:
             startable.append(snapshot.backlog.tasks[id])
@@ -91,7 +92,7 @@ def job_row(snapshot: Snapshot, job: QueueJob, *, finished: bool = False) -> Que
     return QueueRow(job.task, job.title, state, job=job)
 
 
-def _held_row(snapshot: Snapshot, ledger: Ledger, id: str) -> QueueRow | None:
+def _held_row(snapshot: Snapshot, ledger: Ledger, queued: Collection[str], id: str) -> QueueRow | None:
     """Return the row of a task that cannot start, whatever the scheduler would say."""
     backlog = snapshot.backlog
     task, lock = backlog.tasks.get(id), snapshot.locks.held.get(id)
@@ -103,8 +104,13 @@ def _held_row(snapshot: Snapshot, ledger: Ledger, id: str) -> QueueRow | None:
         return replace(row, state=QueueState.TAKEN, detail=lock.holder if lock else task.assigned_to)
     if task.status is not Status.READY:
         return replace(row, detail=f"it is {task.status}")
-    if waits := (*backlog.waits_on(task), *(child.id for child in backlog.open_children(id))):
-        return replace(row, state=QueueState.DEPENDENCY, waits_on=waits)
+    # A dependency in flight may have stopped blocking by its gates, but a new worktree would still lack its code.
+    unlanded = (other for other in task.depends if other in snapshot.in_flight and other in backlog.tasks)
+    children = (child.id for child in backlog.open_children(id))
+    if waits := tuple(dict.fromkeys((*backlog.waits_on(task), *unlanded, *children))):
+        idle = [other for other in waits if other not in queued and other not in snapshot.in_flight]
+        detail = f" (not queued: {task_names(idle)})" if idle else ""
+        return replace(row, state=QueueState.DEPENDENCY, waits_on=waits, detail=detail)
     if id in ledger.parked:
         return replace(row, state=QueueState.PARKED, detail=ledger.parked[id])
     if id in ledger.refused:

@@ -26,7 +26,7 @@ _SAYS: dict[QueueState, tuple[str, Tone]] = {
     QueueState.NO_FREE_AGENT: ("waits for a free agent", Tone.MUTED),
     QueueState.PAUSED: ("waits, since the queue is paused", Tone.MUTED),
     QueueState.COST_LIMIT: ("waits, since this run has reached its cost limit", Tone.WARN),
-    QueueState.DEPENDENCY: ("waits for {others} to land", Tone.MUTED),
+    QueueState.DEPENDENCY: ("waits for {others} to land{detail}", Tone.MUTED),
     QueueState.CLASH: ("would likely clash: {detail}", Tone.PLAIN),
     QueueState.YIELDING: ("stands back for {others}, which has waited longer and would clash", Tone.MUTED),
     QueueState.PARKED: ("parked by the resource hook: {detail}", Tone.WARN),

@@ -25,6 +25,12 @@ def test_ls_says_what_starts_next_and_why_each_other_task_waits(shop):
     assert "unblocks 1 task" in shop.cli("queue", "ls").stdout
 
 
+def test_a_dependency_that_nobody_will_start_is_pointed_out(shop):
+    shop.task(2, depends="[1]")
+    queue(shop, 2)
+    assert shop.cli_json("queue", "ls")[0]["reason"] == "waits for t1 to land (not queued: t1)"
+
+
 def test_a_likely_clash_with_work_in_flight_names_the_task_and_the_file(shop):
     for id, path in ((2, CART), (3, CART), (4, AUTH)):
         shop.task(id)
