@@ -96,7 +96,7 @@ class Tender:
             self._watch_agent(snapshot, job, run, claim, pane)
             return
         self._looked_at.pop(job.task, None)
-        approves_itself = claim.headless and pane is not None and not pane.dead
+        approves_itself = claim.headless and not claim.has_ended
         if state is QueueState.PLAN_TO_APPROVE and snapshot.profile.headless and not approves_itself:
             self._approve(job)
         elif state in (QueueState.TESTING, QueueState.LANDING):
