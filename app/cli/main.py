@@ -1,7 +1,7 @@
 """The `aitboard` program. A command's module is imported only when it is called, so that each starts quickly."""
 
 import gc
-import importlib.util
+import importlib
 import os
 import sys
 
@@ -32,11 +32,11 @@ _MODULES = {
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in _MODULES.values() for name in names if self.get_command(ctx, name)]
+        return [name for names in _MODULES.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = next((module for module, names in _MODULES.items() if cmd_name in names), None)
-        if module is None or importlib.util.find_spec(f".{module}", __package__) is None:
+        if module is None:
             return None
         return getattr(
             importlib.import_module(f".{module}", __package__), f"{cmd_name.replace('-', '_')}_command", None
