@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from ..formats.layout import is_code
 from .git import Git, literal
-from .merges import apply_changes, merge_trees, tree_of
+from .merges import apply_changes, merge_all_of, tree_of
 from .work import BRANCH_PREFIX, changed_paths, fork_point, task_of_branch
 
 _MOST_COMMITS_TRIED = 200
@@ -30,7 +30,7 @@ def holds_work(git: Git, base: str, work: str, since: str = "") -> bool:
     start = fork if since in ("", work) else since
 
     def adds_nothing(commit: str) -> bool:
-        tree, conflicts = merge_trees(git, commit, work) if start == fork else apply_changes(git, start, work, commit)
+        tree, conflicts = merge_all_of(git, commit, work) if start == fork else apply_changes(git, start, work, commit)
         return not conflicts and tree == tree_of(git, commit)
 
     paths = changed_paths(git, start, work)

@@ -16,10 +16,11 @@ from ..text import listed
 from .git import Git, GitError, literal
 from .overrides import NOBODY
 from .scratch import checked_out_with_hooks
-from .work import Workspace, checkouts
+from .work import Workspace, changed_paths, checkouts, fork_point
 from .working_tree import LeftOut, write_tree
 
 HOOK_SECONDS = 1800  # A hook may run a linter, or the tests.
+_BUILT_IN_DRIVERS = ("unspecified", "set", "unset", "text", "binary", "union")
 # A fixed time makes equal work give an equal commit. A late one keeps git's search for a fork short.
 _PRIVATE = {**NOBODY, "GIT_AUTHOR_DATE": "@4000000000 +0000", "GIT_COMMITTER_DATE": "@4000000000 +0000"}
 
@@ -93,10 +94,22 @@ def trial_merge(project: Project, one: Workspace, other: Workspace) -> Trial:
         return Trial(untried=str(error))
 
 
+def merge_all_of(git: Git, ours: str, theirs: str) -> tuple[str, list[str]]:
+    """Like `merge_trees`, but a change of `theirs` that a merge driver drops in silence counts as a conflict."""
+    tree, conflicts = merge_trees(git, ours, theirs)
+    if not git.succeeds("config", "--get-regexp", r"^merge\..*\.driver$"):
+        return tree, conflicts
+    wanted = {*changed_paths(git, fork_point(git, ours, theirs), theirs)} & {*changed_paths(git, ours, theirs)}
+    unchanged = os.fsencode("".join(f"{path}\0" for path in sorted(wanted - {*changed_paths(git, ours, tree)})))
+    fields = git.run("check-attr", "-z", "--stdin", "merge", data=unchanged).text.split("\0")
+    dropped = (path for path, driver in zip(fields[::3], fields[2::3], strict=False) if driver not in _BUILT_IN_DRIVERS)
+    return tree, list(dict.fromkeys([*conflicts, *dropped]))
+
+
 def merged_privately(git: Git, base: str, commits: Iterable[str]) -> str:
     """Return a private commit that holds the code of them all. A conflict in task data is left for a real merge."""
     for commit in commits:
-        tree, conflicts = merge_trees(git, base, commit)
+        tree, conflicts = merge_all_of(git, base, commit)
         if code := list(filter(is_code, conflicts)):
             raise MergeConflict(code)
         base = private_commit(git, tree, dict.fromkeys([base, commit]))
@@ -114,7 +127,7 @@ def joined(git: Git, forks: Sequence[str], env: Mapping[str, str] | None = None)
 def apply_changes(git: Git, since: str, work: str, onto: str) -> tuple[str, list[str]]:
     """Apply what changed from `since` to `work` onto another commit. Return the tree and its conflicts."""
     ours, theirs = (private_commit(git, f"{commit}^{{tree}}", [since]) for commit in (onto, work))
-    return merge_trees(git, ours, theirs)
+    return merge_all_of(git, ours, theirs)
 
 
 def unmerged_paths(git: Git) -> list[str]:

@@ -15,7 +15,7 @@ from ...store.vcs.git import Git
 from ...store.vcs.landing_commits import own_commits
 from ...store.vcs.merged_work import holds_work, other_branches_of, stashes_on, was_undone
 from ...store.vcs.submodules import unpushed_submodules
-from ...store.vcs.work import changed_paths, existing_commits
+from ...store.vcs.work import changed_paths, checkouts, existing_commits, task_of_branch
 from ...store.vcs.working_tree import uncommitted
 from ..agent.panes import ClaimReader, State
 from ..asking import NO, UNASKED, YES, Choice, Question, Topic
@@ -65,6 +65,8 @@ def propose_landing(snapshot: Snapshot, task: Task) -> LandingProposal:
                 f"the work of t{task.id} was merged into {base} and then reverted, so a merge would bring nothing: "
                 f"revert that revert, or run `aitboard archive {task.id}`"
             )
+    if not held and not by_request:
+        _refuse_edits_in_the_way(git, work, base)
     return LandingProposal(task, base, method, work, ref if held else "")
 
 
@@ -74,6 +76,8 @@ def _require_base(snapshot: Snapshot, work: FrozenWork, base: str, ref: str, *, 
         branch = workspace.branch
         raise Refused(f"only {git.remote()} has {branch}: run `git branch {branch} {workspace.tip[:10]}`")
     tip = git.commit_id(ref)
+    if base == workspace.branch and task_of_branch(base) is None:
+        raise Refused(f"the worktree of t{work.task} is on {base} itself: switch it to a branch of its own first")
     if not base or base == workspace.branch or tip is None:
         raise Refused(f"there is no base branch {base!r} to land on: check one out, or set base_branch in the profile")
     if not by_request:
@@ -94,6 +98,16 @@ def _require_settled(snapshot: Snapshot, work: FrozenWork) -> None:
         )
     if workspace.folder == snapshot.project.root and work.has_uncommitted:
         raise Refused(f"{workspace.branch} is in the main checkout, with uncommitted files: commit or stash them first")
+
+
+def _refuse_edits_in_the_way(git: Git, work: FrozenWork, base: str) -> None:
+    """Git would refuse these too, but only after the tests have run."""
+    folder = checkouts(git).get(base)
+    if folder and (paths := [path for path, _ in uncommitted(folder) if path in work.work.files]):
+        raise Refused(
+            f"{folder} has uncommitted edits to {listed(paths)}, which t{work.task} changes too: "
+            "commit or stash them first"
+        )
 
 
 def _refuse_work_elsewhere(git: Git, task: Task, held_by: list[str]) -> None:

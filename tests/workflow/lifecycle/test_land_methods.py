@@ -230,3 +230,21 @@ def test_with_a_sparse_checkout_the_tests_see_all_the_code_and_no_file_is_delete
         "new\n",
         False,
     )
+
+
+def test_a_change_that_a_merge_driver_would_drop_is_a_conflict(shop):
+    shop.commit("Keep ours", {".gitattributes": f"{AUTH} merge=ours\n"})
+    shop.git("config", "merge.ours.driver", "true")
+    work_on(shop)
+    shop.go_stale()
+    with unchanged(shop):
+        assert shop.cli_json("land", 1, code=1)["conflicts"] == [AUTH]
+
+
+def test_an_edit_in_the_way_is_named_before_the_tests_run(shop):
+    shop.settings(test_command="false")
+    work_on(shop)
+    shop.git("update-index", "--assume-unchanged", AUTH)
+    shop.write(AUTH, "mine\n")
+    with unchanged(shop):
+        assert f"uncommitted edits to {AUTH}" in shop.refusal("land", 1, "--trust")
