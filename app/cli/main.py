@@ -38,9 +38,7 @@ class _Commands(click.Group):
         module = next((module for module, names in _MODULES.items() if cmd_name in names), None)
         if module is None:
             return None
-        return getattr(
-            importlib.import_module(f".{module}", __package__), f"{cmd_name.replace('-', '_')}_command", None
-        )
+        return getattr(importlib.import_module(f".{module}", __package__), f"{cmd_name.replace('-', '_')}_command")
 
 
 @click.group(
