@@ -92,6 +92,7 @@ NAMES = {
     "app.cli.claims.trust_flag": "app.cli.invocation.trust_flag",
     "app.desk.Desk": "app.controller.BoardController",
     "app.keys.BROWSER": "app.keys.browser.BROWSER",
+    "checks.admission.gather.work_of": "store.task_work.work_of",
     "checks.premise.result.Kind": "checks.premise.result.EvidenceKind",
     "checks.prose.evidence.Evidence": "checks.prose.edit_signs.EditSigns",
     "checks.prose.habits.Habits": "checks.prose.co_changes.CoChanges",

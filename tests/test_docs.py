@@ -26,5 +26,7 @@ def test_every_link_leads_to_a_page_and_a_heading():
     assert links
     for page, link in links:
         name, _, anchor = link.partition("#")
-        headings = re.findall(r"^#+ (.+)", (page.parent / name).read_text("utf-8"), re.M)
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (page, link)
+        headings = re.findall(r"^#+ (.+)", (page.parent / (name or page.name)).read_text("utf-8"), re.M)
+        assert not anchor or anchor in [
+            re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+        ], (page, link)

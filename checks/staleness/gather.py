@@ -1,5 +1,6 @@
 """The staleness check is entered here. A result is kept on disk until the task, its plan or the code changes."""
 
+import time
 from collections.abc import Iterable
 from dataclasses import astuple, replace
 from typing import Any
@@ -62,7 +63,8 @@ def _keys(code: Code, snapshot: Snapshot, tasks: Iterable[Task]) -> dict[str, tu
             task.path,
             task.checksum,
             task.created_at,
-            plan.stamp if (plan := snapshot.plans.get(task.id)) else None,
+            # A plan that was written this instant has no stamp yet, and must match no earlier result.
+            (plan.stamp or time.time_ns()) if (plan := snapshot.plans.get(task.id)) else None,
             sorted(prerequisites(task, snapshot.backlog, {})),
         )
         for task in tasks
