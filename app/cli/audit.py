@@ -9,13 +9,13 @@ from ...store.styled_text import BLANK, Line, Tone, line, muted
 from ...workflow.asking import Topic
 from ...workflow.triage.audit import DEFAULT_LIMIT, Audited, accept_rewrites, audit, reject_rewrites
 from ...workflow.triage.rulings import task_list
-from .invocation import Invocation, command, flag, json_flag, pass_invocation, trust_flag
+from .invocation import Invocation, command, flag, json_flag, pass_invocation, tasks_argument, trust_flag
 from .terminal import TerminalAsker, answer_if, print_json, print_lines, say
-from .triage import opinion_json, task_ids
+from .triage import opinion_json
 
 
 @command("audit")
-@click.argument("ids", metavar="[ID]...", nargs=-1, callback=task_ids)
+@tasks_argument("ids")
 @click.option(
     "--limit", type=click.IntRange(1), metavar="N", help=f"Send at most N tasks; with no ID, {DEFAULT_LIMIT}."
 )

@@ -15,13 +15,13 @@ from ...checks.premise.result import Decision, Premise, Skip
 from ...checks.staleness.gather import check_staleness
 from ...checks.staleness.report import staleness_lines
 from ...store.errors import Refused
-from ...store.formats.ids import id_order, read_id
+from ...store.formats.ids import id_order
 from ...store.formats.task import Status
 from ...store.styled_text import BLANK, Tone, heading, line
 from ...workflow.asking import Topic
 from ...workflow.lifecycle.hazards import flight_test_lines
 from . import porcelain, shapes
-from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument, trust_flag
+from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument, tasks_argument, trust_flag
 from .terminal import TerminalAsker, answer_if, print_json, print_lines, say
 from .triage import staleness_json
 
@@ -152,18 +152,15 @@ def next_command(call: Invocation, number: int | None, count: int, as_json: bool
 
 
 @command("release-old")
-@click.argument("typed", metavar="[ID]...", nargs=-1)
+@tasks_argument("only")
 @flag("--yes", "Do not ask first.")
 @flag("--list", "Only list them.", "only_list")
 @json_flag
 @pass_invocation
-def release_old_command(call: Invocation, typed: tuple[str, ...], yes: bool, only_list: bool, as_json: bool) -> None:
+def release_old_command(call: Invocation, only: list[str], yes: bool, only_list: bool, as_json: bool) -> None:
     """Release claims that are over 14 days old, and keep their work."""
     from ...workflow.lifecycle import old_claims  # The checks never need the steps of an abort.
 
-    if wrong := [text for text in typed if read_id(text) is None]:
-        raise click.BadParameter(f"{wrong[0]!r} is not a task id: write 42, t42 or 42_3")
-    only = [id for text in typed if (id := read_id(text))]
     if only_list:
         result = old_claims.OldClaimsRelease(old_claims.old_claims(call.read(ask_origin=True), only))
     else:

@@ -132,3 +132,15 @@ def _complete_id(ctx: click.Context, parameter: click.Parameter, start: str) -> 
 def task_argument(*, required: bool = True) -> Callable[[_Function], _Function]:
     name = "ID" if required else "[ID]"
     return click.argument("task_id", metavar=name, required=required, callback=_task_id, shell_complete=_complete_id)
+
+
+def _task_ids(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (_task_id(ctx, parameter, text) for text in texts))))
+
+
+def tasks_argument(variable: str = "task_ids", *, required: bool = False) -> Callable[[_Function], _Function]:
+    """Declare an argument of several task ids, which the command gets with no `t` and no repeats."""
+    name = "ID..." if required else "[ID]..."
+    return click.argument(
+        variable, metavar=name, nargs=-1, required=required, callback=_task_ids, shell_complete=_complete_id
+    )

@@ -6,22 +6,12 @@ import time
 
 import click
 
-from ...store.formats.ids import read_id
 from ...store.text import count
 from ...workflow.queue import control, wording
 from ...workflow.queue.outlook import read_outlook
 from ...workflow.queue.rows import Outlook, QueueRow, QueueState
-from .invocation import Group, Invocation, command, flag, json_flag, pass_invocation, trust_flag
+from .invocation import Group, Invocation, command, flag, json_flag, pass_invocation, tasks_argument, trust_flag
 from .terminal import TerminalAsker, print_json, print_lines, say
-
-
-def _task_ids(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[str]:
-    if wrong := [text for text in texts if read_id(text) is None]:
-        raise click.BadParameter(f"{wrong[0]!r} is not a task id: write 42, t42 or 42_3")
-    return list(filter(None, map(read_id, texts)))
-
-
-_ids_argument = click.argument("task_ids", metavar="ID...", nargs=-1, required=True, callback=_task_ids)
 
 
 def _row_json(row: QueueRow) -> dict[str, object]:
@@ -62,7 +52,7 @@ def queue_command() -> None:
 
 
 @queue_command.command("add")
-@_ids_argument
+@tasks_argument(required=True)
 @pass_invocation
 def add_command(call: Invocation, task_ids: list[str]) -> None:
     """Queue tasks, or try failed ones again. A parent stands for its open children."""
@@ -70,7 +60,7 @@ def add_command(call: Invocation, task_ids: list[str]) -> None:
 
 
 @queue_command.command("remove")
-@_ids_argument
+@tasks_argument(required=True)
 @pass_invocation
 def remove_command(call: Invocation, task_ids: list[str]) -> None:
     """Take tasks off the queue. No agent is stopped."""

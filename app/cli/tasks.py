@@ -12,7 +12,6 @@ from ...store.errors import FormatError
 from ...store.files import decode, read_text
 from ...store.formats.backlog import Backlog, Entry, read_entry
 from ...store.formats.descriptions import DescriptionReader
-from ...store.formats.ids import read_id
 from ...store.formats.layout import DRAFTS
 from ...store.formats.task import Level, Problem, Status, Task
 from ...store.styled_text import BLANK, Line, Tone, heading, line, muted, task_names
@@ -27,7 +26,7 @@ from ...workflow.tasks.finished_search import FinishedSearch, finished_line
 from ...workflow.tasks.unarchive import live_or_finished
 from . import shapes, task_shapes
 from .backlog import undoable_if_typed, warn_of_cycles
-from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument
+from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument, tasks_argument
 from .terminal import TerminalAsker, print_json, print_lines, say
 
 _STATUS = click.Choice([status.value for status in Status], case_sensitive=False)
@@ -231,7 +230,7 @@ def create_command(call: Invocation, commit: bool, as_json: bool, **given: Any) 
 
 @command("update")
 @task_argument()
-@click.argument("more_ids", metavar="[ID]...", nargs=-1)
+@tasks_argument("more_ids")
 @click.option("--title", "--name", "-n", help="Replace the title. The file keeps its name.")
 @click.option("--status", "-s", type=_STATUS)
 @click.option("--priority", "-p", type=_LEVEL)
@@ -259,8 +258,6 @@ def update_command(
     call: Invocation, task_id: str, more_ids: Sequence[str], commit: bool, as_json: bool, **given: Any
 ) -> None:
     """Change the fields of one task or several, and no other line. If one cannot be changed, none is."""
-    if wrong := [text for text in more_ids if read_id(text) is None]:
-        raise click.BadParameter(f"{wrong[0]!r} is not a task id: write 42, t42 or 42_3", param_hint="ID")
     if more_ids and given["title"] is not None:
         raise click.UsageError("A title is given to one task at a time.")
 
@@ -289,7 +286,7 @@ def update_command(
         title=given["title"],
     )
     asker, ids = TerminalAsker(reserved=True), [task_id, *more_ids]
-    with undoable_if_typed(call.context, f"the update of {task_names([id.lstrip('tT') for id in ids])}"):
+    with undoable_if_typed(call.context, f"the update of {task_names(ids)}"):
         edited = edit_tasks(call.context, asker, ids, edit, commit=commit)
     _report(
         call,

@@ -10,17 +10,10 @@ from ...checks.staleness.gather import check_staleness
 from ...checks.staleness.opinion_report import opinion_label, opinion_lines
 from ...checks.staleness.opinions import Opinion, standing_opinions
 from ...checks.staleness.result import StaleFinding, StaleGrade, Staleness
-from ...store.formats.ids import read_id
 from ...store.snapshot import Snapshot
 from ...store.styled_text import BLANK, Line, Tone, line, muted
-from .invocation import Invocation, command, flag, json_flag, pass_invocation
+from .invocation import Invocation, command, flag, json_flag, pass_invocation, tasks_argument
 from .terminal import TerminalAsker, print_json, print_lines, say
-
-
-def task_ids(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[str]:
-    if wrong := [text for text in texts if read_id(text) is None]:
-        raise click.BadParameter(f"{wrong[0]!r} is not a task id: write 42, t42 or 42_3")
-    return list(dict.fromkeys(filter(None, map(read_id, texts))))
 
 
 def opinion_json(opinion: Opinion) -> dict[str, object]:
@@ -61,7 +54,7 @@ def _finding_json(finding: StaleFinding) -> dict[str, object]:
 
 
 @command("triage")
-@click.argument("ids", metavar="[ID]...", nargs=-1, callback=task_ids)
+@tasks_argument("ids")
 @flag("--stale", "List only the broken and the drifted tasks.")
 @flag("--keep", "These tasks are still valid: opt them in at the present commit.")
 @flag("--postpone", "Set these tasks to Postponed.")

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...store.errors import FormatError
+from ...store.formats.descriptions import authored_part
 from ...store.formats.layout import is_code
 from ...store.formats.plans import Declared, Plan
 from ...store.formats.references import read_reference
@@ -17,7 +18,6 @@ from ..prose.paths import FileIndex, NamedFile, named_files, names_paths
 from ..prose.plan import LEAST_FOR_AN_ORDER, PLANNED, read_whole_plan
 from .result import Gap, PlanWords, Source, Surface, Touch
 
-_NOT_ITS_OWN = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs)\b(?![ \t]*\w)", re.M | re.I)
 _CREATES = re.compile(r"\b(?:creat|new\b|add|writ|generat|introduc)", re.I)
 _MAX_ALTERNATIVES = 256
 _LONGEST_PATH = 1024
@@ -26,7 +26,7 @@ _MAX_STARS = 6
 
 
 def described(task: Task, description: str, index: FileIndex) -> Surface:
-    own = _NOT_ITS_OWN.split(re.sub(r"\r\n?", "\n", description), maxsplit=1)[0]
+    own = authored_part(re.sub(r"\r\n?", "\n", description))
     files = {file.path: Touch(Source.DESCRIBED, 0, 0, file.line) for file in named_files(own, index)}
     for reference in task.references:
         if reference.path and is_code(reference.path):

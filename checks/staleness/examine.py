@@ -1,12 +1,12 @@
 """Tasks are examined together, so that they share one reading of history and of the present code."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from ...store.errors import Refused, explain
 from ...store.files import read_text
 from ...store.formats import frontmatter
 from ...store.formats.backlog import archived_paths, read_entry
+from ...store.formats.descriptions import authored_part
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.vcs.git import GitError
@@ -27,7 +27,7 @@ from .starts import Start, find_starts, prerequisites
 from .timeline import Periods
 
 _BATCH = 25
-_NOT_ITS_OWN = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs)\b(?![ \t]*\w)", re.M | re.I)
+
 _NAMES_NOTHING = "it names no file, name or code that can be found in this repository"
 
 
@@ -64,7 +64,7 @@ def _read(code: Code, snapshot: Snapshot, head: str, task: Task) -> Reliance:
     whole = read_text(code.project.root / task.path)
     body = frontmatter.split(whole).body
     first_line = whole.count("\n") - body.count("\n") + 1
-    documents = [Document(task.path, without_struck_out(_NOT_ITS_OWN.split(body)[0]), first_line)]
+    documents = [Document(task.path, without_struck_out(authored_part(body)), first_line)]
     if plan := snapshot.plan(task.id):
         documents.append(Document(plan.path, without_struck_out(plan.body), plan.body_line))
     return read_reliance(Document(task.path, task.title, 0), documents, task.references, code.files_ever(head))

@@ -1,6 +1,7 @@
-"""The descriptions of the live tasks, kept in memory in the form in which they are searched."""
+"""The descriptions of tasks: the part that their author wrote, and the form in which they are searched."""
 
 import contextlib
+import re
 import threading
 from collections.abc import Mapping
 
@@ -8,6 +9,13 @@ from ..errors import FormatError
 from ..project import Project
 from ..text import fold
 from .backlog import Backlog, read_description
+
+_APPENDED = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs)\b(?![ \t]*\w)", re.M | re.I)
+
+
+def authored_part(description: str) -> str:
+    """Return `description` up to the sections in which the `ait` tools append other tasks' notes and gate results."""
+    return _APPENDED.split(description, maxsplit=1)[0]
 
 
 def searchable(text: str) -> str:
