@@ -1,7 +1,7 @@
 """A definition is a named part of a file: a function, a class, a type, a constant or a heading."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -29,19 +29,6 @@ class Definition(NamedTuple):
 
 def digest(data: bytes) -> str:
     return hashlib.blake2b(data, digest_size=8).hexdigest()
-
-
-def enclosing(definitions: Sequence[Definition], ranges: Iterable[tuple[int, int]]) -> list[Definition]:
-    """Return the innermost definitions that these ranges of lines fall in, in the order of the file."""
-    found: set[Definition] = set()
-    for first, last in ranges:
-        met = [each for each in definitions if each.first_line <= last and first <= each.last_line]
-        found.update(outer for outer in met if not any(_holds(outer, inner) for inner in met))
-    return sorted(found, key=lambda each: each.first_line)
-
-
-def _holds(outer: Definition, inner: Definition) -> bool:
-    return inner.qualified.startswith(f"{outer.qualified}.") and outer.first_line <= inner.first_line <= outer.last_line
 
 
 def removed(before: Sequence[Definition], after: Sequence[Definition]) -> list[Definition]:

@@ -1,6 +1,5 @@
 import pytest
 
-from aitboard.store.symbols.definition import enclosing
 from aitboard.store.symbols.index import parse
 
 # For each language: a file, its definitions, and the same file laid out otherwise and with comments.
@@ -126,12 +125,6 @@ def test_a_heading_spans_its_section_and_fenced_lines_are_no_headings():
         ("Top.Use", 10, 11),
         ("Next", 12, 12),
     ]
-
-
-def test_lines_fall_in_the_innermost_definition():
-    definitions = parse("a.py", SOURCES["a.py"][0].encode())
-    assert [each.qualified for each in enclosing(definitions, [(4, 4), (1, 1)])] == ["LIMIT", "Cart.total"]
-    assert [each.qualified for each in enclosing(definitions, [(2, 2)])] == ["Cart"]
 
 
 def test_broken_binary_and_unknown_files_are_no_error():
