@@ -6,6 +6,7 @@ from ...store.errors import Refused, explain
 from ...store.files import read_text
 from ...store.formats import frontmatter
 from ...store.formats.backlog import archived_paths, read_entry
+from ...store.formats.body_notes import without_notes
 from ...store.formats.descriptions import authored_part
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
@@ -62,7 +63,7 @@ def _observe(case: Case, subjects: SubjectIndex) -> None:
 
 def _read(code: Code, snapshot: Snapshot, head: str, task: Task) -> Reliance:
     whole = read_text(code.project.root / task.path)
-    body = frontmatter.split(whole).body
+    body = without_notes(frontmatter.split(whole).body)
     first_line = whole.count("\n") - body.count("\n") + 1
     documents = [Document(task.path, without_struck_out(authored_part(body)), first_line)]
     if plan := snapshot.plan(task.id):
@@ -75,6 +76,7 @@ def _cases(
 ) -> Iterator[Case]:
     project, history = code.project, code.history(head)
     words = {name for _, _, reliance in readable for name in reliance.names}
+    words.update(*(mention.owners for _, _, reliance in readable for mention in reliance.names.values()))
     words.update(*(quote_words(quote) for _, _, reliance in readable for quote in reliance.quotes))
     periods = Periods(project, history, [start for start, _, _ in readable], words)
     present, versions = PresentCode(project, head, words), Versions(project, code.symbols)

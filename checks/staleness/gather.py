@@ -16,7 +16,7 @@ from .result import FindingKind, StaleFinding, StaleGrade, Staleness, TaskLine
 from .starts import prerequisites
 
 # Raise the number whenever a rule changes, so that no result of the old rules is shown.
-_CACHE_NAME = "staleness-5"
+_CACHE_NAME = "staleness-6"
 
 
 def check_staleness(code: Code, snapshot: Snapshot, tasks: Iterable[Task]) -> dict[str, Staleness]:

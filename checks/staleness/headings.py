@@ -58,6 +58,10 @@ def _mention(case: Case, title: str) -> Mention | None:
                 case.reliance.note(found, spelling, document, match.end() - 1)
         if found:
             return found[spelling]
+    anchor = "#" + re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+    for document in (each for each in case.reliance.documents if anchor in each.prose):
+        if link := re.search(rf"\.mdx?{re.escape(anchor)}(?![\w-])", document.prose):
+            return case.reliance.note({}, title, document, link.start())
     return None
 
 

@@ -1,14 +1,14 @@
 """These rules find out what became of the functions, classes, constants and other words that a task names."""
 
 import re
-from functools import cache
 
 from ...store.symbols.definition import Definition, SymbolKind
-from ...store.symbols.grammars import MARKDOWN, defining_lines, language_of
+from ...store.symbols.grammars import defining_lines
 from ...store.symbols.words import words_in
+from .bare_words import observe_arrival, observe_word
 from .case import Case
 from .excerpts import predecessor, watched_lines
-from .present import is_prose, is_test
+from .present import is_source, is_test
 from .reading import Mention, is_distinctive
 from .result import FindingKind
 from .timeline import Trail
@@ -27,35 +27,44 @@ def place_names(case: Case) -> None:
 
 def observe_names(case: Case) -> None:
     """Look for each name's definition in the named files, then in the others, and failing that for the bare word."""
-    for name, mention in case.reliance.names.items():
-        searches = _named_homes(case, name), case.holders[name]
-        if not any(_observe_definitions(case, mention, trails) for trails in searches):
-            _observe_word(case, mention)
-
-
-@cache
-def _is_source(path: str) -> bool:
-    return language_of(path) != MARKDOWN and not is_prose(path)
+    undefined = [
+        mention
+        for name, mention in case.reliance.names.items()
+        if not any(_observe_definitions(case, mention, t) for t in (_named_homes(case, name), case.holders[name]))
+    ]
+    for mention in undefined:
+        if mention.as_code or is_distinctive(mention.text) or mention.types:
+            observe_word(case, mention)
 
 
 def _named_homes(case: Case, name: str) -> list[Trail]:
     """Return the source files that the task names and that hold or held this word."""
     holders, losses = case.present.holders(name), case.period.losses(name)
-    trails = (trail for trail, _ in case.files.values() if _is_source(trail.path))
+    trails = (trail for trail, _ in case.files.values() if is_source(trail.path))
     return [trail for trail in trails if trail.path in holders or trail.last_of(losses)]
 
 
 def _unnamed_homes(case: Case, mention: Mention) -> list[Trail]:
-    """Return the other source files that hold or held the name. A plain word could be anything there."""
+    """Return the other source files that hold or held the name. There a plain word counts only beside its owner."""
     name = mention.text
-    if not is_distinctive(name) and (case.files or not mention.as_code):
-        return []
-    holders = [path for path in case.present.holders(name) if _is_source(path) and not is_test(path)]
+    holders = [path for path in case.present.holders(name) if is_source(path) and not is_test(path)]
+    losses = [event for event in case.period.losses(name) if is_source(event.change.path)]
+    if _needs_owner(case, mention):
+        near = {path for owner in mention.owners - {""} for path in _places_of(case, owner)}
+        holders = [path for path in holders if path in near]
+        losses = [event for event in losses if event.change.path in near]
     if len(holders) > _MOST_HOMES:
         return []
-    losses = [event for event in case.period.losses(name) if _is_source(event.change.path)]
     trails = [*map(case.trail_to, holders), *map(case.period.trail_through, losses[-_MOST_HOMES:])]
     return list({t.path: t for t in trails if t.path not in case.files and not is_test(t.path)}.values())
+
+
+def _needs_owner(case: Case, mention: Mention) -> bool:
+    return not is_distinctive(mention.text) and (bool(case.files) or not mention.as_code or "" not in mention.owners)
+
+
+def _places_of(case: Case, word: str) -> list[str]:
+    return [*case.present.holders(word), *(event.change.path for event in case.period.losses(word))]
 
 
 def _defined(case: Case, blob: str, path: str, mention: Mention) -> list[Definition]:
@@ -63,6 +72,13 @@ def _defined(case: Case, blob: str, path: str, mention: Mention) -> list[Definit
     found = case.versions.named(blob, path, mention.text)
     owned = [each for each in found if _owner(each) in mention.owners - {""}]
     named = [each for each in found if _owner(each) in case.reliance.names]
+    in_named_file = path in case.files or any(trail.first_path == path for trail, _ in case.files.values())
+    if _needs_owner(case, mention) and not (in_named_file and mention.as_code):
+        # `store.Open` is the `Open` of a package or module called `store`, and `os.Open` is not.
+        in_module = not mention.owners.isdisjoint(path.rpartition(".")[0].split("/")[-2:])
+        return owned or [each for each in found if in_module and not _owner(each)]
+    if mention.types and not is_distinctive(mention.text):
+        return owned or [each for each in found if not _owner(each)]  # `Cache.Get` is not `Disk.Get`.
     return owned or named or found
 
 
@@ -102,7 +118,7 @@ def _observe_definitions(case: Case, mention: Mention, trails: list[Trail]) -> b
     case.checked.append(mention)
     old_homes = [home for home in homes if home[1]]
     if not old_homes and (homes[0][0].path in case.files or mention.to_create):
-        _observe_arrival(case, mention, homes[0][0])
+        observe_arrival(case, mention, homes[0][0])
     meanings = len({(trail.path, each.qualified) for trail, then, _ in old_homes for each in then})
     for trail, then, now in old_homes:
         case.homes.setdefault(trail.path, trail)
@@ -127,9 +143,18 @@ def _observe_edit(
         events = trail.follow((old.first_line, old.first_line)) or events
         extent = share * (_EXTENDED if _is_extended(case, trail, old, new) else 1.0)
         case.observe(FindingKind.SIGNATURE_CHANGED, mention, events, trail.path, old.qualified, extent=extent)
-    else:
+    elif not _names_a_member(case, trail, new):
         extent = share * case.versions.share_changed(trail.before, old, trail.after, new)
         case.observe(FindingKind.BODY_CHANGED, mention, events, trail.path, old.qualified, extent=extent)
+
+
+def _names_a_member(case: Case, trail: Trail, outer: Definition) -> bool:
+    """Say whether the task names a part of this class or type. It then relies on that part, and not on the others."""
+    if outer.kind not in (SymbolKind.CLASS, SymbolKind.TYPE):
+        return False
+    defined = case.versions.definitions(trail.after, trail.path)
+    members = (each for name in case.reliance.names if name != outer.name for each in defined.get(name, ()))
+    return any(_owner(each) == outer.name for each in members)
 
 
 def _is_extended(case: Case, trail: Trail, old: Definition, new: Definition) -> bool:
@@ -147,7 +172,7 @@ def _observe_departure(case: Case, mention: Mention, trail: Trail, old: Definiti
     losses = case.period.losses(name)
     events = [event for event in events if event in losses][:1] or events[-1:] or trail.events[-1:]
     gaining = {case.period.trail_through(event).path for event in case.period.gains(name)}
-    holders = [path for path in case.present.holders(name) if path in gaining and _is_source(path)]
+    holders = [path for path in case.present.holders(name) if path in gaining and is_source(path)]
     targets = (path for path in holders if case.versions.named(case.present.blobs[path], path, name))
     if target := next(targets, ""):
         # Where the task does not say which file holds the name, the name still leads to it.
@@ -169,54 +194,3 @@ def _renamed_twin(case: Case, trail: Trail, old: Definition) -> Definition | Non
     now = case.versions.definitions(trail.after, trail.path)
     new = (each for name, group in now.items() if name not in before for each in group)
     return next((each for each in new if (each.kind, each.body) == (old.kind, old.body)), None)
-
-
-def _observe_arrival(case: Case, mention: Mention, trail: Trail) -> None:
-    """Observe a name that is in this file now, unless some file held it from the start."""
-    name, gains = mention.text, case.period.gains(mention.text)
-    others = [path for path in case.present.holders(name) if not is_prose(path) or is_prose(trail.path)]
-    gaining = {event.change.path for event in gains}
-    old = is_distinctive(name) and not gaining.issuperset(others)
-    if (events := [event for event in gains if event in trail.events][:1]) and not old and not _held(case, name, trail):
-        case.observe(FindingKind.ALREADY_EXISTS, mention, events, trail.path, name)
-
-
-def _held(case: Case, word: str, trail: Trail) -> bool:
-    """Say whether this file, or one that lost the word since, held it at the start."""
-    losses = [event for event in case.period.losses(word) if not is_prose(event.change.path)][:_MOST_HOMES]
-    blobs = {trail.before, *(case.period.trail_through(event).before for event in losses if is_distinctive(word))}
-    return any(_holds(case.versions.text(blob), word) for blob in blobs)
-
-
-def _holds(text: bytes, word: str) -> bool:
-    spelt = word.encode(errors="replace")
-    return spelt in text and bool(re.search(re.escape(spelt) + rb"\b(?<!\w.{%d})" % len(spelt), text))
-
-
-def _observe_word(case: Case, mention: Mention) -> None:
-    """Search as text for a name that no parser knows as a definition: a flag, a key, or one in another language."""
-    word = mention.text
-    holders, losses = case.present.holders(word), case.period.losses(word)
-    named = [(trail, trail.last_of(losses)) for trail, _ in case.files.values()]
-    kept = [trail for trail, _ in named if trail.path in holders]
-    if not is_distinctive(word) and "-" not in word:
-        # A plain word in backticks may be English, so it counts only within the files that the task names.
-        holders, losses = [trail.path for trail in kept], [loss for _, loss in named if loss]
-    in_code = [event for event in losses if not is_prose(event.change.path)]
-    remaining = [path for path in holders if not is_prose(path)] if in_code else holders
-    if holders or losses:
-        case.checked.append(mention)
-    if losses and not remaining and not (kept and in_code and all(is_prose(t.path) for t, _ in named)):
-        last = (in_code or losses)[-1]
-        extent = 1.0 if is_distinctive(word) and in_code else 0.5
-        case.observe(FindingKind.NAME_GONE, mention, [last], last.change.old_path, word, extent=extent)
-    elif kept and is_distinctive(word):
-        _observe_arrival(case, mention, kept[0])
-    elif not kept and (
-        left := [(trail, loss) for trail, loss in named if loss and trail.after and _is_source(trail.path)]
-    ):
-        trail, loss = left[0]
-        arrivals = [event.change.path for event in case.period.gains(word) if event.step == loss.step]
-        target = next((path for path in arrivals if path in holders and not is_test(path)), "")
-        kind = FindingKind.NAME_MOVED if target else FindingKind.NAME_GONE
-        case.observe(kind, mention, [loss], trail.path, word, target, extent=0.5)

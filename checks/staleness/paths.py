@@ -97,7 +97,8 @@ def _observe_cited_lines(case: Case, trail: Trail, mention: Mention) -> None:
         lines = case.versions.text(trail.before).split(b"\n")[first - 1 : last]
         code = [text for line in lines if len(text := squeezed(line)) > 5 and not text.startswith((b"#", b"//", b"*"))]
         now = case.versions.squeezed(trail.after)
-        if lost := sum(text not in now for text in code):
+        lost = sum(text not in now for text in code)
+        if lost and not case.versions.only_reformatted(trail.before, (first, last), trail.after):
             name = f"lines {first}-{last}" if last > first else f"line {first}"
             case.observe(FindingKind.LINES_REWRITTEN, citation, events, trail.path, name, extent=lost / len(code))
 

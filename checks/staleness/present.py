@@ -9,7 +9,7 @@ from ...store.formats.layout import is_code
 from ...store.project import Project
 from ...store.state.record_cache import RecordCache
 from ...store.symbols.definition import Definition
-from ...store.symbols.grammars import defining_lines
+from ...store.symbols.grammars import MARKDOWN, defining_lines, language_of
 from ...store.symbols.index import Blob, SymbolIndex
 from ...store.symbols.words import words_in
 from ...store.vcs.git import GitError
@@ -22,12 +22,19 @@ _MOST_BYTES_KEPT = 60_000_000
 _PROSE = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc)(?:\.\w+)?$|(?:^|/)(?:README|CHANGELOG|CHANGES|NEWS)[^/]*$")
 _TEST = re.compile(r"(?i)(?:^|/)(?:tests?|__tests__|spec|fixtures?)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
 _LAYOUT = b" \t\r\n\"'`\\;,"
+_BRACKETS = b"(){}"
+_CONTEXT = 8
 
 
 @cache
 def is_prose(path: str) -> bool:
     """Say whether a file is documentation, which can speak of a name long after the code has dropped it."""
     return bool(_PROSE.search(path))
+
+
+@cache
+def is_source(path: str) -> bool:
+    return language_of(path) != MARKDOWN and not is_prose(path)
 
 
 @cache
@@ -38,6 +45,10 @@ def is_test(path: str) -> bool:
 def squeezed(code: bytes) -> bytes:
     """Return code in the form in which a quote matches it, whatever the spacing and the kind of quotation marks."""
     return code.translate(None, _LAYOUT)
+
+
+def _loose(code: bytes) -> bytes:
+    return code.translate(None, _LAYOUT + _BRACKETS).lower()
 
 
 class PresentCode:
@@ -96,6 +107,14 @@ class Versions:
         if id not in self._squeezed:
             self._squeezed[id] = squeezed(self.text(id))
         return self._squeezed[id]
+
+    def only_reformatted(self, old_id: str, lines: tuple[int, int], new_id: str) -> bool:
+        """Say whether these old lines are still there, but for the brackets and letter case that formatters change."""
+        rows = self.text(old_id).split(b"\n")
+        # Without its closing bracket a call would match a longer one, so what follows it must match too.
+        following = _loose(b"".join(rows[lines[1] : lines[1] + 20]))[:_CONTEXT]
+        wanted = _loose(b"".join(rows[lines[0] - 1 : lines[1]])) + (following or b"\0")
+        return wanted in _loose(self.text(new_id)) + b"\0"
 
     def definitions(self, id: str, path: str) -> dict[str, list[Definition]]:
         """Return what a blob defines, by name."""

@@ -4,9 +4,10 @@ import bisect
 import itertools
 import re
 
-from ...store.symbols.words import words_in
+from ...store.symbols.comments import without_comment
+from ...store.symbols.words import lines_with, words_in
 from .case import Case
-from .present import is_prose, squeezed
+from .present import is_prose, is_source, squeezed
 from .result import FindingKind
 from .timeline import FileEvent, LineRange, Trail
 
@@ -38,6 +39,8 @@ def observe_quotes(case: Case) -> None:
         trails = _trails_to_search(case, rarest)
         then = [trail for trail in trails if code in case.versions.squeezed(trail.before)]
         now = [trail for trail in trails if code in case.versions.squeezed(trail.after)]
+        now = [trail for trail in now if not _commented_out(case, trail, rarest, code)]
+        now = now or [trail for trail in then if _reformatted(case, trail, code)]
         if then or now:
             case.checked.append(mention)
         if then and now:
@@ -62,6 +65,23 @@ def _trails_to_search(case: Case, word: str) -> list[Trail]:
         return []
     found = (*map(case.trail_to, holders), *map(case.period.trail_through, losses))
     return list({trail.path: trail for trail in found if not is_prose(trail.path)}.values())
+
+
+def _commented_out(case: Case, trail: Trail, word: str, code: bytes) -> bool:
+    """Say whether the file now has the code only in comments, and did not have it so at the start."""
+
+    def only_in_comments(blob: str) -> bool:
+        lines = [line for line in lines_with(case.versions.text(blob), word) if code in squeezed(line)]
+        return bool(lines) and not any(code in squeezed(without_comment(trail.path, line)) for line in lines)
+
+    changed = trail.before != trail.after and is_source(trail.path)
+    return changed and only_in_comments(trail.after) and not only_in_comments(trail.before)
+
+
+def _reformatted(case: Case, trail: Trail, code: bytes) -> bool:
+    if code in case.versions.squeezed(trail.after):
+        return False
+    return case.versions.only_reformatted(trail.before, _lines_of(code, case.versions.text(trail.before)), trail.after)
 
 
 def _survives(case: Case, word: str, code: bytes) -> bool:

@@ -12,6 +12,7 @@ from ...store.formats.references import Reference
 from ..prose.paths import FileIndex
 from ..prose.resolve import Match, PathStatus, looks_like_file
 from ..prose.scan import scan
+from .indirect_paths import imported_files, linked_files
 from .result import TaskLine
 
 _LONGEST_LINE = 240
@@ -23,16 +24,20 @@ _BACKGROUND_HEADING = re.compile(
 _STRUCK_OUT = re.compile(r"(?<!~)~~(?!~).+?(?<!~)~~(?!~)", re.S)
 _DONE_ITEM = re.compile(r"\s*[-*] \[[xX]\]")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)((?:[^`\n]|\n(?![ \t]*\n)){1,400}?)\1(?!`)")
-# A plain word is passed over by the pattern itself, unless a backtick stands before it or a call follows.
-_MAY_BE_CODE = r"(?:(?<=`)|(?=--|[\w.:#>-]{0,200}?(?:_|[a-z][A-Z]|\(\))))"
+_INDENTED = re.compile(r"\n[ \t]*\n((?:(?: {4}|\t)[ \t]*+(?![-*+] |\d+\. )[^`\n]++(?:\n|\Z))++)")
+# A plain word is passed over by the pattern itself, unless it follows a backtick, or is called or joined to another.
+_MAY_BE_CODE = r"(?:(?<=`)|(?<=`[.#$])|(?=--|[\w.:#>-]{0,200}?(?:_|[a-z][A-Z]|\(\)|\w(?:\.|::|#)[^\W\d])))"
+_MEMBER = re.compile(r"\w+::\w|.*\b[A-Z][a-z]\w*[.#]\w|\w+\.[A-Z][a-z]")  # `a::b`, `Cart.total` or `store.Open`.
 _NAME = re.compile(
     r"(?<![\w/\\-])" + _MAY_BE_CODE + r"(?:--)?[^\W\d][\w-]*+(?:(?:\.|::|->|#)[^\W\d][\w-]*+)*+(?![/\\])"
 )
+_GO_METHOD = re.compile(r"\(\*(\w+)\)\.")  # `(*Cache).Get` is read as `Cache.Get`, at the same offset.
 _JOINT = re.compile(r"\.|::|->|#")
 _UNLIKE_PROSE = re.compile(r"[^\W_]_|_[^\W_]|[a-z][A-Z]|^--\w")
 _TASK_ID = re.compile(r"[tp]\d")
 _OTHER_TASK = re.compile(r"\bt(\d+(?:_\d+)?)")
-_FOLDER = re.compile(r"(?<![\w./@$}~*>-])(?:\./)?((?:[\w.-]++/)++)(?![\w.-]*\w)|`(?:\./)?([\w.-]++(?:/[\w-]++)++)`")
+_BARE_FOLDER = r"(?<![\w./@$}~*>-])(?:\./)?([\w.-]++(?:/[\w-]++)++)(?!/|\.\w)"
+_FOLDER = re.compile(rf"(?<![\w./@$}}~*>-])(?:\./)?((?:[\w.-]++/)++)(?![\w.-]*\w)|{_BARE_FOLDER}")
 _CITED = re.compile(r"`?(?::~?|#L|,? \(?(?:lines?|L) ?~?)(\d{1,7})(?:[-–]L?(\d{1,7}))?")
 _CREATES = re.compile(
     r"(?i)\b(?:creat(?:e|es|ing)|new|add(?:s|ing)?|introduce|implement|write|define|extract|expose|build)\b"
@@ -56,6 +61,11 @@ class Mention:
     as_code: bool = False  # It is written in backticks, or as a call.
     owners: set[str] = field(default_factory=set[str])  # `Cart`, where the name was written `Cart.total`.
     cited: dict[tuple[int, int], "Mention"] = field(default_factory=dict[tuple[int, int], "Mention"])  # By lines.
+
+    @property
+    def types(self) -> set[str]:
+        """The owners that are spelt as classes and types are."""
+        return {owner for owner in self.owners if owner[:1].isupper()}
 
     def absorb(self, other: "Mention") -> None:
         """Count in the mentions of the same thing under another spelling."""
@@ -111,7 +121,9 @@ class Document:
     def block_lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line of a code block, after its offset."""
         rows = zip(self._starts, self.lines, self._roles, strict=True)
-        return ((start, text) for start, text, role in rows if role.fenced is Fenced.INSIDE)
+        yield from ((start, text) for start, text, role in rows if role.fenced is Fenced.INSIDE)
+        for block in _INDENTED.finditer(self.prose):
+            yield from ((block.start(1) + row.start(), row[0]) for row in re.finditer(r".*\S", block[1]))
 
     def is_background(self, offset: int) -> bool:
         return self._roles[bisect.bisect_right(self._starts, offset) - 1].background
@@ -187,14 +199,24 @@ def _read_paths(reliance: Reliance, document: Document, files: FileIndex) -> Non
             continue
         whole = not match.partial or match.standing is PathStatus.NEW
         group, spelling = (reliance.paths, match.path) if whole else (reliance.tails, _typed_tail(text, match))
-        mention = reliance.note(group, spelling, document, match.start)
-        if cited := _CITED.match(text, match.end):
-            lines = int(cited[1]), max(int(cited[1]), int(cited[2] or 0))
-            known = {cited[0]: mention.cited[lines]} if lines in mention.cited else {}
-            mention.cited[lines] = reliance.note(known, cited[0], document, match.start)
+        _note_file(reliance, group, spelling, document, match.start, match.end)
+    for path, start, end in linked_files(text, files):
+        _note_file(reliance, reliance.paths, path, document, start, end)
+    for tail, start in imported_files(text, files):
+        reliance.note(reliance.tails, tail, document, start)
     for match in _FOLDER.finditer(text):
         if files.is_folder(folder := (match[1] or match[2]).rstrip("/")):
             reliance.note(reliance.folders, folder, document, match.start())
+
+
+def _note_file(
+    reliance: Reliance, group: dict[str, Mention], spelling: str, document: Document, start: int, end: int
+) -> None:
+    mention = reliance.note(group, spelling, document, start)
+    if cited := _CITED.match(document.text, end):
+        lines = int(cited[1]), max(int(cited[1]), int(cited[2] or 0))
+        known = {cited[0]: mention.cited[lines]} if lines in mention.cited else {}
+        mention.cited[lines] = reliance.note(known, cited[0], document, start)
 
 
 def _typed_tail(text: str, match: Match) -> str:
@@ -206,17 +228,20 @@ def _read_names(reliance: Reliance, document: Document, files: FileIndex) -> Non
     spans = [(span.start(2), span[2]) for span in _CODE_SPAN.finditer(document.prose)]
     for offset, code in (*spans, *document.block_lines()):
         reliance.note(reliance.quotes, " ".join(code.split()), document, offset)
-    alone = {offset for offset, code in spans if re.fullmatch(r"[\w.:#>-]+(?:\(.*\))?", code)}
-    for match in _NAME.finditer(document.text):
+    alone = {
+        offset + (code[0] in ".#$") for offset, code in spans if re.fullmatch(r"[\w.:#$>-]+(?:\(.*\)|[?!])?", code)
+    }
+    for match in _NAME.finditer(_GO_METHOD.sub(r"   \1.", document.text)):
         typed = match[0]
         as_code = match.start() in alone or document.text.startswith("()", match.end())
-        if not (as_code or is_distinctive(typed)) or _TASK_ID.match(typed):
+        member = bool(_MEMBER.match(typed))
+        if not (as_code or member or is_distinctive(typed)) or _TASK_ID.match(typed):
             continue
         parts = _JOINT.split(typed.rstrip("-"))
         if len(parts) > 1 and looks_like_file(typed.partition(":")[0], files):
             parts = typed.split("::")[1:]
         for owner, name in zip(["", *parts], parts, strict=False):
-            if len(name) > 2 and (as_code or is_distinctive(name)):
+            if len(name) > 2 and (as_code or (member and owner) or is_distinctive(name)):
                 mention = reliance.note(reliance.names, name, document, match.start())
                 mention.as_code |= as_code
                 mention.owners.add(owner)

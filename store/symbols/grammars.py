@@ -10,6 +10,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from .words import lines_with
+
 MARKDOWN = "markdown"
 
 
@@ -46,6 +48,7 @@ _JAVASCRIPT = """
 (string_fragment) @text
 (parenthesized_expression) @group
 (arrow_function parameters: (formal_parameters) @group)
+(if_statement consequence: (statement_block . (_) .) @group)
 """
 _FIELDS = """
 ({field} {name}: (_) @name value: (arrow_function body: (_) @body)) @function
@@ -60,6 +63,9 @@ _TYPESCRIPT = f"""{_JAVASCRIPT}{_FIELDS.format(field="public_field_definition", 
 (interface_body (property_signature name: (_) @name) @constant)
 (abstract_method_signature name: (_) @name) @function
 (internal_module name: (_) @name) @scope
+(interface_body "," @comment)
+(object_type "," @comment)
+(union_type . "|" @comment)
 """
 _GO = """
 (function_declaration name: (_) @name body: (_)? @body) @function
@@ -89,6 +95,9 @@ _RUST = """
 (enum_variant name: (_) @name) @constant
 (impl_item type: (_) @name) @scope
 (mod_item name: (_) @name body: (_)) @scope
+(match_arm value: (block . (_) .) @group)
+(match_arm "," @comment)
+(closure_expression body: (block . (_) .) @group)
 [(line_comment) (block_comment)] @comment
 (string_content) @text
 """
@@ -103,6 +112,7 @@ _JAVA = """
 (field_declaration declarator: (variable_declarator name: (_) @name value: (_)? @body)) @constant
 (constant_declaration declarator: (variable_declarator name: (_) @name value: (_)? @body)) @constant
 (enum_constant name: (_) @name) @constant
+(if_statement consequence: (block . (_) .) @group)
 [(line_comment) (block_comment)] @comment
 (string_fragment) @text
 """
@@ -119,6 +129,7 @@ _C = """
 (declaration declarator: (init_declarator declarator: (_) @name value: (_) @body)) @constant
 (declaration declarator: (_) @name) @constant
 (field_declaration declarator: (_) @name) @constant
+(if_statement consequence: (compound_statement . (_) .) @group)
 (comment) @comment
 (string_content) @text
 """
@@ -132,6 +143,7 @@ _SHELL = """
 (program (variable_assignment name: (variable_name) @name value: (_)? @body) @constant)
 (program (declaration_command (variable_assignment name: (variable_name) @name value: (_)? @body) @constant))
 (comment) @comment
+(function_definition ["function" "(" ")"] @comment)
 [(string_content) (raw_string)] @text
 """
 
@@ -187,9 +199,6 @@ def language_of(path: str, data: bytes = b"") -> str | None:
 def defining_lines(path: str, data: bytes, name: str) -> Iterator[bytes]:
     """Yield, without parsing, each line of this content that looks as if it could define the name."""
     spelt, grammar = name.encode(errors="replace"), GRAMMARS.get(language_of(path, data) or "")
-    end = 0
-    while (place := data.find(spelt, end)) >= 0:
-        start, end = data.rfind(b"\n", 0, place) + 1, data.find(b"\n", place) + 1 or len(data)
-        line = data[start:end]
+    for line in lines_with(data, name):
         if not (grammar and grammar.defining) or grammar.defining.search(line.replace(spelt, b"\0")):
             yield line

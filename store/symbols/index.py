@@ -13,7 +13,7 @@ from .definition import Definition, SymbolKind, removed, resigned
 from .grammars import MARKDOWN, language_of
 from .headings import parse_markdown
 
-_CACHE_NAME = "symbols-1"
+_CACHE_NAME = "symbols-2"
 _LARGEST = 2_000_000  # A larger file is generated or minified, and is treated as plain text.
 _BATCH = 200
 _KINDS = {kind.value: kind for kind in SymbolKind}

@@ -1,5 +1,7 @@
 """Any text file, in whatever language, can be searched as a set of words."""
 
+from collections.abc import Iterator
+
 _LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-" + bytes(range(128, 256))
 _SEPARATORS = bytes(byte if byte in _LETTERS else 32 for byte in range(256))
 
@@ -10,3 +12,11 @@ def words_in(data: bytes) -> set[str]:
     if b"-" in data:
         words.update(" ".join([word for word in words if "-" in word]).replace("-", " ").split())
     return words
+
+
+def lines_with(data: bytes, word: str) -> Iterator[bytes]:
+    """Yield each line that has these characters in it."""
+    spelt, end = word.encode(errors="replace"), 0
+    while (place := data.find(spelt, end)) >= 0:
+        start, end = data.rfind(b"\n", 0, place) + 1, data.find(b"\n", place) + 1 or len(data)
+        yield data[start:end]
