@@ -26,7 +26,7 @@ def files(shop):
 
 @pytest.mark.parametrize("words", [*WRITES, ("create", "--name", "big", "--desc", "x" * 20_000)], ids=lambda w: w[0])
 def test_on_a_full_disk_no_file_is_half_written_and_no_claim_is_left(shop, words):
-    shop.task(1, body="x" * 20_000)
+    shop.write("aitasks/t1_task.md", shop.read("aitasks/t1_task.md") + "x" * 20_000 + "\n")
     shop.save()
     before = files(shop)
     limit = (10_000, 10_000)
