@@ -36,6 +36,7 @@ _ID = re.compile(r"(?:([^\W\d]\w*?)[-_ ]?)?([0-9]{1,15}(?:\.[0-9]{1,15})*)")
 _PEOPLE = re.compile(r"^(?:assignee|reporter)[ \t]*:.*(?:\n[ \t]*-.*)*", re.I | re.M)
 _BARE_HANDLE = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|(?<=[\s\[,:])(@[^,\]\r\n\"\\]*)")
 _OLD_DATE = re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d)")  # Backlog.md reads this as day, month and year.
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 # An id without its prefix, case and padding: whether it is a draft's, and its numbers.
 _Key = tuple[bool, tuple[int, ...]]
@@ -49,6 +50,7 @@ class _TaskFile:
     title: str
     fields: Node
     body: str
+    has_stray_bytes: bool
 
 
 def read_backlog_md(root: Path, given: Path | None = None) -> IncomingBacklog:
@@ -96,7 +98,7 @@ def _read_file(path: Path, folder: str) -> _TaskFile:
     if (key := _key(name)) is None:
         raise FormatError("it has no task id")
     title = one_line_of(fields.get("title").value) or title_in_name.replace("-", " ") or name
-    return _TaskFile(folder, name, key, title, fields, parts.body)
+    return _TaskFile(folder, name, key, title, fields, parts.body, bool(_STRAY_BYTE.search(text)))
 
 
 def _as_reference(text: str) -> str:
@@ -159,6 +161,8 @@ class _Reader:
     def _task(self, origin: str, file: _TaskFile) -> IncomingTask:
         fields = file.fields
         description, plan = description_and_plan(file.body)
+        if file.has_stray_bytes:
+            self._gap("its file is not UTF-8; the bytes are kept, but some letters will not show", file)
         cited = [*_texts(fields.get("references")), *_texts(fields.get("modified_files"))]
         facts = {key.text: _texts(value) for key, value in fields.pairs() if key.text.lower() not in _MAPPED_KEYS}
         facts["references"] = [text for text in cited if not _as_reference(text)]

@@ -20,7 +20,7 @@ def authored_part(description: str) -> str:
 
 def searchable(text: str) -> str:
     """Return `text` in the form in which a search compares it, where case, spacing and underscores do not count."""
-    return fold(text.replace("_", " "))
+    return fold(text.replace("_", " ")).replace("i\u0307", "i")  # The capital `İ` folds to an `i` with a second dot.
 
 
 class DescriptionReader:

@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any, cast
 
 from ..clock import parse_time
 from ..errors import FormatError
-from ..fences import Fenced, FenceTracker
 from .body_notes import one_line_of
+from .github_links import read_links
 from .import_record import origin_of_issue
 from .incoming import ImportGap, IncomingBacklog, IncomingTask, nearest_priority
 from .task import Level, Status
@@ -17,8 +16,6 @@ TRACKER = "GitHub"
 FIELDS = "number,title,body,state,url,labels,assignees,author,milestone,comments,createdAt,updatedAt,closedAt"
 NEWER_FIELDS = "stateReason,issueType,parent,blockedBy"  # An older gh refuses these.
 
-_WAITS = re.compile(r"\b(?<!not )(?<!longer )(?:depends on|blocked by)[:* ]*((?:#[0-9]{1,15}\b(?:[ ,&]|and)*)+)", re.I)
-_TRACKED = re.compile(r"\s*[-*] \[[ xX]\] #([0-9]{1,15})\s*")
 _PRIORITY_LABEL = re.compile(r"(?:priority|prio)[\W_]+(\w+)|(\w+)[\W_]+priority|(p[0-4])", re.I)
 _Json = dict[str, Any]
 
@@ -44,8 +41,9 @@ def read_issues(data: bytes, name: str) -> IncomingBacklog:
             issues.setdefault(_origin(issue), issue)
     if gaps and not issues:
         raise FormatError(f"no entry has a number and a title: {remedy}", 0, name)
-    lists = ((origin, issue, _TRACKED.fullmatch(line)) for origin, issue in issues.items() for line in _prose(issue))
-    tracked_by = {_origin({"number": int(item[1])}, issue): origin for origin, issue, item in lists if item}
+    tracked_by = {
+        _linked(link, issue): origin for origin, issue in issues.items() for link in read_links(_body(issue)).tracked
+    }
     tasks = tuple(_task(issue, tracked_by.get(origin, ""), gaps) for origin, issue in issues.items())
     return IncomingBacklog(TRACKER, tasks, tuple(gaps))
 
@@ -84,9 +82,9 @@ def _body(item: _Json) -> str:
     return re.sub(r"\r\n?", "\n", _text(item.get("body")))
 
 
-def _prose(issue: _Json) -> Iterator[str]:
-    fences = FenceTracker()
-    return (line for line in _body(issue).split("\n") if fences.read(line) is Fenced.OUTSIDE)
+def _linked(link: str, issue: _Json) -> str:
+    """Return the origin of the issue that this issue's text links to."""
+    return _origin({"number": link[1:]} if link.startswith("#") else {"url": link}, issue)
 
 
 def _description(issue: _Json) -> str:
@@ -119,8 +117,8 @@ def _task(issue: _Json, tracked_by: str, gaps: list[ImportGap]) -> IncomingTask:
     kept = tuple((key, one_line_of(value)) for key, value in facts.items() if value)
     gaps += (ImportGap(f"{key} has no field here, and is kept as text in the description", name) for key, _ in kept)
     gaps += (ImportGap(f"the JSON gives no {key} for it", name) for key in ("body", "state") if key not in issue)
-    said = (int(id) for line in _prose(issue) for ids in _WAITS.findall(line) for id in re.findall(r"[0-9]+", ids))
-    blockers = [*map(_mapping, _items(issue.get("blockedBy"))), *({"number": id} for id in said)]
+    blockers = [_origin(_mapping(blocker), issue) for blocker in _items(issue.get("blockedBy"))]
+    blockers += (_linked(link, issue) for link in read_links(_body(issue)).blockers)
     parent = _mapping(issue.get("parent"))
     return IncomingTask(
         origin=_origin(issue),
@@ -132,7 +130,7 @@ def _task(issue: _Json, tracked_by: str, gaps: list[ImportGap]) -> IncomingTask:
         priority=_priority(labels),
         issue_type=_text(issue.get("issueType")),
         labels=labels,
-        depends=tuple(_origin(blocker, issue) for blocker in blockers),
+        depends=tuple(blockers),
         parent=_origin(parent, issue) if parent else tracked_by,
         address=one_line_of(_text(issue.get("url"))),
         created_at=times["createdAt"],

@@ -29,7 +29,8 @@ class Filter:
         """`descriptions` comes from a `DescriptionReader`. Without it, no description is searched."""
         self.text = text.strip()
         self._descriptions = descriptions or {}
-        found = (Term(field, value.strip('"'), bool(minus)) for minus, field, value in _TERM.findall(fold(text)))
+        typed = ((minus, field, value.strip('"')) for minus, field, value in _TERM.findall(fold(text)))
+        found = (Term(field, value if field else searchable(value), bool(minus)) for minus, field, value in typed)
         # Words come last, since they cost the most to look for.
         self._terms = sorted((term for term in found if term.text), key=lambda term: not term.field)
 
@@ -63,10 +64,9 @@ def _matches(term: Term, state: LiveState, entry: Entry, description: str) -> bo
     if isinstance(entry, Problem):
         if term.field:
             return term.field == "is" and "problem".startswith(term.text)
-        return term.text.replace("_", " ") in searchable(entry.title)
+        return term.text in searchable(entry.title)
     if not term.field:
-        word = term.text.replace("_", " ")
-        return word in description or word in searchable(
+        return term.text in description or term.text in searchable(
             " ".join((f"t{entry.id}", entry.title, *entry.labels, entry.origin))
         )
     # A start is enough, so that the board does not go empty while a term is being typed.

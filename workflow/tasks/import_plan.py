@@ -88,7 +88,9 @@ class _Linker:
         depends = tuple(
             o for o in dict.fromkeys(task.depends) if o != task.origin and (o in self.new or o in self.known)
         )
-        lost = [origin for origin in dict.fromkeys(task.depends) if origin not in depends]
+        lost = [origin for origin in dict.fromkeys(task.depends) if origin not in (*depends, task.origin)]
+        if task.origin in task.depends:
+            self.gaps.append(ImportGap("it depends on itself, and that link is left out", task.name))
         facts = [("depends on", ", ".join(lost))] if lost else []
         self.gaps.extend(
             ImportGap(f"its dependency {o} is no other imported task, and does not block", task.name) for o in lost

@@ -196,3 +196,24 @@ def test_folders_that_hold_something_else_are_named(shop):
 
 def test_a_project_with_no_such_folder_is_told_so(shop):
     assert "there is no Backlog.md folder" in shop.refusal("import", "backlog-md")
+
+
+def test_a_file_that_is_not_utf8_keeps_its_bytes_and_is_named(shop):
+    source(shop, "task-7", "Menu", "Café")
+    file = shop.root / "backlog/tasks/task-7 - Menu.md"
+    file.write_bytes(file.read_text().encode("latin-1"))
+    assert "task-7: its file is not UTF-8" in gaps(run(shop))
+    assert b"Caf\xe9" in next(shop.root.glob("aitasks/*menu.md")).read_bytes()
+
+
+def test_a_dependency_on_itself_is_left_out_and_named(shop):
+    source(shop, "task-7", "Loop", dependencies="[task-7]")
+    assert "task-7: it depends on itself" in gaps(run(shop))
+    assert by_title(shop)["Loop"]["depends"] == []
+
+
+@pytest.mark.parametrize("word", ["istanbul", "İSTANBUL"])
+def test_a_dotted_capital_is_found_by_its_small_letter(shop, word):
+    source(shop, "task-7", "İstanbul office")
+    run(shop)
+    assert list(by_title(shop, word)) == ["İstanbul office"]
