@@ -3,6 +3,7 @@
 from ..errors import FormatError
 from ..files import decode
 from . import frontmatter
+from .body_notes import BodyNote, read_notes, with_notes
 from .frontmatter import Verbatim
 from .nodes import Node, Value
 from .task import parse_task
@@ -34,12 +35,27 @@ def _merged(path: str, base: str, ours: str, theirs: str) -> str | None:
             changes[key] = _both_lists(*(frontmatter.split(text).parse().get(key) for text in (base, ours, theirs)))
         else:
             return None
-    old_body, my_body, their_body = (frontmatter.split(text).body for text in (base, ours, theirs))
-    if old_body != my_body != their_body != old_body:
+    bodies = [frontmatter.split(text).body for text in (base, ours, theirs)]
+    merged = _with_body(_head(frontmatter.edit(ours, changes)), *bodies)
+    if merged is None:
         return None
-    merged = _head(frontmatter.edit(ours, changes)) + (my_body if their_body == old_body else their_body)
     parse_task(path, merged)
     return merged
+
+
+def _with_body(head: str, base: str, ours: str, theirs: str) -> str | None:
+    """Return the task with both sides' changes to its body, in which the title is a part of its own."""
+    if (whole := _changed_side(base, ours, theirs)) is not None:
+        return head + whole
+    title = _changed_side(*(read_notes(body).get(BodyNote.TITLE, "") for body in (base, ours, theirs)))
+    rest = _changed_side(*(with_notes(head + body, {BodyNote.TITLE: ""}) for body in (base, ours, theirs)))
+    return None if title is None or rest is None else with_notes(rest, {BodyNote.TITLE: title})
+
+
+def _changed_side(base: str, ours: str, theirs: str) -> str | None:
+    if base != ours != theirs != base:
+        return None
+    return ours if theirs == base else theirs
 
 
 def _head(text: str) -> str:

@@ -69,3 +69,12 @@ def test_a_damaged_record_is_named_and_the_one_before_still_works(shop):
     edit(shop, "1", effort=Level.LOW)
     max((shop.project.state / "undo").iterdir()).write_text("{")
     assert "cannot be read" in shop.refusal("undo") and shop.cli("undo").stdout == "Undone: an edit.\n"
+
+
+def test_a_new_title_is_undone_although_the_description_has_changed_since(shop):
+    title = shop.cli_json("show", 1)["title"]
+    edit(shop, "1", title="New!")
+    shop.write(path := "aitasks/t1_task.md", shop.read(path) + "A later line.\n")
+    assert str(undo(shop)) == "Undone: an edit."
+    task = shop.cli_json("show", 1)
+    assert task["title"] == title and task["description"].endswith("A later line.")
