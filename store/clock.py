@@ -30,6 +30,16 @@ def parse_time(text: str) -> float | None:
     return seconds + float(match[7] or 0)
 
 
+def parse_time_in(text: str, zone: str) -> float | None:
+    """Read a time that was written in this zone, such as `+0300`, unless it names a zone of its own."""
+    return parse_time(text + zone) or parse_time(text)
+
+
+def zone_at(moment: float) -> str:
+    """Return the local time zone at this moment, as git writes it."""
+    return datetime.fromtimestamp(moment).astimezone().strftime("%z")
+
+
 def parse_duration(text: str) -> int:
     match = re.fullmatch(r"([0-9]{1,15})\s*([smhdw])", text.strip().lower())
     if not match:

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ...store.clock import parse_time_in, zone_at
+from ...store.files import read_text
+from ...store.formats import frontmatter
 from ...store.formats.backlog import Backlog
 from ...store.formats.ids import id_order
 from ...store.formats.references import COMMIT_ID, split_baseline
@@ -27,7 +30,7 @@ def find_starts(project: Project, history: History, versions: TaskVersions, task
     typed = {task.id: dropped[task.id].values[BASELINE] if task.id in dropped else task.baseline for task in tasks}
     baselines = {id: _baseline(project, history, text) for id, text in typed.items()}
     return {
-        task.id: _by_date(history, task, versions.of_task(task.id))
+        task.id: _by_date(project, history, task, versions.of_task(task.id))
         if baselines[task.id] is None
         else Start(baselines[task.id])
         for task in tasks
@@ -41,16 +44,25 @@ def _baseline(project: Project, history: History, text: str) -> int | None:
     return history.numbers.get(commit)
 
 
-def _by_date(history: History, task: Task, versions: list[TaskVersion]) -> Start:
-    first_seen = next((version.time for version in versions), None)
+def _written_at(project: Project, task: Task, first: TaskVersion | None) -> float | None:
+    """Return `created_at` as its author meant it. It names no time zone, but the file's first commit does."""
+    if task.created_at is None or first is None or first.zone == zone_at(first.time):
+        return task.created_at
+    fields = frontmatter.split(read_text(project.root / task.path)).parse()
+    return parse_time_in(fields.get("created_at").value, first.zone) or task.created_at
+
+
+def _by_date(project: Project, history: History, task: Task, versions: list[TaskVersion]) -> Start:
+    first = next(iter(versions), None)
+    written, first_seen = _written_at(project, task, first), first.time if first else None
     # `created_at` is cut to the minute, so the file's first commit is more exact where it falls in that minute.
-    if task.created_at is not None and not (first_seen and 0 <= first_seen - task.created_at <= _MINUTE):
-        commit = history.as_of(task.created_at + _MINUTE - 1) or 0
+    if written is not None and not (first_seen and 0 <= first_seen - written <= _MINUTE):
+        commit = history.as_of(written + _MINUTE - 1) or 0
     elif first_seen is None:
         return Start(None, "it has no created_at and git has never seen its file, so there is nothing to compare from")
     else:
         commit = next(iter(history.touching(task.path)), history.as_of(first_seen) or 0)
-    shallow = history.ids[commit] in history.cut and history.times[commit] >= (task.created_at or 0)
+    shallow = history.ids[commit] in history.cut and history.times[commit] >= (written or 0)
     return Start(commit, "this clone is shallow, and its history starts after the task was written" if shallow else "")
 
 

@@ -13,15 +13,18 @@ from ..state import cache
 from .git import Git, literal, local_timeout
 from .objects import contents
 
-_CACHE_VERSION = "task-versions-1"
-_LOG = ("log", "--topo-order", "--reverse", "-z", "--format=%x01%at %s", "--raw", "--root", "--no-renames")
-_Rows = dict[str, list[tuple[int, str, str]]]
+_CACHE_VERSION = "task-versions-2"
+_FORMAT = ("--format=%x01%ad %s", "--date=raw")
+_LOG = ("log", "--topo-order", "--reverse", "-z", *_FORMAT, "--raw", "--root", "--no-renames")
+_Row = tuple[int, str, str, str]
+_Rows = dict[str, list[_Row]]
 
 
 class TaskVersion(NamedTuple):
     time: int
     subject: str  # Of the commit that made this version.
     blob: str
+    zone: str  # The time zone of the commit's author, such as `+0300`.
 
 
 class TaskVersions:
@@ -72,15 +75,15 @@ def _current_rows(project: Project, git: Git) -> _Rows:
     return rows
 
 
-def _parse(log: bytes, folders: dict[str, str]) -> Iterator[tuple[str, tuple[int, str, str]]]:
-    fields, time, subject = iter(os.fsdecode(log).split("\0")), "0", ""
+def _parse(log: bytes, folders: dict[str, str]) -> Iterator[tuple[str, _Row]]:
+    fields, time, zone, subject = iter(os.fsdecode(log).split("\0")), "0", "", ""
     for text in fields:
         if text.startswith("\x01"):
-            time, _, subject = text[1:].partition(" ")
+            time, zone, subject = text[1:].split(" ", 2) if text[1:2] != " " else ("0", "", text[2:])
         elif text.lstrip("\n").startswith(":"):
             path, (_, mode, _, blob, _) = next(fields), text.split()
             folder = next((folder for folder in folders if path.startswith(f"{folder}/")), "")
             letter = "t" if folders.get(folder) == TASKS else "p"
             inner = path.removeprefix(f"{folder}/")
             if mode.startswith("100") and inner[0].lower() == letter and (named := id_and_name(path, letter)):
-                yield letter + named[0], (int(time), subject, blob)
+                yield letter + named[0], (int(time), subject, blob, zone)

@@ -1,4 +1,7 @@
+import json
 import threading
+
+import pytest
 
 from aitboard.checks.staleness import examine
 from aitboard.checks.staleness.background import check_in_background
@@ -100,3 +103,20 @@ def test_a_task_has_seen_the_commits_of_the_minute_in_which_it_was_created(repo)
     repo.commit("Add", CODE)
     repo.run("create", "--name", "fresh", "--desc", "Add logging to the new a.py.")
     assert [row["grade"] for row in repo.json("triage")] == ["untouched"]
+
+
+@pytest.mark.parametrize("reader", ["UTC0", "EAST-9", "WEST+8"])
+@pytest.mark.parametrize("created_at", ["2024-03-01 12:00", "2024-03-01T09:00:00Z"])
+def test_created_at_is_read_in_its_authors_time_zone(repo, monkeypatch, reader, created_at):
+    def commit_at(hour, files=None):
+        for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+            monkeypatch.setenv(name, f"2024-03-01T{hour}:00:00+0300")
+        return repo.commit("Work", files)
+
+    commit_at(10, {"keep.txt": "kept\n"})
+    seen = commit_at(11, {"lib/auth.py": "x = 1\n"})
+    commit_at(13, {"lib/auth.py": None})
+    repo.task(1, "work", "Fix lib/auth.py.", created_at=created_at)
+    commit_at(14)
+    (result,) = json.loads(repo.run("triage", "--json", env={"TZ": reader}).stdout)
+    assert (result["since"], result["grade"]) == (seen, "broken")
