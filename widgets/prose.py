@@ -22,7 +22,7 @@ def prose_lines(markdown: str) -> list[Line]:
         if place is not Fenced.OUTSIDE:
             lines.append(line((text, Tone.ACCENT if place is Fenced.INSIDE else Tone.MUTED)))
         elif title := _HEADING.match(text):
-            lines.append(line((f"{title[1]} ", Tone.MUTED), (title[2], Tone.STRONG)))
+            lines.append(line((f"{title[1]} ", Tone.MUTED), *_inline(title[2], Tone.STRONG)))
         elif item := _ITEM.match(text):
             lines.append(line((f"{item[2] or '•'} ", Tone.MUTED), *_inline(item[3]), indent=len(item[1])))
         else:
@@ -45,11 +45,11 @@ def _reflowed(markdown: str) -> list[tuple[str, Fenced]]:
     return [(" ".join(parts), place) for parts, place in paragraphs]
 
 
-def _inline(text: str) -> list[Span]:
+def _inline(text: str, tone: Tone = Tone.PLAIN) -> list[Span]:
     spans: list[Span] = []
     for number, part in enumerate(_INLINE.split(text)):
         if number % 2 == 0:
-            spans.append((part, Tone.PLAIN))
+            spans.append((part, tone))
         else:
-            spans.append((part[1:-1], Tone.ACCENT) if part[0] == "`" else (part[2:-2], Tone.STRONG))
+            spans += [(part[1:-1], Tone.ACCENT)] if part[0] == "`" else _inline(part[2:-2], Tone.STRONG)
     return spans

@@ -75,3 +75,12 @@ async def test_an_audit_is_confirmed_first_and_its_rewrite_can_be_accepted(shop,
         await board.press("1")
         await board.shows("t1 was rewritten", "1 broken")
         assert shop.read("aitasks/t1_first.md").endswith("Do c.py now.\n")
+
+
+async def test_a_postponed_task_leaves_the_boards_count_of_stale_ones(shop):
+    async with open_board(shop, (120, 40)) as board:
+        await board.shows("2 stale")
+        await board.press("T")
+        await board.shows("2 broken")
+        await board.press("p", "escape")
+        await board.shows("1 stale")

@@ -42,3 +42,8 @@ def test_a_fence_keeps_its_lines():
 def test_a_fence_inside_a_fence_keeps_its_lines():
     lines = ["````md", "```sh", "run " + "x" * 70, "run again", "```", "````"]
     assert shown("\n".join(lines)) == lines
+
+
+def test_code_is_coloured_inside_bold_words_and_headings_too():
+    assert shown("## Add `run`\n**Keep `run` short**") == ["## Add run", "Keep run short"]
+    assert all(("run", Tone.ACCENT) in each.spans for each in prose_lines("## Add `run`\n**Keep `run` short**"))

@@ -8,7 +8,7 @@ from functools import partial
 from ...checks.staleness import report
 from ...checks.staleness.background import check_in_background
 from ...checks.staleness.result import StaleGrade, Staleness
-from ...store.formats.task import Task
+from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
 from ...store.styled_text import Line, muted
 from ..context import Context
@@ -66,7 +66,8 @@ class Grading:
         for id, result in results.items():
             self._grades[id], self._bases[id] = _graded(due[id], result), _basis(snapshot, due[id])
         self._grades = {id: grade for id, grade in self._grades.items() if id in waiting}
-        broken = sum(Mark.BROKEN in grade.marks for grade in self._grades.values())
+        undecided = (grade for id, grade in self._grades.items() if waiting[id].status is not Status.POSTPONED)
+        broken = sum(Mark.BROKEN in grade.marks for grade in undecided)
         self._publish(grades=dict(self._grades), ungraded=len(waiting) - len(self._grades), broken=broken)
         return 0 if len(due) > len(results) else UNTIL_WOKEN
 
