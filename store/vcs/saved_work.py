@@ -8,23 +8,23 @@ import contextlib
 import os
 import shutil
 import time
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
 from ..formats.ids import read_id
 from ..project import Project
 from .git import Git, GitError
+from .git_folders import autostashes, tips_outside, visited_commits
 from .merges import private_commit
 from .overrides import NOBODY
-from .work import Workspace, existing_commits
+from .work import Workspace, existing_commits, own_git_folder, pushed_branch
 from .working_tree import git_folder, index_copy
 from .worktrees import CHECKOUT_SECONDS, remove_if_empty
 
 _REFS = "refs/aitboard/saved"
 _FIELDS = ("refname", "objectname", "tree", "parent", "committerdate:unix", "contents:body")
-_MOST_VISITED = 200
 
 
 class SaveReason(StrEnum):
@@ -44,6 +44,9 @@ class SavedWork:
     branch: str
     base: str
     reason: SaveReason
+    autostashes: tuple[str, ...] = ()  # The edits that an unfinished rebase or merge had put aside.
+    side_commits: tuple[str, ...] = ()  # Other lines of work that the worktree had left.
+    pushed: str = ""  # The commit that the task's branch had on the remote.
 
     @property
     def ref(self) -> str:
@@ -61,20 +64,30 @@ def saved_works(project: Project, task: str = "") -> list[SavedWork]:
             notes = {key: value for key, _, value in (text.partition(": ") for text in body.split("\n"))}
             facts = notes.get("Branch", ""), notes.get("Base", ""), SaveReason(notes.get("Reason"))
             tip = parents.partition(" ")[0]
-            found.append(SavedWork(read_id(name) or name, int(number), commit, tree, tip, float(date), *facts))
+            stashes, sides = (tuple(notes.get(key, "").split()) for key in ("Autostash", "Side"))
+            saved = SavedWork(read_id(name) or name, int(number), commit, tree, tip, float(date), *facts)
+            found.append(replace(saved, autostashes=stashes, side_commits=sides, pushed=notes.get("Pushed", "")))
     return sorted(found, key=lambda saved: (saved.saved_at, saved.number))
 
 
-def commits_left_behind(git: Git, workspace: Workspace) -> list[str]:
-    """Return the commits that this worktree was once on, and that no branch, tag or current HEAD leads to."""
-    if workspace.folder is None:
+def was_discarded(project: Project, task: str, pushed: str) -> bool:
+    """Say whether this commit of the task's branch on the remote has work that was discarded here."""
+    discarded = (saved for saved in saved_works(project, task) if saved.reason is SaveReason.DISCARDED)
+    return any(saved.pushed and project.git.is_ancestor(saved.pushed, pushed) for saved in discarded)
+
+
+def autostashes_of(workspace: Workspace) -> list[str]:
+    git_dir = own_git_folder(workspace)
+    return autostashes(git_dir) if git_dir else []
+
+
+def commits_left_behind(workspace: Workspace) -> list[str]:
+    """Return the commits that only this worktree's reflog or autostash leads to."""
+    git_dir = own_git_folder(workspace)
+    if git_dir is None:
         return []
-    visited = (
-        Git(workspace.folder).attempt("rev-list", "--walk-reflogs", f"-{_MOST_VISITED}", "HEAD", "--").text.split()
-    )
-    kept = ("--not", workspace.tip, "--branches", "--tags", "--remotes", "--")
-    loose = set(git.attempt("rev-list", *visited, *kept).text.split()) if visited else set[str]()
-    return [commit for commit in dict.fromkeys(visited) if commit in loose]
+    commits = [*visited_commits(git_dir), *autostashes(git_dir)]
+    return tips_outside(git_dir, commits, workspace.tip, "--branches", "--tags", "--remotes")
 
 
 def _staged(workspace: Workspace, tree: str) -> list[str]:
@@ -88,20 +101,33 @@ def _staged(workspace: Workspace, tree: str) -> list[str]:
     return []
 
 
-def save_work(project: Project, task: str, workspace: Workspace, tree: str, base: str, reason: SaveReason) -> SavedWork:
-    """Save `tree` with every commit that removing the workspace would lose."""
+def save_work(
+    project: Project,
+    task: str,
+    workspace: Workspace,
+    tree: str,
+    base: str,
+    reason: SaveReason,
+    sides: Sequence[str] = (),
+) -> SavedWork:
+    """Save `tree` with every commit that removing the workspace would lose. A restore names the `sides`."""
     git, earlier = project.git, saved_works(project, task)
     others = [*existing_commits(git, [workspace.left_tip] if workspace.left_tip else []), *_staged(workspace, tree)]
-    parents = dict.fromkeys([workspace.tip, *others, *commits_left_behind(git, workspace)])
+    parents = dict.fromkeys([workspace.tip, *others, *sides, *commits_left_behind(workspace)])
+    pushed = remote.tip if (remote := pushed_branch(git, task)) else ""
     # A removal that was cut short is run again, and must not hide the full copy behind one that has less.
-    last = earlier[-1] if earlier and len(parents) == 1 else None
+    last = earlier[-1] if earlier and len(parents) == 1 and earlier[-1].pushed == pushed else None
     if last and (last.tip, last.reason) == (workspace.tip, reason) and (last.tree == tree or not workspace.folder):
         return last
+    stashes = tuple(autostashes_of(workspace))
     message = f"Saved work of t{task}\n\nBranch: {workspace.branch}\nBase: {base}\nReason: {reason}\n"
+    notes = {"Autostash": " ".join(stashes), "Side": " ".join(sides), "Pushed": pushed}
+    message += "".join(f"{key}: {value}\n" for key, value in notes.items() if value)
     options = (word for parent in parents for word in ("-p", parent))
     commit = git.run("commit-tree", "--no-gpg-sign", "-m", message, *options, tree, env=NOBODY).text
     number = max((saved.number for saved in earlier), default=0) + 1
-    saved = SavedWork(task, number, commit, tree, workspace.tip, time.time(), workspace.branch, base, reason)
+    facts = workspace.branch, base, reason, stashes, tuple(sides), pushed
+    saved = SavedWork(task, number, commit, tree, workspace.tip, time.time(), *facts)
     git.run("update-ref", saved.ref, commit, "")
     return saved
 
@@ -111,11 +137,13 @@ def _shelf(project: Project, saved: SavedWork) -> Path:
     return project.common / "aitboard-saved" / f"t{saved.task}" / str(saved.number)
 
 
-def set_aside(project: Project, saved: SavedWork, folder: Path, paths: Collection[str], *, modules: bool) -> None:
+def set_aside(
+    project: Project, saved: SavedWork, workspace: Workspace, paths: Collection[str], *, modules: bool
+) -> None:
     """Move these entries out of the worktree, and with `modules` the repositories that git keeps for its submodules."""
-    shelf = _shelf(project, saved)
-    moves = [(folder / path, shelf / "files" / path) for path in sorted(paths)]
-    for source, target in [*moves, *([(git_folder(folder) / "modules", shelf / "modules")] if modules else [])]:
+    shelf, folder, git_dir = _shelf(project, saved), workspace.folder, own_git_folder(workspace)
+    moves = [(folder / path, shelf / "files" / path) for path in sorted(paths)] if folder else []
+    for source, target in [*moves, *([(git_dir / "modules", shelf / "modules")] if modules and git_dir else [])]:
         if os.path.lexists(source):
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(source, target)
@@ -150,7 +178,8 @@ def _move_back(source: Path, target: Path) -> None:
 
 
 def _is_repository(folder: Path) -> bool:
-    return (folder / ".git").exists() or (folder / "HEAD").exists()
+    """A folder with nothing but `.git` stands for one of tracked files, and its `.git` moves back by itself."""
+    return (folder / "HEAD").exists() or ((folder / ".git").exists() and os.listdir(folder) != [".git"])
 
 
 def still_set_aside(project: Project, saved: SavedWork) -> Path | None:

@@ -1,13 +1,16 @@
 """Filling the submodules of a new worktree, and keeping commits that only a worktree's submodules hold."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .git import Git, GitError, literal
+from .git_folders import attempt_in, unpushed_tips
 from .overrides import NO_HOOKS, overriding
-from .working_tree import filled_submodules
+from .working_tree import git_folder, nested_submodules
 
 _CLONE_SECONDS = 600
+_KEPT = "refs/aitboard/kept"
 
 
 def _gitlinks(folder: Path) -> dict[str, str]:
@@ -33,7 +36,8 @@ def fill_submodules(folder: Path, sources: Sequence[Path]) -> list[str]:
 
 def _fill(folder: Path, path: str, commit: str, copies: Sequence[Path]) -> None:
     copy = next((copy for copy in copies if Git(copy).commit_id(commit)), None)
-    if copy is None:
+    # Git may still keep this worktree's own repository of the submodule, with commits that the copy lacks.
+    if copy is None or (git_folder(folder) / "modules" / path / "HEAD").exists():
         Git(folder).run("submodule", "--quiet", "update", "--init", "--", literal(path), timeout=_CLONE_SECONDS)
         return
     # A local copy needs no network or password, and may have a commit that was never pushed.
@@ -46,34 +50,53 @@ def _fill(folder: Path, path: str, commit: str, copies: Sequence[Path]) -> None:
     inner.run("checkout", "--quiet", "--detach", commit, timeout=_CLONE_SECONDS, env=env)
 
 
-def _all_filled(folder: Path) -> Iterator[str]:
-    for path in filled_submodules(folder):
-        yield path
-        yield from (f"{path}/{inner}" for inner in _all_filled(folder / path))
+def _kept_under(git_dir: Path, prefix: str = "") -> Iterator[tuple[str, Path]]:
+    """Yield the repositories that git keeps for submodules, filled or not, by their names. A name is mostly a path."""
+    for name, folders, files in os.walk(git_dir / "modules"):
+        if "HEAD" in files:
+            folders.clear()
+            path = prefix + Path(name).relative_to(git_dir / "modules").as_posix()
+            yield path, Path(name)
+            yield from _kept_under(Path(name), f"{path}/")
 
 
-def _unpushed_tips(git: Git) -> list[str]:
-    """Return the commits at HEAD, the branches and the stash of a submodule that none of its remotes has."""
-    tips = git.text("rev-list", "--no-walk", "--all").split()
-    unpushed = set(git.text("rev-list", "--all", "--not", "--remotes").split())
-    return [tip for tip in tips if tip in unpushed]
+def _repositories(folder: Path) -> dict[Path, str]:
+    """Return the path of each submodule by its git folder. For a worktree that is gone, pass its own git folder."""
+    if not (folder / ".git").exists():
+        return {git_dir: path for path, git_dir in _kept_under(folder)}
+    filled = {git_folder(folder / path).resolve(): path for path in nested_submodules(folder)}
+    owners = {git_folder(folder): "", **{git_dir: f"{path}/" for git_dir, path in filled.items()}}
+    kept = {git_dir.resolve(): path for owner, prefix in owners.items() for path, git_dir in _kept_under(owner, prefix)}
+    return kept | filled
 
 
 def unpushed_submodules(folder: Path) -> list[str]:
     """Return the submodules that are on a commit which nobody else can fetch."""
-    heads = ((path, Git(folder / path)) for path in _all_filled(folder))
-    return [path for path, git in heads if git.text("rev-list", "-1", "HEAD", "--not", "--remotes")]
+    command = ("rev-list", "-1", "HEAD", "--not", "--remotes")
+    return [path for git_dir, path in _repositories(folder).items() if attempt_in(git_dir, *command).text]
+
+
+def unshared_submodules(folder: Path, root: Path) -> list[str]:
+    """Return the submodules with unpushed commits that the same submodule in `root` lacks."""
+
+    def has(path: str, commit: str) -> bool:
+        return (root / path / ".git").exists() and Git(root / path).commit_id(commit) is not None
+
+    found = _repositories(folder).items()
+    return [path for git_dir, path in found if not all(has(path, tip) for tip in unpushed_tips(git_dir))]
 
 
 def share_commits(folder: Path, root: Path) -> list[str]:
     """Copy the unpushed commits of each submodule to the same submodule in `root`. Return those that have no copy."""
     alone: list[str] = []
-    for path in _all_filled(folder):
-        if tips := _unpushed_tips(Git(folder / path)):
-            refs = (f"{tip}:refs/aitboard/kept/{tip}" for tip in tips)
+    for git_dir, path in _repositories(folder).items():
+        if tips := unpushed_tips(git_dir):
+            refs = [f"{tip}:{_KEPT}/{tip}" for tip in tips]
             fetch = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
             env = overriding("protocol.file.allow=always", "protocol.version=2")
-            there = (root / path / ".git").exists()
-            if not there or Git(root / path).attempt(*fetch, str(folder / path), *refs, env=env).code:
+            there, copy = (root / path / ".git").exists(), Git(root / path)
+            fetched = there and not copy.attempt(*fetch, str(git_dir), *refs, env=env).code
+            # A fetch from a shallow repository may pass over a ref, and still report success.
+            if not fetched or not all(copy.commit_id(f"{_KEPT}/{tip}") for tip in tips):
                 alone.append(path)
     return alone

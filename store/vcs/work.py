@@ -1,5 +1,7 @@
 """Finding each task's worktree and branch, and the paths that have changed there."""
 
+import contextlib
+import os
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -30,6 +32,7 @@ class Workspace:
     left_branch: str = ""
     left_tip: str = ""
     missing: Path | None = None  # Git expects its worktree here, and it is gone.
+    missing_git_dir: Path | None = None  # What git still keeps of that worktree: its HEAD, index and submodules.
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,14 +105,19 @@ def find_workspaces(project: Project) -> dict[str, Workspace]:
         mark, folder = marks.get(worktree.folder), worktree.folder
         owner = mark.task if mark else _task_of(folder.name) if folder.parent == project.root / WORKTREES else None
         task = owner or task_of_branch(worktree.branch)
-        if task and (worktree.present or worktree.branch):
-            workspace = replace(_in_worktree(worktree, named.get(task)), base=mark.base if mark else "")
+        if task:
+            workspace = replace(_in_worktree(project, worktree, named.get(task)), base=mark.base if mark else "")
             ranked.append((worktree.present, bool(owner), task, workspace))
     return found | {task: workspace for _, _, task, workspace in sorted(ranked, key=lambda row: row[:2])}
 
 
-def _task_branches(git: Git) -> dict[str, Workspace]:
-    patterns = (f"refs/heads/{BRANCH_PREFIX}", f"refs/remotes/*/{BRANCH_PREFIX}*")
+def pushed_branch(git: Git, task: str) -> Workspace | None:
+    """Return the task's branch on the remote, as it was last fetched."""
+    return _task_branches(git, local=False).get(task)
+
+
+def _task_branches(git: Git, *, local: bool = True) -> dict[str, Workspace]:
+    patterns = (*([f"refs/heads/{BRANCH_PREFIX}"] if local else []), f"refs/remotes/*/{BRANCH_PREFIX}*")
     listing = git.text("for-each-ref", "--sort=-refname", "--format=%(objectname) %(refname)", *patterns)
     theirs = f"refs/remotes/{git.remote()}/" if " refs/remotes/" in listing else ""
     found: dict[str, Workspace] = {}
@@ -121,18 +129,34 @@ def _task_branches(git: Git) -> dict[str, Workspace]:
     return found
 
 
-def _in_worktree(worktree: RegisteredWorktree, named: Workspace | None) -> Workspace:
+def _in_worktree(project: Project, worktree: RegisteredWorktree, named: Workspace | None) -> Workspace:
     folder = worktree.folder
     own = named if named and not named.remote else None
     branch = worktree.branch or (own.branch if own else f"{folder.parent.name}/{folder.name}")
     workspace = Workspace(branch, worktree.head, folder if worktree.present else None)
     if not worktree.present:
-        workspace = replace(workspace, missing=folder)
+        workspace = replace(workspace, missing=folder, missing_git_dir=_git_folder_left_by(project, folder))
     if own is None or own.branch == worktree.branch:
         return workspace
-    if not worktree.branch and any(git_folder(folder).glob("rebase-*")):
+    if not worktree.branch and (git_dir := own_git_folder(workspace)) and any(git_dir.glob("rebase-*")):
         return replace(workspace, tip=own.tip)  # Halfway through a rebase, HEAD has only some of the commits.
+    if not worktree.branch and not worktree.present and project.git.is_ancestor(worktree.head, own.tip):
+        return replace(workspace, tip=own.tip)  # Nobody can switch it back, and the branch has all that it had.
     return replace(workspace, left_branch=own.branch, left_tip=own.tip)
+
+
+def _git_folder_left_by(project: Project, folder: Path) -> Path | None:
+    for file in project.common.glob("worktrees/*/gitdir"):
+        with contextlib.suppress(OSError):
+            pointer = os.fsdecode(file.read_bytes()).rstrip("\n")
+            if Path(os.path.normpath(file.parent / pointer)).parent == folder:
+                return file.parent
+    return None
+
+
+def own_git_folder(workspace: Workspace) -> Path | None:
+    """Return the folder with the HEAD, index and reflog of the workspace's worktree, even if that is gone."""
+    return git_folder(workspace.folder) if workspace.folder else workspace.missing_git_dir
 
 
 def stray_worktrees(project: Project, known: Collection[str]) -> dict[str, Workspace]:

@@ -82,7 +82,9 @@ class _Inspection:
         self.env = overriding(*_SETTINGS, *(["core.fileMode=true"] if _has_file_modes(folder) else []), env=env)
         listing = self.git.run("ls-files", "-v", "--stage", "-z", env=self.env).text
         entries: list[tuple[str, str, str]] = _FLAGGED_OR_SUBMODULE.findall(f"\0{listing}")
-        self.submodules = [path for _, mode, path in entries if mode == "160000" and (folder / path / ".git").exists()]
+        links = list(dict.fromkeys(path for _, mode, path in entries if mode == "160000"))
+        self.submodules = [path for path in links if (folder / path / ".git").exists()]
+        self._unfilled = [path for path in links if path not in self.submodules and not (folder / path).is_symlink()]
         # A skipped file that is absent lies outside a sparse checkout. Nobody deleted it.
         self._skipped = [path for flag, _, path in entries if flag in "Ss" and os.path.lexists(folder / path)]
         self._assumed = [path for flag, _, path in entries if flag.islower()]
@@ -105,7 +107,10 @@ class _Inspection:
         return {row[3:]: row[1] for row in rows}
 
     def edited_submodules(self) -> list[str]:
-        return [path for path in self.submodules if uncommitted(self.git.folder / path)]
+        """Git never looks into the folder of a submodule that is not filled, so any file there is an edit."""
+        folder = self.git.folder
+        written = (path for path in self._unfilled if any(files for _, _, files in os.walk(folder / path)))
+        return [*(path for path in self.submodules if uncommitted(folder / path)), *written]
 
 
 def uncommitted(folder: Path) -> tuple[tuple[str, str], ...]:
@@ -117,7 +122,16 @@ def uncommitted(folder: Path) -> tuple[tuple[str, str], ...]:
 
 
 def filled_submodules(folder: Path) -> list[str]:
-    return _Inspection(folder).submodules if (folder / ".gitmodules").exists() else []
+    """Return the repositories that the index links to, whether or not `.gitmodules` names them."""
+    return _Inspection(folder).submodules
+
+
+def nested_submodules(folder: Path) -> list[str]:
+    """Return the filled submodules, each followed by its own."""
+    found: list[str] = []
+    for path in filled_submodules(folder):
+        found += [path, *(f"{path}/{inner}" for inner in nested_submodules(folder / path))]
+    return found
 
 
 def write_tree(folder: Path, env: Mapping[str, str] | None = None) -> tuple[str, tuple[LeftOut, ...]]:
@@ -148,7 +162,8 @@ def _why_left_out(folder: Path, path: str) -> LeftOut | None:
 
 
 def ignored_entries(folder: Path) -> list[str]:
-    """Return the ignored files of a checkout. A folder that is ignored as a whole is one entry, ending in a slash."""
+    """Return the ignored files of a checkout and its submodules. A wholly ignored folder is one, ending in a slash."""
     command = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignored=matching")
     rows = Git(folder).fields(*command, "--ignore-submodules=all")
-    return [row[3:] for row in rows if row.startswith("!!")]
+    inside = (f"{path}/{entry}" for path in filled_submodules(folder) for entry in ignored_entries(folder / path))
+    return [*(row[3:] for row in rows if row.startswith("!!")), *inside]

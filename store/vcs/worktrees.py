@@ -39,6 +39,21 @@ def add_worktree(git: Git, folder: Path, branch: str, start: str = "") -> None:
     git.run("worktree", "add", "--quiet", *force, *what, timeout=CHECKOUT_SECONDS, env=env)
 
 
+def revive_worktree(workspace: Workspace, folder: Path) -> None:
+    """Check a worktree that is gone out again. `git worktree add` would drop its HEAD, reflog and submodules."""
+    git_dir = workspace.missing_git_dir
+    if git_dir is None or (git_dir / "locked").exists():
+        raise Refused(f"{workspace.missing} is gone, and is locked: bring it back, or run `git worktree unlock` on it")
+    if folder.exists() and any(folder.iterdir()):
+        raise Refused(f"{folder} already exists, and is not a worktree of this task: move it away first")
+    folder.mkdir(parents=True, exist_ok=True)
+    # The files come first, so that a worktree is never found with all of them seemingly deleted.
+    env = overriding(NO_HOOKS, env={"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)})
+    Git(folder).run("checkout-index", "--all", "--index", timeout=CHECKOUT_SECONDS, env=env)
+    (git_dir / "gitdir").write_bytes(os.fsencode(folder / ".git") + b"\n")
+    (folder / ".git").write_bytes(b"gitdir: %s\n" % os.fsencode(git_dir))
+
+
 def run_checkout_hook(folder: Path) -> None:
     """Run the post-checkout hook as git does for a new worktree. It is left until the dependencies are there."""
     git = Git(folder)
@@ -64,8 +79,8 @@ def is_tracked(file: Path) -> bool:
 def require_removable(project: Project, workspace: Workspace) -> None:
     if workspace.folder == project.root:
         raise Refused(f"{workspace.branch} is checked out in the main checkout")
-    for each in registered_worktrees(project.git) if workspace.folder else ():
-        if each.folder == workspace.folder and each.locked:
+    for each in registered_worktrees(project.git) if workspace.folder or workspace.missing else ():
+        if each.folder in (workspace.folder, workspace.missing) and each.locked:
             raise Refused(f"{each.folder} is locked: run `git worktree unlock` on it")
         if workspace.folder in each.folder.parents and each.present:
             raise Refused(f"it holds another worktree, {each.folder}")
@@ -76,7 +91,11 @@ def remove_worktree(project: Project, workspace: Workspace) -> None:
     if workspace.folder:
         project.git.run("worktree", "remove", "--force", str(workspace.folder), timeout=CHECKOUT_SECONDS)
         remove_if_empty(workspace.folder.parent)
-    in_use = {each.branch for each in registered_worktrees(project.git) if each.present}
+    registered = registered_worktrees(project.git)
+    if any(each.folder == workspace.missing and not each.branch for each in registered):
+        # Its detached HEAD would go on counting as the task's work.
+        project.git.run("worktree", "remove", str(workspace.missing))
+    in_use = {each.branch for each in registered if each.present}
     for branch, tip in {workspace.branch: workspace.tip, workspace.left_branch: workspace.left_tip}.items():
         if task_of_branch(branch) and branch not in in_use:
             # Given the tip, git deletes the branch only if nothing was committed to it in the meantime.

@@ -11,8 +11,10 @@ from ...store.state.pull_requests import read_pull_request
 from ...store.state.runs import Run, Step
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line
 from ...store.task_work import FrozenWork, freeze_work
+from ...store.text import listed
 from ...store.vcs.saved_work import SaveReason
-from ...store.vcs.work import find_workspaces, task_of_branch
+from ...store.vcs.submodules import unshared_submodules
+from ...store.vcs.work import find_workspaces, pushed_branch, task_of_branch
 from ..advice.facts import refresh_facts
 from ..asking import NO, Asker, Choice, Question, Topic
 from ..context import Context, carrying_out
@@ -72,10 +74,15 @@ def _show_work(snapshot: Snapshot, task: str) -> _ShownWork:
         work = freeze_work(snapshot, task)
         if work is None or work.workspace.remote:
             return _ShownWork()
-        if removal.is_merged(snapshot.project, work) and not (work.left_out or worktrees.ignored_files(work.workspace)):
+        project, workspace = snapshot.project, work.workspace
+        hidden = removal.work_in_git_folder(project, work)
+        if place := workspace.folder or workspace.missing_git_dir:
+            hidden += [f"commits of the submodule {path}" for path in unshared_submodules(place, project.root)]
+        if removal.is_merged(project, work) and not (work.left_out or hidden or worktrees.ignored_files(workspace)):
             return _ShownWork()
-        title = line(f"{work.workspace.branch} holds work that is not merged:")
-        lines = (BLANK, title, *worktrees.work_lines(work.workspace, work.work))
+        title = line(f"{workspace.branch} holds work that is not merged:")
+        also = [line((f"Its worktree holds {listed(hidden)}.", Tone.WARN))] if hidden else []
+        lines = (BLANK, title, *worktrees.work_lines(workspace, work.work), *also)
         return _ShownWork(work, lines, frozen_diff(snapshot.project.git, work))
     except (Refused, OSError) as error:
         return _ShownWork(lines=(line((f"Its work cannot be read, so it is kept: {explain(error)}", Tone.WARN)),))
@@ -108,6 +115,13 @@ def _discard(snapshot: Snapshot, asker: Asker, shown: FrozenWork, aborted: Abort
         return aborted
     if not task_of_branch(workspace.branch) and snapshot.project.git.commit_id(f"refs/heads/{workspace.branch}"):
         asker.note(f"The branch {workspace.branch} stays, since aitboard did not name it.")
+    if pushed := pushed_branch(snapshot.project.git, shown.task):
+        remote = snapshot.project.git.remote()
+        asker.note(
+            f"{remote} still has {pushed.branch}. A pick in this clone starts afresh, but one in another clone carries "
+            f"on from that branch until you run `git push {remote} --delete {pushed.branch}`.",
+            Tone.WARN,
+        )
     return replace(aborted, discarded=workspace.tip, saved=saved is not None)
 
 

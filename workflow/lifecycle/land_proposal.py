@@ -7,6 +7,8 @@ from ...store.formats.layout import is_code
 from ...store.formats.profiles import LandingMethod
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
+from ...store.state.pull_requests import read_pull_request
+from ...store.state.runs import Runs
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
 from ...store.task_work import FrozenWork, freeze_work, landing_branch
 from ...store.text import count, listed
@@ -14,8 +16,12 @@ from ...store.vcs import merges
 from ...store.vcs.git import Git
 from ...store.vcs.landing_commits import own_commits
 from ...store.vcs.merged_work import holds_work, other_branches_of, stashes_on, was_undone
+from ...store.vcs.nested_repositories import changed_links, declared_submodules
+from ...store.vcs.publishing import fetch_branch
+from ...store.vcs.saved_work import was_discarded
+from ...store.vcs.side_commits import side_commits
 from ...store.vcs.submodules import unpushed_submodules
-from ...store.vcs.work import changed_paths, checkouts, existing_commits, task_of_branch
+from ...store.vcs.work import changed_paths, checkouts, existing_commits, pushed_branch, task_of_branch
 from ...store.vcs.working_tree import uncommitted
 from ..agent.panes import ClaimReader, State
 from ..asking import NO, UNASKED, YES, Choice, Question, Topic
@@ -59,12 +65,17 @@ def propose_landing(snapshot: Snapshot, task: Task) -> LandingProposal:
     held = holds_work(git, tip, work.commit, work.work.fork if by_request else "")
     if held and not work.work.files:
         _refuse_work_elsewhere(git, task, [tip, *work.bases])
+        _refuse_side_commits(snapshot, work)
         run = snapshot.runs.get(task.id)
         if run and run.start and git.commit_id(run.start) and was_undone(git, run.start, work.commit, tip):
             raise Refused(
                 f"the work of t{task.id} was merged into {base} and then reverted, so a merge would bring nothing: "
                 f"revert that revert, or run `aitboard archive {task.id}`"
             )
+    if not held:
+        _refuse_dangling_links(git, work)
+    if not held and by_request:
+        _refuse_discarded_request(snapshot, work)
     if not held and not by_request:
         _refuse_edits_in_the_way(git, work, base)
     return LandingProposal(task, base, method, work, ref if held else "")
@@ -91,6 +102,11 @@ def _require_settled(snapshot: Snapshot, work: FrozenWork) -> None:
         raise Refused(f"a {operation} is under way in {workspace.folder}: finish it first")
     if workspace.folder and (paths := merges.unmerged_paths(Git(workspace.folder))):
         raise Refused(f"{listed(paths)} in {workspace.folder} has conflicts that are not resolved: resolve them first")
+    if work.work.parted and workspace.missing:
+        raise Refused(
+            f"{workspace.missing} is gone, and was on {workspace.tip[:10]}, which lacks some commits of "
+            f"{workspace.left_branch}: merge that commit into that branch, or delete the branch"
+        )
     if work.work.parted:
         raise Refused(
             f"{workspace.folder or workspace.branch} is not on {workspace.left_branch}, and lacks some of its commits: "
@@ -103,10 +119,43 @@ def _require_settled(snapshot: Snapshot, work: FrozenWork) -> None:
 def _refuse_edits_in_the_way(git: Git, work: FrozenWork, base: str) -> None:
     """Git would refuse these too, but only after the tests have run."""
     folder = checkouts(git).get(base)
-    if folder and (paths := [path for path, _ in uncommitted(folder) if path in work.work.files]):
+    # A merge moves only the link to a submodule. It leaves the files there, whatever commit they are of.
+    links = changed_links(git, work.work.fork, work.tree)
+    edits = (path for path, how in (uncommitted(folder) if folder else ()) if path not in links or how != "unstaged")
+    if paths := [path for path in edits if path in work.work.files]:
         raise Refused(
             f"{folder} has uncommitted edits to {listed(paths)}, which t{work.task} changes too: "
             "commit or stash them first"
+        )
+
+
+def _refuse_dangling_links(git: Git, work: FrozenWork) -> None:
+    added = changed_links(git, work.work.fork, work.tree, only_new=True)
+    if added and (paths := sorted(set(added) - declared_submodules(git, work.tree))):
+        raise Refused(
+            f"t{work.task} adds {listed(paths)} as a link to another repository, with no entry in .gitmodules, so no "
+            "clone would get its files: make it a submodule, or take the link out with `git rm --cached`"
+        )
+
+
+def _refuse_side_commits(snapshot: Snapshot, work: FrozenWork) -> None:
+    if sides := side_commits(snapshot.project, work.workspace, [work.commit, *work.bases]):
+        raise Refused(
+            f"the branch of t{work.task} has no work, but its worktree made {listed([str(side) for side in sides])}: "
+            f"run `git merge {sides[0].commit[:10]}` on that branch, or run `aitboard archive {work.task}`"
+        )
+
+
+def _refuse_discarded_request(snapshot: Snapshot, work: FrozenWork) -> None:
+    project, git = snapshot.project, snapshot.project.git
+    known = None if read_pull_request(Runs(project), work.task) else pushed_branch(git, work.task)
+    if known is None or not was_discarded(project, work.task, known.tip):
+        return
+    pushed = fetch_branch(git, known.branch)
+    if pushed and was_discarded(project, work.task, pushed) and not holds_work(git, work.commit, pushed):
+        raise Refused(
+            f"{git.remote()}/{known.branch} still has work of t{work.task} that was discarded: delete it with "
+            f"`git push {git.remote()} --delete {known.branch}`, or merge it in the task's worktree"
         )
 
 
@@ -156,12 +205,17 @@ def _warnings(snapshot: Snapshot, proposal: LandingProposal, work: FrozenWork) -
         )
     if stashes := stashes_on(git, workspace.left_branch, workspace.branch):
         texts.append(f"What was stashed on its branch does not land: {listed(stashes)}.")
+    for side in side_commits(snapshot.project, workspace, [work.commit, *work.bases]):
+        texts.append(f"Its worktree made the commit {side}, which does not land.")
     moved = set(changed_paths(git, work.work.fork, work.tree))
     for path in unpushed_submodules(workspace.folder) if workspace.folder else ():
         if path in moved:
             texts.append(f"The submodule {path} is on a commit that is not pushed, so other clones cannot fetch it.")
     tip = git.commit_id(f"refs/heads/{base}")
     merging = proposal.method is not LandingMethod.PULL_REQUEST and not proposal.held_by
+    checkout = checkouts(git).get(base) if merging else None
+    for path in changed_links(git, work.work.fork, work.tree) if checkout else ():
+        texts.append(f"After the landing, run `git submodule update --init` in {checkout} to bring {path} up to date.")
     # With an output branch, the commits that the task started from may not be there yet.
     if tip and merging and (carried := own_commits(git, work.work.fork, [tip])):
         texts.append(f"It started from {count(len(carried), 'commit')} that {base} lacks, and brings that code along.")

@@ -1,5 +1,6 @@
 """Removing a task's worktree. Work that the base lacks is never removed unasked, and a copy is always saved first."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ...store.errors import Refused, explain
@@ -12,7 +13,9 @@ from ...store.vcs import saved_work, submodules, worktrees
 from ...store.vcs.borrowing import fits_within, is_reproducible
 from ...store.vcs.merged_work import holds_work
 from ...store.vcs.merges import FrozenCheckout, freeze
+from ...store.vcs.nested_repositories import declared_submodules, repositories_with_work
 from ...store.vcs.saved_work import SavedWork, SaveReason
+from ...store.vcs.side_commits import side_commits
 from ...store.vcs.work import Workspace, task_of_branch
 from ...store.vcs.working_tree import filled_submodules, uncommitted
 from ..asking import Asker
@@ -32,6 +35,9 @@ def tidy(snapshot: Snapshot, asker: Asker, task: str, *, ignored_seen: bool = Fa
             return
         if reason := _reason_to_keep(snapshot, work, landed, ignored_seen=ignored_seen):
             asker.note(reason, Tone.WARN)
+            if work.workspace.missing:  # Git prunes such a worktree by itself, with the commits of a detached HEAD.
+                base = landing_branch(snapshot, task, work.workspace)
+                saved_work.save_work(snapshot.project, task, work.workspace, work.tree, base, SaveReason.TIDIED)
         else:
             discard_work(snapshot, work, SaveReason.LANDED if landed else SaveReason.TIDIED)
     except (Refused, OSError) as error:
@@ -44,6 +50,13 @@ def is_merged(project: Project, work: FrozenWork) -> bool:
     return not work.work.parted and (is_empty(work.workspace, work.work) or any(held))
 
 
+def work_in_git_folder(project: Project, work: FrozenWork) -> list[str]:
+    """Name the work that neither the worktree's files nor any branch shows, and that would go with its git folder."""
+    found = [f"the autostash {commit[:10]}" for commit in saved_work.autostashes_of(work.workspace)]
+    sides = side_commits(project, work.workspace, [work.commit, *work.bases])
+    return [*found, *(f"the commit {side}" for side in sides if side.adrift)]
+
+
 def _reason_to_keep(snapshot: Snapshot, work: FrozenWork, landed: str, *, ignored_seen: bool) -> str:
     project, workspace = snapshot.project, work.workspace
     worktrees.require_removable(project, workspace)
@@ -53,6 +66,8 @@ def _reason_to_keep(snapshot: Snapshot, work: FrozenWork, landed: str, *, ignore
         return ""
     if work.left_out:
         return f"{workspace.folder} stays, since it holds {listed([str(each) for each in work.left_out])}."
+    if hidden := work_in_git_folder(project, work):
+        return f"{workspace.folder} stays, since it holds {listed(hidden)}."
     if not ignored_seen and (ignored := ignored_files(workspace)):
         return f"{workspace.folder} stays, since it holds ignored files: {listed(ignored)}."
     if alone := submodules.share_commits(workspace.folder, project.root):
@@ -66,7 +81,8 @@ def discard_work(snapshot: Snapshot, work: FrozenWork, reason: SaveReason) -> Sa
     frozen = FrozenCheckout(work.tree, work.commit, work.left_out)
     untouched = reason is not SaveReason.LANDED and is_empty(workspace, work.work)
     base = landing_branch(snapshot, work.task, workspace)
-    return _save_and_remove(project, work.task, workspace, frozen, base, reason, untouched=untouched)
+    sides = [side.commit for side in side_commits(project, workspace, [work.commit, *work.bases])]
+    return _save_and_remove(project, work.task, workspace, frozen, base, reason, untouched=untouched, sides=sides)
 
 
 def remove(project: Project, workspace: Workspace, *, discard: bool = False) -> None:
@@ -87,30 +103,30 @@ def _save_and_remove(
     reason: SaveReason,
     *,
     untouched: bool,
+    sides: Sequence[str] = (),
 ) -> SavedWork | None:
     worktrees.require_removable(project, workspace)
     folder, saved = workspace.folder, None
-    aside = _beyond_git(project, workspace, folder, frozen, reason) if folder else []
+    aside = _beyond_git(workspace, folder, frozen) if folder else []
+    inner = filled_submodules(folder) if folder else []
+    # A submodule moves as a whole, since git fills no folder that has files in it.
+    modules = any(Path(path).is_relative_to(each) for path in aside for each in inner)
+    modules |= bool(inner) and not declared_submodules(project.git, frozen.tree).issuperset(inner)
+    if place := folder or workspace.missing_git_dir:
+        discarded = reason is SaveReason.DISCARDED and submodules.unpushed_submodules(place)
+        modules |= bool(submodules.share_commits(place, project.root) or discarded)
     # An empty copy would hide an earlier one that matters.
-    if not untouched or aside or saved_work.commits_left_behind(project.git, workspace):
-        saved = saved_work.save_work(project, task, workspace, frozen.tree, base, reason)
-    if saved and folder and aside:
-        modules = not set(aside).isdisjoint(filled_submodules(folder))
-        saved_work.set_aside(project, saved, folder, aside, modules=modules)
+    if not untouched or aside or modules or saved_work.commits_left_behind(workspace):
+        saved = saved_work.save_work(project, task, workspace, frozen.tree, base, reason, sides)
+        saved_work.set_aside(project, saved, workspace, {*aside, *(inner if modules else ())}, modules=modules)
     worktrees.remove_worktree(project, workspace)
     return saved
 
 
-def _beyond_git(
-    project: Project, workspace: Workspace, folder: Path, frozen: FrozenCheckout, reason: SaveReason
-) -> list[str]:
+def _beyond_git(workspace: Workspace, folder: Path, frozen: FrozenCheckout) -> list[str]:
     """Return the entries of the worktree that a commit does not save, and that no command can make again."""
-    paths = [each.path.rstrip("/") for each in frozen.left_out]
+    paths = [*(each.path.rstrip("/") for each in frozen.left_out), *repositories_with_work(folder)]
     for entry in (folder / path for path in ignored_files(workspace)):
         if not is_reproducible(entry) and ((entry / ".git").exists() or fits_within(entry, _MOST_IGNORED_KEPT)):
             paths.append(entry.relative_to(folder).as_posix())
-    inner = filled_submodules(folder)
-    discarded = reason is SaveReason.DISCARDED and submodules.unpushed_submodules(folder)
-    if submodules.share_commits(folder, project.root) or discarded or not set(paths).isdisjoint(inner):
-        paths += inner
-    return sorted(set(paths))
+    return paths

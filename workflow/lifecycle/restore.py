@@ -47,6 +47,12 @@ def restore(context: Context, asker: Asker, task_id: str, *, number: int | None 
         set_up_once(context, asker, snapshot, folder, WorktreeMark(task_id, saved.base))
     if shelf := saved_work.still_set_aside(context.project, saved):
         asker.note(f"Some saved files would have replaced others, so they stay in {shelf}.", Tone.WARN)
+    for commit in saved.autostashes:
+        advice = f"`git stash apply {commit[:10]}` in the worktree brings them back"
+        asker.note(f"An unfinished rebase or merge had put some edits aside: {advice}.", Tone.WARN)
+    for commit in saved.side_commits:
+        advice = f"`git merge {commit[:10]}` in the worktree brings them in"
+        asker.note(f"Some commits had been made off the task's branch: {advice}.", Tone.WARN)
     pickable = task_id in snapshot.backlog.tasks and task_id not in snapshot.in_flight
     return Restored(task_id, folder, saved.number, pickable)
 

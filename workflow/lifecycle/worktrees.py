@@ -15,6 +15,8 @@ from ...store.text import listed
 from ...store.vcs import worktrees
 from ...store.vcs.borrowing import is_cache, is_reproducible, last_change
 from ...store.vcs.git import Git
+from ...store.vcs.nested_repositories import repositories_with_work
+from ...store.vcs.saved_work import was_discarded
 from ...store.vcs.work import BRANCH_PREFIX, Work, Workspace, find_workspaces, task_of_branch, workspace_name
 from ...store.vcs.working_tree import ignored_entries
 from ...store.vcs.worktree_marks import WorktreeMark, read_mark, write_mark
@@ -45,6 +47,8 @@ def working_folder(snapshot: Snapshot, task: Task) -> Path:
         return workspace.folder
     if not snapshot.profile.create_worktree:
         return snapshot.project.root
+    if workspace and workspace.remote and was_discarded(snapshot.project, task.id, workspace.tip):
+        workspace = None
     branch = workspace.branch if workspace else branch_for(task)
     name = branch.removeprefix(BRANCH_PREFIX) if task_of_branch(branch) else workspace_name(task)
     start = (workspace.tip if workspace.remote else "") if workspace else start_point(snapshot)
@@ -54,7 +58,11 @@ def working_folder(snapshot: Snapshot, task: Task) -> Path:
 def make_worktree(snapshot: Snapshot, mark: WorktreeMark, name: str, branch: str, start: str) -> Path:
     """Check `branch` out in a new worktree, and mark that as its task's. With `start`, the branch is new."""
     folder = worktrees.worktree_path(snapshot.project, snapshot.settings.worktree_dir, name)
-    worktrees.add_worktree(snapshot.project.git, folder, branch, start)
+    earlier = find_workspaces(snapshot.project).get(mark.task)
+    if earlier and earlier.missing_git_dir and earlier.branch == branch:
+        worktrees.revive_worktree(earlier, folder)
+    else:
+        worktrees.add_worktree(snapshot.project.git, folder, branch, start)
     write_mark(folder, mark)
     return folder
 
@@ -100,7 +108,10 @@ def is_empty(workspace: Workspace, work: Work) -> bool:
 
 
 def ignored_files(workspace: Workspace) -> list[str]:
-    """Return the worktree's ignored entries, less caches and what its set-up made that is still unchanged."""
+    """Return the worktree's ignored entries, less caches and what its set-up made that is still unchanged.
+
+    A repository with work of its own counts even among those.
+    """
     folder = workspace.folder
     if folder is None:
         return []
@@ -110,7 +121,12 @@ def ignored_files(workspace: Workspace) -> list[str]:
         entry, moment = folder / path, provided.get(path)
         return moment is not None and (is_reproducible(entry) or last_change(entry) == moment)
 
-    return [path for path in ignored_entries(folder) if not is_cache(path) and not as_provided(path)]
+    entries = ignored_entries(folder)
+    own = [path for path in entries if not is_cache(path) and not as_provided(path)]
+    inside = (f"{path}/" for path in repositories_with_work(folder))
+    folders = tuple(path for path in entries if path.endswith("/"))
+    unseen = [path for path in inside if path.endswith("/.git/") or path.startswith(folders)]
+    return list(dict.fromkeys([*own, *unseen]))
 
 
 def work_lines(workspace: Workspace, work: Work) -> list[Line]:
