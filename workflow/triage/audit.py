@@ -15,7 +15,6 @@ from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.styled_text import line
 from ...store.text import count
-from ...store.vcs.drift import drift_since
 from ..agent.choosing import Agent
 from ..agent.headless import run_read_only
 from ..agent.launch import ready_agent
@@ -24,6 +23,7 @@ from ..asking import NO, YES, Asker, Choice, Question, Topic
 from ..context import Context
 from ..tasks.conclude import record
 from ..tasks.undo import undoable
+from .audit_evidence import from_the_top, watched_files
 from .audit_text import audit_prompt, read_answer
 from .rulings import Ruling, Triaged, awaits_triage, free_tasks, opted_in, task_list
 
@@ -74,23 +74,17 @@ def _audit_one(context: Context, asker: Asker, snapshot: Snapshot, agent: Agent,
     try:
         description, plan = read_description(context.project, task), snapshot.plans.get(task.id)
         prompt = audit_prompt(task, description, result, plan and plan.path)
+        head = context.reader.read().head
         reply = run_read_only(context.project, agent, prompt, context.project.root)
         outcome = replace(outcome, usage=reply.usage)
         opinion = read_answer(task.id, agent.name, reply.text)
+        opinion = replace(opinion, files=tuple(from_the_top(context.project, path) for path in opinion.files))
         outcome = replace(outcome, opinion=opinion)
-        _store(context, asker, replace(opinion, files=(*opinion.files, *result.files)), task, description)
+        files = watched_files(context, head, opinion.files, result.files, description)
+        record(context, asker, as_conclusion(replace(opinion, files=files), task, description))
     except (Refused, OSError) as error:
         return replace(outcome, problem=explain(error))
     return outcome
-
-
-def _store(context: Context, asker: Asker, opinion: Opinion, task: Task, description: str) -> None:
-    """Record the opinion with those of its files that a conclusion may cite: the committed and unedited ones."""
-    head = context.reader.read().head
-    present = [path for path in dict.fromkeys(opinion.files) if path in context.code.files(head).files]
-    drift = drift_since(context.project, head or "", present)
-    files = tuple(path for path in present if path not in (*drift.changed, *drift.unreadable))
-    record(context, asker, as_conclusion(replace(opinion, files=files), task, description))
 
 
 def accept_rewrites(context: Context, asker: Asker, ids: Sequence[str]) -> Triaged:
@@ -108,7 +102,7 @@ def reject_rewrites(context: Context, asker: Asker, ids: Sequence[str]) -> Triag
     """Drop each proposed rewrite. The verdict still stands, so the task is not sent again."""
     for task, _, opinion in _proposals(context, ids):
         description = read_description(context.project, task)
-        _store(context, asker, replace(opinion, rewrite="", rejected=True), task, description)
+        record(context, asker, as_conclusion(replace(opinion, rewrite="", rejected=True), task, description))
     return Triaged(Ruling.NOT_REWRITTEN, tuple(ids))
 
 

@@ -7,7 +7,6 @@ from ...checks.staleness.opinions import AuditVerdict, Opinion
 from ...checks.staleness.report import brief_lines
 from ...checks.staleness.result import Staleness
 from ...store.errors import Refused
-from ...store.formats.references import read_reference
 from ...store.formats.task import Task
 from ...store.text import visible_lines
 
@@ -44,7 +43,10 @@ def audit_prompt(task: Task, description: str, result: Staleness, plan: str | No
 
 
 def read_answer(task: str, agent: str, text: str) -> Opinion:
-    """Return the opinion in the last JSON object with a verdict. Raise `Refused` if there is no sound one."""
+    """Return the opinion in the last JSON object with a verdict. Raise `Refused` if there is no sound one.
+
+    Its files are spelled as the agent cited them.
+    """
     answer = next((each for each in reversed(_objects(text)) if "verdict" in each), None)
     if answer is None:
         raise Refused(f"the answer holds no JSON object with a verdict, and ends: {text.strip()[-200:]!r}")
@@ -55,7 +57,7 @@ def read_answer(task: str, agent: str, text: str) -> Opinion:
         raise Refused('the answer must give "why" as text, and "rewrite" as text or null')
     evidence = _evidence(answer.get("evidence") or [])
     bullets = "\n".join(f"- `{path}`: {shows}".removesuffix(": ") for path, shows in evidence)
-    files = tuple(filter(None, (read_reference(path).path for path, _ in evidence)))
+    files = tuple(path for path, _ in evidence)
     reasons = f"{' '.join(why.split())}\n\n{bullets}".strip()
     return Opinion(task, AuditVerdict(verdict), reasons, files, rewrite.strip(), agent)
 

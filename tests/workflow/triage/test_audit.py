@@ -47,6 +47,56 @@ def test_an_opinion_is_reused_until_a_cited_file_or_the_task_changes(shop):
     assert (shop.json("audit", 1)[0]["reused"], shop.runs()) == (False, 3)
 
 
+def cite(shop, path):
+    shop.answer.write_text(json.dumps(ANSWER | {"evidence": [{"path": path}]}))
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["{root}/lib/d.py", "{root}/lib/d.py:1-2", "{link}/lib/d.py", "file://{root}/lib/d.py#L1", "d.py:1:4", "lib/"],
+)
+def test_a_file_is_watched_however_the_agent_spells_it(shop, tmp_path, path):
+    shop.commit("Add", {"lib/d.py": "w = 1\n"})
+    (tmp_path / "link").symlink_to(shop.root)
+    cite(shop, path.format(root=shop.root, link=tmp_path / "link"))
+    shop.run("audit", 1)
+    assert shop.json("triage", 1)[0]["opinion"]["files"] == ["lib/d.py"]
+    shop.commit("Edit", {"lib/d.py": "w = 2\n"})
+    assert shop.json("triage", 1)[0]["opinion"] is None
+
+
+@pytest.mark.parametrize(
+    ("task", "path", "written", "problem"),
+    [
+        (1, "b.py", "b.py", "b.py, which has uncommitted or newer changes"),
+        (1, "new.py", "new.py", "new.py, which has uncommitted or newer changes"),
+        (1, "a.py", "a.py", "a.py, which has uncommitted or newer changes"),
+        (2, "b.py", "c.py", "c.py, which has uncommitted or newer changes"),
+        (1, "../other/b.py", "", "../other/b.py, which is not a file of this repository"),
+        (1, "never.py", "", "never.py, which is not a file of this repository"),
+    ],
+)
+def test_a_verdict_whose_evidence_cannot_be_watched_is_shown_but_not_stored(shop, task, path, written, problem):
+    cite(shop, path)
+    if written:
+        shop.write(written, "changed = True\n")
+    (row,) = shop.json("audit", task, code=1)
+    assert (row["verdict"], row["problem"]) == ("shifted", f"it rests on {problem}")
+    assert not (shop.root / "aitasks/conclusions").exists()
+
+
+def test_a_verdict_is_not_stored_if_its_evidence_changed_while_the_agent_read_it(shop, monkeypatch):
+    monkeypatch.setenv("AITBOARD_AGENT", f"sh -c 'echo 2 > b.py; git commit -qm Edit b.py; cat {shop.answer}'")
+    assert "b.py, which has uncommitted or newer changes" in shop.json("audit", 1, code=1)[0]["problem"]
+
+
+@pytest.mark.parametrize("path", ["a.py", "{root}/aitasks/t1_work.md"])
+def test_a_verdict_may_cite_a_deleted_file_or_the_task_itself(shop, path):
+    cite(shop, path.format(root=shop.root))
+    shop.run("audit", 1)
+    assert shop.json("audit", 1)[0]["reused"] is True
+
+
 def test_an_accepted_rewrite_replaces_the_description_and_can_be_undone(shop):
     shop.run("audit", 1)
     shop.run("audit", "--accept", 1)
