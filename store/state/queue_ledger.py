@@ -43,6 +43,7 @@ class QueueJob:
 @dataclass(frozen=True, slots=True)
 class Ledger:
     runner: Process = field(default_factory=Process)  # It stays set if the runner is killed.
+    profile: str = ""  # The name of the profile that the runner works by.
     agents: int = 2
     started_at: float = 0
     paused: bool = False

@@ -12,6 +12,7 @@ from ...store.state.locks import Lock
 from ...store.state.processes import Liveness
 from ...store.state.pull_requests import read_pull_request
 from ...store.state.runs import Phase, Run, Runs
+from ..queue.runner_terms import left_to_the_queue
 from .opening import OPENING_FILE
 from .presets.interface import AgentReport, HookState, Program
 from .presets.registry import PROGRAMS
@@ -41,6 +42,7 @@ class Claim:
     headless: bool = False
     has_news: bool = False  # A message waits until the agent is at an empty prompt.
     pull_request: str = ""  # Its address.
+    left_to_queue: bool = False  # A running queue will approve its plan or land its work.
 
     @property
     def state_text(self) -> str:
@@ -48,6 +50,8 @@ class Claim:
 
     @property
     def needs_you(self) -> bool:
+        if self.left_to_queue:
+            return self.state is State.NEEDS_YOU
         return self.state in (State.NEEDS_YOU, State.CRASHED, State.FAILED) or self.phase in WAITING_PHASES
 
     @property
@@ -56,7 +60,7 @@ class Claim:
 
     @property
     def waiting(self) -> bool:
-        return self.needs_you or self.state in (State.IDLE, State.EXITED)
+        return self.needs_you or (self.state in (State.IDLE, State.EXITED) and not self.left_to_queue)
 
 
 def find_panes(snapshot: Snapshot) -> dict[str, Pane]:
@@ -124,9 +128,10 @@ class ClaimReader:
 
     def read(self, snapshot: Snapshot) -> list[Claim]:
         self.panes = find_panes(snapshot)
-        return [self._claim(snapshot, task) for task in snapshot.in_flight]
+        automatic = left_to_the_queue(snapshot)
+        return [self._claim(snapshot, task, left_to_queue=task in automatic) for task in snapshot.in_flight]
 
-    def _claim(self, snapshot: Snapshot, id: str) -> Claim:
+    def _claim(self, snapshot: Snapshot, id: str, *, left_to_queue: bool) -> Claim:
         task, lock, pane = snapshot.backlog.tasks.get(id), snapshot.locks.held.get(id), self.panes.get(id)
         run = snapshot.runs.get(id) if lock is None or lock.here else None
         folder = Runs(snapshot.project).agent_folder(id)
@@ -137,7 +142,7 @@ class ClaimReader:
             state = State.FAILED if state is State.EXITED and seen.state is HookState.FAILED else state
         else:
             state = State.WORKING if headless else self._live_state(id, pane, folder, seen)
-            state = State.NEEDS_YOU if phase in WAITING_PHASES and not headless else state
+            state = State.NEEDS_YOU if phase in WAITING_PHASES and not (headless or left_to_queue) else state
         request = read_pull_request(Runs(snapshot.project), id) if phase == Phase.IN_REVIEW else None
         return Claim(
             task=id,
@@ -155,6 +160,7 @@ class ClaimReader:
             headless=headless,
             has_news=run is not None and run.undelivered,
             pull_request=request.address if request else "",
+            left_to_queue=left_to_queue,
         )
 
     def _live_state(self, task: str, pane: Pane, folder: Path, seen: AgentReport) -> State:

@@ -18,7 +18,8 @@ from ..asking import Asker
 from ..background import start_detached
 from ..context import Context
 from ..project.commands import require_consent
-from .outlook import queue_entries
+from .outlook import job_row, queue_entries
+from .rows import QueueState
 
 _START_SECONDS = 30
 
@@ -45,7 +46,7 @@ def add_to_queue(context: Context, task_ids: Sequence[str]) -> Queued:
     backlog, ledger, entries = snapshot.backlog, ledger_file.read(), queue_entries(context)
     named = [backlog.require(id) for id in task_ids]
     tasks = {each.id: each for task in named for each in backlog.open_children(task.id) or [task]}
-    failed = {id for id, job in ledger.jobs.items() if job.ending is Ending.FAILED}
+    failed = {id for id, job in ledger.jobs.items() if job_row(snapshot, job).state is QueueState.FAILED}
     already = {*entries.read(), *(id for id, job in ledger.jobs.items() if not job.ending)} - failed
     for task in named:
         if task.id in tasks and task.id not in already:

@@ -9,18 +9,22 @@ from ...checks.admission.report import clash_text
 from ...checks.staleness.background import check_in_background
 from ...checks.staleness.report import headline
 from ...checks.staleness.result import StaleGrade
-from ...store.formats.backlog import Backlog, archived_paths
+from ...store.formats.backlog import Backlog
 from ...store.formats.ids import id_order
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
 from ...store.state.queue_entries import QueueEntries, QueueEntry
 from ...store.state.queue_ledger import Ending, Ledger, LedgerFile, QueueJob
 from ...store.state.reviews import CheckState, Reviews
-from ...store.state.runs import Phase
+from ...store.state.runs import Phase, Runs
 from ...store.styled_text import task_names
 from ..context import Context
+from ..tasks.dependencies import Cycle
+from .finished import finished_row, finished_tasks
 from .rows import HOLDS_AN_AGENT, SETTLED, Outlook, QueueRow, QueueState
+from .runner_terms import runner_profile
 from .schedule import Startable, schedule
+from .waits import cycles_ahead, waits_of
 
 _STATE_OF_PHASE = {
     Phase.PLANNING: QueueState.PLANNING,
@@ -40,12 +44,16 @@ def read_outlook(context: Context, snapshot: Snapshot, entries: Mapping[str, Que
     """Return what runs, what starts next and why each other task waits. Nothing is written."""
     entries = queue_entries(context).read() if entries is None else entries
     ledger = LedgerFile(context.project).read()
-    finished = finished_tasks(snapshot, {*entries, *ledger.jobs})
-    started = [job_row(snapshot, job, finished=job.task in finished) for job in ledger.jobs.values()]
+    snapshot = replace(snapshot, profile=runner_profile(snapshot, ledger) or snapshot.profile)
+    finished, cycles = finished_tasks(snapshot, {*entries, *ledger.jobs}), cycles_ahead(snapshot, entries)
+    started = [
+        finished_row(context, snapshot, job) if id in finished else job_row(snapshot, job)
+        for id, job in ledger.jobs.items()
+    ]
     held: list[QueueRow] = []
     startable: list[Task] = []
     for id in sorted(entries.keys() - ledger.jobs.keys() - finished, key=id_order):
-        if row := _held_row(snapshot, ledger, entries, id):
+        if row := _held_row(snapshot, ledger, entries, id, cycles.get(id)):
             held.append(row)
         else:
             startable.append(snapshot.backlog.tasks[id])
@@ -53,16 +61,8 @@ def read_outlook(context: Context, snapshot: Snapshot, entries: Mapping[str, Que
     broken = {id: headline(result) for id, result in grades.items() if result.grade is StaleGrade.BROKEN}
     held += [QueueRow(t.id, t.title, QueueState.BROKEN, detail=broken[t.id]) for t in startable if t.id in broken]
     scheduled = _scheduled_rows(context, snapshot, ledger, started, [t for t in startable if t.id not in broken])
-    rows = (*(row for row in started if not (row.job and row.job.resuming)), *scheduled, *held)
+    rows = (*(row for row in started if not row.resuming), *scheduled, *held)
     return Outlook(rows, ledger, ledger.running, snapshot.profile.queue_cost_limit)
-
-
-def finished_tasks(snapshot: Snapshot, among: set[str]) -> set[str]:
-    """Return those of the tasks that are Done or archived."""
-    live = snapshot.backlog.tasks
-    gone = among - live.keys()
-    done = {id for id in among - gone if live[id].status is Status.DONE}
-    return done | (gone & archived_paths(snapshot.project).keys() if gone else set[str]())
 
 
 def over_cost_limit(snapshot: Snapshot, ledger: Ledger) -> bool:
@@ -70,13 +70,17 @@ def over_cost_limit(snapshot: Snapshot, ledger: Ledger) -> bool:
     return limit is not None and ledger.runner.pid is not None and ledger.spent >= limit
 
 
-def job_row(snapshot: Snapshot, job: QueueJob, *, finished: bool = False) -> QueueRow:
-    """Return where a started task stands. That is read from the task's own state, which others change too."""
+def job_row(snapshot: Snapshot, job: QueueJob) -> QueueRow:
+    """Return where a started, unfinished task stands. That is read from its own state, which others change too."""
     run = snapshot.runs.get(job.task)
-    if finished or job.ending is Ending.LANDED:
+    if job.ending is Ending.LANDED:
         state = QueueState.LANDED
     elif job.ending is Ending.FAILED:
         return QueueRow(job.task, job.title, QueueState.FAILED, detail=job.reason, job=job)
+    elif job.claimed and _claim_is_gone(snapshot, job.task):
+        if _was_parked(snapshot, job):
+            return QueueRow(job.task, job.title, QueueState.PARKED, detail="it starts again with its plan", job=job)
+        return QueueRow(job.task, job.title, QueueState.FAILED, detail="its claim was ended outside the queue", job=job)
     elif run is None:
         state = QueueState.PLANNING
     elif job.asking and run.phase in (Phase.PLANNING, Phase.IMPLEMENTING):
@@ -92,7 +96,22 @@ def job_row(snapshot: Snapshot, job: QueueJob, *, finished: bool = False) -> Que
     return QueueRow(job.task, job.title, state, job=job)
 
 
-def _held_row(snapshot: Snapshot, ledger: Ledger, queued: Collection[str], id: str) -> QueueRow | None:
+def _claim_is_gone(snapshot: Snapshot, task: str) -> bool:
+    if run := snapshot.runs.get(task):
+        return not run.step and task not in snapshot.in_flight
+    # The claim may be newer than the snapshot.
+    return task not in Runs(snapshot.project).all()
+
+
+def _was_parked(snapshot: Snapshot, job: QueueJob) -> bool:
+    """An approval that the resource hook parks makes the task Ready with its plan approved."""
+    task = snapshot.backlog.tasks.get(job.task)
+    return bool(task and task.plan_approved_at and not job.plan_approved and snapshot.settings.resource_command)
+
+
+def _held_row(
+    snapshot: Snapshot, ledger: Ledger, queued: Collection[str], id: str, cycle: Cycle | None
+) -> QueueRow | None:
     """Return the row of a task that cannot start, whatever the scheduler would say."""
     backlog = snapshot.backlog
     task, lock = backlog.tasks.get(id), snapshot.locks.held.get(id)
@@ -104,12 +123,9 @@ def _held_row(snapshot: Snapshot, ledger: Ledger, queued: Collection[str], id: s
         return replace(row, state=QueueState.TAKEN, detail=lock.holder if lock else task.assigned_to)
     if task.status is not Status.READY:
         return replace(row, detail=f"it is {task.status}")
-    # A dependency in flight may have stopped blocking by its gates, but a new worktree would still lack its code.
-    unlanded = (other for other in task.depends if other in snapshot.in_flight and other in backlog.tasks)
-    children = (child.id for child in backlog.open_children(id))
-    if waits := tuple(dict.fromkeys((*backlog.waits_on(task), *unlanded, *children))):
+    if waits := waits_of(snapshot, id):
         idle = [other for other in waits if other not in queued and other not in snapshot.in_flight]
-        detail = f" (not queued: {task_names(idle)})" if idle else ""
+        detail = f" ({cycle})" if cycle else f" (not queued: {task_names(idle)})" if idle else ""
         return replace(row, state=QueueState.DEPENDENCY, waits_on=waits, detail=detail)
     if id in ledger.parked:
         return replace(row, state=QueueState.PARKED, detail=ledger.parked[id])
@@ -121,7 +137,7 @@ def _held_row(snapshot: Snapshot, ledger: Ledger, queued: Collection[str], id: s
 def _scheduled_rows(
     context: Context, snapshot: Snapshot, ledger: Ledger, started: list[QueueRow], tasks: list[Task]
 ) -> list[QueueRow]:
-    resuming = [row for row in started if row.job and row.job.resuming]
+    resuming = [row for row in started if row.resuming]
     free = max(0, ledger.agents - sum(row.state in HOLDS_AN_AGENT for row in started if row not in resuming))
     waiting = QueueState.NO_FREE_AGENT
     if ledger.paused or over_cost_limit(snapshot, ledger):

@@ -17,6 +17,7 @@ class QueueState(StrEnum):
     TO_REVIEW = "to_review"
     IN_REVIEW = "in_review"
     LANDED = "landed"
+    NOT_LANDED = "not_landed"
     FAILED = "failed"
     # These are still to be started.
     NEXT = "next"
@@ -36,8 +37,9 @@ class QueueState(StrEnum):
 AGENT_AT_WORK = frozenset({QueueState.PLANNING, QueueState.WORKING, QueueState.ASKING})
 # A task keeps its agent's place until its work has passed, since the agent may be needed again before then.
 HOLDS_AN_AGENT = AGENT_AT_WORK | {QueueState.PLAN_TO_APPROVE, QueueState.TESTING, QueueState.LANDING}
+ENDED = frozenset({QueueState.LANDED, QueueState.NOT_LANDED, QueueState.FAILED})
 # The queue has nothing more to do for these.
-SETTLED = frozenset({QueueState.TO_REVIEW, QueueState.IN_REVIEW, QueueState.LANDED, QueueState.FAILED})
+SETTLED = ENDED | {QueueState.TO_REVIEW, QueueState.IN_REVIEW}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,11 @@ class QueueRow:
     detail: str = ""  # The cause, in the words of the check or the hook that found it.
     unblocks: int = 0
     job: QueueJob | None = None
+
+    @property
+    def resuming(self) -> bool:
+        """Say whether the task failed, was queued again, and still has the claim to go on with."""
+        return self.job is not None and self.job.resuming and self.state not in ENDED
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,8 @@ from ..context import Context
 from ..lifecycle.land_review import archive_merged
 from ..lifecycle.pick import PickOptions, PickOutcome, pick
 from ..lifecycle.preflight import resource_refusal
-from .outlook import finished_tasks, job_row, queue_entries, read_outlook
+from .finished import finished_row, finished_tasks
+from .outlook import job_row, queue_entries, read_outlook
 from .rows import HOLDS_AN_AGENT, SETTLED, Outlook, QueueRow, QueueState
 from .sharing import Sharing
 from .tending import Tender
@@ -52,7 +53,8 @@ class QueueRunner:
     def run(self, agents: int, stop: threading.Event, *, until_empty: bool = False) -> None:
         """Work until `stop` is set or, with `until_empty`, until only a person can move anything on."""
         with self._ledger.only_runner():
-            self._ledger.change(lambda old: _taken_over(old, agents))
+            snapshot = self._context.reader.read()
+            self._ledger.change(lambda old: _taken_over(old, snapshot, agents))
             while not stop.is_set() and (self.tick(stop) or not until_empty):
                 stop.wait(self._tick_seconds)
             self._ledger.set(runner=Process())
@@ -61,7 +63,7 @@ class QueueRunner:
         """Take the steps that are due, and return whether anything is left to wait for."""
         self._ticks += 1
         try:
-            self._context.reader.read_tasks_only().sound_profile()
+            self._ledger.set(profile=self._context.reader.read_tasks_only().sound_profile().name)
             self._tend(stop)
             if self._ticks % _PULL_REQUEST_TICKS == 1:
                 archive_merged(self._context, self._asker)
@@ -117,7 +119,9 @@ class QueueRunner:
         for job in jobs:
             if stop.is_set() or self._ticks < self._retry_at.get(job.task, 0):
                 continue
-            row = job_row(snapshot, job, finished=job.task in finished)
+            row = finished_row(self._context, snapshot, job) if job.task in finished else job_row(snapshot, job)
+            if row.state is QueueState.NOT_LANDED:  # Its work may yet be merged by hand, and looking takes git.
+                self._retry_at[job.task] = self._ticks + _RETRY_TICKS
             try:
                 self._tender.tend(snapshot, row, job, claims.get(job.task), self._claims.panes.get(job.task))
             except (Refused, OSError) as error:
@@ -208,10 +212,12 @@ class QueueRunner:
         return awaited and (not limit or time.monotonic() - self._last_change[1] < limit)
 
 
-def _taken_over(ledger: Ledger, agents: int) -> Ledger:
+def _taken_over(ledger: Ledger, snapshot: Snapshot, agents: int) -> Ledger:
     """Return the ledger as a new runner finds it. After a kill the same run goes on, with what it has spent."""
     if ledger.runner.pid is None:
-        kept = {id: job for id, job in ledger.jobs.items() if job.ending is not Ending.LANDED}
+        # A task may have been finished while no runner looked. If a step of that was cut off, it is still to do.
+        over = finished_tasks(snapshot, set(ledger.jobs)) - {id for id, run in snapshot.runs.items() if run.step}
+        kept = {id: job for id, job in ledger.jobs.items() if job.ending is not Ending.LANDED and id not in over}
         ledger = replace(ledger, started_at=time.time(), spent=0, jobs=kept)
     return replace(ledger, runner=Process.of(os.getpid()), agents=agents, parked={}, refused={}, trouble="")
 

@@ -21,6 +21,7 @@ from ..context import Context
 from ..lifecycle import recovery
 from ..lifecycle.approve import approve
 from ..lifecycle.changes import task_changes
+from ..lifecycle.endings import LandingOutcome
 from ..lifecycle.land import land
 from ..lifecycle.land_errors import FailedTests, LandingConflict, WorkChanged
 from ..review import feedback
@@ -53,10 +54,10 @@ class Tender:
             self._recover(run, pane)
         elif row.state is QueueState.LANDED:
             self._ledger.change_job(job.task, ending=Ending.LANDED, ended_at=job.ended_at or time.time())
-        elif job.ending or job.resuming:
+        elif job.ending or row.resuming or row.state is QueueState.NOT_LANDED:
             return
         elif run is None or claim is None:
-            self._claim_is_gone(snapshot, job)
+            self._claim_is_gone(snapshot, row, job)
         else:
             self._note_facts(job, run, claim)
             self._take_step(snapshot, row.state, job, run, claim, pane)
@@ -69,18 +70,16 @@ class Tender:
         asker = Unattended(self._log, {Topic.RECOVERY: recovery.UNDO if undo else recovery.FINISH})
         self._log(str(recovery.recover(self._context, asker, run)))
 
-    def _claim_is_gone(self, snapshot: Snapshot, job: QueueJob) -> None:
+    def _claim_is_gone(self, snapshot: Snapshot, row: QueueRow, job: QueueJob) -> None:
         task = self._context.reader.read_tasks_only().backlog.tasks.get(job.task)
         if task != snapshot.backlog.tasks.get(job.task):
             return
-        # An approval that the resource hook parks makes the task Ready with its plan approved.
-        parked = task and task.plan_approved_at and not job.plan_approved and snapshot.settings.resource_command
-        if not job.claimed or parked:
-            self._ledger.drop_job(job.task)
-        else:
+        if row.state is QueueState.FAILED:
             self._ledger.change_job(
-                job.task, ending=Ending.FAILED, ended_at=time.time(), reason="its claim was ended outside the queue"
+                job.task, ending=Ending.FAILED, ended_at=time.time(), reason=row.detail, resuming=False
             )
+        elif not job.claimed or row.state is QueueState.PARKED:
+            self._ledger.drop_job(job.task)
 
     def _note_facts(self, job: QueueJob, run: Run, claim: Claim) -> None:
         approved = job.plan_approved or run.phase not in (Phase.PLANNING, Phase.SUBMITTED)
@@ -163,9 +162,12 @@ class Tender:
         try:
             with self._sharing.landing(snapshot, job.task):
                 try:
-                    land(self._context, Unattended(self._log, _LANDING_ANSWERS), job.task, tree=tree)
+                    landing = land(self._context, Unattended(self._log, _LANDING_ANSWERS), job.task, tree=tree)
                 except Refused as error:
                     failure = error
+                else:
+                    if landing.outcome is LandingOutcome.LANDED:
+                        self._ledger.change_job(job.task, ending=Ending.LANDED, ended_at=time.time())
         except TurnTaken:
             return
         match failure:

@@ -21,6 +21,7 @@ _SAYS: dict[QueueState, tuple[str, Tone]] = {
     QueueState.TO_REVIEW: ("its work waits for review", Tone.WARN),
     QueueState.IN_REVIEW: ("its pull request is open", Tone.WARN),
     QueueState.LANDED: ("landed", Tone.GOOD),
+    QueueState.NOT_LANDED: ("closed, but {detail}", Tone.BAD),
     QueueState.FAILED: ("{detail}", Tone.BAD),
     QueueState.NEXT: ("starts next", Tone.GOOD),
     QueueState.NO_FREE_AGENT: ("waits for a free agent", Tone.MUTED),
@@ -50,7 +51,7 @@ WAITS_FOR_YOU = (
     QueueState.BROKEN,
     QueueState.NOT_READY,
 )
-FAILED = (QueueState.FAILED, QueueState.REFUSED)
+FAILED = (QueueState.FAILED, QueueState.NOT_LANDED, QueueState.REFUSED)
 RUNNING = (QueueState.PLANNING, QueueState.WORKING, QueueState.TESTING, QueueState.LANDING)
 _GROUPED = (*WAITS_FOR_YOU, *FAILED, *RUNNING, QueueState.LANDED)
 STILL_QUEUED = tuple(state for state in QueueState if state not in _GROUPED)

@@ -31,6 +31,25 @@ def test_a_dependency_that_nobody_will_start_is_pointed_out(shop):
     assert shop.cli_json("queue", "ls")[0]["reason"] == "waits for t1 to land (not queued: t1)"
 
 
+def test_a_dependency_cycle_is_named_for_its_tasks_and_for_those_behind_it(shop):
+    for id, other in ((2, 3), (3, 2), (4, 3), (5, 1)):
+        shop.task(id, depends=f"[{other}]")
+    queue(shop, 1, 2, 3, 4, 5)
+    assert [row["reason"] for row in shop.cli_json("queue", "ls")[1:]] == [
+        "waits for t3 to land (dependency cycle: t2 → t3 → t2)",
+        "waits for t2 to land (dependency cycle: t2 → t3 → t2)",
+        "waits for t3 to land (dependency cycle: t2 → t3 → t2)",
+        "waits for t1 to land",
+    ]
+
+
+def test_a_child_that_depends_on_its_parent_is_in_a_cycle(shop):
+    shop.task(2)
+    shop.task("2_1", depends="[2]")
+    queue(shop, 2)
+    assert rows(shop)["2_1"].detail == " (dependency cycle: t2 → t2_1 → t2)"
+
+
 def test_a_likely_clash_with_work_in_flight_names_the_task_and_the_file(shop):
     for id, path in ((2, CART), (3, CART), (4, AUTH)):
         shop.task(id)

@@ -1,0 +1,25 @@
+"""What a running queue does without the user. That follows the runner's profile, which may not be the caller's."""
+
+from ...store.errors import Refused
+from ...store.formats.profiles import Profile, read_profile
+from ...store.snapshot import Snapshot
+from ...store.state.queue_ledger import Ledger, LedgerFile
+from ...store.state.runs import Phase
+
+
+def runner_profile(snapshot: Snapshot, ledger: Ledger) -> Profile | None:
+    """Return the profile of this clone's runner, or None if none runs or its profile cannot be read."""
+    try:
+        return read_profile(snapshot.project, ledger.profile) if ledger.profile and ledger.running else None
+    except (Refused, OSError):
+        return None
+
+
+def left_to_the_queue(snapshot: Snapshot) -> set[str]:
+    """Return the tasks whose plan the runner will approve, or whose finished work it will test and land."""
+    ledger = LedgerFile(snapshot.project).read()
+    if (profile := runner_profile(snapshot, ledger)) is None:
+        return set()
+    automatic = {Phase.SUBMITTED: profile.headless, Phase.TO_REVIEW: profile.queue_lands}
+    tended = (snapshot.runs.get(id) for id, job in ledger.jobs.items() if not job.ending)
+    return {run.task for run in tended if run and automatic.get(run.phase)}
