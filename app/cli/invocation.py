@@ -29,10 +29,16 @@ class Invocation:
         self.profile: str | None = None
 
     @cached_property
-    def reader(self) -> SnapshotReader:
-        reader = SnapshotReader(Project.find(Path(self.repo)), self.profile)
-        if note := reader.project.which_tasks:
+    def project(self) -> Project:
+        """The project alone, for a command that must work before the profiles are there."""
+        project = Project.find(Path(self.repo))
+        if note := project.which_tasks:
             click.echo(f"aitboard: note: {visible(note)}", err=True)
+        return project
+
+    @cached_property
+    def reader(self) -> SnapshotReader:
+        reader = SnapshotReader(self.project, self.profile)
         if self.profile:
             reader.require_profile(self.profile)
         return reader

@@ -36,7 +36,7 @@ def demo_command(folder: Path | None) -> None:
 @pass_invocation
 def init_command(call: Invocation, shared: bool, data_branch: bool = False, worktree_dir: str = "") -> None:
     """Set a repository up. Nothing that is there is changed."""
-    project = call.reader.project
+    project = call.project
     if has_terminal():
         done = offer_and_init(
             project, TerminalAsker(), shared=shared, data_branch=data_branch, worktree_dir=worktree_dir

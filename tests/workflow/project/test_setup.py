@@ -28,6 +28,16 @@ def test_committed_tasks_move_to_the_data_branch_only_once_git_has_let_go_of_the
     assert (shop.root / "aitasks").is_symlink() and shop.status() == "Ready"
 
 
+def test_init_links_a_fresh_clone_whose_profile_is_on_the_data_branch(tmp_path, monkeypatch):
+    shop = Shop.open(tmp_path / "first", "linked")
+    shop.use_profile(name="lunch", queue_lands="true")
+    shop.add_origin()
+    clone = shop.clone("fresh")
+    monkeypatch.setenv("AITBOARD_PROFILE", "lunch")
+    clone.cli("init")
+    assert [task["id"] for task in clone.cli_json("ls")] == ["1"]
+
+
 def test_the_worktree_folder_is_added_to_personal_settings_and_never_replaced(shop):
     shop.write("aitasks/metadata/userconfig.yaml", "email: me@example.com")
     shop.cli("init", "--worktree-dir", "../trees")
