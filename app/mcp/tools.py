@@ -15,11 +15,9 @@ from ...store.snapshot import SnapshotReader
 from ...workflow.advice.own_task import own_task
 from .running import CommandRunner
 
-_TaskId = Annotated[
-    str,
-    Field(description="A task id such as 42 or 42_3. Leave it out for your own task.", coerce_numbers_to_str=True),
-]
-_TaskIds = Annotated[tuple[str, ...], Field(description="The ids of the tasks to look at. With none, all are.")]
+_Id = Annotated[str, Field(coerce_numbers_to_str=True)]  # A model may well write the id 42 as a number.
+_TaskId = Annotated[_Id, Field(description="A task id such as 42 or 42_3. Leave it out for your own task.")]
+_TaskIds = Annotated[tuple[_Id, ...], Field(description="The ids of the tasks to look at. With none, all are.")]
 _Limit = Annotated[int, Field(description="The most tasks to return.", ge=1)]
 _Level = Literal["high", "medium", "low"]
 
@@ -52,8 +50,8 @@ class AgentTools:
         effort: _Level = "medium",
         type: Annotated[str, Field(description="An issue type of the project, such as bug or feature.")] = "",
         labels: tuple[str, ...] = (),
-        depends: Annotated[tuple[str, ...], Field(description="The ids of the tasks that it waits on.")] = (),
-        parent: Annotated[str, Field(description="The id of the task that it is a part of.")] = "",
+        depends: Annotated[tuple[_Id, ...], Field(description="The ids of the tasks that it waits on.")] = (),
+        parent: Annotated[_Id, Field(description="The id of the task that it is a part of.")] = "",
         file_references: Annotated[tuple[str, ...], Field(description="Each is path or path:N-M.")] = (),
     ) -> CallToolResult:
         """Add a task to the backlog and commit its file. Use it for work that you found outside your own task."""

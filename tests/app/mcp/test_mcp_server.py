@@ -65,6 +65,16 @@ async def test_the_reading_tools_answer_as_the_commands_do(repo):
         assert len(json.loads(short.content[0].text)) == 1 and "1 more" in short.content[1].text
 
 
+async def test_a_task_id_may_be_a_number_wherever_one_is_taken(repo):
+    for id in (1, 2, 3):
+        repo.task(id)
+    repo.commit()
+    async with in_process(repo) as client:
+        assert await call(client, "triage", tasks=[1, "2"]) == repo.json("triage", 1, 2)
+        await call(client, "create_task", title="Part", depends=[1, 2], parent=3)
+    assert repo.snapshot().backlog.tasks["3_1"].depends == ("1", "2")
+
+
 async def test_a_task_and_a_conclusion_are_kept_as_given_and_committed(repo):
     async with in_process(repo, "7") as client:
         made = await call(client, "create_task", title="--修正 it", description="Two\nlines", labels=["a", "b"])
