@@ -46,13 +46,21 @@ def compare(mine: Surface, task: str, theirs: Surface, *, may_conflict: bool = T
 
 
 def _placed(surface: Surface, other: Surface) -> Surface:
-    """Return the surface with each of its unplaced names taken as the one new file of `other` that ends in it."""
+    """Return the surface with each of its unplaced names taken as the one new file of `other` that ends in it.
+
+    Two plans that mean to edit one path in a folder that does not exist yet vouch for each other.
+    """
     if not surface.unplaced:
         return surface
     names = {tail.rpartition("/")[2] for tail in surface.unplaced}
     made = [path for path, touch in other.files.items() if path.rpartition("/")[2] in names and touch.source.strong]
     ends = {tail: [path for path in made if f"/{path}".endswith(f"/{tail}")] for tail in surface.unplaced}
     placed = {paths[0]: surface.unplaced[tail] for tail, paths in ends.items() if len(paths) == 1}
+    placed |= {
+        path: touch
+        for path, touch in surface.unplaced.items()
+        if "/" in path and (theirs := other.unplaced.get(path)) and touch.source.strong and theirs.source.strong
+    }
     return replace(surface, files={**placed, **surface.files}) if placed else surface
 
 

@@ -117,9 +117,12 @@ def _read_words(line: ProseLine, before: str, after: str, cues: list[str]) -> Ro
         inside, _, after = after.partition("`")
         if command.strip() or inside[:1] == " ":
             cues.append("inside_code_span")
-    step = without_task_number(before) if line.form is Form.ITEM else before
+    step = before if line.form is Form.ROW else without_task_number(before)
+    cues += ["in_numbered_task"] if step != before else []
     whole, after = _plain(step), _plain(after)
-    if not command and (labelled := role_by_label(line, whole)) and not v.AFTER_RULED_OUT.match(after):
+    # A label may open a line that is indented under an item, and so reads as a part of it.
+    labelled = role_by_label(line, whole) or ("\n" in step and role_by_label(line, _plain(step.rpartition("\n")[2])))
+    if not command and labelled and not v.AFTER_RULED_OUT.match(after):
         cues += _LABELLED_EDIT if labelled is Role.EDIT else ()
         return labelled
     if line.form is Form.ROW:

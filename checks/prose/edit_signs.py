@@ -18,9 +18,9 @@ _ASIDES = _NOT_PROSE | {
     *("described", "statement_follows", "existing_nearby", "mentioning_word_nearby", "in_passing"),
     *("after_from_or_by", "inside_code_span", "under_context", "under_checks"),
 }
-_SIDE_SECTIONS = frozenset({"under_context", "under_reference", "under_ruled_out"})
+SIDE_SECTIONS = frozenset({"under_context", "under_reference", "under_ruled_out"})
 # The default, and cues that only repeat others.
-_UNWEIGHED = frozenset({"says_unsaid", "listed_among_files", "in_tree", "in_diff_header"})
+_UNWEIGHED = frozenset({"says_unsaid", "listed_among_files", "in_tree", "in_diff_header", "in_numbered_task"})
 _SHORT_PLAN = 2500
 _FEW_NAMINGS = 25
 
@@ -41,7 +41,7 @@ class EditSigns:
     def ordered(self) -> bool:
         """Some step says outright to change the file."""
         return any(
-            "plain_order" in naming.cues and _SIDE_SECTIONS.isdisjoint(naming.cues) and naming.match.globbed <= 10
+            "plain_order" in naming.cues and SIDE_SECTIONS.isdisjoint(naming.cues) and naming.match.globbed <= 10
             for naming in self.namings
         )
 

@@ -23,6 +23,8 @@ _EDITING_LABEL = re.compile(rf"(?:\W*(?:{_EDITS}) ?:|\s*<files>){_PATHS_AND_NOTE
 _KIND_LABEL = re.compile(rf"\W*(?:code|tests?|docs?|documentation|config(?:uration)?) ?:{_PATHS_AND_NOTES}$")
 _LIST_OF_FILES = re.compile(r"\W*(?:files?|impact)\W*$", re.I)
 _CITING_LABEL = re.compile(rf"(?:^|[\[(|])[\W_]*(?:{_READS}) ?:[^.;:|]*$|<(?:read_first|context)>[^<]*$")
+# Underscores around a label and its files, as in "_Leverage: a.py_", say how far it reaches, wherever it stands.
+_CITING_SPAN = re.compile(rf"(?<!\S)_(?:{_READS}) ?:(?!.*_(?!\w))")
 _RUNNING_TAG = re.compile(r"<(?:verify|automated)>[^<]*$")
 _HEADER_KEY = re.compile(rf"\W*(?:{_EDITS}|files)\W*:", re.I)
 _CAPITAL_ORDER = re.compile(r"\W*(?:MODIFY|CREATE|UPDATE|DELETE|EDIT):? $")
@@ -39,7 +41,8 @@ def role_by_label(line: ProseLine, before: str) -> Role | None:
         return Role.RUN
     # A line that holds only "@path" loads that file for the agent to read.
     includes = line.text.rstrip("\0 \r") in ("@§", "§") and line.lead == "<context>"
-    return Role.CITE if includes or (_CITING_LABEL.search(before) and not _says_more(before)) else None
+    cites = _CITING_SPAN.search(before) or (_CITING_LABEL.search(before) and not _says_more(before))
+    return Role.CITE if includes or cites else None
 
 
 def _says_more(before: str) -> bool:

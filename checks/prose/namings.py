@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .clauses import Role
+from .clauses import MENTIONS, Role
 from .cues import read_cues
 from .index import FileIndex
 from .layout import Form, ProseLine, lay_out
@@ -19,7 +19,7 @@ _MOST_READ = 5_000
 # How far from a path its words are read, in characters.
 _REACH = 200
 
-_FOLDER_LINE = re.compile(r"([\s│├└─|`*+#-]*+)((?:[\w.@-]++/)++)[`*:]*+(?:\s|$)")
+_FOLDER_LINE = re.compile(r"([\s│├└─|`*+#-]*+)((?:(?:[\w.@-]++|\[+[\w.-]++\]+|\([\w.-]++\))/)++)[`*:]*+(?:\s|$)")
 _INDENT = re.compile(r"[\s│├└─|`*+-]*+")
 _FOLDER_WORD = re.compile(r"(?<![\w./-])((?:[\w.-]++/)++)(?![\w*{<])")
 _CREATES = re.compile(r"(?i)\b(?:creat\w+|new|add|write|scaffold|introduce|rename|move|split|extract)\b")
@@ -83,6 +83,9 @@ def _is_file(namings: list[Naming], lines: list[ProseLine], index: FileIndex) ->
         words = " ".join((*line.headings[-1:], line.lead, line.text[max(column - 80, 0) : column + 80]))
         placed = {"listed_among_files", "labelled_as_file", "in_diff_header"}.intersection(naming.cues)
         listed = naming.role is Role.UNSAID and ("listed" in naming.cues or "in_tree" in naming.cues)
+        # A numbered task says where its work goes, and in a young project that is mostly a folder still to be made.
+        if "in_numbered_task" in naming.cues and naming.role not in MENTIONS and (slash or naming.role is Role.EDIT):
+            return True
         if (slash and placed) or ((naming.role is Role.EDIT or listed) and _CREATES.search(words)):
             return True
     return False

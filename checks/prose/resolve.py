@@ -23,7 +23,11 @@ _SPECIAL_NAME = re.compile(r"[A-Z][a-z]++(?<=file)(?<!Profile)(?:\.\w+)?|README|
 _DOTFILE = re.compile(r"\.(?:[a-z]+(?:rc|ignore|config|attributes|modules)|env(?:\.\w+)?)")
 _URL = re.compile(r"(?<![a-zA-Z])(?!file:)[a-zA-Z]++://|\bwww\.|\bgit@|\bmailto:")
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|in)/")
-_WITH_BRACKETS = re.compile(r"(?:[^()\[\]{}:#,!]|\{[^{}]*+\}|(?<=/)\[+[\w.-]++\]+|(?<=/)\([\w.-]++\)(?=/))++")
+# Web frameworks write routes as `[...slug]` and `(..)photo`. Elsewhere, dots in a row leave something out or go up.
+_ROUTE_DOTS = re.compile(r"\[\.{3}(?=\w)|\(\.{1,3}\)")
+_WITH_BRACKETS = re.compile(
+    r"(?:[^()\[\]{}:#,!]|\{[^{}]*+\}|(?<=/)(?:\[+[\w.-]++\]+|\([\w.-]++\)(?=/)|(?:\(\.{1,3}\))++(?=\w)))++"
+)
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _PLAIN_NAME = re.compile(r"[^*?{}$%~]*\w|\$\w[\w.$]*\w")
 _ROOTED = re.compile(r"(?:\.\.?/)+|/+|~/|\$\{?\w+\}?/|@/?(?=.*[./])")
@@ -197,7 +201,7 @@ def _without_prefix(path: str, index: FileIndex, absolute: bool) -> list[Match]:
 
 def _resolve_absent(path: str, index: FileIndex) -> list[Match]:
     typed_folder, _, name = path.rpartition("/")
-    if ".." in path or index.is_folder(path) or not _PLAIN_NAME.fullmatch(name):
+    if ".." in _ROUTE_DOTS.sub("", path) or index.is_folder(path) or not _PLAIN_NAME.fullmatch(name):
         return []
     extension = name.rpartition(".")[2] if "." in name else ""
     known = looks_like_file(name, index)

@@ -235,7 +235,7 @@ TOPICS = {
     "reference": re.compile(
         r"\breferences?\b(?! (?:to|page))|related|consulted|see also"
         r"|^\W*(?:\w+ ){0,2}(?:to )?(?:read(?:ing)?|reused?)(?: first| only)?\W*$|prior art|precedents?"
-        r"|(?:patterns?|conventions?) to|resources|^\W*useful"
+        r"|(?:patterns?|conventions?) to|resources|^\W*useful|^[\W_]*(?:\w+ ){0,2}leverages?[\W_]*$"
     ),
     "changes": re.compile(
         rf"\bfiles?\b.{{0,16}}\b{_CHANGE}|\b(?:{_CHANGE}|new) files?\b"
