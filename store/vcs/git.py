@@ -209,11 +209,13 @@ class Git:
     def unfinished_operation(self) -> str:
         """`rebase`, `merge` and so on, while one is under way in this working tree."""
         folder = Path(self.text("rev-parse", "--absolute-git-dir"))
-        marks = {
-            "rebase-merge": "rebase",
-            "rebase-apply": "rebase",
-            "MERGE_HEAD": "merge",
-            "CHERRY_PICK_HEAD": "cherry-pick",
-            "REVERT_HEAD": "revert",
-        }
-        return next((name for mark, name in marks.items() if (folder / mark).exists()), "")
+        for mark, name in {"rebase-merge": "rebase", "rebase-apply": "rebase", "MERGE_HEAD": "merge"}.items():
+            if (folder / mark).exists():
+                return name
+        # These two are refs, and a reftable keeps no file for them.
+        answers = self.run("cat-file", "--batch-check=%(objecttype)", data=b"CHERRY_PICK_HEAD\nREVERT_HEAD\n").text
+        for answer, name in zip(answers.split("\n"), ("cherry-pick", "revert"), strict=True):
+            if answer == "commit":
+                return name
+        # Between two commits of a series, only the list of those to come is left.
+        return "cherry-pick or revert" if (folder / "sequencer" / "todo").exists() else ""

@@ -14,6 +14,7 @@ from ..formats.task_merge import merge_task
 from ..project import Project
 from ..text import listed
 from .git import Git, GitError, literal
+from .half_updates import all_or_nothing
 from .overrides import NOBODY
 from .scratch import checked_out_with_hooks
 from .work import Workspace, changed_paths, checkouts, fork_point
@@ -178,7 +179,8 @@ def advance(git: Git, branch: str, old: str, new: str) -> None:
     else:
         # The last two options undo what `branch.NAME.mergeOptions` may ask for.
         options = ("--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--commit")
-        Git(folder).patiently("merge", *options, new, timeout=HOOK_SECONDS)
+        with all_or_nothing(Git(folder), old, new):
+            Git(folder).patiently("merge", *options, new, timeout=HOOK_SECONDS)
 
 
 def retreat(git: Git, branch: str, new: str, old: str) -> None:
