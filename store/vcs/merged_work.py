@@ -10,6 +10,7 @@ from .merges import apply_changes, merge_all_of, tree_of
 from .work import BRANCH_PREFIX, changed_paths, fork_point, task_of_branch
 
 _MOST_COMMITS_TRIED = 200
+_SAYS_REVERT = ("--basic-regexp", "--grep=^[Rr]evert[ :(!]", "--grep=^This reverts commit")
 _RENAME = re.compile(r"^(?:refs/heads/)?(\S+)@\{.*renamed refs/heads/(\S+)", re.M)
 
 
@@ -40,13 +41,39 @@ def holds_work(git: Git, base: str, work: str, since: str = "") -> bool:
         return True
     # A squashed commit has no link to the branch, so look for the moment at which the base had it all.
     carrier = next(filter(adds_nothing, _commits_touching(git, f"{fork}..{base}", paths)[:_MOST_COMMITS_TRIED]), None)
-    return carrier is not None and not _commits_touching(git, f"{carrier}..{base}", paths, "--grep=^Revert ")
+    return carrier is not None and not _was_reverted(git, start, work, carrier, base)
+
+
+def _was_reverted(git: Git, start: str, work: str, carrier: str, base: str) -> bool:
+    """Say whether `base` gave up code from `start` to `work` after the commit `carrier` had it all.
+
+    Where the code was reverted it applies again, and where it was built on it conflicts.
+    """
+    paths = set(filter(is_code, changed_paths(git, start, work)))
+    if not paths:
+        return False
+    later = _commits_touching(git, f"{carrier}..{base}", paths, "--ancestry-path", "--topo-order")
+    for commit in reversed(later[:_MOST_COMMITS_TRIED]):
+        tree, conflicts = apply_changes(git, start, work, commit)
+        if any(map(is_code, conflicts)):
+            continue
+        lacking = set(filter(is_code, changed_paths(git, commit, tree)))
+        if not lacking:
+            carrier = commit
+            break
+        # Either all of the work is gone, or this commit does nothing but take some of it out.
+        if lacking >= paths or not any(map(is_code, changed_paths(git, f"{commit}^", tree))):
+            return True
+    # A revert whose conflicts were resolved by hand is known only by its message.
+    return bool(_commits_touching(git, f"{carrier}..{base}", paths, *_SAYS_REVERT))
 
 
 def was_undone(git: Git, start: str, work: str, base: str) -> bool:
-    """Say whether the code that changed from `start` to `work` is all back as it was at `start` in `base`."""
+    """Say whether `base`, which has merged the commit `work`, has since given up its changes to code after `start`."""
     paths = set(filter(is_code, changed_paths(git, start, work)))
-    return bool(paths) and paths.isdisjoint(changed_paths(git, start, base))
+    if paths and paths.isdisjoint(changed_paths(git, start, base)):
+        return True
+    return git.is_ancestor(work, base) and _was_reverted(git, start, work, work, base)
 
 
 def other_branches_of(git: Git, task: str, held_by: Collection[str]) -> list[str]:
