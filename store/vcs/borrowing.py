@@ -1,6 +1,7 @@
 """Giving a new worktree the ignored files that git does not check out: secrets, dependencies and hooks."""
 
 import contextlib
+import filecmp
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -8,8 +9,10 @@ from pathlib import Path
 
 from ..files import write_bytes
 from ..formats.layout import DATA_WORKTREE, WORKTREES, is_code
+from ..text import listed
 from .git import Git
 from .working_tree import ignored_entries
+from .worktree_marks import read_mark
 
 INCLUDE_FILE = ".worktreeinclude"
 # Package managers fill these folders, and tests only read them.
@@ -85,22 +88,58 @@ def copy_included(root: Path, target: Path) -> list[str]:
     return failures
 
 
-def borrow_for_tests(source: Path, target: Path, *, dependencies_only: bool) -> list[str]:
-    """Give `target` the ignored files of `source` that it lacks. Return a sentence for each that it did not get."""
+def borrow_for_tests(source: Path, target: Path, *, main: Path | None = None) -> list[str]:
+    """Give `target` the dependencies of `source` that it lacks. Return a sentence for whatever it did not get.
+
+    With `main`, the main checkout, it also gets the other ignored files that do not depend on a landing to reach the
+    base: those that the worktree's set-up made, and those that `main` has too.
+    """
     failures: list[str] = []
+    withheld: list[str] = []
     for path in _lendable(source, target):
         entry = source / path
         try:
             if entry.is_dir() and is_reproducible(entry):
                 _link_files(entry.resolve(), target / path)
                 _move_environment(target / path, source, target)
-            elif not dependencies_only and fits_within(entry, _MOST_COPIED_BYTES):
-                _copy(entry, target / path)
-            elif not dependencies_only:
+            elif main and fits_within(entry, _MOST_COPIED_BYTES):
+                withheld += _copy_shared(source, target, path, main)
+            elif main:
                 failures.append(f"{entry} is too large to copy, so the tests run without it")
         except OSError as error:
             failures.append(f"{entry} was not copied: {error.strerror or error}")
+    if withheld:
+        failures.append(
+            f"the tests ran without the worktree's {listed(withheld, 10)}, which git ignores and so would not land. "
+            "If they need such a file, commit it with `git add -f`, or make it in setup_command"
+        )
     return failures
+
+
+def _copy_shared(source: Path, target: Path, path: str, main: Path) -> list[str]:
+    """Copy an ignored entry, less the files that are the worktree's own. Return those."""
+    entry, mark = source / path, read_mark(source)
+    if mark and last_change(entry) in (mark.provided.get(path), mark.provided.get(f"{path}/")):
+        _copy(entry, target / path)
+        return []
+    own: list[str] = []
+    for file in sorted(entry.rglob("*")) if entry.is_dir() and not entry.is_symlink() else [entry]:
+        name = file.relative_to(source)
+        if not _CACHES.isdisjoint(name.parts):
+            continue
+        if file.is_dir() and not file.is_symlink():
+            (target / name).mkdir(parents=True, exist_ok=True)
+        elif _is_same(file, main / name):
+            _copy(file, target / name)
+        else:
+            own.append(name.as_posix())
+    return own
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    if one.is_symlink() and other.is_symlink() and one.readlink() == other.readlink():
+        return True
+    return one.exists() and other.exists() and (one.samefile(other) or filecmp.cmp(one, other, shallow=False))
 
 
 def _link_files(source: Path, target: Path) -> None:

@@ -134,8 +134,8 @@ def _prepare(
         ran = run_command(command, folder, env, SETUP_SECONDS, log=log, progress=report, low_priority=low)
         warnings += [f"setup_command {ran.ending} before the tests"] if ran.code != 0 else []
     for worktree in worktrees:
-        warnings += borrow_for_tests(worktree, folder, dependencies_only=False)
-    warnings += borrow_for_tests(root, folder, dependencies_only=True)
+        warnings += borrow_for_tests(worktree, folder, main=root)
+    warnings += borrow_for_tests(root, folder)
     return [f"aitboard: {text}" for text in warnings]
 
 

@@ -99,8 +99,9 @@ def test_the_tests_find_installed_packages_which_lead_to_the_merged_code(shop):
     use_tests(shop, "tools/node_modules/lint && cat .env generated/x && grep -q other node_modules/shop/cart.py")
     script(shop.root / "tools/node_modules/lint", "exit 0")
     tree = work_on(shop)
-    tree.write(".env", "KEY=1\n")
-    tree.write("generated/x", "x\n")
+    for checkout in (shop, tree):
+        checkout.write(".env", "KEY=1\n")
+        checkout.write("generated/x", "x\n")
     (tree.root / "node_modules").mkdir()
     (tree.root / "node_modules/shop").symlink_to("../lib")
     shop.commit("Meanwhile", {CART: "other\n"})
