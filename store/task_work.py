@@ -7,6 +7,7 @@ from functools import cached_property
 
 from .snapshot import Snapshot, base_branch
 from .vcs.merges import freeze, joined
+from .vcs.rewritten_bases import BaseHistory, lost_forks, read_base_history
 from .vcs.work import Work, Workspace, existing_commits, find_workspaces, work_against
 from .vcs.working_tree import LeftOut
 
@@ -57,6 +58,7 @@ class WorkReader:
         self._snapshot = snapshot
         self._git = snapshot.project.git
         self._commits: dict[frozenset[str], list[str]] = {}
+        self._histories: dict[str, BaseHistory] = {}
 
     @cached_property
     def _places(self) -> tuple[str, str]:
@@ -69,12 +71,27 @@ class WorkReader:
             self._commits[names] = existing_commits(self._git, refs)
         return self._commits[names]
 
+    def _branches(self, task: str, workspace: Workspace) -> set[str]:
+        base = _recorded_base(self._snapshot, task, workspace) or self._snapshot.profile.base_branch
+        return {base, _output_branch(self._snapshot, task)} - {""} if base else set()
+
+    def lost_forks(self, task: str, workspace: Workspace) -> list[tuple[str, str]]:
+        """Return each ref of the base that was rewritten under the task, with the last commit that came from it."""
+        refs = [f"{place}/{name}" for name in sorted(self._branches(task, workspace)) for place in self._places]
+        for ref in set(refs) - self._histories.keys():
+            self._histories[ref] = read_base_history(self._git, ref)
+        run = self._snapshot.runs.get(task)
+        start = run.start if run else ""
+        return [(ref, fork) for ref in refs for fork in lost_forks(self._git, self._histories[ref], workspace, start)]
+
     def bases(self, task: str, workspace: Workspace) -> list[str]:
-        """Return the commits whose history is no part of the task's work: its base's, here and on the remote."""
+        """Return the commits whose history is no part of the task's work: its base's, here and on the remote.
+
+        If the base was rewritten, the commits that the task got from it before that are among them.
+        """
         snapshot = self._snapshot
-        base = _recorded_base(snapshot, task, workspace) or snapshot.profile.base_branch
-        if base and (tips := self._tips({base, _output_branch(snapshot, task)})):
-            return tips
+        if tips := self._tips(self._branches(task, workspace)):
+            return [*tips, *dict.fromkeys(fork for _, fork in self.lost_forks(task, workspace))]
         # With no base on record, or one that is gone, the branch was cut from the checkout or from the trunk.
         run = snapshot.runs.get(task)
         trunks = self._tips({snapshot.branch, *_TRUNKS} - {workspace.branch, workspace.left_branch})

@@ -9,6 +9,7 @@ from ...store.errors import Refused
 from ...store.formats.profiles import LandingMethod
 from ...store.formats.task import Task, title_in_name
 from ...store.snapshot import Snapshot
+from ...store.task_work import WorkReader
 from ...store.text import listed
 from ...store.vcs import merges
 from ...store.vcs.diffs import tree_of_code
@@ -28,13 +29,14 @@ class LandingCommits:
     task: Task
     tip: str
     work: str
+    lost: tuple[str, ...] = ()  # The commits that it got from a base which has since been rewritten.
 
     def _subject(self, verb: str = "") -> str:
         # The file's name, unlike a typed title, cannot hold another task's number in brackets.
         return self.context.subject(f"{verb} {title_in_name(self.task.path)} (t{self.task.id})".strip())
 
     def _squash_message(self, bases: list[str]) -> str:
-        subjects = own_subjects(self.maker.git, self.tip, bases)
+        subjects = own_subjects(self.maker.git, self.tip, [*bases, *self.lost])
         return "\n".join([self._subject(), "", *(f"* {text}" for text in subjects)]).strip()
 
     def _whole(self) -> str:
@@ -89,5 +91,6 @@ class LandingCommits:
 def landing_commits(context: Context, snapshot: Snapshot, task: Task, tip: str, work: str) -> Generator[LandingCommits]:
     workspace = find_workspaces(context.project).get(task.id)
     lenders = [workspace.folder] if workspace and workspace.folder else []
+    lost = tuple(fork for _, fork in WorkReader(snapshot).lost_forks(task.id, workspace)) if workspace else ()
     with scratch_place(context.project, snapshot.settings.worktree_dir) as place:
-        yield LandingCommits(CommitMaker(context.project.git, place, lenders), context, task, tip, work)
+        yield LandingCommits(CommitMaker(context.project.git, place, lenders), context, task, tip, work, lost)
