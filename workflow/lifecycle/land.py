@@ -11,6 +11,7 @@ from ...store.errors import Declined, Refused
 from ...store.files import exclusive
 from ...store.formats.layout import is_code
 from ...store.formats.profiles import LandingMethod
+from ...store.formats.task import Task
 from ...store.snapshot import Snapshot, run_of
 from ...store.state.landing_steps import LandingDetail
 from ...store.state.runs import Phase, Run, Step
@@ -29,6 +30,7 @@ from .archive import finish_archive, leaving_with, record_archive, require_archi
 from .changes import task_changes
 from .endings import Archived, Landing, LandingOutcome
 from .land_errors import FailedTests, LandingConflict, WorkChanged
+from .land_guards import refuse_dropped_commits, refuse_older_settings
 from .land_merge import has_reached_base, merge_tested, require_passing, trial_commit, undo_merge
 from .land_proposal import LandingProposal, landing_question, propose_landing
 from .unfinished_checks import may_leave_unfinished
@@ -44,12 +46,13 @@ def land(context: Context, asker: Asker, task_id: str, *, force: bool = False, t
     with context.working_on(task.id):
         refuse_unfinished(context, task.id)
     require_archivable(context, snapshot, task, force=force)
-    if request := land_review.merged_request(context, task.id):
+    request = land_review.merged_request(context, task.id)
+    if request and not land_review.has_newer_work(snapshot, task.id, request):
         archived = land_review.archive_reviewed(context, asker, task.id, request, force=force)
         return Landing(task.id, LandingOutcome.LANDED, request.base, request.branch, archived, address=request.address)
     if snapshot.profile.land_by is LandingMethod.PULL_REQUEST:
         land_review.refresh_base(context, snapshot, task)
-    proposal = propose_landing(snapshot, task)
+    proposal = _propose(snapshot, task, follows_a_merge=request is not None)
     if tree and tree != (proposal.work.tree if proposal.work else task_changes(context, snapshot, task.id).tree):
         raise WorkChanged(task.id)
     finished = may_leave_unfinished(context.project, asker, leaving_with(snapshot, task), "Land")
@@ -65,6 +68,19 @@ def land(context: Context, asker: Asker, task_id: str, *, force: bool = False, t
         return lander.land()
     except MergeConflict as conflict:
         return _offer_conflict(context, asker, proposal, conflict)
+
+
+def _propose(snapshot: Snapshot, task: Task, *, follows_a_merge: bool) -> LandingProposal:
+    proposal = propose_landing(snapshot, task)
+    by_request = proposal.method is LandingMethod.PULL_REQUEST
+    if follows_a_merge and by_request:
+        # Newer work that only takes back some of what was squashed looks as if the base held it.
+        proposal = replace(proposal, held_by="")
+    if proposal.work and not proposal.held_by:
+        refuse_older_settings(snapshot, proposal.base)
+        if not by_request:
+            refuse_dropped_commits(snapshot, task.id, proposal.base)
+    return proposal
 
 
 class _Lander:
@@ -132,7 +148,8 @@ class _Lander:
         wanted["drop_ignored"] = self._drop_ignored
         for _ in range(_MOST_TEST_RUNS):
             tested = trial_commit(context, self._base, work.commit)
-            tests = require_passing(self._snapshot, self._asker, task.id, self._base, tested)
+            # The landing before this one may have brought new settings.
+            tests = require_passing(context.reader.read(), self._asker, task.id, self._base, tested)
             with self._still_as_shown() as snapshot:
                 self._asker.progress(f"Merging into {self._base}")
                 if detail := merge_tested(context, snapshot, task, wanted, tested):

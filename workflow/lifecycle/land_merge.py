@@ -17,11 +17,14 @@ from ..context import Context
 from ..project.commands import require_consent
 from .land_commits import landing_commits
 from .land_errors import FailedTests
+from .land_guards import refuse_dropped_commits, refuse_older_settings
 from .merged_tests import SuiteOutcome, SuiteResult, run_tests_in_checkout, run_tests_on_commit
 
 
 def require_passing(snapshot: Snapshot, asker: Asker, task: str, base: str, commit: str = "") -> SuiteResult:
     """Test `commit`, or the main checkout if none is given. A failure is shown and raised."""
+    if commit:
+        refuse_older_settings(snapshot, base)
     if command := snapshot.settings.test_command:
         require_consent(snapshot.project, asker, "test_command", command)
     if commit:
@@ -59,6 +62,7 @@ def merge_tested(
     with context.project.writing():
         merges.refuse_if_rebasing(context.project, base)
         before = _tip(context, base)
+        refuse_dropped_commits(snapshot, task.id, base)
         if tree_of_code(git, merges.merged_privately(git, before, [work])) != tree_of_code(git, tested):
             return None
         detail: LandingDetail = {**wanted, "before": before}

@@ -9,11 +9,11 @@ from ...store.state.landing_steps import LandingDetail
 from ...store.state.pull_requests import PullRequest, read_pull_request, write_pull_request
 from ...store.state.runs import Phase, Run, Step
 from ...store.styled_text import Tone
-from ...store.task_work import FrozenWork, landing_branch
+from ...store.task_work import FrozenWork, freeze_work, landing_branch
 from ...store.vcs import publishing
 from ...store.vcs.git import Git
 from ...store.vcs.landing_commits import own_commits, own_subjects
-from ...store.vcs.merged_work import holds_work
+from ...store.vcs.merged_work import holds_work, was_undone
 from ...store.vcs.work import changed_paths, find_workspaces, fork_point, task_of_branch
 from ..advice.landed import tell_of_landing
 from ..asking import Asker
@@ -48,15 +48,18 @@ def prepare_push(context: Context, snapshot: Snapshot, proposal: LandingProposal
     # The agent's own branch may have any name, even that of a branch which others share.
     branch = next(filter(task_of_branch, (workspace.left_branch, workspace.branch, worktrees.branch_for(task))))
     pushed, earlier = publishing.fetch_branch(git, branch) or "", read_pull_request(context.runs, task.id)
-    if earlier and pushed and earlier.work == work.commit:
+    bases = list(work.bases)
+    if earlier and merged_request(context, task.id) and (merged := _merged_part(git, earlier, work, theirs)):
+        bases.append(merged)
+    if earlier and pushed and earlier.work == work.commit and holds_work(git, pushed, earlier.commit):
         after = pushed
-    elif not own_commits(git, work.commit, [theirs, *work.bases]):
+    elif own_commits(git, work.commit, [theirs, *bases]):
+        with landing_commits(context, snapshot, task, workspace.tip, work.commit) as commits:
+            after = commits.for_review(theirs, bases)
+    else:
         raise Refused(
             f"t{task.id} has no commit that {proposal.base} lacks: `aitboard archive {task.id}` files it away"
         )
-    else:
-        with landing_commits(context, snapshot, task, workspace.tip, work.commit) as commits:
-            after = commits.for_review(theirs, list(work.bases))
     ours = pushed in ("", earlier.commit if earlier else "") or git.is_ancestor(pushed, workspace.tip)
     if not ours and not holds_work(git, after, pushed):
         raise Refused(
@@ -87,7 +90,11 @@ def finish_push(context: Context, asker: Asker, run: Run) -> Landing:
                 raise
     task = context.reader.read_tasks_only().backlog.require(run.task)
     onto = fork_point(git, after, f"refs/remotes/{git.remote()}/{base}") or after
-    request = _opened(context, asker, task, PullRequest(branch, base, after, onto, detail.get("work", ""), printed))
+    work, earlier = detail.get("work", ""), read_pull_request(context.runs, task.id)
+    request = _opened(context, asker, task, PullRequest(branch, base, after, onto, work, printed))
+    if earlier and earlier.work == work and after == detail["before"]:
+        # Nothing was pushed. The branch may end in a reviewer's commit, and a later push replaces the recorded one.
+        request = replace(request, commit=earlier.commit, onto=earlier.onto)
     write_pull_request(context.runs, task.id, request)
     context.runs.change(task.id, phase=Phase.IN_REVIEW, step=Step.NONE, detail={})
     files = changed_paths(git, onto, after)
@@ -126,6 +133,8 @@ def merged_request(context: Context, task: str) -> PullRequest | None:
     base = publishing.fetch_branch(git, request.base) if request else None
     if request is None or base is None:
         return None
+    if git.is_ancestor(request.commit, base) and was_undone(git, request.onto, request.commit, base):
+        return None
     if holds_work(git, base, request.commit):
         return request
     # A reviewer may have added to the branch, and the host may have deleted it since it was last fetched.
@@ -136,10 +145,32 @@ def merged_request(context: Context, task: str) -> PullRequest | None:
     return None
 
 
+def _merged_part(git: Git, request: PullRequest, work: FrozenWork, base: str) -> str:
+    """Return the work that a merged request was made from, unless the task's branch has it from `base` as well."""
+    is_known = request.work and git.commit_id(request.work)
+    return request.work if is_known and not holds_work(git, fork_point(git, work.commit, base), request.commit) else ""
+
+
+def has_newer_work(snapshot: Snapshot, task: str, request: PullRequest) -> bool:
+    """Say whether the task has gained work that its merged pull request did not bring to the base."""
+    git, work = snapshot.project.git, freeze_work(snapshot, task)
+    if work is None or work.workspace.remote:
+        return False
+    if work.work.parted or work.commit == request.work:
+        return work.work.parted
+    base = f"refs/remotes/{git.remote()}/{request.base}"
+    return not holds_work(git, base, work.commit, _merged_part(git, request, work, base) or work.work.fork)
+
+
 def archive_reviewed(context: Context, asker: Asker, task_id: str, request: PullRequest, *, force: bool) -> Archived:
     with carrying_out(context, task_id):
         snapshot = context.reader.read_with_origin()
         require_archivable(context, snapshot, snapshot.backlog.require(task_id), force=force)
+        if has_newer_work(snapshot, task_id, request):
+            raise Refused(
+                f"its pull request is merged, but t{task_id} has newer work: `aitboard land {task_id}` opens another "
+                f"for that, and `aitboard archive {task_id}` leaves it out"
+            )
         run = record_archive(context, task_id, landed=True, work=request.work)
         archived = finish_archive(context, asker, run)
     tell_of_landing(context, task_id, request.onto, request.commit)
