@@ -205,3 +205,9 @@ def test_a_discarded_pull_request_can_be_restored_and_carried_on(shop, forge):
     work_on(shop, files={CART: "second\n"})
     shop.do(land, "yes")
     assert forge.bare.git("diff", "--name-only", "main", BRANCH).split() == [AUTH, CART]
+
+
+def test_a_pick_says_so_when_it_carries_on_from_the_remotes_branch(shop, forge):
+    shop.do(abort, "discard")
+    shop.cli("restore", 1, "--forget", "--yes")
+    assert f"carries on from the work on the remote's branch {BRANCH}" in shop.run("pick", 1, "--no-launch").stderr
