@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from ...store.symbols.definition import Definition, SymbolKind
 from ...store.text import fold
 from ..prose.code_names import CodeName
+from ..prose.extents import Extent, LineRange
 from .outlines import Outline
 from .result import PlanWords
 
@@ -28,6 +30,14 @@ class ClashSide:
         ordered = (name for name, said in self.words.names.items() if said.ordered)
         return qualified in self.changed.get(path, ()) or any(f".{qualified}".endswith(f".{name}") for name in ordered)
 
+    def extent(self, path: str) -> Extent:
+        return self.words.extents.get(path, Extent())
+
+    def cited_lines(self, path: str) -> tuple[LineRange, ...]:
+        """Return the lines that the plan means to change. A long plan also cites many that it leaves alone."""
+        extent = self.extent(path)
+        return extent.lines if self.words.length < SHORT_PLAN else extent.ordered_lines
+
 
 @dataclass(frozen=True, slots=True)
 class ClashFacts:
@@ -35,6 +45,16 @@ class ClashFacts:
     theirs: ClashSide
     outlines: Mapping[str, Outline]  # A file that the base does not have is absent.
     merge_conflicts: Collection[str] | None = None  # None unless a trial merge of their changes has run.
+
+    def takes_whole_file(self, path: str) -> bool:
+        """Say whether one plan deletes or rewrites the file. If both delete it, git has nothing to merge."""
+        mine, theirs = self.mine.extent(path), self.theirs.extent(path)
+        return mine.rewritten or theirs.rewritten or mine.deleted != theirs.deleted
+
+    def common_line(self, path: str) -> int | None:
+        """Return the first line at which the lines that the plans cite meet. Git cannot merge neighbours either."""
+        pairs = product(self.mine.cited_lines(path), self.theirs.cited_lines(path))
+        return min((max(a[0], b[0]) for a, b in pairs if max(a[0], b[0]) <= min(a[1], b[1]) + 1), default=None)
 
     @property
     def common_names(self) -> list[str]:

@@ -78,9 +78,14 @@ def _plain_grade(overlap: Overlap, aims: Aims, facts: ClashFacts, is_only_confli
     """Return the grade of a conflict whose evidence leaves the score nothing to weigh."""
     path, sides = overlap.path, (facts.mine, facts.theirs)
     meant = [each.qualified for each in aims.shared(PLAINLY_MEANT) if each.kind is not SymbolKind.CLASS]
-    if facts.merge_conflicts is not None and overlap.mine.source is overlap.theirs.source is Source.OBSERVED:
-        if path in facts.merge_conflicts:
-            return ClashGrade(likelihood=1.0, basis=ClashBasis.SAME_LINES, names=tuple(meant))
+    is_tried = facts.merge_conflicts is not None and overlap.mine.source is overlap.theirs.source is Source.OBSERVED
+    if is_tried and path in (facts.merge_conflicts or ()):
+        return ClashGrade(likelihood=1.0, basis=ClashBasis.SAME_LINES, names=tuple(meant))
+    if path in facts.outlines and facts.takes_whole_file(path):
+        return ClashGrade(likelihood=_PLAIN_CLASH, basis=ClashBasis.WHOLE_FILE)
+    if path in facts.outlines and not is_tried and (line := facts.common_line(path)):
+        return ClashGrade(likelihood=_PLAIN_CLASH, basis=ClashBasis.CITED_LINES, number=line)
+    if is_tried:
         meant = [name for name in meant if not all(name in side.changed.get(path, ()) for side in sides)]
         if not meant:
             return ClashGrade(likelihood=_MERGES_CLEANLY, basis=ClashBasis.OTHER_LINES)

@@ -54,6 +54,8 @@ def clash_reason(overlap: Overlap) -> str:
         ClashBasis.SAME_LINES: f"both have changed the same lines{f' of {names}' if names else ''}",
         ClashBasis.OTHER_LINES: "git can merge what they have changed in it so far",
         ClashBasis.NEW_FILE: "the file is new, and both write to it",
+        ClashBasis.WHOLE_FILE: "one of them means to delete it or to write it anew",
+        ClashBasis.CITED_LINES: f"both plans point at the lines around {clash.number}",
         ClashBasis.SAME_NAMES: f"both mean to change {names}",
         ClashBasis.OTHER_NAMES: f"they change different parts of it, {' and '.join(sorted(clash.names))}",
         ClashBasis.SAME_SUBJECT: f"both plans work with {names}",

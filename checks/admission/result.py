@@ -10,6 +10,7 @@ from ...store.state.locks import Lock, Locks
 from ...store.state.processes import Liveness
 from ...store.vcs.work import Workspace
 from ..prose.code_names import CodeName, is_spelled_like_code
+from ..prose.extents import Extent
 
 
 class Source(StrEnum):
@@ -42,10 +43,11 @@ class Gap(StrEnum):
 
 @dataclass(frozen=True)
 class PlanWords:
-    """What a plan speaks of besides files."""
+    """What a plan says besides which files it edits."""
 
     names: Mapping[str, CodeName] = field(default_factory=dict[str, CodeName])
     length: int = 0
+    extents: Mapping[str, Extent] = field(default_factory=dict[str, Extent])
 
     @cached_property
     def dotted(self) -> dict[str, list[str]]:
@@ -125,6 +127,8 @@ class ClashBasis(StrEnum):
     SAME_LINES = "same_lines"  # Both have changed the same or neighbouring lines.
     OTHER_LINES = "other_lines"  # Both have changed the file, in different places.
     NEW_FILE = "new_file"
+    WHOLE_FILE = "whole_file"  # One plan deletes the file, or writes it anew.
+    CITED_LINES = "cited_lines"  # Both plans give the same or neighbouring line numbers.
     SAME_NAMES = "same_names"
     OTHER_NAMES = "other_names"
     SAME_SUBJECT = "same_subject"  # Both plans speak of the same code, although the file does not define it.
@@ -142,7 +146,7 @@ class ClashGrade:
     likelihood: float = 0.0
     basis: ClashBasis = ClashBasis.WEAK
     names: tuple[str, ...] = ()  # The functions, classes and headings that the basis rests on.
-    number: int = 0  # The file's length, or the count of shared files, as the basis needs.
+    number: int = 0  # The file's length, a line in it, or the count of shared files, as the basis needs.
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,7 +72,7 @@ def planned(plan: Plan, index: FileIndex, habits: CoChanges, weights: Mapping[st
         gap = None
     else:
         gap = Gap.PATHS_MISSING if files or names_paths(plan.body) else Gap.NO_SURFACE
-    words = PlanWords(prose.names, len(plan.body))
+    words = PlanWords(prose.names, len(plan.body), prose.extents)
     return Surface(files, tuple(patterns), True, gap, problem, unplaced=unplaced, words=words)
 
 

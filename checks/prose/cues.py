@@ -15,6 +15,8 @@ _PLACE_IN_FILE = re.compile(r"(?:::?\w[\w.,~–-]*(?<=\w)|#[\w-]+)++")
 _NUMBERED_PATH = re.compile("§" + _PLACE_IN_FILE.pattern)
 _SPACES = re.compile(r"\s+")
 _TREE = re.compile(r"[\s│├└─|`+\\-]*+$")
+# A label may open a line that is indented under an item. Its capital tells it from a sentence that was wrapped.
+_LINE_OF_ITS_OWN = re.compile(r"(?<=\n)[ \t*_]*+[A-Z][\w ]*+[*_]*+:[^\n]*+\Z")
 _SHELLS = ("bash", "sh", "shell", "console", "zsh")
 _LABELLED_EDIT = ("labelled_as_file", "plain_order")
 _FILE_LISTS = ("files", "changes")
@@ -120,8 +122,9 @@ def _read_words(line: ProseLine, before: str, after: str, cues: list[str]) -> Ro
     step = before if line.form is Form.ROW else without_task_number(before)
     cues += ["in_numbered_task"] if step != before else []
     whole, after = _plain(step), _plain(after)
-    # A label may open a line that is indented under an item, and so reads as a part of it.
-    labelled = role_by_label(line, whole) or ("\n" in step and role_by_label(line, _plain(step.rpartition("\n")[2])))
+    labelled = role_by_label(line, whole)
+    if not labelled and (own_line := _LINE_OF_ITS_OWN.search(step)):
+        labelled = role_by_label(line, _plain(own_line[0]))
     if not command and labelled and not v.AFTER_RULED_OUT.match(after):
         cues += _LABELLED_EDIT if labelled is Role.EDIT else ()
         return labelled

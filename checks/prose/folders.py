@@ -21,6 +21,7 @@ _ORDER_BEFORE = re.compile(
     re.I,
 )
 _MOVES = re.compile(r"\b(?:mv|mov\w+|renam\w+|relocate)\b[^.;]*?[`/]\S*\s", re.I)
+_ANY_MOVE = re.compile(r"\b(?:mv|mov(?:e|ed|ing)|renam\w+|relocate)\b|->|→", re.I)
 _MARK_AFTER = re.compile(rf"{_MARKS}#? ?{_GOES}(?: (?:it|entirely|all|folder|directory))?{_MARKS}(?:$|[(|—–])", re.I)
 _CALLED_FOLDER = re.compile(r"`? (?:folder|directory|package)\b")
 _LABEL = re.compile(rf"\W*(?:(?:files|folders|directories)(?: \w+ \w+)? (?:to )?)?{_GOES}(?: \w+)?\W*$", re.I)
@@ -32,6 +33,11 @@ class RemovedFolder:
     path: str
     line_number: int
     line: str
+
+    @property
+    def is_deleted(self) -> bool:
+        """Say whether the files go for good. Git carries an edit over to a file that has only moved."""
+        return not _ANY_MOVE.search(self.line)
 
 
 def removed_folders(text: str, index: FileIndex) -> list[RemovedFolder]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from .co_changes import CoChanges
 from .code_names import CodeName, read_code_names
 from .edit_signs import EditSigns, signs_of
+from .extents import Extent, read_extents
 from .folders import RemovedFolder, removed_folders
 from .namings import read_namings
 from .paths import FileIndex, NamedFile, excerpt
@@ -27,6 +28,7 @@ class PlanReading:
     unplaced: tuple[NamedFile, ...]  # Absent files that it does not create. Another task may.
     removed_folders: tuple[RemovedFolder, ...]
     names: Mapping[str, CodeName]
+    extents: Mapping[str, Extent]
 
 
 def read_plan(text: str, index: FileIndex, habits: CoChanges) -> tuple[NamedFile, ...]:
@@ -47,11 +49,14 @@ def read_whole_plan(
         line = excerpt(text, naming.match)
         files[signs.path] = NamedFile(signs.path, signs.path in index.files, naming.line_number, line, likelihood)
     unplaced = tuple(files.pop(path) for path in found.unplaced)
+    extents = read_extents(text, found)
     for folder in folders:
         for path in index.under(folder.path):
+            if folder.is_deleted:
+                extents[path] = Extent(deleted=True)
             files[path] = NamedFile(path, True, folder.line_number, folder.line, LEAST_FOR_AN_ORDER)
     names = read_code_names(text, found.matches, lambda cues: weighed(dict.fromkeys(cues, 1.0), weights))
-    return PlanReading(tuple(files.values()), unplaced, tuple(folders), names)
+    return PlanReading(tuple(files.values()), unplaced, tuple(folders), names, extents)
 
 
 def conflicting(shared: Sequence[tuple[str, float, float]]) -> frozenset[str]:

@@ -12,6 +12,7 @@ def function(name, indent=""):
 
 
 CART = "".join(map(function, ["add_item", "apply_discount", "total", *(f"step_{n}" for n in range(60))]))
+NOTES = "\n\n## Notes\n\n" + "This paragraph weighs the design, and names nothing.\n\n" * 200
 CLASSES = "".join(f"class {name}:\n{function('save', '    ')}{function('load', '    ')}" for name in ("Order", "User"))
 GUIDE = "".join(f"## {title}\n\n" + "Words.\n" * 200 for title in ("Install", "Daily use"))
 
@@ -64,6 +65,10 @@ def test_plans_that_aim_at_the_same_code_are_a_likely_clash(shop, mine, theirs, 
         ("Fix `Order.save` in lib/models.py.", "Fix `User.save` in lib/models.py."),
         ("Fix `save` of `Order` in lib/models.py.", "Fix `Order.load` in lib/models.py."),
         ("Update lib/cart.py.", "Update lib/cart.py."),
+        ("Update lib/cart.py:10-20.", "Update lib/cart.py:300-320."),
+        ("Remove `add_item` from lib/cart.py.", "Fix `total` in lib/cart.py."),
+        ("Delete lib/cart.py.", "Delete lib/cart.py."),
+        ("Move `lib/` to `core/`.", "Fix `total` in lib/cart.py."),
         ('Edit the "Install" section of guide.md.', 'Edit the "Daily use" section of guide.md.'),
     ],
 )
@@ -92,9 +97,25 @@ def test_a_plan_reaches_the_file_of_a_function_that_it_means_to_change(shop, pla
 @pytest.mark.parametrize(("theirs", "likely"), [("total", True), ("add_item", False)])
 def test_long_plans_clash_in_a_large_file_if_both_order_a_change_to_one_function(shop, theirs, likely):
     shop.commit("Grow", {"lib/cart.py": CART + "# More.\n" * 2000})
-    notes = "\n\n## Notes\n\n" + "This paragraph weighs the design, and names nothing.\n\n" * 200
-    overlap = worst(shop, *(f"1. Update `{name}` in lib/cart.py.{notes}" for name in ("total", theirs)))
+    overlap = worst(shop, *(f"1. Update `{name}` in lib/cart.py.{NOTES}" for name in ("total", theirs)))
     assert overlap.likely_clash is likely
+
+
+@pytest.mark.parametrize("notes", ["", NOTES], ids=["short", "long"])
+@pytest.mark.parametrize("plan", ["1. Delete `lib/cart.py`.", "1. Rewrite lib/cart.py from scratch.", "Remove `lib/`."])
+def test_a_plan_that_takes_the_whole_file_clashes_with_any_edit_of_it(shop, plan, notes):
+    overlap = worst(shop, plan + notes, "1. Fix `total` in lib/cart.py.")
+    assert (overlap.likely_clash, overlap.clash.basis) == (True, "whole_file")
+
+
+@pytest.mark.parametrize("notes", ["", NOTES], ids=["short", "long"])
+@pytest.mark.parametrize(("theirs", "line"), [("lines 310-330 of lib/cart.py", 310), ("`lib/cart.py:321`", 321)])
+def test_plans_that_cite_the_same_or_neighbouring_lines_clash(shop, theirs, line, notes):
+    overlap = worst(shop, f"1. Update `lib/cart.py:300-320`.{notes}", f"1. Change {theirs}.")
+    assert (overlap.likely_clash, report.clash_reason(overlap)) == (
+        True,
+        f"both plans point at the lines around {line}",
+    )
 
 
 def test_a_new_file_in_a_deleted_folder_is_a_conflict(shop):
