@@ -19,7 +19,7 @@ from ...store.vcs.git import seconds_from
 from ..asking import NO, YES, Asker, Choice, Question, Topic
 
 _KEPT_BYTES = 1_000_000
-_LOW_PRIORITY = 10
+_AT_LOW_PRIORITY = ("nice", "-n", "10")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
@@ -70,7 +70,7 @@ def run_command(
     with open(log, "ab+") if log else tempfile.TemporaryFile("ab+") as output:
         start = output.tell()
         process = subprocess.Popen(
-            ["/bin/sh", "-c", command],
+            [*(_AT_LOW_PRIORITY if low_priority else ()), "/bin/sh", "-c", command],
             cwd=folder,
             env={**os.environ, **env},
             stdin=subprocess.DEVNULL,
@@ -79,9 +79,6 @@ def run_command(
             start_new_session=True,
         )
         with supervised(process):
-            if low_priority:
-                with contextlib.suppress(OSError):
-                    os.setpriority(os.PRIO_PGRP, process.pid, _LOW_PRIORITY)
             deadline, shown = time.monotonic() + seconds_from("AITBOARD_COMMAND_TIMEOUT", timeout), ""
             while (code := _wait_briefly(process, deadline)) is None and time.monotonic() < deadline:
                 if progress and (lines := _tail(output.fileno(), start, 2000)) and lines[-1] != shown:
