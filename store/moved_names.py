@@ -124,8 +124,9 @@ NAMES = {
     "workflow.worktrees.remove": "workflow.lifecycle.removal.remove",
     "workflow.worktrees.tidy": "workflow.lifecycle.removal.tidy",
 }
-# The old name of a method or property, on the class as it is called today.
+# The old name of a method or attribute, on the class as it is called today.
 MEMBERS = {
+    "app.board.BoardApp.desk": "controller",
     "store.snapshot.SnapshotReader.glance": "read_tasks_only",
 }
 # Functions that returned a finished sentence, or a list of them. Today each returns a value whose `str` is that.
@@ -196,6 +197,10 @@ def _also_taking(function: Callable[..., Any], old: str, new: str) -> Callable[.
     return call
 
 
+def _attribute(name: str) -> property:
+    return property(lambda self: getattr(self, name), lambda self, value: setattr(self, name, value))
+
+
 class _OldModule(ModuleType):
     """It stands for a module that has moved. Reading or setting a name reaches the new module."""
 
@@ -250,7 +255,7 @@ class _PatchingLoader(SourceFileLoader):
         for old, new in MEMBERS.items():
             home, kind, name = old.rsplit(".", 2)
             if home == own:
-                setattr(contents[kind], name, vars(contents[kind])[new])
+                setattr(contents[kind], name, getattr(contents[kind], new, None) or _attribute(new))
         for name, value in list(contents.items()) if own in PARAMETERS else ():
             if isinstance(value, FunctionType) and value.__module__ == self.name and not name.startswith("_"):
                 contents[name] = _also_taking(value, *PARAMETERS[own])

@@ -10,6 +10,7 @@ import pytest
 
 from aitboard.store import moved_names
 from support.askers import Scripted
+from support.boards import open_board
 from support.imports import SOURCE, imports
 from support.shops import Shop
 
@@ -80,3 +81,8 @@ def test_released_workflows_still_return_their_sentences(tmp_path):
     assert shop.context().reader.glance().in_flight == ("1",)
     assert old("workflow.abort").abort(shop.context(), Scripted("keep"), "1") == "t1 is Ready again."
     assert old("workflow.archive").archive(shop.context(), Scripted(), "1") == "t1 is archived."
+
+
+async def test_the_board_still_has_its_desk(tmp_path):
+    async with open_board(Shop.open(tmp_path / "shop")) as board:
+        assert isinstance(board.app.desk, old("app.desk").Desk)
