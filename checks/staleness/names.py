@@ -3,7 +3,6 @@
 import re
 
 from ...store.symbols.definition import Definition, SymbolKind
-from ...store.symbols.grammars import defining_lines
 from ...store.symbols.words import words_in
 from .bare_words import observe_arrival, observe_word
 from .case import Case
@@ -106,8 +105,8 @@ def _may_have_lost(case: Case, name: str, trail: Trail) -> bool:
     # A comment that was written in its place hides the loss of the word, so a rare word is looked for regardless.
     if not trail.events or not (is_distinctive(name) or trail.last_of(case.period.losses(name))):
         return False
-    before, after = case.versions.text(trail.before), case.versions.text(trail.after)
-    return any(line not in after for line in defining_lines(trail.first_path, before, name))
+    lines = case.versions.defining_lines(trail.before, trail.first_path, name)
+    return any(line not in case.versions.text(trail.after) for line in lines)
 
 
 def _observe_definitions(case: Case, mention: Mention, trails: list[Trail]) -> bool:

@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from ...store.formats.layout import is_code
 from ...store.project import Project
@@ -51,6 +51,11 @@ def _loose(code: bytes) -> bytes:
     return code.translate(None, _LAYOUT + _BRACKETS).lower()
 
 
+@lru_cache(maxsize=32)
+def _rows(text: bytes) -> list[bytes]:
+    return text.split(b"\n")
+
+
 class PresentCode:
     """It knows which of the given words each file of one commit holds."""
 
@@ -89,6 +94,7 @@ class Versions:
         self._texts: dict[str, bytes] = {}
         self._squeezed: dict[str, bytes] = {}
         self._definitions: dict[str, dict[str, list[Definition]]] = {}
+        self._defining: dict[tuple[str, str], list[bytes]] = {}
 
     def prefetch(self, ids: Iterable[str]) -> None:
         """Read these blobs with one git process, after making room if need be."""
@@ -110,7 +116,7 @@ class Versions:
 
     def only_reformatted(self, old_id: str, lines: tuple[int, int], new_id: str) -> bool:
         """Say whether these old lines are still there, but for the brackets and letter case that formatters change."""
-        rows = self.text(old_id).split(b"\n")
+        rows = _rows(self.text(old_id))
         # Without its closing bracket a call would match a longer one, so what follows it must match too.
         following = _loose(b"".join(rows[lines[1] : lines[1] + 20]))[:_CONTEXT]
         wanted = _loose(b"".join(rows[lines[0] - 1 : lines[1]])) + (following or b"\0")
@@ -122,9 +128,14 @@ class Versions:
             self.index([(id, path)])
         return self._definitions.get(id, {})
 
+    def defining_lines(self, id: str, path: str, name: str) -> list[bytes]:
+        if (id, name) not in self._defining:
+            self._defining[id, name] = list(defining_lines(path, self.text(id), name))
+        return self._defining[id, name]
+
     def named(self, id: str, path: str, name: str) -> list[Definition]:
         """Return a blob's definitions of one name. It is not parsed if no line looks like one."""
-        worth_asking = id in self._definitions or any(defining_lines(path, self.text(id), name))
+        worth_asking = id in self._definitions or self.defining_lines(id, path, name)
         return self.definitions(id, path).get(name, []) if worth_asking else []
 
     def index(self, blobs: Iterable[Blob]) -> None:
@@ -136,7 +147,7 @@ class Versions:
                 by_name.setdefault(definition.name, []).append(definition)
 
     def lines(self, id: str, definition: Definition) -> list[bytes]:
-        return self.text(id).split(b"\n", definition.last_line)[definition.first_line - 1 : definition.last_line]
+        return _rows(self.text(id))[definition.first_line - 1 : definition.last_line]
 
     def share_changed(self, old_id: str, old: Definition, new_id: str, new: Definition) -> float:
         """Return the share of a definition's lines that changed. An added line counts less, as it falsifies less."""

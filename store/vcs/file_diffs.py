@@ -16,6 +16,7 @@ _CACHE_NAME = "changes-1"
 _BATCH = 400
 _DIFF = ("diff-tree", "--stdin", "--always", "-r", "--raw", "-z", "--no-abbrev", "--ignore-submodules")
 _WITH_PATCHES = ("-M", "-p", "-U0", "--full-index", *PLAIN_DIFF)
+_BUFFERED = {"GIT_FLUSH": "0"}
 _BLOBS = re.compile(rb"\nindex (\w+)\.\.(\w+)")
 _HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@[^\n]*")
 
@@ -70,7 +71,7 @@ def _diff(
 ) -> dict[CommitPair, list[_Row]]:
     lines = "".join(f"{new} {old}\n" for old, new in pairs).encode()
     excluded = (f":(exclude,literal){path.rstrip('/')}" for path in (*DATA_FOLDERS, *left_out))
-    output = git.run(*_DIFF, *options, "--", *excluded, data=lines, timeout=5 * local_timeout()).data
+    output = git.run(*_DIFF, *options, "--", *excluded, data=lines, timeout=5 * local_timeout(), env=_BUFFERED).data
     # Each commit's part opens with its id and a NUL byte, so the parts can be cut off from the end.
     found: dict[CommitPair, list[_Row]] = {}
     end = len(output)
