@@ -18,6 +18,7 @@ from .keys import ACTIONS, LEAVE, PALETTE, KeyNames
 from .screens.base import ScreenHost
 from .screens.board import BoardScreen
 from .screens.page import Page
+from .terminal import buffer_frames
 from .typeahead import TypeAhead
 
 if TYPE_CHECKING:
@@ -168,6 +169,7 @@ class BoardApp(ScreenHost, inherit_bindings=False):
 def run_board(reader: SnapshotReader, hint: str = "") -> None:
     # A key press passes through several threads, and at each waits this long for a busy one to let go.
     sys.setswitchinterval(0.0005)
+    buffer_frames()
     app = BoardApp(reader, hint)
     # Nearly all that start-up has made stays for good, so no collection need walk through it.
     gc.freeze()
