@@ -10,4 +10,4 @@ def buffer_frames() -> None:
     can. The rows of that frame would stay out of date.
     """
     stream = open(2, "w", buffering=1, encoding=sys.stderr.encoding, errors="backslashreplace", closefd=False)  # noqa: SIM115
-    vars(sys)["__stderr__"] = stream
+    sys.__stderr__ = stream  # pyright: ignore[reportAttributeAccessIssue]
