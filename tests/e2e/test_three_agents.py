@@ -22,6 +22,11 @@ def go_to(terminal, id):
     terminal.wait_for(f"Pane · t{id}")
 
 
+def finished(terminal, id, after="Pane · t"):
+    """Wait until the agent's pane says that it is done. It may have said so before, above the text `after`."""
+    wait_for(lambda: f"│ t{id} is ready for review" in terminal.screen().partition(after)[2], terminal.screen)
+
+
 def answer(terminal, key, question, choice, outcome):
     terminal.press(key)
     terminal.wait_for(question)
@@ -77,7 +82,7 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     terminal.wait_for("started again on t3")
 
     go_to(terminal, 1)
-    terminal.wait_for("ready for review")
+    finished(terminal, 1)
     answer(terminal, "m", "+# t1: retry login", "1", "test -f lib/auth.py")
     terminal.press("2")
     terminal.wait_for("t1 is archived", "2 in flight")
@@ -87,10 +92,11 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     answer(terminal, "m", "+# t2: audit log", "1", "Merge conflict in t2")
     assert (repo.head, repo.git("status", "--porcelain", "lib")) == (before, "")
     terminal.press("1")
-    terminal.wait_for("t2 is not landed", "resolving lib/auth.py", "ready for review")
+    terminal.wait_for("t2 is not landed")
+    finished(terminal, 2, after="resolving lib/auth.py")
     answer(terminal, "m", "+# t2: audit log", "1", "t2 is archived")
 
-    terminal.wait_for("Pane · t3", "ready for review")
+    finished(terminal, 3)
     answer(terminal, "m", "+# t3: save carts", "1", "t3 is archived")
     terminal.wait_for("Nothing is in flight")
 
