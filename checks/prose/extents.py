@@ -1,15 +1,14 @@
 """How much of a file a plan means to change, where it says so: all of it, or certain lines."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from . import vocabulary as v
 from .clauses import MENTIONS
 from .edit_signs import SIDE_SECTIONS
-from .layout import Form, ProseLine, lay_out
-from .namings import Naming, PlanNamings, masked, surroundings
+from .layout import Form, ProseLine
+from .namings import Naming, PlanNamings, surroundings
 
 LineRange = tuple[int, int]
 
@@ -54,19 +53,17 @@ class Extent:
     ordered_lines: tuple[LineRange, ...] = ()  # Those of them that a step says outright to change.
 
 
-def read_extents(text: str, found: PlanNamings) -> dict[str, Extent]:
+def read_extents(found: PlanNamings) -> dict[str, Extent]:
     """Return the extent of each file for which the plan gives one."""
-    without_paths = masked(text, found.matches)
-    lines = lay_out(without_paths)
-    starts = [line.start for line in lines]
+    lines = found.plain_lines
     extents: dict[str, Extent] = {}
     for path, namings in found.files.items():
         deleted = rewritten = False
         cited: list[LineRange] = []
         ordered: list[LineRange] = []
         for naming in filter(_may_be_an_edit, namings):
-            number = bisect_right(starts, naming.match.start) - 1
-            around = surroundings(without_paths, lines, number, naming.match)
+            number = naming.line_number - 1
+            around = surroundings(found.without_paths, lines, number, naming.match)
             before, after = (words.translate(_MARKS).lower() for words in around)
             before = v.SENTENCE_END.split(before.replace("\n", " ").replace("|", " "))[-1]
             if ranges := list(_cited_lines(before, after)):

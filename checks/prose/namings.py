@@ -40,6 +40,8 @@ class PlanNamings:
     files: dict[str, list[Naming]]
     unplaced: dict[str, list[Naming]]  # The repository has no such file, and the plan does not create it.
     matches: list[Match]
+    without_paths: str  # The text as `masked` gives it.
+    plain_lines: list[ProseLine]  # The lines of that text.
 
 
 def find_namings(text: str, index: FileIndex) -> dict[str, list[Naming]]:
@@ -49,7 +51,7 @@ def find_namings(text: str, index: FileIndex) -> dict[str, list[Naming]]:
 
 def read_namings(text: str, index: FileIndex) -> PlanNamings:
     if not (matches := scan(text, index)):
-        return PlanNamings({}, {}, [])
+        return PlanNamings({}, {}, [], text, [])
     lines = lay_out(text)
     starts = [line.start for line in lines]
     matches = _settled(matches, text, lines, starts, index)
@@ -67,7 +69,8 @@ def read_namings(text: str, index: FileIndex) -> PlanNamings:
         role, cues = read.get(span, (Role.UNSAID, []))
         found.setdefault(match.path, []).append(Naming(match, number + 1, role, tuple(cues)))
     files = {path: namings for path, namings in found.items() if _is_file(namings, lines, index)}
-    return PlanNamings(files, {path: namings for path, namings in found.items() if path not in files}, matches)
+    unplaced = {path: namings for path, namings in found.items() if path not in files}
+    return PlanNamings(files, unplaced, matches, without_paths, plain_lines)
 
 
 def _is_file(namings: list[Naming], lines: list[ProseLine], index: FileIndex) -> bool:

@@ -49,7 +49,7 @@ def read_whole_plan(
         line = excerpt(text, naming.match)
         files[signs.path] = NamedFile(signs.path, signs.path in index.files, naming.line_number, line, likelihood)
     unplaced = tuple(files.pop(path) for path in found.unplaced)
-    extents = read_extents(text, found)
+    extents = read_extents(found)
     for folder in folders:
         for path in index.under(folder.path):
             if folder.is_deleted:
