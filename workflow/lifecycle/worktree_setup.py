@@ -12,9 +12,7 @@ from ...store.snapshot import Snapshot, base_branch
 from ...store.state import trust
 from ...store.styled_text import Tone, line
 from ...store.vcs.borrowing import copy_included, last_change
-from ...store.vcs.saved_work import was_discarded
 from ...store.vcs.submodules import fill_submodules
-from ...store.vcs.work import find_workspaces
 from ...store.vcs.working_tree import ignored_entries
 from ...store.vcs.worktree_marks import WorktreeMark, read_mark, write_mark
 from ...store.vcs.worktrees import run_checkout_hook
@@ -45,11 +43,8 @@ def setup_variables(snapshot: Snapshot) -> dict[str, str]:
 def prepare_worktree(context: Context, asker: Asker, task: Task, snapshot: Snapshot | None = None) -> Path:
     """Return the folder in which the task's agent works. A worktree is made and set up, unless that was done."""
     snapshot = snapshot or context.reader.read()
-    earlier = find_workspaces(snapshot.project).get(task.id)
-    folder = working_folder(snapshot, task)
+    folder = working_folder(snapshot, task, asker.note)
     if folder != context.project.root:
-        if earlier and earlier.remote and not was_discarded(snapshot.project, task.id, earlier.tip):
-            asker.note(f"t{task.id} carries on from the work on the remote's branch {earlier.branch}.")
         set_up_once(context, asker, snapshot, folder, WorktreeMark(task.id, base_branch(snapshot, task.id)))
     return folder
 

@@ -1,6 +1,7 @@
 """Finding and making a task's worktree."""
 
 import contextlib
+from collections.abc import Callable
 from pathlib import Path
 
 from ...store.errors import Refused
@@ -40,7 +41,7 @@ def branch_for(task: Task) -> str:
     return BRANCH_PREFIX + workspace_name(task)
 
 
-def working_folder(snapshot: Snapshot, task: Task) -> Path:
+def working_folder(snapshot: Snapshot, task: Task, note: Callable[[str], None] = lambda _: None) -> Path:
     """Return the folder in which the task's agent works, made now if need be. Earlier work is carried on."""
     workspace = find_workspaces(snapshot.project).get(task.id)
     if workspace and workspace.folder:
@@ -52,7 +53,10 @@ def working_folder(snapshot: Snapshot, task: Task) -> Path:
     branch = workspace.branch if workspace else branch_for(task)
     name = branch.removeprefix(BRANCH_PREFIX) if task_of_branch(branch) else workspace_name(task)
     start = (workspace.tip if workspace.remote else "") if workspace else start_point(snapshot)
-    return make_worktree(snapshot, WorktreeMark(task.id, base_branch(snapshot, task.id)), name, branch, start)
+    folder = make_worktree(snapshot, WorktreeMark(task.id, base_branch(snapshot, task.id)), name, branch, start)
+    if workspace and workspace.remote:
+        note(f"t{task.id} carries on from the work on the remote's branch {branch}.")
+    return folder
 
 
 def make_worktree(snapshot: Snapshot, mark: WorktreeMark, name: str, branch: str, start: str) -> Path:
