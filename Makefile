@@ -34,6 +34,7 @@ test-agents: dev tmux
 lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo --no-cache
 	$(BIN)/basedpyright
 
 wheel-check: setup tmux

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from textual.app import SuspendNotSupported
 
 from ..store.errors import Declined, explain
-from ..store.state.processes import foreground_is_anothers
+from ..store.processes import foreground_is_anothers
 from ..store.styled_text import BLANK, Line, Tone, line
 from ..workflow.asking import Asker, Question
 from .shell import BoardShell

@@ -17,8 +17,8 @@ from aitboard.store.project import Project
 from aitboard.store.snapshot import SnapshotReader
 from aitboard.store.state.edit_log import EditLog
 from aitboard.store.vcs.new_repository import commit_all_at, create_repository
-from aitboard.workflow.advice.connect import edit_hook_command
 from aitboard.workflow.advice.facts import refresh_facts
+from aitboard.workflow.agent.connect import edit_hook_command
 from aitboard.workflow.context import Context
 
 TASKS, FILES, EDITS, ROUNDS = 25, 20, 100, 40

@@ -2,11 +2,11 @@
 
 import threading
 
-from ..store.formats.layout import is_code
+from ..store.layout import is_code
 from ..store.project import Project
 from ..store.symbols.index import SymbolIndex
-from ..store.vcs.diffs import tree_files
-from ..store.vcs.history import History, HistoryReader
+from ..store.vcs.history.diffs import tree_files
+from ..store.vcs.history.index import History, HistoryReader
 from .prose.co_changes import RECENT_COMMITS, CoChanges
 from .prose.paths import FileIndex
 

@@ -11,7 +11,7 @@ from ..store.formats.task import Task
 from ..store.snapshot import Snapshot
 from ..store.styled_text import Line, Tone, line, muted
 from ..store.text import fold, listed
-from ..store.vcs.drift import Drift, drift_since
+from ..store.vcs.history.drift import Drift, drift_since
 
 
 class Outcome(StrEnum):

@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from typing import TypeVar
 
 from ..store.errors import Refused
-from ..store.vcs.git import seconds_from
+from ..store.git import seconds_from
 
 _Result = TypeVar("_Result")
 

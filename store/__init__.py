@@ -1,3 +1,1 @@
 """Tasks, plans, settings, locks and git history: the only code that knows the formats."""
-
-from . import moved_names as moved_names

@@ -4,12 +4,12 @@ import contextlib
 
 from .errors import FormatError
 from .formats import nodes
-from .formats.layout import METADATA
 from .formats.nodes import Node
 from .formats.settings import read_yaml
+from .layout import METADATA
 from .project import Project
-from .vcs.landing_commits import text_at
-from .vcs.work import fork_point
+from .vcs.merging.landing_commits import text_at
+from .vcs.worktree.work import fork_point
 
 _SHARED, _PERSONAL = "project_config.yaml", "userconfig.yaml"
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from .errors import Refused
 from .files import exclusive, read_state, write_state
-from .formats.layout import DATA_WORKTREE, METADATA, PLANS, TASKS
-from .vcs.git import Git, local_timeout
+from .git import Git, local_timeout
+from .layout import DATA_WORKTREE, METADATA, PLANS, TASKS
 
 _CHECKOUT_RECORD = "aitboard/checkout.json"
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from .snapshot import Snapshot, base_branch
-from .vcs.merges import freeze, joined
-from .vcs.rewritten_bases import BaseHistory, lost_forks, read_base_history
-from .vcs.work import Work, Workspace, existing_commits, find_workspaces, work_against
-from .vcs.working_tree import LeftOut
+from .vcs.merging.merges import freeze, joined
+from .vcs.merging.rewritten_bases import BaseHistory, lost_forks, read_base_history
+from .vcs.worktree.work import Work, Workspace, existing_commits, find_workspaces, work_against
+from .vcs.worktree.working_tree import LeftOut
 
 _OUTPUT_BRANCH = re.compile(r"^Output branch:[ \t]*[`\"']?([^\s`\"']+)", re.M | re.I)
 _TRUNKS = ("main", "master")

@@ -41,3 +41,7 @@ def listed(items: list[str] | tuple[str, ...], most: int = 3) -> str:
 
 def comma_list(*texts: str) -> list[str]:
     return [part.strip() for text in texts for part in text.split(",") if part.strip()]
+
+
+def too_large(size: int) -> str:
+    return f"too large ({size / 1_000_000:.0f} MB)"

@@ -1,17 +1,12 @@
+"""These are the rules of the layout that the import contracts in pyproject.toml cannot state."""
+
 import ast
 import re
 import subprocess
 import sys
-import tomllib
 from graphlib import TopologicalSorter
 
-import pytest
-
 from support.imports import ROOT, SOURCE, imports
-
-LAYERS = ["store", "checks", "workflow", "widgets", "app"]
-MAY_IMPORT = {layer: {*LAYERS[: place + 1]} for place, layer in enumerate(LAYERS)}
-MAY_IMPORT |= {"styles": {"styles"}, "widgets": {*MAY_IMPORT["widgets"], "styles"}, "app": {*LAYERS, "styles"}}
 
 RUN_COMMANDS = """
 import shlex, sys
@@ -22,24 +17,8 @@ sys.exit(" ".join(name for name in sys.modules if name.partition(".")[0] == "tex
 """
 
 
-def test_relative_imports_are_seen_by_their_full_names():
-    assert ("checks/code.py", "aitboard.store.vcs.history.History") in imports("checks")
-
-
-@pytest.mark.parametrize("layer", MAY_IMPORT)
-def test_a_layer_imports_only_from_those_below_it(layer):
-    ours = [(path, name) for path, name in imports(layer) if name.startswith("aitboard.")]
-    assert [(path, name) for path, name in ours if name.split(".")[1] not in MAY_IMPORT[layer]] == []
-
-
-@pytest.mark.parametrize("layer", MAY_IMPORT)
-def test_no_folder_is_imported_as_a_top_level_package(layer):
-    assert [(path, name) for path, name in imports(layer) if name.split(".")[0] in MAY_IMPORT] == []
-
-
-@pytest.mark.parametrize("folder", ["store", "checks", "workflow", "app/cli"])
-def test_the_core_and_the_command_line_do_not_import_textual(folder):
-    found = imports(folder, inside_functions=folder != "app/cli")
+def test_the_command_line_does_not_import_textual():
+    found = imports("app/cli", inside_functions=False)
     assert [(path, name) for path, name in found if name.split(".")[0] == "textual"] == []
 
 
@@ -102,7 +81,6 @@ def test_a_class_name_means_one_thing_in_the_whole_tree():
     assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
 
 
-def test_every_package_is_installed():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
-    folders = {file.parent.relative_to(ROOT) for file in modules(*SOURCE).values()}
-    assert sorted(listed) == sorted(".".join(("aitboard", *folder.parts)) for folder in folders)
+def test_every_folder_of_source_is_a_package():
+    folders = {file.parent for file in modules(*SOURCE).values()}
+    assert [folder for folder in folders if not (folder / "__init__.py").exists()] == []

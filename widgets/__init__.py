@@ -1,3 +1,1 @@
 """Lanes, cards, panels and modals: they take values, post messages and do no I/O."""
-
-from ..store import moved_names as moved_names

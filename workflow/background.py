@@ -6,8 +6,8 @@ import sys
 import threading
 from pathlib import Path
 
+from ..store.processes import Process
 from ..store.snapshot import Snapshot
-from ..store.state.processes import Process
 
 # With these the new process would pass for the agent or the pane that started it.
 _IDENTITY = ("AITBOARD_TASK", "AITBOARD_BRIEF", "AIT_AGENT_PID", "TMUX_PANE")

@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager, contextmanager
 
 from ..checks.admission.gather import AdmissionChecker
 from ..checks.code import Code
+from ..store import task_writes
 from ..store.errors import Refused, explain
 from ..store.files import exclusive
-from ..store.formats import task_writes
 from ..store.formats.settings import read_settings
 from ..store.project import Project
 from ..store.snapshot import Snapshot, SnapshotReader

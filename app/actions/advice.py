@@ -3,7 +3,7 @@
 from ...store.snapshot import Snapshot
 from ...store.styled_text import BLANK, Line
 from ...workflow.advice import who
-from ...workflow.advice.notify import TRIAL_PASSED, try_notify_command
+from ...workflow.agent.notify import TRIAL_PASSED, try_notify_command
 from ...workflow.asking import Asker
 from ..controller import BoardController
 from ..screens.dialogs import PromptDialog

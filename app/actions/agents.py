@@ -10,12 +10,12 @@ from ...workflow.agent import pane_input
 from ...workflow.agent.choosing import choosable_presets
 from ...workflow.agent.restart import restart
 from ...workflow.asking import NO, Asker, Choice, Question, Topic
-from ...workflow.lifecycle import approve
-from ...workflow.lifecycle.abort import abort
-from ...workflow.lifecycle.approval_question import PlanAnswer, approval_question
-from ...workflow.lifecycle.land import land
-from ...workflow.lifecycle.pick import pick
-from ...workflow.lifecycle.pick_result import PickOptions, PickOutcome
+from ...workflow.finish.abort import abort
+from ...workflow.land.land import land
+from ...workflow.pick import approve
+from ...workflow.pick.approval_question import PlanAnswer, approval_question
+from ...workflow.pick.pick import pick
+from ...workflow.pick.result import PickOptions, PickOutcome
 from ..controller import BoardController
 from ..screens.dialogs import PromptDialog, QuestionDialog, TextDialog
 from ..screens.flight import FlightScreen

@@ -3,9 +3,9 @@
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.styled_text import Line, muted
-from ...workflow.tasks.dependencies import dependency_tree
-from ...workflow.tasks.dependency_lines import tree_lines
-from ...workflow.tasks.details import task_line
+from ...workflow.backlog.dependencies import dependency_tree
+from ...workflow.backlog.dependency_lines import tree_lines
+from ...workflow.backlog.details import task_line
 from ..controller import BoardController
 from ..screens.finished import FinishedScreen
 from ..screens.reader import TaskReaderScreen, open_reader

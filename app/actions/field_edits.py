@@ -6,10 +6,10 @@ from ...store.formats.task import Level, Status, Task
 from ...store.styled_text import Tone, muted
 from ...store.text import comma_list, listed, visible
 from ...workflow.asking import Asker, Choice, Question, Topic
+from ...workflow.backlog.editing import Edit, edit_tasks
+from ...workflow.backlog.undo import undo_last, undoable
 from ...workflow.kanban import moves
 from ...workflow.kanban.moves import called
-from ...workflow.tasks.editing import Edit, edit_tasks
-from ...workflow.tasks.undo import undo_last, undoable
 from ..controller import BoardController
 from ..screens.dialogs import PromptDialog, QuestionDialog
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ...store.formats.backlog_md import read_backlog_md
-from ...store.formats.backlog_md_folder import backlog_md_folder
-from ...store.formats.incoming import IncomingBacklog
 from ...store.styled_text import Tone, heading, line, muted
+from ...store.trackers.backlog_md import read_backlog_md
+from ...store.trackers.backlog_md_folder import backlog_md_folder
+from ...store.trackers.incoming import IncomingBacklog
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
-from ...workflow.tasks import import_lines
-from ...workflow.tasks.github_import import issues_from_file, issues_from_gh
-from ...workflow.tasks.importing import import_tasks, preview_import
-from ...workflow.tasks.undo import undoable
+from ...workflow.backlog import import_lines
+from ...workflow.backlog.github_import import issues_from_file, issues_from_gh
+from ...workflow.backlog.importing import import_tasks, preview_import
+from ...workflow.backlog.undo import undoable
 from ..controller import BoardController
 from ..screens.dialogs import PromptDialog, QuestionDialog
 

@@ -4,8 +4,8 @@ from ...store.formats.ids import id_order
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
 from ...store.styled_text import Line, Tone, line, muted
+from ...workflow import locking
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
-from ...workflow.lifecycle import locking
 from ..controller import BoardController
 from ..screens.reader import TaskReaderScreen, open_reader
 

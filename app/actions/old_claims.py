@@ -1,7 +1,7 @@
 """The board's offer to release old claims."""
 
 from ...store.styled_text import Tone
-from ...workflow.lifecycle.old_claims import OldClaimsRelease, release_old_claims, release_text
+from ...workflow.finish.old_claims import OldClaimsRelease, release_old_claims, release_text
 from ..controller import BoardController
 
 

@@ -1,14 +1,14 @@
 """One key opts a task in to the premise check, opts it out, or restores a baseline that another tool dropped."""
 
-from ...checks.premise.gather import check_premise
-from ...checks.premise.inferred import Inferred
-from ...checks.premise.result import Skip
+from ...checks.staleness.inferred import Inferred
+from ...checks.staleness.premise_facts import check_premise
+from ...checks.staleness.premise_result import Skip
 from ...store.errors import Refused
 from ...store.formats.task import Task
 from ...store.styled_text import line
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
+from ...workflow.backlog import opt_in
 from ...workflow.context import Context
-from ...workflow.tasks import opt_in
 from ..controller import BoardController
 from ..screens.adopt import AdoptDialog
 

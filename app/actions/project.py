@@ -6,12 +6,12 @@ from ...store.snapshot import Snapshot
 from ...store.styled_text import Line, Tone, line
 from ...store.text import comma_list
 from ...styles.themes import DARK, LIGHT
+from ...workflow import conclude
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
-from ...workflow.lifecycle.recovery import interrupted, recover
 from ...workflow.project.doctor import Health, examine
 from ...workflow.project.setup import offer_and_init
 from ...workflow.project.sync import sync
-from ...workflow.tasks import conclude
+from ...workflow.recovery import interrupted, recover
 from ..controller import BoardController
 from ..screens.dialogs import FieldsDialog
 from ..screens.reader import open_reader

@@ -7,17 +7,17 @@ from ...checks.admission.assess import assess, assessment_lines
 from ...checks.admission.result import Overlap
 from ...checks.admission.suggest import suggest, suggestion_lines
 from ...checks.conclusions import Standing
-from ...checks.premise.result import Evidence
+from ...checks.staleness.premise_result import Evidence
 from ...store.clock import stamp
 from ...store.formats.references import split_baseline
 from ...store.formats.task import Problem, Task
 from ...store.snapshot import Snapshot
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, heading, line, muted
 from ...widgets.prose import prose_lines
+from ...workflow import conclude
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
-from ...workflow.lifecycle import changes
-from ...workflow.tasks import conclude
-from ...workflow.tasks.details import details
+from ...workflow.backlog.details import details
+from ...workflow.worktree import diffs
 from ..controller import BoardController
 from ..help import help_lines
 from ..screens.page import Page
@@ -62,7 +62,7 @@ def show_problem(controller: BoardController, problem: Problem) -> None:
 
 def diff(controller: BoardController, task: Task) -> None:
     def gather(snapshot: Snapshot) -> list[Line]:
-        patch = changes.task_diff(controller.context, snapshot, task.id)
+        patch = diffs.task_diff(controller.context, snapshot, task.id)
         return diff_lines(patch) if patch else [muted("It has changed no file.")]
 
     open_reader(controller, f"What t{task.id} has changed", gather, TaskReaderScreen(task.id))
@@ -117,7 +117,7 @@ def _evidence(controller: BoardController, row: Evidence, task: Task | None) -> 
             line((f"{commit.id[:7]} ", Tone.ACCENT), (f"{stamp(commit.time)} ", Tone.MUTED), commit.subject)
             for commit in row.commits
         ]
-        patch = changes.evidence_diff(snapshot.project.git, row, baseline or None, snapshot.code_head)
+        patch = diffs.evidence_diff(snapshot.project.git, row, baseline or None, snapshot.code_head)
         return [*commits, BLANK, *(diff_lines(patch) if patch else [muted("These commits cancel each other out.")])]
 
     open_reader(controller, f"{row.kind} {row.path}", gather)
@@ -130,7 +130,7 @@ def _review(controller: BoardController, standing: Standing) -> None:
 
     def work(asker: Asker) -> str:
         snapshot = controller.context.reader.read()
-        patch = changes.conclusion_diff(snapshot.project.git, standing)
+        patch = diffs.conclusion_diff(snapshot.project.git, standing)
         lines = [*conclusions.standing_lines(standing)[1:], BLANK, *prose_lines(record.rationale)]
         lines += [muted(f"note: {note}") for note in record.notes]
         consults = conclude.review_kind(snapshot, standing) is conclude.Review.CONSULT

@@ -1,6 +1,6 @@
 """Bringing saved work back from the board."""
 
-from ...workflow.lifecycle.restore import choose_and_restore
+from ...workflow.finish.restore import choose_and_restore
 from ..controller import BoardController
 
 

@@ -6,12 +6,12 @@ from contextlib import nullcontext
 from ...store.formats.task import Task
 from ...store.styled_text import line
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
+from ...workflow.backlog.create import finalize
+from ...workflow.backlog.details import task_line
+from ...workflow.backlog.editing import open_in_editor
+from ...workflow.backlog.undo import undoable
+from ...workflow.finish.archive import archive
 from ...workflow.kanban import moves
-from ...workflow.lifecycle.archive import archive
-from ...workflow.tasks.create import finalize
-from ...workflow.tasks.details import task_line
-from ...workflow.tasks.editing import open_in_editor
-from ...workflow.tasks.undo import undoable
 from ..controller import BoardController
 from ..screens.browser import BrowserScreen
 from ..screens.form import TaskForm

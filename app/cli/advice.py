@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...workflow.advice.status import status_text, summarize_flight
+from ...workflow.flight.status import status_text, summarize_flight
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, trust_flag
 from .terminal import TerminalAsker, print_json, print_lines, say
 
@@ -44,7 +44,7 @@ def who_command(call: Invocation, path: str, as_json: bool) -> None:
 def status_command(call: Invocation, try_notify: bool, trust: bool, as_json: bool) -> None:
     """Print one short line about the agents, for a status bar."""
     if try_notify:
-        from ...workflow.advice.notify import TRIAL_PASSED, try_notify_command
+        from ...workflow.agent.notify import TRIAL_PASSED, try_notify_command
 
         if as_json:
             raise click.UsageError("Give either --try-notify or --json.")

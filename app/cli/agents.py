@@ -10,9 +10,9 @@ from ...workflow.agent import pane_input
 from ...workflow.agent.panes import Claim, ClaimReader
 from ...workflow.agent.restart import restart
 from ...workflow.asking import YES, Topic
-from ...workflow.lifecycle.changes import task_diff
-from ...workflow.lifecycle.progress import progress_lines
-from ...workflow.live.radar import radar_lines, read_radar
+from ...workflow.flight.progress import progress_lines
+from ...workflow.flight.radar import radar_lines, read_radar
+from ...workflow.worktree.diffs import task_diff
 from . import shapes
 from .invocation import TAKES_TEXT, Invocation, command, flag, json_flag, pass_invocation, task_argument, trust_flag
 from .terminal import TerminalAsker, is_attended, print_json, print_lines, say

@@ -5,12 +5,12 @@ from contextlib import AbstractContextManager, nullcontext
 
 from ...store.formats.task import Task
 from ...store.styled_text import Tone, line, muted
+from ...workflow.backlog.dependencies import Cycle, dependency_tree, find_cycles
+from ...workflow.backlog.dependency_lines import tree_lines
+from ...workflow.backlog.details import task_line
+from ...workflow.backlog.unarchive import live_or_finished, unarchive
+from ...workflow.backlog.undo import undo_last, undoable
 from ...workflow.context import Context
-from ...workflow.tasks.dependencies import Cycle, dependency_tree, find_cycles
-from ...workflow.tasks.dependency_lines import tree_lines
-from ...workflow.tasks.details import task_line
-from ...workflow.tasks.unarchive import live_or_finished, unarchive
-from ...workflow.tasks.undo import undo_last, undoable
 from . import task_shapes
 from .invocation import Invocation, command, json_flag, pass_invocation, task_argument
 from .terminal import TerminalAsker, is_attended, print_json, print_lines, say

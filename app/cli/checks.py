@@ -9,17 +9,17 @@ import click
 from ...checks.admission import report as admission_report
 from ...checks.admission.assess import assess, assessment_lines
 from ...checks.admission.suggest import suggest, suggestion_lines
-from ...checks.premise import report as premise_report
-from ...checks.premise.gather import check_premise, check_premises
-from ...checks.premise.result import Decision, Premise, Skip
+from ...checks.staleness import premise_report as premise_report
 from ...checks.staleness.gather import check_staleness
+from ...checks.staleness.premise_facts import check_premise, check_premises
+from ...checks.staleness.premise_result import Decision, Premise, Skip
 from ...checks.staleness.report import staleness_lines
 from ...store.errors import Refused
 from ...store.formats.ids import id_order
 from ...store.formats.task import Status
 from ...store.styled_text import BLANK, Tone, heading, line
 from ...workflow.asking import Topic
-from ...workflow.lifecycle.hazards import flight_test_lines
+from ...workflow.flight.hazards import flight_test_lines
 from . import porcelain, shapes
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument, tasks_argument, trust_flag
 from .terminal import TerminalAsker, answer_if, print_json, print_lines, say
@@ -52,7 +52,10 @@ def premise_command(call: Invocation, task_id: str | None, every: bool, as_json:
     snapshot, code = call.read(), call.context.code
     view = staleness = None
     if task_id:
-        from ...workflow.tasks.opt_in import inferred_view, may_adopt  # A run over every task never needs it.
+        from ...workflow.backlog.opt_in import (
+            inferred_view,
+            may_adopt,  # A run over every task never needs it.
+        )
 
         task = snapshot.backlog.require(task_id)
         results = [check_premise(code, snapshot.code_head, task)]
@@ -159,7 +162,7 @@ def next_command(call: Invocation, number: int | None, count: int, as_json: bool
 @pass_invocation
 def release_old_command(call: Invocation, only: list[str], yes: bool, only_list: bool, as_json: bool) -> None:
     """Release claims that are over 14 days old, and keep their work."""
-    from ...workflow.lifecycle import old_claims  # The checks never need the steps of an abort.
+    from ...workflow.finish import old_claims  # The checks never need the steps of an abort.
 
     if only_list:
         result = old_claims.OldClaimsRelease(old_claims.old_claims(call.read(ask_origin=True), only))
@@ -182,7 +185,7 @@ def release_old_command(call: Invocation, only: list[str], yes: bool, only_list:
 @pass_invocation
 def test_in_flight_command(call: Invocation, trust: bool, as_json: bool) -> None:
     """Test the base merged with all finished work in flight."""
-    from ...workflow.lifecycle import joint_tests  # The checks never need the test runner.
+    from ...workflow.flight import joint_tests  # The checks never need the test runner.
 
     result = joint_tests.run_joint_tests(call.context, TerminalAsker(trust=trust, reserved=as_json))
     if as_json:

@@ -9,13 +9,14 @@ from ...store.files import read_text
 from ...store.formats.ids import id_order
 from ...store.formats.task import Status
 from ...store.styled_text import Tone, line, muted
+from ...workflow import locking
 from ...workflow.agent.pane_input import jump
 from ...workflow.asking import Topic
-from ...workflow.lifecycle import approve, locking
-from ...workflow.lifecycle.pick import pick
-from ...workflow.lifecycle.pick_questions import REMOVE, Answer
-from ...workflow.lifecycle.pick_result import Picked, PickOptions, PickOutcome
-from ...workflow.lifecycle.preflight import Next
+from ...workflow.pick import approve
+from ...workflow.pick.pick import pick
+from ...workflow.pick.preflight import Next
+from ...workflow.pick.questions import REMOVE, Answer
+from ...workflow.pick.result import Picked, PickOptions, PickOutcome
 from . import shapes
 from .invocation import (
     TAKES_TEXT,

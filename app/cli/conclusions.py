@@ -9,7 +9,7 @@ from ...store.formats.conclusions import Conclusion
 from ...store.snapshot import Snapshot
 from ...store.styled_text import BLANK, Tone, line, muted
 from ...store.text import fold
-from ...workflow.tasks import conclude
+from ...workflow import conclude
 from . import shapes
 from .invocation import TAKES_TEXT, Group, Invocation, flag, json_flag, pass_invocation, trust_flag
 from .terminal import TerminalAsker, print_json, print_lines, say

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
-from ...store.formats.backlog_md import read_backlog_md
-from ...store.formats.github_issues import read_issues
-from ...store.formats.incoming import IncomingBacklog
 from ...store.formats.task import Status
 from ...store.styled_text import BLANK, Tone, line, muted
-from ...workflow.tasks import import_lines
-from ...workflow.tasks.dependencies import find_cycles
-from ...workflow.tasks.github_import import issues_from_file, issues_from_gh
-from ...workflow.tasks.importing import ImportResult, import_tasks, preview_import
+from ...store.trackers.backlog_md import read_backlog_md
+from ...store.trackers.github_issues import read_issues
+from ...store.trackers.incoming import IncomingBacklog
+from ...workflow.backlog import import_lines
+from ...workflow.backlog.dependencies import find_cycles
+from ...workflow.backlog.github_import import issues_from_file, issues_from_gh
+from ...workflow.backlog.importing import ImportResult, import_tasks, preview_import
 from .backlog import undoable_if_typed, warn_of_cycles
 from .invocation import Group, Invocation, flag, json_flag, pass_invocation
 from .shapes import Json

@@ -7,17 +7,18 @@ import click
 
 from ...store.clock import stamp
 from ...store.errors import Refused
-from ...store.vcs.saved_work import SavedWork, forget_saved, saved_works
-from ...store.vcs.scratch import clear_abandoned_scratch
+from ...store.vcs.merging.saved_work import SavedWork, forget_saved, saved_works
+from ...store.vcs.worktree.scratch import clear_abandoned_scratch
+from ...workflow import recovery
 from ...workflow.agent.news import tell
 from ...workflow.asking import Topic
-from ...workflow.lifecycle import abort, recovery
-from ...workflow.lifecycle.archive import archive
-from ...workflow.lifecycle.endings import Landing
-from ...workflow.lifecycle.land import land
-from ...workflow.lifecycle.land_errors import FailedTests, LandingConflict
-from ...workflow.lifecycle.merged_tests import SuiteResult
-from ...workflow.lifecycle.restore import find_saved, restore, saved_summary
+from ...workflow.finish import abort
+from ...workflow.finish.archive import archive
+from ...workflow.finish.restore import find_saved, restore, saved_summary
+from ...workflow.land.errors import FailedTests, LandingConflict
+from ...workflow.land.land import land
+from ...workflow.land.merged_tests import SuiteResult
+from ...workflow.land.result import Landing
 from .invocation import Invocation, command, flag, force_flag, json_flag, pass_invocation, task_argument, trust_flag
 from .terminal import TerminalAsker, answer_if, print_json, say
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from ...store.formats.ids import read_id, require_id
-from ...workflow.advice.connect import as_harmless_line, edit_hook_command
+from ...workflow.agent.connect import as_harmless_line, edit_hook_command
 from .invocation import Invocation, command, flag, pass_invocation
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from ...checks.admission.decide import DESCRIBED_OVERLAP, WEAK_OVERLAP
 from ...checks.admission.report import display
 from ...checks.admission.result import Admission
-from ...checks.premise.report import headline
-from ...checks.premise.result import EvidenceKind, Premise
+from ...checks.staleness.premise_report import headline
+from ...checks.staleness.premise_result import EvidenceKind, Premise
 from ...store.text import visible
 
 _ENCODED = re.compile("[%|\x00-\x08\x0a-\x1f\x7f-\x9f\udc80-\udcff]")

@@ -7,10 +7,10 @@ from click.shell_completion import get_completion_class
 
 from ...store.styled_text import Tone, line, muted
 from ...workflow.asking import YES, Topic
+from ...workflow.backlog.importing import importable_folder
 from ...workflow.project.doctor import Health, examine
 from ...workflow.project.setup import init, offer_and_init
 from ...workflow.project.sync import sync
-from ...workflow.tasks.importing import importable_folder
 from .invocation import Invocation, command, flag, has_terminal, json_flag, pass_invocation
 from .terminal import TerminalAsker, print_json, print_lines, say
 

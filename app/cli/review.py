@@ -10,8 +10,8 @@ from ...store.state.reviews import Comment
 from ...store.styled_text import BLANK, Line, Tone, heading, line, muted
 from ...store.text import count
 from ...workflow.asking import YES, Topic
+from ...workflow.commands import require_consent
 from ...workflow.context import Context
-from ...workflow.project.commands import require_consent
 from ...workflow.review import feedback, wording
 from ...workflow.review.accepting import land_reviewed
 from ...workflow.review.diff_rows import RowKind

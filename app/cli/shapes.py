@@ -9,19 +9,19 @@ from ...checks.admission.radar import BaseTrial, Collision
 from ...checks.admission.result import Admission
 from ...checks.admission.suggest import Suggestion
 from ...checks.conclusions import Standing
-from ...checks.premise.inferred import Inferred
-from ...checks.premise.result import Evidence, Premise
+from ...checks.staleness.inferred import Inferred
+from ...checks.staleness.premise_result import Evidence, Premise
 from ...store.clock import stamp
 from ...store.formats.backlog import Backlog, Entry
 from ...store.formats.conclusions import Conclusion
 from ...store.formats.task import Problem
 from ...store.state.flight_tests import FlightTests, JointFailure
 from ...store.state.locks import Lock
-from ...workflow.lifecycle.hazards import hazard_text
+from ...workflow.flight.hazards import hazard_text
 
 if TYPE_CHECKING:
-    from ...workflow.lifecycle.old_claims import OldClaim
-    from ...workflow.lifecycle.progress import Progress
+    from ...workflow.finish.old_claims import OldClaim
+    from ...workflow.flight.progress import Progress
 
 Json = dict[str, Any]
 

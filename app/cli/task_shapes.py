@@ -4,8 +4,8 @@ from ...store.clock import stamp
 from ...store.formats.backlog import Backlog, Entry
 from ...store.formats.finished import FinishedTask
 from ...store.formats.task import Task
-from ...workflow.tasks.dependencies import Cycle, DependencyTree, TreeRow
-from ...workflow.tasks.details import Details
+from ...workflow.backlog.dependencies import Cycle, DependencyTree, TreeRow
+from ...workflow.backlog.details import Details
 from . import shapes
 from .shapes import Json
 

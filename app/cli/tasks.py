@@ -12,18 +12,18 @@ from ...store.errors import FormatError
 from ...store.files import decode, read_text
 from ...store.formats.backlog import Backlog, Entry, read_entry
 from ...store.formats.descriptions import DescriptionReader
-from ...store.formats.layout import DRAFTS
 from ...store.formats.task import Level, Problem, Status, Task
+from ...store.layout import DRAFTS
 from ...store.styled_text import BLANK, Line, Tone, heading, line, muted, task_names
 from ...store.text import comma_list, fold, visible_lines
+from ...workflow.backlog.create import NewTask, create, create_draft, finalize
+from ...workflow.backlog.dependencies import cycle_through
+from ...workflow.backlog.details import details, finished_details
+from ...workflow.backlog.editing import Edit, edit_tasks
+from ...workflow.backlog.unarchive import live_or_finished
 from ...workflow.kanban.filtering import Filter
+from ...workflow.kanban.finished_search import FinishedSearch, finished_line
 from ...workflow.live.state import LiveState
-from ...workflow.tasks.create import NewTask, create, create_draft, finalize
-from ...workflow.tasks.dependencies import cycle_through
-from ...workflow.tasks.details import details, finished_details
-from ...workflow.tasks.editing import Edit, edit_tasks
-from ...workflow.tasks.finished_search import FinishedSearch, finished_line
-from ...workflow.tasks.unarchive import live_or_finished
 from . import shapes, task_shapes
 from .backlog import undoable_if_typed, warn_of_cycles
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument, tasks_argument

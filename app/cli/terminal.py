@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 
 import click
 
-from ...store.state.processes import foreground_is_anothers
+from ...store.processes import foreground_is_anothers
 from ...store.styled_text import BLANK, Line, Tone, line
 from ...store.text import visible
 from ...workflow.asking import YES, Question, Topic, answer_unasked

@@ -97,7 +97,7 @@ def _results(call: Invocation, snapshot: Snapshot, ids: list[str]) -> list[Stale
 
 
 def _decide(call: Invocation, decision: str, ids: list[str], reason: str | None, as_json: bool) -> None:
-    from ...workflow.tasks.opt_in import restore_baselines  # A listing needs none of the workflows.
+    from ...workflow.backlog.opt_in import restore_baselines  # A listing needs none of the workflows.
     from ...workflow.triage import rulings
 
     context, asker = call.context, TerminalAsker(reserved=as_json)

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from ...store.text import listed, visible
-from ...workflow.advice.connect import edit_hook_command
+from ...workflow.agent.connect import edit_hook_command
 from .backlog import STORIES
 from .code import Rewrite
 from .opinions import scripted_audit

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ...store.formats.layout import task_path
 from ...store.formats.nodes import Value
+from ...store.layout import task_path
 from .code import Rewrite
 
 

@@ -13,10 +13,10 @@ from ...store.formats import frontmatter
 from ...store.formats.backlog import read_entry
 from ...store.formats.body_notes import BodyNote, with_notes
 from ...store.formats.conclusions import Conclusion, slug, write_conclusion
-from ...store.formats.layout import METADATA, task_path
 from ...store.formats.nodes import Value
 from ...store.formats.plans import parse_plan, plan_path
 from ...store.formats.task import Task
+from ...store.layout import METADATA, task_path
 from ...store.project import Project
 from ...store.state import trust
 from ...store.vcs.new_repository import commit_all_at, create_repository

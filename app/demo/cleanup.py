@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from ...store.project import Project
-from ...workflow.agent import tmux
+from ...workflow import tmux
 
 # Every process that the demo starts inherits this variable, whose value is the demo's own temporary folder.
 MARK = "AITBOARD_DEMO"

@@ -10,11 +10,11 @@ from pathlib import Path
 from ...store.project import Project
 from ...store.snapshot import SnapshotReader
 from ...store.styled_text import Line, Tone
-from ...workflow.agent import tmux
+from ...workflow import tmux
 from ...workflow.asking import Topic
 from ...workflow.context import Context
-from ...workflow.lifecycle.pick import PickOptions, pick
-from ...workflow.lifecycle.preflight import Next
+from ...workflow.pick.pick import PickOptions, pick
+from ...workflow.pick.preflight import Next
 from ...workflow.queue.control import add_to_queue
 from ..cli.invocation import has_terminal, require_terminal
 from ..cli.terminal import TerminalAsker, say

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
-from ...workflow.advice.connect import READING_TOOLS, SERVER_NAME, TOOL_NAMES
+from ...workflow.agent.connect import READING_TOOLS, SERVER_NAME, TOOL_NAMES
 from .tools import AgentTools
 
 _INSTRUCTIONS = (

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ...checks.premise.inferred import Inferred
-from ...checks.premise.report import says
+from ...checks.staleness.inferred import Inferred
+from ...checks.staleness.premise_report import says
 from ...store.formats.task import Task
 from ...store.styled_text import Line, Tone, line, muted
 from ...widgets.keys import bindings

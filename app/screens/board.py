@@ -9,11 +9,11 @@ from textual.containers import Container, Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
-from ...store.formats.backlog_md_folder import backlog_md_folder
-from ...store.formats.layout import METADATA
 from ...store.formats.task import Task
+from ...store.layout import METADATA
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
 from ...store.text import count
+from ...store.trackers.backlog_md_folder import backlog_md_folder
 from ...widgets.bars import Bar
 from ...widgets.lanes import LanesView
 from ...widgets.paint import joined

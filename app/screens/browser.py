@@ -16,7 +16,7 @@ from ...widgets.lines import LinesView
 from ...widgets.paint import content, paint_of
 from ...widgets.source import SourceView, highlighted
 from ...workflow.asking import Asker
-from ...workflow.tasks import browsing
+from ...workflow.backlog import browsing
 from ..controller import BoardController
 from ..keys import BACK, NEXT_PART
 from ..keys.browser import BROWSER

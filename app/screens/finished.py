@@ -15,10 +15,10 @@ from ...widgets.lines import LinesView
 from ...widgets.paint import content
 from ...widgets.prose import prose_lines
 from ...workflow.asking import Asker
-from ...workflow.tasks.details import finished_details
-from ...workflow.tasks.finished_search import FinishedSearch, finished_line
-from ...workflow.tasks.unarchive import BroughtBack, unarchive
-from ...workflow.tasks.undo import undoable
+from ...workflow.backlog.details import finished_details
+from ...workflow.backlog.unarchive import BroughtBack, unarchive
+from ...workflow.backlog.undo import undoable
+from ...workflow.kanban.finished_search import FinishedSearch, finished_line
 from ..controller import BoardController
 from ..keys import screen_bindings
 from ..keys.backlog import FINISHED

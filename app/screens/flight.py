@@ -13,9 +13,9 @@ from ...widgets.claims import claim_table
 from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import content
-from ...workflow.agent.claim_text import pane_lines, situation_lines
 from ...workflow.agent.panes import Claim
-from ...workflow.lifecycle.progress import progress_lines
+from ...workflow.flight.claim_text import pane_lines, situation_lines
+from ...workflow.flight.progress import progress_lines
 from ..keys import AGENT, BACK, NEXT_PART, PROJECT, TASK
 from .page import Page
 

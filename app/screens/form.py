@@ -14,8 +14,8 @@ from ...store.text import comma_list
 from ...widgets.keys import bindings
 from ...widgets.paint import content
 from ...workflow.asking import Asker
-from ...workflow.tasks.create import NewTask, create, create_draft
-from ...workflow.tasks.undo import undoable
+from ...workflow.backlog.create import NewTask, create, create_draft
+from ...workflow.backlog.undo import undoable
 from ..controller import BoardController
 from ..keys import FORM
 from .dialogs import Dialog

@@ -12,20 +12,20 @@ from ...store.errors import Refused
 from ...store.state.reviews import Comment
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
 from ...store.text import count
-from ...store.vcs.diffs import ChangedFile
+from ...store.vcs.history.diffs import ChangedFile
 from ...styles import stylesheet
 from ...widgets.bars import Bar
 from ...widgets.diff import ColouredDiff, DiffView, coloured
 from ...widgets.lines import LinesView
 from ...widgets.paint import content, paint_of, width_of
 from ...workflow.asking import Asker
-from ...workflow.lifecycle.changes import task_changes
-from ...workflow.lifecycle.endings import Landing, LandingOutcome
-from ...workflow.project.commands import require_consent
+from ...workflow.commands import require_consent
+from ...workflow.land.result import Landing, LandingOutcome
 from ...workflow.review import feedback, wording
 from ...workflow.review.accepting import land_reviewed
 from ...workflow.review.reading import WorkReview, file_rows, file_versions, read_review, with_latest_notes
 from ...workflow.review.testing import SuiteStart, start_tests
+from ...workflow.worktree.diffs import task_changes
 from ..controller import BoardController
 from ..keys import screen_bindings
 from ..keys.review import REVIEW

@@ -23,7 +23,7 @@ from aitboard.checks.prose.co_changes import CoChanges
 from aitboard.checks.prose.edit_signs import EditSigns, gather
 from aitboard.checks.prose.paths import FileIndex, named_files
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests" / "checks"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests" / "checks" / "prose"))
 from prose_cases.cases import read_cases
 
 FOLDS = 5

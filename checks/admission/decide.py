@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...store.clock import span
 from ...store.formats.ids import parent_of
-from ...store.state.processes import Liveness
+from ...store.processes import Liveness
 from ..prose.plan import conflicting
 from .result import Admission, Cause, Caveat, Flight, Gap, Overlap, Rival, Source, Surface, Verdict
 

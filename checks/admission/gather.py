@@ -10,18 +10,18 @@ from pathlib import Path
 from ...store.errors import Refused, explain
 from ...store.formats.backlog import read_description
 from ...store.formats.ids import id_order
-from ...store.formats.layout import is_code
 from ...store.formats.references import COMMIT_ID
 from ...store.formats.task import Task
+from ...store.layout import is_code
+from ...store.processes import Liveness
 from ...store.snapshot import Snapshot
 from ...store.state.edit_log import edited_files
-from ...store.state.processes import Liveness
 from ...store.task_work import WorkReader, landing_branch
-from ...store.vcs.diffs import tree_files
-from ...store.vcs.merges import Trial
-from ...store.vcs.trials import newest_tip
-from ...store.vcs.work import find_workspaces
-from ...store.vcs.working_tree import uncommitted
+from ...store.vcs.history.diffs import tree_files
+from ...store.vcs.merging.merges import Trial
+from ...store.vcs.merging.trials import newest_tip
+from ...store.vcs.worktree.work import find_workspaces
+from ...store.vcs.worktree.working_tree import uncommitted
 from ..code import Code
 from ..deadline import TimedOut, within_limit
 from ..prose.co_changes import CoChanges

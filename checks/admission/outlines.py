@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from ...store.formats.layout import is_code
+from ...store.layout import is_code
 from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import MARKDOWN, language_of
-from ...store.vcs.objects import Place, files_with_words
-from ...store.vcs.small_files import StoredFile, read_small_files
+from ...store.vcs.history.objects import Place, files_with_words
+from ...store.vcs.history.small_files import StoredFile, read_small_files
 from ..code import Code
 
 _MOST_PARSED = 150

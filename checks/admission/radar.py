@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...store.formats.layout import is_code
+from ...store.layout import is_code
 from ...store.project import Project
 from ...store.styled_text import Line, Tone, line, muted
 from ...store.text import listed
-from ...store.vcs.merges import Trial, trial_merge
+from ...store.vcs.merging.merges import Trial, trial_merge
 from .broken_names import BrokenName, RemovedName, means_it, new_uses, removed_names
 from .decide import compare, is_compared, is_old, is_parent_and_child
 from .gather import Survey

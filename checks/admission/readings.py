@@ -9,18 +9,18 @@ from weakref import WeakKeyDictionary
 
 from ...store.errors import Refused, explain
 from ...store.files import read_bytes
-from ...store.formats.layout import is_code
+from ...store.layout import is_code
 from ...store.project import Project
 from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import language_of
 from ...store.symbols.index import parse
-from ...store.vcs.captures import Capture, capture_all
-from ...store.vcs.merged_work import holds_work
-from ...store.vcs.merges import Trial
-from ...store.vcs.small_files import read_small_files
-from ...store.vcs.trials import trial_merges
-from ...store.vcs.watch_lists import file_stamp
-from ...store.vcs.work import Work, Workspace
+from ...store.vcs.history.small_files import read_small_files
+from ...store.vcs.merging.merged_work import holds_work
+from ...store.vcs.merging.merges import Trial
+from ...store.vcs.merging.trials import trial_merges
+from ...store.vcs.worktree.snapshots import Capture, capture_all
+from ...store.vcs.worktree.watch_lists import file_stamp
+from ...store.vcs.worktree.work import Work, Workspace
 from ..code import Code
 from .file_edits import FileEdit, file_edit
 from .outlines import definitions_in

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from ...store.processes import Liveness
 from ...store.state.locks import Lock, Locks
-from ...store.state.processes import Liveness
-from ...store.vcs.work import Workspace
+from ...store.vcs.worktree.work import Workspace
 from ..prose.code_names import CodeName, is_spelled_like_code
 from ..prose.extents import Extent
 

@@ -8,10 +8,10 @@ from ...store.formats.task import Status, Task
 from ...store.styled_text import BLANK, Line, Tone, line, muted
 from ...store.text import count, listed
 from ..deadline import within_limit
-from ..premise.gather import check_premises
-from ..premise.report import headline
-from ..premise.result import Premise
 from ..staleness.gather import check_staleness
+from ..staleness.premise_facts import check_premises
+from ..staleness.premise_report import headline
+from ..staleness.premise_result import Premise
 from ..staleness.report import headline as stale_headline
 from ..staleness.result import StaleGrade, Staleness
 from . import report

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from ...store.errors import FormatError
 from ...store.formats.descriptions import authored_part
-from ...store.formats.layout import is_code
 from ...store.formats.plans import Declared, Plan
 from ...store.formats.references import read_reference
 from ...store.formats.task import Task
+from ...store.layout import is_code
 from ..prose.co_changes import CoChanges
 from ..prose.index import composed
 from ..prose.paths import FileIndex, NamedFile, named_files, names_paths

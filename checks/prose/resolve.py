@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ...store.formats.layout import DATA_FOLDERS, WORKTREES
+from ...store.layout import DATA_FOLDERS, WORKTREES
 from .index import FileIndex, composed
 
 LONGEST_WORD = 400

@@ -4,7 +4,7 @@ import re
 
 from ...store.symbols.comments import code_lines_with
 from ...store.symbols.grammars import language_of
-from ...store.symbols.words import lines_with
+from ...store.words import lines_with
 from .case import Case
 from .present import is_prose, is_source, is_test
 from .reading import Mention, is_distinctive

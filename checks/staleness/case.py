@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...store.formats.ids import parent_of
 from ...store.formats.task import Status, Task
-from ...store.vcs.history import Commit
+from ...store.vcs.history.index import Commit
 from .present import PresentCode, Versions
 from .reading import Mention, Reliance
 from .result import FindingKind, StaleFinding

@@ -9,9 +9,9 @@ from ...store.formats.backlog import archived_paths, read_entry
 from ...store.formats.body_notes import without_notes
 from ...store.formats.descriptions import authored_part
 from ...store.formats.task import Task
+from ...store.git import GitError
 from ...store.snapshot import Snapshot
-from ...store.vcs.git import GitError
-from ...store.vcs.task_versions import TaskVersions
+from ...store.vcs.history.task_versions import TaskVersions
 from ..code import Code
 from . import grading
 from .case import Case

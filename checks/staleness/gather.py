@@ -6,11 +6,11 @@ from dataclasses import astuple, replace
 from typing import Any
 
 from ...store.errors import explain
-from ...store.formats.layout import is_code
 from ...store.formats.task import Task
+from ...store.layout import is_code
+from ...store.record_cache import RecordCache
 from ...store.snapshot import Snapshot
-from ...store.state.record_cache import RecordCache
-from ...store.vcs.history import Commit
+from ...store.vcs.history.index import Commit
 from ..code import Code
 from .result import FindingKind, StaleFinding, StaleGrade, Staleness, TaskLine
 from .starts import prerequisites

@@ -3,7 +3,7 @@
 import re
 
 from ...store.symbols.definition import Definition, SymbolKind
-from ...store.symbols.words import words_in
+from ...store.words import words_in
 from .bare_words import observe_arrival, observe_word
 from .case import Case
 from .excerpts import predecessor, watched_lines

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from ...store.formats.layout import is_code
+from ...store.git import GitError
+from ...store.layout import is_code
 from ...store.project import Project
-from ...store.state.record_cache import RecordCache
+from ...store.record_cache import RecordCache
 from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import MARKDOWN, defining_lines, language_of
 from ...store.symbols.index import Blob, SymbolIndex
-from ...store.symbols.words import words_in
-from ...store.vcs.git import GitError
-from ...store.vcs.objects import contents, tree_blobs
+from ...store.vcs.history.objects import contents, tree_blobs
+from ...store.words import words_in
 from ..prose.paths import FileIndex
 
 _LARGEST_TEXT = 2_000_000

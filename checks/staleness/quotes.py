@@ -5,7 +5,7 @@ import itertools
 import re
 
 from ...store.symbols.comments import without_comment
-from ...store.symbols.words import lines_with, words_in
+from ...store.words import lines_with, words_in
 from .case import Case
 from .present import is_prose, is_source, squeezed
 from .result import FindingKind

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from ...store.clock import stamp
 from ...store.formats.ids import id_order
-from ...store.formats.layout import PLANS
+from ...store.layout import PLANS
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
 from ...store.text import count
-from ..premise.result import Evidence, EvidenceKind
+from .premise_result import Evidence, EvidenceKind
 from .result import FindingKind, StaleFinding, StaleGrade, Staleness
 
 _TONES = {

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from ...store.formats.layout import is_code
-from ...store.vcs.history import History
+from ...store.layout import is_code
+from ...store.vcs.history.index import History
 from .case import Case, Observation
 from .present import is_prose
 from .reading import Mention

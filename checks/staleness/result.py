@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ...store.vcs.history import Commit
+from ...store.vcs.history.index import Commit
 
 
 class StaleGrade(StrEnum):

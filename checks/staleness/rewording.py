@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...store.vcs.task_versions import TaskVersions
+from ...store.vcs.history.task_versions import TaskVersions
 
 
 @dataclass(frozen=True, slots=True)

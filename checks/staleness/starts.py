@@ -11,9 +11,9 @@ from ...store.formats.ids import id_order
 from ...store.formats.references import COMMIT_ID, split_baseline
 from ...store.formats.task import Task
 from ...store.project import Project
-from ...store.vcs.dropped_fields import BASELINE, dropped_baselines
-from ...store.vcs.history import History, merge_base
-from ...store.vcs.task_versions import TaskVersion, TaskVersions
+from ...store.vcs.history.dropped_fields import BASELINE, dropped_baselines
+from ...store.vcs.history.index import History, merge_base
+from ...store.vcs.history.task_versions import TaskVersion, TaskVersions
 
 _MINUTE = 60
 

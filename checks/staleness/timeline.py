@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...store.project import Project
-from ...store.vcs.file_diffs import FileDiff, LineEdit, file_diffs
-from ...store.vcs.history import Commit, History
+from ...store.vcs.history.file_diffs import FileDiff, LineEdit, file_diffs
+from ...store.vcs.history.index import Commit, History
 
 LineRange = tuple[int, int]
 

@@ -10,15 +10,15 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
+from .. import cache
 from ..errors import FormatError, Refused
 from ..files import decode, read_bytes, read_text
+from ..layout import TASKS, archived_path
 from ..project import Project
-from ..state import cache
 from . import frontmatter
 from .body_notes import without_notes
 from .gates import GateRule, read_gate_rules, signed_for_some_code
 from .ids import id_and_name, id_order, require_id
-from .layout import TASKS, archived_path
 from .other_projects import finished_elsewhere
 from .references import Reference, as_before_ait
 from .scan import Stamp, markdown_file, markdown_files

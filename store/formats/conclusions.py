@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from ..clock import parse_duration, parse_time
 from ..errors import FormatError, Refused, explain
 from ..files import Encoding, read_text, require_within_limit, write_text
+from ..layout import TASKS
 from ..project import Project
 from ..text import fold
 from . import frontmatter
 from .ids import read_id, written
-from .layout import TASKS
 from .nodes import NodeKind, Value, bare
 from .references import COMMIT_ID, reference_from
 from .scan import markdown_files

@@ -9,10 +9,10 @@ from typing import IO
 
 from ..errors import FormatError, explain
 from ..files import MAX_FILE, decode, read_bytes
+from ..layout import PLANS, TASKS, archived_path
 from . import frontmatter
 from .body_notes import without_notes
 from .ids import id_and_name, id_order
-from .layout import PLANS, TASKS, archived_path
 from .scan import markdown_files
 from .task import Problem, Task, parse_task
 

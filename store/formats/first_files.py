@@ -3,8 +3,8 @@
 import os
 
 from ..files import read_text, write_text
+from ..layout import METADATA, TASKS
 from ..project import Project
-from .layout import METADATA, TASKS
 from .nodes import one_line
 from .profiles import SHIPPED
 from .settings import DEFAULT_TYPES

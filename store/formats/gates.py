@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..errors import FormatError
 from ..files import read_text
+from ..layout import METADATA
 from . import frontmatter, nodes
-from .layout import METADATA
 from .nodes import Node
 
 _RUN = re.compile(r"^>[ \t]*\*\*\S+[ \t]+gate:(\w+)\*\*(.*)", re.M)

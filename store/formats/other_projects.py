@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ..errors import FormatError
 from ..files import read_text
+from ..layout import TASKS
 from . import nodes
 from .ids import id_and_name
-from .layout import TASKS
 from .scan import markdown_files
 from .task import Status, parse_task
 

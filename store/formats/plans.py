@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 from ..errors import FormatError
 from ..files import read_text
+from ..layout import PLANS
 from ..project import Project
 from . import frontmatter, nodes
 from .ids import id_and_name
-from .layout import PLANS
 from .references import can_be_path
 from .scan import Stamp, markdown_files
 from .task import Task

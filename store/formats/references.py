@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..clock import stamp
 from ..errors import Refused
 from .nodes import Node, NodeKind, one_line
 
@@ -86,3 +87,7 @@ def split_baseline(text: str) -> tuple[str, str]:
     """Return the commit and the time of `<commit> @ <time>`. The commit may be anything that was typed."""
     commit, _, time = text.partition("@")
     return commit.strip().lower(), time.strip()
+
+
+def baseline_at(commit: str) -> str:
+    return f"{commit} @ {stamp()}"

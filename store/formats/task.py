@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from ..clock import parse_time
 from ..errors import FormatError, Refused
+from ..layout import DRAFTS, TASKS, archived_path
 from ..text import fold
 from . import frontmatter
 from .body_notes import BodyNote, read_notes
 from .gates import declared_gates, passed_gates
 from .ids import id_and_name, id_order, parent_of, read_id
-from .layout import DRAFTS, TASKS, archived_path
 from .nodes import NULL, Node, NodeKind, one_line
 from .references import Reference, reference_from
 

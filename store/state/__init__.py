@@ -1,1 +1,1 @@
-"""What aitboard records about work under way: runs, locks, processes, caches and trusted commands."""
+"""aitboard records the work under way here: runs, locks, reviews, the queue and trusted commands."""

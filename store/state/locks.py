@@ -12,9 +12,9 @@ from ..files import decode
 from ..formats import nodes
 from ..formats.frontmatter import MAX_FRONT_MATTER
 from ..formats.ids import read_id
+from ..processes import Liveness, Process
 from ..project import Project
-from ..vcs.shared_branch import BranchEdit, SharedBranch, Tip
-from .processes import Liveness, Process
+from ..vcs.shared.branch import BranchEdit, SharedBranch, Tip
 
 BRANCH = "aitask-locks"
 _SUFFIX = "_lock.yaml"

@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..formats.ids import read_id
-from ..vcs.shared_branch import BranchEdit, SharedBranch
-from .processes import Liveness, Process
+from ..processes import Liveness, Process
+from ..vcs.shared.branch import BranchEdit, SharedBranch
 
 FORMAT = 1
 _ENTRY = "_queued.json"

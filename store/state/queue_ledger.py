@@ -7,8 +7,8 @@ from enum import StrEnum
 from typing import Any
 
 from ..files import exclusive, read_state, write_state
+from ..processes import Liveness, Process
 from ..project import Project
-from .processes import Liveness, Process
 
 FORMAT = 1
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..files import exclusive, read_state, write_state
+from ..processes import Process
 from ..project import Project
-from .processes import Process
 from .runs import Runs
 
 FORMAT = 1

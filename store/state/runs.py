@@ -9,9 +9,9 @@ from typing import Any, TypeVar, cast, get_origin, get_type_hints, is_typeddict
 from ..errors import Refused
 from ..files import exclusive, read_state, write_state
 from ..formats.ids import read_id
+from ..processes import Process
 from ..project import Project
 from .landing_steps import ArchiveDetail, LandingDetail, ReleaseDetail
-from .processes import Process
 from .steps import ApprovalDetail, ClaimDetail, NoDetail
 
 FORMAT = 1

@@ -8,7 +8,7 @@ from typing import Any
 from pygments.lexers import find_lexer_class_for_filename
 from pygments.token import Comment
 
-from .words import lines_with
+from ..words import lines_with
 
 _MAY_HOLD_COMMENT = re.compile(rb"#|//|/\*|--|<!|^\s*[;%]")
 _INSIDE_BLOCK = re.compile(rb"\s*\*(?:\s|$)")  # The usual start of a line between `/*` and `*/`.

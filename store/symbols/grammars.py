@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .words import lines_with
+from ..words import lines_with
 
 MARKDOWN = "markdown"
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..formats.layout import is_code
+from ..layout import is_code
 from ..project import Project
-from ..state.record_cache import RecordCache
-from ..vcs.objects import Place, Shape, changed_blobs, contents, entries, files_with_words
+from ..record_cache import RecordCache
+from ..vcs.history.objects import Place, Shape, changed_blobs, contents, entries, files_with_words
 from .definition import Definition, SymbolKind, removed, resigned
 from .grammars import MARKDOWN, language_of
 from .headings import parse_markdown

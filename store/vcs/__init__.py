@@ -1,1 +1,1 @@
-"""Every git command that aitboard runs: commits, merges, diffs, history, worktrees and shared branches."""
+"""These packages hold the git commands, grouped by what they work on."""

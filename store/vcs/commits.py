@@ -12,8 +12,8 @@ import time
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from ..state.processes import git_commit_runs_in
-from .git import Git, GitError, literal
+from ..git import Git, GitError, literal
+from ..processes import git_commit_runs_in
 
 _PATIENCE_SECONDS = 5
 # Stands in for `git hook run` before git 2.36. An alias never shadows a real command.

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .git import Git
+from ..git import Git
 
 # The user's own hooks, signing and line ends must not reach a repository that is made for them.
 _PLAIN_SETTINGS = {

@@ -24,7 +24,13 @@ main()
 """
 LATER = (
     *("tree_sitter", "mcp", "psutil", "watchfiles"),
-    *("aitboard.checks", "aitboard.workflow.lifecycle", "aitboard.workflow.agent", "aitboard.app.actions"),
+    *(
+        "aitboard.checks",
+        "aitboard.workflow.pick",
+        "aitboard.workflow.land",
+        "aitboard.workflow.agent",
+        "aitboard.app.actions",
+    ),
 )
 
 

@@ -1,8 +1,8 @@
 import os
 
 from aitboard.store.state.agent_records import AgentRecord, Usage, write_agent_record
-from aitboard.workflow.agent.claim_text import pane_lines
 from aitboard.workflow.agent.presets.reports import report_failure
+from aitboard.workflow.flight.claim_text import pane_lines
 from support.boards import open_board
 from support.scripts import ScriptAgent, use_agent
 from support.shops import Shop

@@ -2,10 +2,10 @@
 
 import pytest
 
+from aitboard.store import task_writes
 from aitboard.store.errors import Refused
-from aitboard.store.formats import task_writes
 from aitboard.store.project import Project
-from aitboard.store.vcs.work import find_workspaces, workspace_name
+from aitboard.store.vcs.worktree.work import find_workspaces, workspace_name
 from support.gits import HANG, WrappedGit, put_branch
 from support.repos import Repo
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from aitboard.store.task_work import freeze_work, landing_branch
-from aitboard.store.vcs.diffs import file_patch
-from aitboard.workflow.lifecycle.changes import task_changes
+from aitboard.store.vcs.history.diffs import file_patch
+from aitboard.workflow.worktree.diffs import task_changes
 from support.fixtures import shop
 from support.landings import add_submodule, set_up, sparse_file, work_on
 from support.repos import Repo

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from aitboard.store.clock import stamp
-from aitboard.store.state.processes import Process
+from aitboard.store.processes import Process
 
 from .repos import EMAIL
 

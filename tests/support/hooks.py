@@ -4,8 +4,8 @@ import json
 import os
 import subprocess
 
-from aitboard.workflow.advice.connect import edit_hook_command
 from aitboard.workflow.advice.facts import refresh_facts
+from aitboard.workflow.agent.connect import edit_hook_command
 
 
 def keep_facts_fresh(repo):

@@ -2,7 +2,7 @@
 
 import os
 
-from aitboard.workflow.lifecycle.worktree_setup import prepare_worktree
+from aitboard.workflow.worktree.setup import prepare_worktree
 from support.askers import Scripted
 from support.repos import Repo
 from support.scripts import script

@@ -13,10 +13,10 @@ from unittest import mock
 
 from aitboard.app.cli.main import main
 from aitboard.store.formats import frontmatter
+from aitboard.store.processes import Process
 from aitboard.store.state.locks import Lock
-from aitboard.store.state.processes import Process
 from aitboard.workflow.agent.panes import ClaimReader
-from aitboard.workflow.lifecycle.pick import PickOptions, pick
+from aitboard.workflow.pick.pick import PickOptions, pick
 from support.askers import Scripted
 from support.repos import Repo
 

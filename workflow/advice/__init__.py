@@ -1,1 +1,1 @@
-"""What reaches an agent or a person with no board open: edit warnings, news of landings, notifications and status."""
+"""The edit hook warns an agent that another task edits its file. Users' settings hold the path of start_hook.py."""

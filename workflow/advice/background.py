@@ -8,9 +8,9 @@ from pathlib import Path
 from ...store.project import Project
 from ...store.snapshot import SnapshotReader
 from ...store.state.edit_log import drop_old_sessions
+from ..agent.notify import notify_now
 from ..context import Context
 from .facts import refresh_facts
-from .notify import notify_now
 
 # An agent program runs its hooks just before it shows the dialog that they report.
 _SETTLE_SECONDS = 1.5

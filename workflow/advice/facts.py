@@ -13,10 +13,10 @@ from ...checks.admission.result import Rival, Source, Touch
 from ...store.errors import Refused
 from ...store.files import MAX_FILE
 from ...store.formats.references import read_reference
+from ...store.git import Git
 from ...store.state.edit_facts import EditFacts, write_facts
 from ...store.text import visible
-from ...store.vcs.changed_lines import changed_lines
-from ...store.vcs.git import Git
+from ...store.vcs.merging.changed_lines import changed_lines
 from ..context import Context
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import os
 import sys
 import time
 
-from ...store.formats.layout import is_code
+from ...store.layout import is_code
 from ...store.state.edit_facts import EditFacts, checkouts_around, project_path, read_facts, take_refresh_turn
 from ...store.state.edit_log import EditLog
 from ...store.state.lean_json import dump, load_object

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import psutil
 
+from ...store.processes import Liveness
 from ...store.snapshot import Snapshot
-from ...store.state.processes import Liveness
-from ...store.vcs.work import find_workspaces
+from ...store.vcs.worktree.work import find_workspaces
 
 
 def own_task(snapshot: Snapshot, folder: Path) -> str:

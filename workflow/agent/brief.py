@@ -8,18 +8,19 @@ from pathlib import Path
 from ...checks import conclusions
 from ...checks.admission.decide import is_compared
 from ...checks.conclusions import Outcome, Standing
-from ...checks.premise.report import says
-from ...checks.premise.result import Premise
-from ...checks.premise.review import REVIEW_HEADING
+from ...checks.staleness.premise import REVIEW_HEADING
+from ...checks.staleness.premise_report import says
+from ...checks.staleness.premise_result import Premise
 from ...store.errors import explain
 from ...store.formats.backlog import read_description
-from ...store.formats.layout import PLANS
 from ...store.formats.plans import plan_path
 from ...store.formats.task import Task
+from ...store.layout import PLANS
 from ...store.snapshot import Snapshot
 from ...store.state.runs import Phase, Run
 from ...store.text import listed, visible_lines
-from ...store.vcs.worktree_marks import read_mark
+from ...store.vcs.worktree.marks import read_mark
+from ..backlog.details import plan_standing
 from ..context import Context
 
 _COMMITS_SHOWN = 10
@@ -46,15 +47,6 @@ def evidence_text(premise: Premise) -> str:
         lines.append(f"- {row.kind} `{row.path}`: {'; '.join([says(row), *extras])}")
         lines += [f"  - {commit.id[:10]} {commit.subject}" for commit in row.commits[:_COMMITS_SHOWN]]
     return "\n".join(lines)
-
-
-def plan_standing(context: Context, snapshot: Snapshot, task: Task) -> Standing | None:
-    """Say whether the task's approved plan may be reused. Return None if it has no approved plan."""
-    plan = snapshot.plan(task.id)
-    if plan is None or task.plan_approved_at is None:
-        return None
-    cited = context.admission.cited_files(snapshot, task)
-    return conclusions.check_plan(snapshot, task, plan, cited, time.time())
 
 
 def plan_file(snapshot: Snapshot, task: Task) -> Path:

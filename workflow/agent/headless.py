@@ -10,9 +10,9 @@ from pathlib import Path
 
 from ...store.errors import Refused
 from ...store.files import write_text
+from ...store.processes import finish
 from ...store.project import Project
 from ...store.state.agent_records import Usage
-from ...store.state.processes import finish
 from .choosing import Agent
 from .presets.interface import Output, Program
 from .presets.registry import PROGRAMS

@@ -15,26 +15,26 @@ from pathlib import Path
 from ...store.errors import Refused
 from ...store.files import write_text
 from ...store.formats.task import Task
+from ...store.processes import Process
 from ...store.snapshot import Snapshot
 from ...store.state.agent_records import AgentRecord
-from ...store.state.processes import Process
 from ...store.state.runs import Run
-from ..advice.notify import confirm_notify_command
+from .. import tmux
 from ..asking import Asker
+from ..commands import require_consent
 from ..context import Context
-from ..lifecycle.locking import hand_over
-from ..lifecycle.worktrees import working_folder
-from ..project.commands import require_consent
-from . import tmux
+from ..locking import hand_over
+from ..tmux import Pane, Tmux
+from ..worktree.worktrees import working_folder
 from .brief import BY_HAND, Manner, compose_brief
 from .choosing import Agent, choose_agent
 from .headless_task import headless_command
 from .inbox import mark_delivered, post_notes
+from .notify import confirm_notify_command
 from .opening import OPENING_FILE, opening_command
 from .presets.interface import Launch
 from .presets.registry import PROGRAMS
 from .starts import begin_record, connections_for
-from .tmux import Pane, Tmux
 
 # An agent that fails within this time never started.
 _GRACE_SECONDS = 0.6

@@ -7,15 +7,15 @@ from ...store.errors import Refused
 from ...store.snapshot import Snapshot, SnapshotReader
 from ...store.state.agent_records import read_agent_record
 from ...store.styled_text import Tone
+from .. import locking
 from ..asking import Asker
 from ..context import Context
-from ..lifecycle import locking
+from ..tmux import Pane
 from .inbox import post, waiting_news, with_news
 from .pane_input import at_a_shell, deliver
 from .panes import Claim, find_panes
 from .restart import Restarted, has_ended, restart, resume_unasked
 from .states import State
-from .tmux import Pane
 
 __all__ = ["PATIENCE_SECONDS", "Delivery", "Told", "pass_on", "post", "tell", "with_news"]
 

@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 
 from ...store.files import read_text, write_text
+from ..tmux import Tmux
 from .presets.registry import PROGRAMS
 from .presets.reports import report_failure
 from .prompts import Prompt, prompt_of, submit
-from .tmux import Tmux
 
 OPENING_FILE = "opening.txt"  # It is there until the prompt is submitted, and other news waits for that.
 _POLL_SECONDS = 0.5

@@ -7,21 +7,21 @@ from pathlib import Path
 
 from ...store.errors import Refused
 from ...store.files import write_text
+from ...store.processes import Liveness, Process
 from ...store.snapshot import Snapshot
 from ...store.state.agent_records import read_agent_record
-from ...store.state.processes import Liveness, Process
 from ...store.state.runs import Runs
 from ...store.styled_text import muted
 from ...store.text import visible
 from ..asking import NO, YES, Asker, Choice, Question, Topic
 from ..context import Context
+from ..tmux import Pane, own_socket
 from .inbox import mark_delivered, waiting_news
 from .opening import OPENING_FILE
 from .panes import find_panes, hook_says_asking, is_ours, program_in
 from .presets.interface import HookState
 from .prompts import Prompt, settled_prompt, submit, type_line
 from .states import looks_busy, shows_dialog
-from .tmux import Pane, own_socket
 from .usage import observe
 
 _STILL_SECONDS = 0.7

@@ -5,19 +5,19 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...store.processes import Liveness
 from ...store.project import Project
 from ...store.snapshot import Snapshot
 from ...store.state.agent_records import Usage, read_agent_record
 from ...store.state.locks import Lock
-from ...store.state.processes import Liveness
 from ...store.state.pull_requests import read_pull_request
 from ...store.state.runs import Phase, Run, Runs
-from ..queue.runner_terms import left_to_the_queue
+from ..tmux import Pane, Tmux, ait_socket, installed, project_tag
 from .opening import OPENING_FILE
 from .presets.interface import AgentReport, HookState, Program
 from .presets.registry import PROGRAMS
+from .queue_terms import left_to_the_queue
 from .states import State, live_state, preset_state
-from .tmux import Pane, Tmux, ait_socket, installed, project_tag
 from .usage import observe
 
 WAITING_PHASES = (Phase.SUBMITTED, Phase.TO_REVIEW)

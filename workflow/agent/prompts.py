@@ -5,9 +5,9 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 from ...store.text import visible, visible_lines
+from ..tmux import Pane
 from .presets.interface import Program
 from .states import shows_dialog
-from .tmux import Pane
 
 _POLL_SECONDS = 0.1
 _SETTLE_SECONDS = 0.3  # Some programs take an Enter that follows a paste closely for a part of it.

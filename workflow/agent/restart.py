@@ -6,19 +6,19 @@ from pathlib import Path
 
 from ...store.errors import Refused
 from ...store.formats.task import Status, Task
+from ...store.processes import Liveness, Process
 from ...store.snapshot import Snapshot, run_of
 from ...store.state.locks import Lock
-from ...store.state.processes import Liveness, Process
 from ...store.state.runs import Phase
+from .. import locking
 from ..asking import Asker
 from ..context import Context, carrying_out, refuse_unfinished
-from ..lifecycle import locking
-from ..lifecycle.worktree_setup import prepare_worktree
+from ..tmux import Pane
+from ..worktree.setup import prepare_worktree
 from .choosing import choose_agent, same_agent
 from .launch import Launcher, ready_agent, write_brief
 from .pane_input import close_agent
 from .panes import find_panes
-from .tmux import Pane
 from .usage import observe
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...store.project import Project
 from ...store.state.agent_records import AgentRecord, read_agent_record, write_agent_record
 from ...store.state.runs import Runs
-from ..advice.connect import SERVER_NAME, edit_hook_command, server_command
+from .connect import SERVER_NAME, edit_hook_command, server_command
 from .presets.interface import Connections
 from .presets.registry import PROGRAMS
 from .presets.reports import clear_reports

@@ -8,8 +8,8 @@ from ...store.formats.task import Level, Status, Task
 from ...store.snapshot import Snapshot
 from ...store.text import count
 from ..asking import Asker
+from ..backlog.editing import Edit, edit_task, edit_tasks, place_card
 from ..context import Context
-from ..tasks.editing import Edit, edit_task, edit_tasks, place_card
 from .lanes import by_column, column_of, families
 
 # Only a pick puts a task in flight.

@@ -2,7 +2,7 @@
 
 from ...checks.admission.decide import CLAIM_IS_OLD
 from ...checks.admission.result import Admission, Verdict
-from ...checks.premise.result import Decision, EvidenceKind, Premise, Skip
+from ...checks.staleness.premise_result import Decision, EvidenceKind, Premise, Skip
 from ...checks.staleness.report import card_label
 from ...checks.staleness.result import StaleGrade, Staleness
 from ...store.styled_text import Span, Tone, task_names

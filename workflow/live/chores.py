@@ -10,8 +10,8 @@ from ...store.snapshot import Snapshot
 from ...store.state.runs import Phase
 from ...store.styled_text import Line, Tone
 from ..asking import Question, answer_unasked
-from ..lifecycle import joint_tests
-from ..lifecycle.land_review import archive_merged
+from ..flight import joint_tests
+from ..land.pull_request import archive_merged
 from ..queue.card_notes import card_notes
 from .loops import UNTIL_WOKEN, Loop
 from .shared_state import SharedState

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from ...checks.admission import report as admission_report
 from ...checks.admission.gather import Survey, failure
 from ...checks.admission.result import Admission, Verdict
-from ...checks.premise import report as premise_report
-from ...checks.premise.decide import not_checked
-from ...checks.premise.gather import check_premise, check_premises
-from ...checks.premise.result import Decision, Premise
+from ...checks.staleness import premise_report as premise_report
+from ...checks.staleness.premise import not_checked
+from ...checks.staleness.premise_facts import check_premise, check_premises
+from ...checks.staleness.premise_result import Decision, Premise
 from ...store.errors import Refused
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
+from ..backlog.opt_in import may_adopt
 from ..context import Context
-from ..tasks.opt_in import may_adopt
 from .badges import admission_fact, premise_fact, premise_label
 from .state import Badge, CheckPanels, Mark, Panel, is_graded
 

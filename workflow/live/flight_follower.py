@@ -9,12 +9,12 @@ from ...checks.admission.gather import Survey
 from ...checks.admission.radar import Radar
 from ...store.snapshot import Snapshot
 from ..advice.facts import save_facts
-from ..lifecycle.old_claims import old_claims
+from ..finish.old_claims import old_claims
+from ..flight.radar import sweep_radar
 from .examining import Round
 from .loops import Loop
 from .notices import Notices
 from .project_follower import RESCAN_SECONDS
-from .radar import sweep_radar
 from .shared_state import SharedState
 from .worktree_watcher import WorktreeWatcher
 

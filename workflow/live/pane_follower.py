@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from ...store.snapshot import Snapshot
 from ...store.state.edit_log import edited_files
-from ..advice.notify import notify_waiting
 from ..agent.news import pass_on
+from ..agent.notify import notify_waiting
 from ..agent.panes import Claim, ClaimReader
 from ..agent.states import State
 from .loops import Loop

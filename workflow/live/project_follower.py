@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from ...store.formats.layout import TASKS
+from ...store.layout import TASKS
 from ...store.snapshot import Snapshot
 from ...store.state.locks import Locks
 from .loops import Loop

@@ -12,7 +12,7 @@ from ...store.styled_text import BLANK, Line, Span, Tone, heading, muted
 if TYPE_CHECKING:  # The first frame does not wait for these to load.
     from ...checks.admission.radar import Collision
     from ..agent.panes import Claim
-    from ..lifecycle.progress import Progress
+    from ..flight.progress import Progress
 
 ALERTS = (Tone.BAD, Tone.WARN)  # The tones of a fact that needs attention.
 NOT_CHECKED: Span = "not checked yet", Tone.MUTED
@@ -137,7 +137,7 @@ class LiveState:
 def _with_hazards(panel: Panel, progress: "Progress | None") -> Panel:
     if progress is None or progress.alert is None:
         return panel
-    from ..lifecycle.hazards import hazard_lines, hazard_text
+    from ..flight.hazards import hazard_lines, hazard_text
 
     lines = [text for hazard in progress.hazards for text in hazard_lines(hazard)]
     return Panel(progress.alert, hazard_text(progress.hazards[0]), [*lines, BLANK, *panel.lines])

@@ -11,7 +11,7 @@ import watchfiles
 from ...store.project import Project
 from ...store.state.flight_tests import flight_tests_file
 from ...store.state.runs import Runs
-from ...store.vcs.watch_lists import file_stamp, ref_stamp
+from ...store.vcs.worktree.watch_lists import file_stamp, ref_stamp
 
 POLL_SECONDS = 1
 _POLLS_BEFORE_RETRY = 10

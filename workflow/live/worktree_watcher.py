@@ -7,7 +7,7 @@ from pathlib import Path
 from watchfiles import Change
 
 from ...store.errors import Refused
-from ...store.vcs.watch_lists import folders_to_watch
+from ...store.vcs.worktree.watch_lists import folders_to_watch
 from .watching import POLL_SECONDS, Watcher, batches_of_changes
 
 _STEP_MS = 100

@@ -1,1 +1,1 @@
-"""Work on the project as a whole: setting it up, checking it, syncing it, and running its commands."""
+"""These commands act on the project as a whole: they set it up, check it, and sync it with its remote."""

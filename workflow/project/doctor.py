@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ...store.errors import Refused, explain
-from ...store.formats.layout import TASKS
 from ...store.formats.profiles import profile_names, read_profile
+from ...store.layout import TASKS
 from ...store.snapshot import Snapshot
 from ...store.state.trust import is_trusted
 from ...store.text import count
-from ...store.vcs.dropped_fields import dropped_baselines
-from ..agent import tmux
+from ...store.vcs.history.dropped_fields import dropped_baselines
+from .. import tmux
 from ..agent.choosing import Preset, choose_agent
+from ..backlog.dependencies import find_cycles
+from ..backlog.importing import importable_folder
 from ..context import Context
-from ..lifecycle.recovery import interrupted
-from ..lifecycle.worktree_setup import editable_install_warnings
-from ..tasks.dependencies import find_cycles
-from ..tasks.importing import importable_folder
+from ..recovery import interrupted
+from ..worktree.setup import editable_install_warnings
 
 
 class Health(StrEnum):

@@ -5,14 +5,14 @@ from enum import Enum
 
 from ...store.errors import Refused
 from ...store.formats.first_files import USER_CONFIG, add_personal_setting, write_first_files
-from ...store.formats.layout import DATA_BRANCH, DATA_WORKTREE, PLANS, TASKS, WORKTREES
 from ...store.formats.settings import read_settings
+from ...store.layout import DATA_BRANCH, DATA_WORKTREE, PLANS, TASKS, WORKTREES
 from ...store.project import Project
 from ...store.state import locks
 from ...store.styled_text import line
-from ...store.vcs import id_counter
-from ...store.vcs.data_branch import has_data_branch, link_data_branch, start_data_branch
-from ...store.vcs.shared_branch import BranchEdit, SharedBranch
+from ...store.vcs.shared import id_counter
+from ...store.vcs.shared.branch import BranchEdit, SharedBranch
+from ...store.vcs.shared.data_branch import has_data_branch, link_data_branch, start_data_branch
 from ..asking import NO, YES, Asker, Choice, Question, Topic
 
 

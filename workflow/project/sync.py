@@ -3,20 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ...store import task_writes
 from ...store.errors import Refused
-from ...store.formats import task_writes
-from ...store.formats.layout import DATA_WORKTREE
 from ...store.formats.settings import read_settings
 from ...store.formats.task import Problem
+from ...store.git import Git, GitError
+from ...store.layout import DATA_WORKTREE
 from ...store.styled_text import Tone, line, muted
 from ...store.text import count
-from ...store.vcs import merges, remotes
-from ...store.vcs.git import Git, GitError
-from ...store.vcs.merges import MergeConflict
-from ...store.vcs.scratch import scratch_place
+from ...store.vcs.merging import merges
+from ...store.vcs.merging.merges import MergeConflict
+from ...store.vcs.shared import remotes
+from ...store.vcs.worktree.scratch import scratch_place
 from ..asking import NO, UNASKED, YES, Asker, Choice, Question, Topic
 from ..context import Context
-from ..lifecycle.land_review import archive_merged
+from ..land.pull_request import archive_merged
 
 _ATTEMPTS = 5
 # It is given a merge that joins new code from both sides, and raises Refused to keep it off the branch.

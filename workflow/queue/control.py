@@ -8,16 +8,16 @@ from dataclasses import dataclass
 
 from ...store.errors import Refused
 from ...store.formats.task import Status, Task
+from ...store.processes import Liveness, Process
 from ...store.snapshot import Snapshot
-from ...store.state.processes import Liveness, Process
 from ...store.state.queue_ledger import Ending, LedgerFile
-from ..advice.notify import confirm_notify_command
-from ..agent import tmux
+from .. import tmux
 from ..agent.launch import ready_agent
+from ..agent.notify import confirm_notify_command
 from ..asking import Asker
 from ..background import start_detached
+from ..commands import require_consent
 from ..context import Context
-from ..project.commands import require_consent
 from .outlook import job_row, queue_entries
 from .rows import QueueState
 

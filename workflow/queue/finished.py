@@ -2,15 +2,15 @@
 
 from ...store.errors import Refused, explain
 from ...store.formats.backlog import archived_paths
-from ...store.formats.layout import is_code
 from ...store.formats.task import Status
+from ...store.layout import is_code
 from ...store.snapshot import Snapshot
 from ...store.state.queue_ledger import Ending, QueueJob
 from ...store.state.runs import Step
 from ...store.task_work import WorkReader
-from ...store.vcs.merged_work import holds_work
-from ...store.vcs.saved_work import SaveReason, saved_works
-from ...store.vcs.work import changed_paths, find_workspaces
+from ...store.vcs.merging.merged_work import holds_work
+from ...store.vcs.merging.saved_work import SaveReason, saved_works
+from ...store.vcs.worktree.work import changed_paths, find_workspaces
 from ..context import Context
 from .rows import QueueRow, QueueState
 

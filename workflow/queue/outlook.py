@@ -18,11 +18,11 @@ from ...store.state.queue_ledger import Ending, Ledger, LedgerFile, QueueJob
 from ...store.state.reviews import CheckState, Reviews
 from ...store.state.runs import Phase, Runs
 from ...store.styled_text import task_names
+from ..agent.queue_terms import runner_profile
+from ..backlog.dependencies import Cycle
 from ..context import Context
-from ..tasks.dependencies import Cycle
 from .finished import finished_row, finished_tasks
 from .rows import HOLDS_AN_AGENT, SETTLED, Outlook, QueueRow, QueueState
-from .runner_terms import runner_profile
 from .schedule import Startable, schedule
 from .waits import cycles_ahead, waits_of
 

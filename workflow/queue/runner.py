@@ -8,16 +8,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...store.errors import Refused, explain
+from ...store.processes import Process
 from ...store.snapshot import Snapshot
-from ...store.state.processes import Process
 from ...store.state.queue_entries import QueueEntry
 from ...store.state.queue_ledger import Ending, Ledger, LedgerFile, QueueJob
-from ..advice.notify import Need, NeedKind, notify, notify_waiting
+from ..agent.notify import Need, NeedKind, notify, notify_waiting
 from ..agent.panes import ClaimReader
 from ..context import Context
-from ..lifecycle.land_review import archive_merged
-from ..lifecycle.pick import PickOptions, PickOutcome, pick
-from ..lifecycle.preflight import resource_refusal
+from ..land.pull_request import archive_merged
+from ..pick.pick import PickOptions, PickOutcome, pick
+from ..pick.preflight import resource_refusal
 from .finished import finished_row, finished_tasks
 from .outlook import job_row, queue_entries, read_outlook
 from .rows import HOLDS_AN_AGENT, SETTLED, Outlook, QueueRow, QueueState

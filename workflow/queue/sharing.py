@@ -8,15 +8,15 @@ from contextlib import contextmanager, suppress
 
 from ...store.errors import Refused
 from ...store.formats.profiles import LandingMethod
+from ...store.processes import Process
 from ...store.snapshot import Snapshot
-from ...store.state.processes import Process
 from ...store.state.queue_entries import LandingTurn
 from ...store.state.queue_ledger import LedgerFile
 from ...store.task_work import landing_branch
-from ...store.vcs.diffs import tree_of_code
+from ...store.vcs.history.diffs import tree_of_code
 from ..asking import NO, YES, Topic
 from ..context import Context
-from ..lifecycle.merged_tests import SuiteOutcome, SuiteResult, run_tests_on_commit
+from ..land.merged_tests import SuiteOutcome, SuiteResult, run_tests_on_commit
 from ..project.sync import exchange_branch, sync
 from .outlook import queue_entries
 from .unattended import Log, Unattended

@@ -10,22 +10,22 @@ from ...store.state.queue_ledger import Ending, LedgerFile, QueueJob
 from ...store.state.reviews import CheckState
 from ...store.state.runs import Phase, Run, Step
 from ...store.text import count, listed
-from ..advice.notify import Need, NeedKind, notify
+from .. import recovery
 from ..agent.news import pass_on, tell
+from ..agent.notify import Need, NeedKind, notify
 from ..agent.pane_input import close_agent
 from ..agent.panes import Claim
 from ..agent.states import State
-from ..agent.tmux import Pane
 from ..asking import UNASKED, YES, Topic
 from ..context import Context
-from ..lifecycle import recovery
-from ..lifecycle.approve import approve
-from ..lifecycle.changes import task_changes
-from ..lifecycle.endings import LandingOutcome
-from ..lifecycle.land import land
-from ..lifecycle.land_errors import FailedTests, LandingConflict, WorkChanged
+from ..land.errors import FailedTests, LandingConflict, WorkChanged
+from ..land.land import land
+from ..land.result import LandingOutcome
+from ..pick.approve import approve
 from ..review import feedback
 from ..review.testing import check_status, start_missing_tests, start_tests
+from ..tmux import Pane
+from ..worktree.diffs import task_changes
 from .outlook import over_cost_limit
 from .rows import AGENT_AT_WORK, QueueRow, QueueState
 from .sharing import Sharing, TurnTaken

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from ...store.formats.ids import id_order
 from ...store.snapshot import Snapshot
-from ..tasks.dependencies import Cycle
+from ..backlog.dependencies import Cycle
 
 
 def waits_of(snapshot: Snapshot, id: str) -> tuple[str, ...]:

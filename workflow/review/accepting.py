@@ -6,8 +6,8 @@ from ...store.styled_text import Tone, line
 from ...store.text import count
 from ..asking import Asker, Question, Topic
 from ..context import Context
-from ..lifecycle.endings import Landing
-from ..lifecycle.land import land
+from ..land.land import land
+from ..land.result import Landing
 from .reading import WorkReview
 
 

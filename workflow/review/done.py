@@ -6,9 +6,9 @@ from ...store.errors import Refused
 from ...store.snapshot import run_of
 from ...store.state.reviews import Reviews
 from ...store.state.runs import Phase
-from ..advice.notify import notify_now
+from .. import locking
+from ..agent.notify import notify_now
 from ..context import Context, carrying_out
-from ..lifecycle import locking
 from .testing import SuiteStart, may_test, start_tests
 
 _NEXT = {

@@ -7,10 +7,10 @@ from ...store.errors import Refused
 from ...store.snapshot import run_of
 from ...store.state.reviews import Comment, Reviews
 from ...store.state.runs import Phase
+from .. import locking
 from ..agent.news import Delivery, Told, tell, with_news
 from ..asking import Asker
 from ..context import Context, carrying_out
-from ..lifecycle import locking
 from .testing import check_status
 
 

@@ -7,10 +7,10 @@ from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.state.reviews import Comment, Reviews
 from ...store.task_work import landing_branch
-from ...store.vcs.diffs import ChangedFile, file_patch
-from ...store.vcs.small_files import read_small_files
+from ...store.vcs.history.diffs import ChangedFile, file_patch
+from ...store.vcs.history.small_files import read_small_files
 from ..context import Context
-from ..lifecycle.changes import TaskChanges, task_changes
+from ..worktree.diffs import TaskChanges, task_changes
 from .diff_rows import DiffRow, diff_rows
 from .testing import CheckStatus, SuiteStart, check_status, may_test
 

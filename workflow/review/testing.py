@@ -7,20 +7,20 @@ from enum import StrEnum
 from functools import lru_cache
 
 from ...store.errors import Refused, explain
+from ...store.processes import Liveness, Process
 from ...store.snapshot import Snapshot
 from ...store.state import trust
-from ...store.state.processes import Liveness, Process
 from ...store.state.reviews import CheckState, Reviews, WorkCheck
 from ...store.state.runs import Phase
 from ...store.styled_text import Span, Tone
 from ...store.task_work import landing_branch
 from ...store.text import listed
-from ...store.vcs.diffs import tree_of_code
+from ...store.vcs.history.diffs import tree_of_code
 from ..background import start_detached
 from ..context import Context
-from ..lifecycle.changes import task_changes
-from ..lifecycle.land_errors import failure_advice
-from ..lifecycle.merged_tests import SuiteOutcome, run_merged_tests
+from ..land.errors import failure_advice
+from ..land.merged_tests import SuiteOutcome, run_merged_tests
+from ..worktree.diffs import task_changes
 
 # Tests that take their process down with them must not be started for ever.
 _MOST_ATTEMPTS = 2

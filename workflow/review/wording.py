@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...store.state.reviews import CheckState, Comment
 from ...store.styled_text import Line, Span, Tone, line, muted
 from ...store.text import count
-from ...store.vcs.diffs import ChangedFile, FileChangeKind
+from ...store.vcs.history.diffs import ChangedFile, FileChangeKind
 from .diff_rows import DiffRow, RowKind, place_comments
 from .feedback import SentBack, comment_place
 from .reading import WorkReview

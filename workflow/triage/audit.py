@@ -8,8 +8,8 @@ from ...checks.staleness.gather import check_staleness
 from ...checks.staleness.opinions import Opinion, as_conclusion, standing_opinions
 from ...checks.staleness.report import worst_first
 from ...checks.staleness.result import StaleGrade, Staleness
+from ...store import task_writes
 from ...store.errors import Refused, explain
-from ...store.formats import task_writes
 from ...store.formats.backlog import read_description
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
@@ -20,9 +20,9 @@ from ..agent.headless import run_read_only
 from ..agent.launch import ready_agent
 from ..agent.usage import Usage
 from ..asking import NO, YES, Asker, Choice, Question, Topic
+from ..backlog.undo import undoable
+from ..conclude import record
 from ..context import Context
-from ..tasks.conclude import record
-from ..tasks.undo import undoable
 from .audit_evidence import from_the_top, watched_files
 from .audit_text import audit_prompt, read_answer
 from .rulings import Ruling, Triaged, awaits_triage, free_tasks, opted_in, task_list

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from ...checks.code import Code
 from ...store.errors import Refused
-from ...store.formats.layout import DATA_WORKTREE, is_code
 from ...store.formats.references import can_be_path, read_reference
+from ...store.layout import DATA_WORKTREE, is_code
 from ...store.project import Project
 from ...store.text import listed
-from ...store.vcs.drift import drift_since
+from ...store.vcs.history.drift import drift_since
 from ..context import Context
 
 _PLACE_IN_FILE = re.compile(r"(?::L?\d[\d:,^L–-]*+|::\w[\w.:]*+|#L\d[\dL-]*+)\Z")

@@ -6,9 +6,9 @@ from enum import StrEnum
 from functools import partial
 
 from ...checks.staleness.result import Staleness
+from ...store import task_writes
 from ...store.clock import stamp
 from ...store.errors import Refused
-from ...store.formats import task_writes
 from ...store.formats.backlog import read_description
 from ...store.formats.frontmatter import Changes
 from ...store.formats.ids import id_order
@@ -17,10 +17,10 @@ from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
 from ...store.text import listed
 from ..asking import Asker
+from ..backlog.editing import Edit, edit_tasks
+from ..backlog.undo import undoable
 from ..context import Context
-from ..lifecycle.archive import archive
-from ..tasks.editing import Edit, edit_tasks
-from ..tasks.undo import undoable
+from ..finish.archive import archive
 
 
 class Ruling(StrEnum):

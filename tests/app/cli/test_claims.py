@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from aitboard.store.state.processes import Process
+from aitboard.store.processes import Process
 from support.repos import AITBOARD, EMAIL
 from support.scripts import path_with_only
 from support.shops import AUTH, dead_process, unchanged

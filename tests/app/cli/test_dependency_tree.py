@@ -1,4 +1,4 @@
-from aitboard.workflow.tasks.dependencies import dependency_tree, find_cycles
+from aitboard.workflow.backlog.dependencies import dependency_tree, find_cycles
 
 
 def test_the_whole_chain_is_drawn_in_both_directions_and_a_shared_branch_once(shop):

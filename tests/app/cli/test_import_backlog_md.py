@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from aitboard.workflow.tasks.importing import importable_folder
+from aitboard.workflow.backlog.importing import importable_folder
 from support.shops import AUTH, Shop, unchanged
 from support.trackers import backlog_md_task as source
 from support.trackers import by_title

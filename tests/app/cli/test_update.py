@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from aitboard.store.state.processes import Process
+from aitboard.store.processes import Process
 from support.repos import EMAIL
 from support.shops import AUTH, CART, unchanged
 

@@ -9,7 +9,7 @@ from aitboard.app.mcp.running import CommandRunner
 from aitboard.app.mcp.server import build_server
 from aitboard.app.mcp.tools import AgentTools
 from aitboard.store.state.runs import Phase
-from aitboard.workflow.advice.connect import TOOL_NAMES, server_command
+from aitboard.workflow.agent.connect import TOOL_NAMES, server_command
 from support.flights import flying, lay_out, worktree
 
 PLAN = "---\nedits: [lib/auth.py]\n---\nRetry – once.\n"

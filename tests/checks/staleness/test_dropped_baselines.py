@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from aitboard.store.vcs.dropped_fields import dropped_fields
-from aitboard.workflow.tasks.opt_in import opt_out
+from aitboard.store.vcs.history.dropped_fields import dropped_fields
+from aitboard.workflow.backlog.opt_in import opt_out
 from support.askers import Scripted
 from support.stale_projects import staleness
 

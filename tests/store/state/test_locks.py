@@ -9,9 +9,9 @@ from dataclasses import replace
 import pytest
 
 from aitboard.store.errors import Refused
+from aitboard.store.processes import Liveness, Process
 from aitboard.store.state.locks import Lock, LockStore, parse_lock
-from aitboard.store.state.processes import Liveness, Process
-from aitboard.store.vcs.id_counter import next_child_id, next_id
+from aitboard.store.vcs.shared.id_counter import next_child_id, next_id
 from support.forms import ANY_YAML
 from support.gits import HANG, WrappedGit, ended_pid, lock_text, lose_object, put_branch, put_locks
 from support.repos import Repo

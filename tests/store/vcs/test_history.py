@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from aitboard.store.vcs.history import HistoryReader
-from aitboard.store.vcs.objects import Shape, entries
+from aitboard.store.vcs.history.index import HistoryReader
+from aitboard.store.vcs.history.objects import Shape, entries
 from support.gits import FAIL, WrappedGit
 from support.repos import Repo
 

@@ -1,6 +1,6 @@
 """Taking ids beside the ait tools."""
 
-from aitboard.store.vcs import id_counter
+from aitboard.store.vcs.shared import id_counter
 
 
 def test_taking_an_id_leaves_the_remote_tracking_ref_alone(shop):

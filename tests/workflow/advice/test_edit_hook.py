@@ -7,7 +7,7 @@ import pytest
 
 from aitboard.store.state.edit_facts import read_facts
 from aitboard.store.state.edit_log import edited_files
-from aitboard.workflow.advice.connect import edit_hook_command
+from aitboard.workflow.agent.connect import edit_hook_command
 from support.flights import TEXT, flying, lay_out, worktree
 from support.hooks import call_hook, edit, keep_facts_fresh, use_tool
 from support.waiting import wait_for

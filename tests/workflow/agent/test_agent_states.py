@@ -8,9 +8,9 @@ import pytest
 from aitboard.store.errors import Refused
 from aitboard.workflow.agent.panes import ClaimReader, State, live_state
 from aitboard.workflow.agent.restart import restart
-from aitboard.workflow.lifecycle.abort import abort
-from aitboard.workflow.lifecycle.approve import approve, submit
-from aitboard.workflow.lifecycle.pick import PickOutcome
+from aitboard.workflow.finish.abort import abort
+from aitboard.workflow.pick.approve import approve, submit
+from aitboard.workflow.pick.pick import PickOutcome
 from support.repos import AITBOARD
 from support.scripts import LISTEN, use_agent
 from support.shops import AUTH, unchanged

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import support.scripts
+from aitboard.store.processes import Process
 from aitboard.store.state.edit_log import EditLog
-from aitboard.store.state.processes import Process
 from aitboard.workflow.agent import prompts
 from aitboard.workflow.agent.inbox import mark_delivered, waiting_news
 from aitboard.workflow.agent.news import Delivery, pass_on, post, tell

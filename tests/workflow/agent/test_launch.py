@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from aitboard.store.errors import Refused
-from aitboard.store.state.processes import Process
+from aitboard.store.processes import Process
 from aitboard.workflow.agent import launch
-from aitboard.workflow.lifecycle.pick import PickOutcome
+from aitboard.workflow.pick.pick import PickOutcome
 from support.repos import AITBOARD
 from support.scripts import ScriptAgent, path_with_only, script, use_agent
 from support.shops import AUTH, CART, Shop, unchanged

@@ -10,10 +10,10 @@ import pytest
 
 from aitboard.store.errors import Refused
 from aitboard.store.state.agent_records import AgentRecord, Usage
+from aitboard.workflow.agent.choosing import shell_script
 from aitboard.workflow.agent.headless import Turn
 from aitboard.workflow.agent.presets.interface import AgentReport, Connections, HookState, Launch
 from aitboard.workflow.agent.presets.registry import PROGRAMS
-from aitboard.workflow.agent.shell_lines import shell_script
 from aitboard.workflow.agent.starts import begin_record
 from aitboard.workflow.agent.states import State, preset_state
 from aitboard.workflow.agent.usage import observe

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from aitboard.store.errors import Refused
-from aitboard.store.state.processes import Process
+from aitboard.store.processes import Process
 from aitboard.store.state.queue_entries import LandingTurn
 from aitboard.store.state.queue_ledger import LedgerFile
 from aitboard.workflow.queue.outlook import queue_entries

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from aitboard.store.state.processes import Process
+from aitboard.store.processes import Process
 from aitboard.store.state.queue_ledger import Ending, LedgerFile, QueueJob
 from aitboard.store.state.reviews import CheckState, ReviewRecord, Reviews, WorkCheck
 from aitboard.store.state.runs import Phase

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ....store.files import read_state, write_state
 from ....store.state.agent_records import AgentRecord, Usage
-from ...advice.connect import as_harmless_line
+from ..connect import as_harmless_line
 from .interface import AgentReport, HookState, Json, Launch, Output, Program, ProgramCall, PromptBox, option
 from .reports import FAILURE_FILE, PROMPT_FILE, USAGE_FILE, read_reports, reporting_command
 from .transcripts import Transcript, read_transcript

@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from ....store.state.agent_records import AgentRecord, Usage
-from ...advice.connect import as_harmless_line
+from ..connect import as_harmless_line
 from .interface import AgentReport, HookState, Json, Launch, Output, Program, ProgramCall, PromptBox, option
 from .reports import PROMPT_FILE, read_reports, reporting_command
 from .transcripts import Transcript, error_message, find_transcript, latest, read_transcript

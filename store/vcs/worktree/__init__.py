@@ -1,0 +1,1 @@
+"""These modules find, read, fill and remove checkouts."""

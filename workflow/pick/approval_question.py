@@ -1,0 +1,47 @@
+"""The question that a person answers after reading a plan."""
+
+from enum import StrEnum
+
+from ...checks.admission import report
+from ...store.formats.task import Task
+from ...store.snapshot import Snapshot
+from ...store.styled_text import BLANK, Tone, line
+from ..asking import NO, Choice, Question, Topic
+from ..backlog.details import plan_lines
+from ..context import Context
+from .approve import is_past_planning, require_plan, review_plan
+from .preflight import what_it_checks
+
+_OVERLAPS_SHOWN = 3
+
+
+class PlanAnswer(StrEnum):
+    APPROVE = "approve"
+    STOP = "stop"
+    REVISE = "revise"
+
+
+def approval_question(context: Context, snapshot: Snapshot, task: Task) -> Question:
+    """Return the question without the plan's own text. It shows the admission verdict under every profile."""
+    plan, admission = require_plan(snapshot, task), context.admission.check(snapshot, task.id)
+    verdict = line(("Admission ", Tone.STRONG), (admission.verdict.value, report.TONES[admission.verdict]))
+    lines = [
+        *plan_lines(context, snapshot, task, plan),
+        *(line((f"Missing: {text}.", Tone.WARN)) for text in review_plan(snapshot, task).missing),
+        BLANK,
+        verdict,
+        *report.admission_lines(admission, _OVERLAPS_SHOWN),
+    ]
+    checks = what_it_checks(snapshot)
+    first = f" after a check of {' and '.join(checks)}" if checks else " now"
+    choices = [
+        Choice(PlanAnswer.APPROVE, "Approve", f"the agent implements it{first}"),
+        Choice(PlanAnswer.STOP, "Approve and stop", "the task is Ready, with its plan kept"),
+        Choice(PlanAnswer.REVISE, "Ask for changes"),
+    ]
+    if task.id not in snapshot.in_flight:
+        choices = [Choice(PlanAnswer.STOP, "Approve", "a pick reuses it while its files are unchanged")]
+    title = f"The plan of t{task.id}: {task.title}"
+    if is_past_planning(snapshot, task):
+        return Question(Topic.MENU, title, lines, [Choice(NO, "Close", "the work is done, and waits for review")])
+    return Question(Topic.MENU, title, lines, [*choices, Choice(NO, "Not now")])

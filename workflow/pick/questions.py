@@ -1,0 +1,108 @@
+"""The questions that a pick may ask, word for word."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from ...checks.admission.assess import Assessment, assessment_lines
+from ...checks.staleness.premise_report import range_line, row_lines
+from ...checks.staleness.premise_result import Evidence, EvidenceKind, Premise
+from ...checks.staleness.report import staleness_lines
+from ...checks.staleness.result import Staleness
+from ...store.formats.backlog import Backlog
+from ...store.formats.task import Status, Task
+from ...store.styled_text import BLANK, Line, Tone, line, muted
+from ...store.text import count
+from ..asking import NO, YES, Choice, Question, Topic
+
+ROWS_SHOWN = 10
+_FINDINGS_SHOWN = 5
+KEEP, REMOVE, STOP = "keep", "remove", "stop"
+
+
+class Answer(StrEnum):
+    PROCEED = "proceed"
+    REPLAN = "replan"
+    POSTPONE = "postpone"
+    DIFFERENT = "different"
+
+
+def which_child(backlog: Backlog, parent: Task) -> Question:
+    def state(child: Task) -> str:
+        waits = backlog.waits_on(child)
+        return f"waits on t{waits[0]}" if waits else child.priority if child.status is Status.READY else child.status
+
+    children = backlog.open_children(parent.id)
+    children.sort(key=lambda child: (child.status is not Status.READY, bool(backlog.waits_on(child)), child.pick_order))
+    choices = [Choice(child.id, f"t{child.id} {child.title}", state(child)) for child in children]
+    flag = f"one of its children instead: {', '.join(child.id for child in children)}"
+    title = f"Picking a child of t{parent.id}"
+    return Question(Topic.CHILD, title, [muted(parent.title)], [*choices, Choice(NO, "None of them")], flag=flag)
+
+
+def blocked(backlog: Backlog, task: Task) -> Question:
+    others = [(id, backlog.tasks.get(id)) for id in backlog.waits_on(task)]
+    lines = [
+        line(f"It waits on t{id} ", (f"{t.title} ({t.status})" if t else "(unreadable)", Tone.MUTED))
+        for id, t in others
+    ]
+    choices = [Choice(YES, "Pick anyway"), Choice(NO, "Pick a different task")]
+    return Question(Topic.BLOCKED, f"Picking t{task.id} while it is blocked", lines, choices, headless=YES)
+
+
+def restart(task: Task) -> Question:
+    lines = [line("It is still claimed here, but its agent has ended. Its plan and its work are as it left them.")]
+    choices = [Choice(YES, "Start the agent again"), Choice(NO, "Leave it")]
+    return Question(Topic.RESTART, f"Picking t{task.id}, which is already Implementing", lines, choices, unattended=YES)
+
+
+def assessed(task: Task, assessment: Assessment) -> Question:
+    choices = [Choice(YES, "Pick anyway"), Choice(NO, "Pick a different task"), Choice(STOP, "Stop")]
+    return Question(Topic.ASSESSMENT, f"Pre-claim assessment of t{task.id}", assessment_lines(assessment), choices)
+
+
+def finding_lines(staleness: Staleness | None) -> list[Line]:
+    """Findings lead the question, since they say what has changed and not only where."""
+    return [*staleness_lines(staleness, _FINDINGS_SHOWN), BLANK] if staleness and staleness.against else []
+
+
+def premise(task: Task, result: Premise, staleness: Staleness | None = None) -> Question:
+    """Return the four-answer question. For a task with no baseline, it shows the findings alone."""
+    rows = result.evidence if result.baseline else ()
+    first, rest = rows[:ROWS_SHOWN], rows[ROWS_SHOWN:]
+    lines = [
+        line((task.title, Tone.STRONG), (f" · {result.reason}" if rows else "", Tone.WARN)),
+        *finding_lines(staleness),
+    ]
+    lines += [range_line(result)] if rows else []
+    lines += [text for row in first for text in row_lines(row)]
+    lines += [line((f"and {count(len(rest), 'more row')}", Tone.WARN))] if rest else []
+    stays = bool(result.rows(EvidenceKind.UNCHECKED))
+    moves = "baseline stays: evidence is missing" if stays else ""
+    choices = [
+        Choice(
+            Answer.PROCEED, "Proceed — premise still valid", moves or f"baseline moves to {(result.checked or '')[:7]}"
+        ),
+        Choice(Answer.REPLAN, "Review & replan with this evidence", moves or "baseline moves on approval"),
+        Choice(Answer.POSTPONE, "Postpone task", "no agent starts"),
+        Choice(Answer.DIFFERENT, "Pick a different task", "nothing is written"),
+    ]
+    more = [text for row in rest for text in row_lines(row)]
+    flag = "--answer proceed, replan or postpone"
+    return Question(Topic.PREMISE, premise_title(task, result), lines, choices, Answer.DIFFERENT, more, flag=flag)
+
+
+def premise_title(task: Task, result: Premise) -> str:
+    state = "unchecked" if len(result.rows(EvidenceKind.UNCHECKED)) == len(result.evidence) else "stale"
+    return f"The {state} premise of t{task.id}"
+
+
+def unknown_files(task: Task, rows: Sequence[Evidence]) -> Question:
+    lines = [line("No commit ever had these. Each is a file still to be created, or a typo:")]
+    choices = [
+        Choice(KEEP, "Keep them", "they go on being reported"),
+        Choice(REMOVE, "Remove them from file_references"),
+    ]
+    lines += [line((row.path, Tone.STRONG), indent=2) for row in rows]
+    return Question(
+        Topic.UNKNOWN_FILES, f"Files of t{task.id} that never existed", lines, choices, KEEP, unattended=KEEP
+    )

@@ -1,0 +1,141 @@
+"""Finding and making a task's worktree."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from ...store.errors import Refused
+from ...store.formats.ids import id_and_name
+from ...store.formats.profiles import LandingMethod
+from ...store.formats.task import Task
+from ...store.git import Git
+from ...store.layout import PLANS
+from ...store.snapshot import Snapshot, base_branch
+from ...store.styled_text import Line, Tone, line, muted
+from ...store.task_work import work_of
+from ...store.text import listed
+from ...store.vcs.merging.saved_work import was_discarded
+from ...store.vcs.worktree import worktrees
+from ...store.vcs.worktree.ignored_files import is_cache, is_reproducible, last_change
+from ...store.vcs.worktree.marks import WorktreeMark, read_mark, write_mark
+from ...store.vcs.worktree.nested_repositories import repositories_with_work
+from ...store.vcs.worktree.work import BRANCH_PREFIX, Work, Workspace, find_workspaces, task_of_branch, workspace_name
+from ...store.vcs.worktree.working_tree import ignored_entries
+
+
+def start_point(snapshot: Snapshot) -> str:
+    """Return the commit that a new worktree is cut from."""
+    git, base = snapshot.project.git, snapshot.profile.base_branch
+    start = git.branch_tip(base) if base else snapshot.head
+    if start is None:
+        cause = f"there is no branch {base!r}: correct base_branch" if base else "there is no commit yet: make one"
+        raise Refused(f"a worktree cannot be made, since {cause}, or use a profile without create_worktree")
+    if snapshot.profile.land_by is LandingMethod.PULL_REQUEST:
+        # Pull requests are merged on the remote, so the local branch may lack work that this task depends on.
+        theirs = git.commit_id(f"refs/remotes/{git.remote()}/{base or snapshot.branch}")
+        return theirs if theirs and not git.is_ancestor(theirs, start) else start
+    return start
+
+
+def branch_for(task: Task) -> str:
+    return BRANCH_PREFIX + workspace_name(task)
+
+
+def working_folder(snapshot: Snapshot, task: Task, note: Callable[[str], None] = lambda _: None) -> Path:
+    """Return the folder in which the task's agent works, made now if need be. Earlier work is carried on."""
+    workspace = find_workspaces(snapshot.project).get(task.id)
+    if workspace and workspace.folder:
+        return workspace.folder
+    if not snapshot.profile.create_worktree:
+        return snapshot.project.root
+    if workspace and workspace.remote and was_discarded(snapshot.project, task.id, workspace.tip):
+        workspace = None
+    branch = workspace.branch if workspace else branch_for(task)
+    name = branch.removeprefix(BRANCH_PREFIX) if task_of_branch(branch) else workspace_name(task)
+    start = (workspace.tip if workspace.remote else "") if workspace else start_point(snapshot)
+    folder = make_worktree(snapshot, WorktreeMark(task.id, base_branch(snapshot, task.id)), name, branch, start)
+    if workspace and workspace.remote:
+        note(f"t{task.id} carries on from the work on the remote's branch {branch}.")
+    return folder
+
+
+def make_worktree(snapshot: Snapshot, mark: WorktreeMark, name: str, branch: str, start: str) -> Path:
+    """Check `branch` out in a new worktree, and mark that as its task's. With `start`, the branch is new."""
+    folder = worktrees.worktree_path(snapshot.project, snapshot.settings.worktree_dir, name)
+    earlier = find_workspaces(snapshot.project).get(mark.task)
+    if earlier and earlier.missing_git_dir and earlier.branch == branch:
+        worktrees.revive_worktree(earlier, folder)
+    else:
+        worktrees.add_worktree(snapshot.project.git, folder, branch, start)
+    write_mark(folder, mark)
+    return folder
+
+
+def catch_up(snapshot: Snapshot, task: str) -> None:
+    """A worktree left empty by an earlier claim moves to today's code, which is what the pick has checked."""
+    with contextlib.suppress(Refused):
+        if (found := local_work(snapshot, task)) and found[0].folder and is_empty(*found):
+            worktrees.fast_forward(found[0].folder, start_point(snapshot))
+
+
+def stray_plan(snapshot: Snapshot, task: Task) -> Path | None:
+    """Return a plan that the agent wrote or changed inside its worktree, where nothing would read it."""
+    workspace, work = local_work(snapshot, task.id) or (None, None)
+    folder, root = workspace.folder if workspace else None, snapshot.project.root
+    if folder is None or work is None or folder == root or (folder / PLANS).is_symlink():
+        return None
+    known = snapshot.plans.get(task.id)
+    written_at = (root / known.path).stat().st_mtime_ns if known else 0
+    for path in (*worktrees.edited_under(folder, PLANS), *work.committed):
+        named = id_and_name(path, "p") if path.startswith(f"{PLANS}/") and path.endswith(".md") else None
+        file = folder / path
+        if named and named[0] == task.id and file.is_file() and file.stat().st_mtime_ns >= written_at:
+            return file
+    return None
+
+
+def drop_if_untracked(file: Path) -> None:
+    if not worktrees.is_tracked(file):
+        file.unlink()
+
+
+def local_work(snapshot: Snapshot, task: str) -> tuple[Workspace, Work] | None:
+    workspace = find_workspaces(snapshot.project).get(task)
+    return (workspace, work_of(snapshot, task, workspace)) if workspace and not workspace.remote else None
+
+
+def is_empty(workspace: Workspace, work: Work) -> bool:
+    """Say whether removing the worktree and its branch would lose no commit and no edit."""
+    if workspace.folder and Git(workspace.folder).commit_id("HEAD") != workspace.tip:
+        return False
+    return work.fork == workspace.tip and not work.uncommitted and not work.parted
+
+
+def ignored_files(workspace: Workspace) -> list[str]:
+    """Return the worktree's ignored entries, less caches and what its set-up made that is still unchanged.
+
+    A repository with work of its own counts even among those.
+    """
+    folder = workspace.folder
+    if folder is None:
+        return []
+    provided = (read_mark(folder) or WorktreeMark("")).provided
+
+    def as_provided(path: str) -> bool:
+        entry, moment = folder / path, provided.get(path)
+        return moment is not None and (is_reproducible(entry) or last_change(entry) == moment)
+
+    entries = ignored_entries(folder)
+    own = [path for path in entries if not is_cache(path) and not as_provided(path)]
+    inside = (f"{path}/" for path in repositories_with_work(folder))
+    folders = tuple(path for path in entries if path.endswith("/"))
+    unseen = [path for path in inside if path.endswith("/.git/") or path.startswith(folders)]
+    return list(dict.fromkeys([*own, *unseen]))
+
+
+def work_lines(workspace: Workspace, work: Work) -> list[Line]:
+    changes = [*((path, "committed") for path in work.committed), *work.uncommitted]
+    lines = [line((f"{how:<10}", Tone.MUTED if how == "committed" else Tone.WARN), path) for path, how in changes]
+    if ignored := ignored_files(workspace):
+        lines.append(muted(f"Ignored files that go with the worktree: {listed(ignored, 8)}"))
+    return lines
