@@ -24,7 +24,7 @@ def server_command(project: Project | None = None, task: str = "", profile: str 
 
 def edit_hook_command(project: Project | None = None, task: str = "") -> list[str]:
     """Return the hook's command line. With no project it is the same everywhere, and the hook finds both itself."""
-    script = Path(__file__).with_name("start_hook.py")
+    script = Path(__file__).parent.with_name("advice") / "start_hook.py"
     return [sys.executable, "-I", "-S", str(script), *([str(project.root), task] if project else [])]
 
 
