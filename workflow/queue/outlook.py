@@ -9,7 +9,6 @@ from ...checks.admission.report import clash_text
 from ...checks.staleness.background import check_in_background
 from ...checks.staleness.report import headline
 from ...checks.staleness.result import StaleGrade
-from ...store.formats.backlog import Backlog
 from ...store.formats.ids import id_order
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
@@ -24,7 +23,7 @@ from ..context import Context
 from .finished import finished_row, finished_tasks
 from .rows import HOLDS_AN_AGENT, SETTLED, Outlook, QueueRow, QueueState
 from .schedule import Startable, schedule
-from .waits import cycles_ahead, waits_of
+from .waits import cycles_ahead, unblocked_counts, waits_of
 
 _STATE_OF_PHASE = {
     Phase.PLANNING: QueueState.PLANNING,
@@ -147,7 +146,7 @@ def _scheduled_rows(
         return rows
     survey = context.admission.survey(snapshot)
     in_flight = [r.task for r in survey.flight.rivals if is_compared(r) and not is_old(r, survey.flight.now)]
-    unblocks = _unblocked_counts(snapshot.backlog, tasks)
+    unblocks = unblocked_counts(snapshot.backlog)
     chosen = schedule(
         [Startable(task, unblocks[task.id], ledger.overtaken.get(task.id, 0)) for task in tasks],
         in_flight,
@@ -169,21 +168,3 @@ def _scheduled_rows(
             for id, other in chosen.clashes.items()
         ),
     ]
-
-
-def _unblocked_counts(backlog: Backlog, tasks: list[Task]) -> dict[str, int]:
-    """Count, for each task, the live tasks that wait on it directly or through others."""
-    dependents: dict[str, list[str]] = {}
-    for task in backlog.tasks.values():
-        for id in backlog.waits_on(task):
-            dependents.setdefault(id, []).append(task.id)
-
-    def reach(start: str) -> int:
-        seen, pending = {start}, [start]
-        while pending:
-            new = set(dependents.get(pending.pop(), ())) - seen
-            seen |= new
-            pending += new
-        return len(seen) - 1
-
-    return {task.id: reach(task.id) for task in tasks}

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Protocol
 
 from ...store.formats.task import Level, Task
 
 # A task goes first once this many tasks that were queued after it have started before it.
 MOST_OVERTAKEN = 6
+# Only this many tasks at the head of the queue are compared with each other, so that the cost is linear in its length.
+_SHORTLIST = 16
 _PRIORITIES = list(Level)
 
 
@@ -68,17 +70,19 @@ def schedule(
     def risk(task: str, among: Collection[str]) -> float:
         return sum(odds(task, other).likelihood for other in among if other != task)
 
-    def preference(task: str) -> tuple[object, ...]:
+    def preference(task: str, peers: Collection[str] = ()) -> tuple[object, ...]:
         each = waiting[task]
         # A task that is hard to place later goes early, unless it is a risk to what runs now.
-        fit = risk(task, busy) - risk(task, waiting) / len(waiting)
+        fit = risk(task, busy) - (risk(task, peers) / len(peers) if task in peers else 0)
         overdue = each.overtaken if each.overdue else 0
         return -overdue, -each.unblocks, _PRIORITIES.index(each.task.priority), round(fit, 6), each.task.pick_order
 
     start: list[str] = []
     while True:
+        ranked = sorted(waiting, key=preference)
         blockers = {task: rivals(task, busy) for task in waiting}
-        overdue = [task for task, each in waiting.items() if each.overdue and set(blockers[task]).isdisjoint(resting)]
+        overdue = [task for task in ranked if waiting[task].overdue and set(blockers[task]).isdisjoint(resting)]
+        del overdue[_SHORTLIST:]
         clashes = {task: found[0] for task, found in blockers.items() if found}
         yields = {
             task: delayed[0]
@@ -86,7 +90,9 @@ def schedule(
             if task not in clashes
             and (delayed := rivals(task, [id for id in overdue if waiting[id].overtaken > waiting[task].overtaken]))
         }
-        free = sorted((task for task in waiting if task not in clashes and task not in yields), key=preference)
+        free = [task for task in ranked if task not in clashes and task not in yields]
+        shortlist = [*free, *(task for task in ranked if task in clashes or task in yields)][:_SHORTLIST]
+        free[:_SHORTLIST] = sorted(free[:_SHORTLIST], key=partial(preference, peers=shortlist))
         if not free or len(start) >= free_agents:
             return Schedule(tuple(start), tuple(free), clashes, yields)
         start.append(free[0])

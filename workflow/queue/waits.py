@@ -1,12 +1,15 @@
-"""Which tasks a queued task waits for, and the cycles that would make it wait for ever."""
+"""Which tasks a queued task waits for, how many wait for it, and the cycles that would make it wait for ever."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
+from ...store.formats.backlog import Backlog
 from ...store.formats.ids import id_order
 from ...store.snapshot import Snapshot
 from ..backlog.dependencies import Cycle
+
+_Graph = Mapping[str, Iterable[str]]
 
 
 def waits_of(snapshot: Snapshot, id: str) -> tuple[str, ...]:
@@ -21,6 +24,16 @@ def waits_of(snapshot: Snapshot, id: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*backlog.waits_on(task), *unlanded, *children)))
 
 
+def unblocked_counts(backlog: Backlog) -> dict[str, int]:
+    """Count, for each task, the live tasks that wait on it directly or through others. None in a cycle is counted."""
+    graph = {task.id: backlog.waits_on(task) for task in backlog.tasks.values()}
+    behind = dict.fromkeys(graph, 0)  # Each set of tasks is the bits of an integer, which makes a union cheap.
+    for place, id in enumerate(reversed(_in_order(graph))):
+        for other in graph.get(id, ()):
+            behind[other] = behind.get(other, 0) | behind[id] | 1 << place
+    return {id: tasks.bit_count() for id, tasks in behind.items()}
+
+
 def cycles_ahead(snapshot: Snapshot, ids: Iterable[str]) -> dict[str, Cycle]:
     """Return a cycle for each of these tasks that is in one, or that waits for a task which is."""
     graph: dict[str, tuple[str, ...]] = {}
@@ -29,21 +42,28 @@ def cycles_ahead(snapshot: Snapshot, ids: Iterable[str]) -> dict[str, Cycle]:
         if (id := pending.pop()) not in graph:
             graph[id] = waits_of(snapshot, id)
             pending += graph[id]
-    sorter, stuck = TopologicalSorter(graph), set(graph)
-    with contextlib.suppress(CycleError):  # The sorter still gives every task that no cycle holds back.
+    stuck = graph.keys() - _in_order(graph)
+    cycles: dict[str, Cycle] = {}
+    for id in stuck:
+        path: dict[str, int] = {}
+        while id not in path and id not in cycles:
+            path[id] = len(path)
+            id = next(other for other in graph[id] if other in stuck)
+        cycles |= dict.fromkeys(path, cycles.get(id) or _from_lowest_id(list(path)[path[id] :]))
+    return cycles
+
+
+def _in_order(graph: _Graph) -> list[str]:
+    """Return the tasks that no cycle holds back, each after those that it waits for."""
+    sorter, order = TopologicalSorter(graph), list[str]()
+    with contextlib.suppress(CycleError):  # The sorter still gives every other task.
         sorter.prepare()
     while ready := sorter.get_ready():
         sorter.done(*ready)
-        stuck.difference_update(ready)
-    following = {id: next(other for other in graph[id] if other in stuck) for id in stuck}
-    return {id: _cycle_from(id, following) for id in stuck}
+        order += ready
+    return order
 
 
-def _cycle_from(id: str, following: dict[str, str]) -> Cycle:
-    places: dict[str, int] = {}
-    while id not in places:
-        places[id] = len(places)
-        id = following[id]
-    ids = list(places)[places[id] :]
+def _from_lowest_id(ids: list[str]) -> Cycle:
     first = ids.index(min(ids, key=id_order))
     return Cycle((*ids[first:], *ids[:first]))

@@ -86,3 +86,13 @@ def test_every_task_gets_one_answer_and_no_likely_pair_runs_together(pairs, over
     assert len(chosen.start) == free or (len(chosen.start) < free and not chosen.later)
     assert not any(clash(one, other).likely for one in chosen.start for other in {*chosen.start, *in_flight} - {one})
     assert chosen.start or in_flight or not free
+
+
+def test_the_pairs_compared_grow_no_faster_than_the_queue():
+    def pairs_compared(length):
+        asked, clash = [], clashes()
+        tasks = [startable(id, overtaken=id % 9) for id in range(10, 10 + length)]
+        schedule(tasks, ["1", "2"], 2, lambda *pair: asked.append(pair) or clash(*pair))
+        return len(asked)
+
+    assert pairs_compared(600) <= 3.1 * pairs_compared(200)
