@@ -2,12 +2,12 @@
 
 import itertools
 import posixpath
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 
+from ...store.file_kinds import is_test, subject_of
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.styled_text import BLANK, Line, Tone, line, muted
@@ -127,18 +127,10 @@ def grade(
     return Graded(rival.task, Grade.UNRELATED, f"it concerns {listed(theirs, 2)}; no shared file, folder or topic")
 
 
-def _subject(path: str) -> tuple[str, bool]:
-    """Return a file's name without any test affix, and whether it had one."""
-    stem = posixpath.basename(path).rpartition(".")[0] or posixpath.basename(path)
-    bare = re.sub(r"^(?:test|spec)[_-]|[._-](?:test|spec)s?$|(?<=[a-z])(?:Test|Spec)s?$", "", stem)
-    return bare.lower(), bare != stem
-
-
 def _near_files(ours: list[str], theirs: list[str], commits: Callable[[str], frozenset[int]]) -> str:
-    subjects = {_subject(path): path for path in theirs}
+    subjects = {(subject_of(path), is_test(path)): path for path in theirs}
     for path in ours:
-        name, is_test = _subject(path)
-        if other := subjects.get((name, not is_test)):
+        if other := subjects.get((subject_of(path), not is_test(path))):
             return f"{path} and {other} are a file and its test"
     for a, b in itertools.product(ours[:_MOST_FILES], theirs[:_MOST_FILES]):
         together = len(commits(a) & commits(b))

@@ -1,16 +1,15 @@
 """Everything that the score weighs about each file in a plan, as named numbers."""
 
-import re
 from dataclasses import dataclass
 from math import log
 
+from ...store.file_kinds import is_test
 from .clauses import MENTIONS, Role
 from .co_changes import CoChanges
 from .index import FileIndex
 from .layout import header_size
 from .namings import Naming, PlanNamings, read_namings
 
-_TEST = re.compile(r"(?i:(?:^|[/_.-])(?:tests?|specs?)[/_.-])|[a-z](?:Test|Spec)s?\.")
 _POINTED = frozenset({"listed_among_files", "labelled_as_file", "in_heading", "in_diff_header"})
 _NOT_PROSE = frozenset({"in_code", "in_header"})
 # A description is an aside only next to an edit: alone, "a.py picks the wrong tag" is the work.
@@ -78,7 +77,7 @@ def signs_of(found: PlanNamings, text: str, index: FileIndex, habits: CoChanges)
         of_file = {
             "bias": 1.0,
             "share_of_most_named": len(namings) / most,
-            "is_new_test": float(path not in index.files and bool(_TEST.search(path))),
+            "is_new_test": float(path not in index.files and is_test(path)),
             "could_be_a_command": float(path.isalpha() and path.islower()),
             "ruled_out_somewhere": float(any(naming.role is Role.RULED_OUT for naming in namings)),
             "others_pointed_at": float(bool(pointed) and path not in pointed),

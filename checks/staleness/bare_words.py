@@ -2,11 +2,11 @@
 
 import re
 
+from ...store.file_kinds import is_document, is_test
 from ...store.symbols.comments import code_lines_with
 from ...store.symbols.grammars import language_of
 from ...store.words import lines_with
 from .case import Case
-from .present import is_prose, is_source, is_test
 from .reading import Mention, is_distinctive
 from .result import FindingKind
 from .timeline import FileEvent, Trail
@@ -23,17 +23,17 @@ def observe_word(case: Case, mention: Mention) -> None:
     if not is_distinctive(word) and "-" not in word:
         # A plain word in backticks may be English, so it counts only within the files that the task names.
         holders, losses = [trail.path for trail in kept], [loss for _, loss in named if loss]
-    elif buried := _buried(case, word, [path for path in holders if not is_prose(path)]):
+    elif buried := _buried(case, word, [path for path in holders if not is_document(path)]):
         holders, kept, losses = [], [], [buried]
-    in_code = [event for event in losses if not is_prose(event.change.path)]
-    remaining = [path for path in holders if not is_prose(path)] if in_code else holders
+    in_code = [event for event in losses if not is_document(event.change.path)]
+    remaining = [path for path in holders if not is_document(path)] if in_code else holders
     if holders or losses:
         case.checked.append(mention)
-    if losses and not remaining and not (kept and in_code and all(is_prose(t.path) for t, _ in named)):
+    if losses and not remaining and not (kept and in_code and all(is_document(t.path) for t, _ in named)):
         _observe_loss(case, mention, in_code or losses)
     elif kept and is_distinctive(word):
         observe_arrival(case, mention, kept[0])
-    elif not kept and (left := [(t, loss) for t, loss in named if loss and t.after and is_source(t.path)]):
+    elif not kept and (left := [(t, loss) for t, loss in named if loss and t.after and not is_document(t.path)]):
         trail, loss = left[0]
         arrivals = [event.change.path for event in case.period.gains(word) if event.step == loss.step]
         target = next((path for path in arrivals if path in holders and not is_test(path)), "")
@@ -59,12 +59,12 @@ def _buried(case: Case, word: str, holders: list[str]) -> FileEvent | None:
 def _observe_loss(case: Case, mention: Mention, losses: list[FileEvent]) -> None:
     """Observe a word that is now in no file. In a file that the task does not rely on, it may have been chance."""
     word = mention.text
-    extent = 1.0 if is_distinctive(word) and not is_prose(losses[-1].change.path) else _DOUBTFUL
+    extent = 1.0 if is_distinctive(word) and not is_document(losses[-1].change.path) else _DOUBTFUL
     if not any(trail.last_of(losses) for trail in case.trails):
         recent = losses[-_MOST_FILES:]
         if not (mention.as_code or "_" in word or "-" in word) or extent == 1.0:
             # A word such as `macOS` that stood only in comments and documents was never part of the code.
-            code = (each for each in recent if not is_prose(each.change.path))
+            code = (each for each in recent if not is_document(each.change.path))
             losses = [each for each in code if _in_code(case, word, each.change.old_path, each.change.before)]
         if losses and not any(_is_own(case, word, each) for each in recent):
             losses, extent = [] if case.trails else losses, _DOUBTFUL
@@ -76,26 +76,26 @@ def _is_own(case: Case, word: str, loss: FileEvent) -> bool:
     """Say whether the word may be the project's own. One that parsed code only used belongs to a library."""
     text, spelt = case.versions.text(loss.change.before), re.escape(word.encode(errors="replace"))
     given_or_quoted = re.compile(rb"""%b\??\s*(?:=(?!=)|:(?!:))|["'$`{]%b|\b(?:self|this)\.%b""" % ((spelt,) * 3))
-    parsed = language_of(loss.change.old_path, text) is not None and not is_prose(loss.change.old_path)
+    parsed = language_of(loss.change.old_path, text) is not None and not is_document(loss.change.old_path)
     return "-" in word or word.isupper() or not parsed or any(map(given_or_quoted.search, lines_with(text, word)))
 
 
 def observe_arrival(case: Case, mention: Mention, trail: Trail) -> None:
     """Observe a name that is in this file now, unless some file held it from the start or only a comment has it."""
     name, gains = mention.text, case.period.gains(mention.text)
-    others = [path for path in case.present.holders(name) if not is_prose(path) or is_prose(trail.path)]
+    others = [path for path in case.present.holders(name) if not is_document(path) or is_document(trail.path)]
     gaining = {event.change.path for event in gains}
     old = is_distinctive(name) and not gaining.issuperset(others)
     events = [event for event in gains if event in trail.events][:1]
     if not events or old or _held(case, name, trail):
         return
-    if is_prose(trail.path) or _in_code(case, name, trail.path, trail.after):
+    if is_document(trail.path) or _in_code(case, name, trail.path, trail.after):
         case.observe(FindingKind.ALREADY_EXISTS, mention, events, trail.path, name)
 
 
 def _held(case: Case, word: str, trail: Trail) -> bool:
     """Say whether this file, or one that lost the word since, held it at the start."""
-    losses = [event for event in case.period.losses(word) if not is_prose(event.change.path)][:_MOST_FILES]
+    losses = [event for event in case.period.losses(word) if not is_document(event.change.path)][:_MOST_FILES]
     blobs = {trail.before, *(case.period.trail_through(event).before for event in losses if is_distinctive(word))}
     return any(_holds(case.versions.text(blob), word) for blob in blobs)
 

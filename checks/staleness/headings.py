@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from ...store.file_kinds import is_test
 from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import MARKDOWN, language_of
 from .case import Case
-from .present import is_test
 from .reading import Mention
 from .result import FindingKind
 from .timeline import Trail

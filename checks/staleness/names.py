@@ -2,12 +2,12 @@
 
 import re
 
+from ...store.file_kinds import is_document, is_test
 from ...store.symbols.definition import Definition, SymbolKind
 from ...store.words import words_in
 from .bare_words import observe_arrival, observe_word
 from .case import Case
 from .excerpts import predecessor, watched_lines
-from .present import is_source, is_test
 from .reading import Mention, is_distinctive
 from .result import FindingKind
 from .timeline import Trail
@@ -39,15 +39,15 @@ def observe_names(case: Case) -> None:
 def _named_homes(case: Case, name: str) -> list[Trail]:
     """Return the source files that the task names and that hold or held this word."""
     holders, losses = case.present.holders(name), case.period.losses(name)
-    trails = (trail for trail, _ in case.files.values() if is_source(trail.path))
+    trails = (trail for trail, _ in case.files.values() if not is_document(trail.path))
     return [trail for trail in trails if trail.path in holders or trail.last_of(losses)]
 
 
 def _unnamed_homes(case: Case, mention: Mention) -> list[Trail]:
     """Return the other source files that hold or held the name. There a plain word counts only beside its owner."""
     name = mention.text
-    holders = [path for path in case.present.holders(name) if is_source(path) and not is_test(path)]
-    losses = [event for event in case.period.losses(name) if is_source(event.change.path)]
+    holders = [path for path in case.present.holders(name) if not is_document(path) and not is_test(path)]
+    losses = [event for event in case.period.losses(name) if not is_document(event.change.path)]
     if _needs_owner(case, mention):
         near = {path for owner in mention.owners - {""} for path in _places_of(case, owner)}
         holders = [path for path in holders if path in near]
@@ -171,7 +171,7 @@ def _observe_departure(case: Case, mention: Mention, trail: Trail, old: Definiti
     losses = case.period.losses(name)
     events = [event for event in events if event in losses][:1] or events[-1:] or trail.events[-1:]
     gaining = {case.period.trail_through(event).path for event in case.period.gains(name)}
-    holders = [path for path in case.present.holders(name) if path in gaining and is_source(path)]
+    holders = [path for path in case.present.holders(name) if path in gaining and not is_document(path)]
     targets = (path for path in holders if case.versions.named(case.present.blobs[path], path, name))
     if target := next(targets, ""):
         # Where the task does not say which file holds the name, the name still leads to it.

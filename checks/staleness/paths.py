@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import replace
 
+from ...store.file_kinds import is_test
 from ..prose.paths import FileIndex
 from .case import Case
-from .present import is_test, squeezed
+from .present import squeezed
 from .reading import Mention
 from .result import FindingKind
 from .timeline import FileEvent, Trail

@@ -10,10 +10,10 @@ from pathlib import PurePosixPath
 from ...store.errors import Refused, explain
 from ...store.formats.references import split_baseline
 from ...store.formats.task import Task
+from ...store.hunks import Hunk
 from ...store.layout import is_code
 from ...store.project import Project
 from ...store.vcs.history import diffs
-from ...store.vcs.history.diffs import Hunk
 from ...store.vcs.history.dropped_fields import dropped_baselines
 from ...store.vcs.history.index import CommitRange, History, fork_points
 from ...store.vcs.history.objects import Place, Shape, TreeEntry, entries
@@ -38,7 +38,7 @@ def follow(ranges: Ranges, hunks: list[Hunk]) -> Ranges | None:
     moved: list[tuple[int, int]] = []
     for first, last in ranges:
         shift = 0
-        for start, removed, added in hunks:
+        for start, removed, _, added in hunks:
             # A hunk that removes nothing inserts after line `start`.
             if (start <= last and start + removed > first) if removed else (first <= start < last):
                 return None

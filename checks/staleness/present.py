@@ -1,16 +1,15 @@
 """The present code is searched by word, and any version of a file can be read or parsed on demand."""
 
 import contextlib
-import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from ...store.git import GitError
 from ...store.layout import is_code
 from ...store.project import Project
 from ...store.record_cache import RecordCache
 from ...store.symbols.definition import Definition
-from ...store.symbols.grammars import MARKDOWN, defining_lines, language_of
+from ...store.symbols.grammars import defining_lines
 from ...store.symbols.index import Blob, SymbolIndex
 from ...store.vcs.history.objects import contents, tree_blobs
 from ...store.words import words_in
@@ -19,27 +18,9 @@ from ..prose.paths import FileIndex
 _LARGEST_TEXT = 2_000_000
 _BATCH = 500
 _MOST_BYTES_KEPT = 60_000_000
-_PROSE = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|txt|adoc)(?:\.\w+)?$|(?:^|/)(?:README|CHANGELOG|CHANGES|NEWS)[^/]*$")
-_TEST = re.compile(r"(?i)(?:^|/)(?:tests?|__tests__|spec|fixtures?)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
 _LAYOUT = b" \t\r\n\"'`\\;,"
 _BRACKETS = b"(){}"
 _CONTEXT = 8
-
-
-@cache
-def is_prose(path: str) -> bool:
-    """Say whether a file is documentation, which can speak of a name long after the code has dropped it."""
-    return bool(_PROSE.search(path))
-
-
-@cache
-def is_source(path: str) -> bool:
-    return language_of(path) != MARKDOWN and not is_prose(path)
-
-
-@cache
-def is_test(path: str) -> bool:
-    return bool(_TEST.search(path))
 
 
 def squeezed(code: bytes) -> bytes:

@@ -4,10 +4,11 @@ import bisect
 import itertools
 import re
 
+from ...store.file_kinds import is_document
 from ...store.symbols.comments import without_comment
 from ...store.words import lines_with, words_in
 from .case import Case
-from .present import is_prose, is_source, squeezed
+from .present import squeezed
 from .result import FindingKind
 from .timeline import FileEvent, LineRange, Trail
 
@@ -64,7 +65,7 @@ def _trails_to_search(case: Case, word: str) -> list[Trail]:
     if len(holders) + len(losses) > _MOST_HOLDERS:
         return []
     found = (*map(case.trail_to, holders), *map(case.period.trail_through, losses))
-    return list({trail.path: trail for trail in found if not is_prose(trail.path)}.values())
+    return list({trail.path: trail for trail in found if not is_document(trail.path)}.values())
 
 
 def _commented_out(case: Case, trail: Trail, word: str, code: bytes) -> bool:
@@ -74,7 +75,7 @@ def _commented_out(case: Case, trail: Trail, word: str, code: bytes) -> bool:
         lines = [line for line in lines_with(case.versions.text(blob), word) if code in squeezed(line)]
         return bool(lines) and not any(code in squeezed(without_comment(trail.path, line)) for line in lines)
 
-    changed = trail.before != trail.after and is_source(trail.path)
+    changed = trail.before != trail.after and not is_document(trail.path)
     return changed and only_in_comments(trail.after) and not only_in_comments(trail.before)
 
 
@@ -87,7 +88,7 @@ def _reformatted(case: Case, trail: Trail, code: bytes) -> bool:
 def _survives(case: Case, word: str, code: bytes) -> bool:
     """Say whether the code has only moved to another source file."""
     gaining = {event.change.path for event in case.period.gains(word)}
-    holders = [path for path in case.present.holders(word) if path in gaining and not is_prose(path)]
+    holders = [path for path in case.present.holders(word) if path in gaining and not is_document(path)]
     blobs = [case.present.blobs[path] for path in holders[:_MOST_HOLDERS]]
     case.versions.prefetch(blobs)
     return any(code in case.versions.squeezed(blob) for blob in blobs)

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from ...store.file_kinds import is_document
 from ...store.layout import is_code
 from ...store.vcs.history.index import History
 from .case import Case, Observation
-from .present import is_prose
 from .reading import Mention
 from .result import FindingKind, StaleFinding
 
@@ -70,7 +70,7 @@ def observe_restatement(case: Case, subjects: SubjectIndex) -> None:
         paths = list(filter(is_code, history.changes[number]))
         shared = [path for path in paths if path in relied_on]
         # A commit that only records the task, here or in another tracker, restates it without doing it.
-        if work := shared or [path for path in paths if number in own or not is_prose(path)]:
+        if work := shared or [path for path in paths if number in own or not is_document(path)]:
             overlap = len(shared) / math.sqrt(len(paths) * len(relied_on)) if shared else 0.0
             elsewhere = 0.8 if relied_on and not shared and number not in own else 1.0
             candidates.append((min(likeness * elsewhere + _SAME_FILES * overlap, 1.0), -number, work[0]))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ...store.hunks import Hunk
 from ...store.project import Project
-from ...store.vcs.history.file_diffs import FileDiff, LineEdit, file_diffs
+from ...store.vcs.history.file_diffs import FileDiff, file_diffs
 from ...store.vcs.history.index import Commit, History
 
 LineRange = tuple[int, int]
@@ -18,7 +19,7 @@ class FileEvent(NamedTuple):
     change: FileDiff
 
 
-_Step = tuple[FileEvent, Iterable[LineEdit]]
+_Step = tuple[FileEvent, Iterable[Hunk]]
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """One file's diff as numbered rows, and the row to which each comment belongs."""
 
-import re
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ...store.hunks import read_patch
 from ...store.state.reviews import Comment
 
-_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
 _HEADERS = ("diff ", "index ", "--- ", "+++ ", "new file", "deleted file", "similarity", "rename ")
 
 
@@ -34,22 +34,19 @@ class DiffRow:
 
 def diff_rows(patch: str) -> list[DiffRow]:
     rows: list[DiffRow] = []
-    old = new = 0
-    in_hunk = False
-    for text in patch.removesuffix("\n").split("\n") if patch else ():
-        sign, code = text[:1] or " ", text[1:].removesuffix("\r")
-        in_hunk = in_hunk and sign in " +-\\"
-        if hunk := _HUNK.match(text):
-            old, new, in_hunk = int(hunk[1]), int(hunk[2]), True
-            rows.append(DiffRow(RowKind.HUNK, text))
-        elif not in_hunk:
-            rows += [] if text.startswith(_HEADERS) else [DiffRow(RowKind.NOTE, text)]
-        elif sign == RowKind.NOTE:
-            rows.append(DiffRow(RowKind.NOTE, code.strip()))
-        else:
-            rows.append(DiffRow(RowKind(sign), code, old if sign == RowKind.REMOVED else new))
-            old += sign != RowKind.ADDED
-            new += sign != RowKind.REMOVED
+    for part in read_patch(os.fsencode(patch)):
+        remarks = os.fsdecode(part.header).split("\n")
+        rows += (DiffRow(RowKind.NOTE, text) for text in remarks if text and not text.startswith(_HEADERS))
+        for (old, _, new, _), title, body in zip(part.hunks, part.titles, part.bodies, strict=True):
+            rows.append(DiffRow(RowKind.HUNK, os.fsdecode(title)))
+            for text in os.fsdecode(body).split("\n")[1:]:
+                sign, code = text[:1] or " ", text[1:].removesuffix("\r")
+                if sign in " +-":
+                    rows.append(DiffRow(RowKind(sign), code, old if sign == RowKind.REMOVED else new))
+                    old += sign != RowKind.ADDED
+                    new += sign != RowKind.REMOVED
+                else:
+                    rows.append(DiffRow(RowKind.NOTE, text.removeprefix(RowKind.NOTE).strip()))
     return rows
 
 

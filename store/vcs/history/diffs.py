@@ -1,21 +1,18 @@
 """Trees, renames and changed lines, each for many paths from one or two git processes."""
 
 import os
-import re
 import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ...git import PLAIN_DIFF, Git, literal
+from ...hunks import Hunk, read_patch
 from ...layout import DATA_FOLDERS, is_code
 from ...project import Project
 from ...text import too_large
 from ..overrides import overriding, scratch_objects
 
-# The first old line, the count of old lines and the count of new ones.
-Hunk = tuple[int, int, int]
-_HUNK = re.compile(rb"^(?:diff --git a/(\d+) |@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@|(Binary files) )", re.M)
 _EVERYTHING = 10**9
 _MAX_SHOWN = 2_000_000
 # Git calls a file over this size binary, and does not read it.
@@ -77,12 +74,9 @@ def hunks(project: Project, pairs: Collection[tuple[str, str]]) -> Mapping[tuple
         sides = ("".join(f"100644 blob {pair[side]}\t{n}\n" for n, pair in enumerate(ordered)) for side in (0, 1))
         trees = project.git.run("mktree", "--batch", data="\n".join(sides).encode(), env=env).text.split()
         patch = project.git.run("diff-tree", "-p", "-U0", *PLAIN_DIFF, *trees, env=env).data
-    current: list[Hunk] = []
-    for number, start, old, new, binary in _HUNK.findall(patch):
-        if number:
-            current = found[ordered[int(number)]]
-        else:
-            current.append((1, _EVERYTHING, 0) if binary else (int(start), int(old or 1), int(new or 1)))
+    for part in read_patch(patch):
+        number = int(part.header.split(None, 3)[2].removeprefix(b"a/"))
+        found[ordered[number]] = [(1, _EVERYTHING, 0, 0)] if part.is_binary else list(part.hunks)
     return found
 
 

@@ -1,11 +1,11 @@
 """What each commit did to each file is read from git once, and then kept on disk."""
 
 import os
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...git import PLAIN_DIFF, Git, GitError, local_timeout
+from ...hunks import Hunk, read_patch
 from ...layout import DATA_FOLDERS
 from ...project import Project
 from ...record_cache import RecordCache
@@ -17,14 +17,10 @@ _BATCH = 400
 _DIFF = ("diff-tree", "--stdin", "--always", "-r", "--raw", "-z", "--no-abbrev", "--ignore-submodules")
 _WITH_PATCHES = ("-M", "-p", "-U0", "--full-index", *PLAIN_DIFF)
 _BUFFERED = {"GIT_FLUSH": "0"}
-_BLOBS = re.compile(rb"\nindex (\w+)\.\.(\w+)")
-_HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@[^\n]*")
 
-# The first old line, the count of old lines, the first new line and the count of new lines.
-LineEdit = tuple[int, int, int, int]
 # An older commit and a newer one.
 CommitPair = tuple[str, str]
-_Patch = tuple[tuple[LineEdit, ...], str, str]
+_Patch = tuple[tuple[Hunk, ...], str, str]
 _Row = tuple[Any, ...]  # The fields of a `FileDiff`, as plain values.
 
 
@@ -35,7 +31,7 @@ class FileDiff(NamedTuple):
     path: str
     before: str
     after: str
-    edits: tuple[LineEdit, ...]
+    edits: tuple[Hunk, ...]
     lost: str  # The words that are in removed lines and in no added line, joined by spaces.
     gained: str  # The words that are in added lines and in no removed line.
 
@@ -94,14 +90,10 @@ def _rows(listing: bytes, patches: Mapping[tuple[str, str], _Patch]) -> Iterator
 
 
 def _patches(output: bytes) -> Iterator[tuple[tuple[str, str], _Patch]]:
-    """Yield each patch under its pair of blobs, which, unlike its paths, git never quotes."""
-    for text in output.split(b"\ndiff --git "):
-        header, *parts = _HUNK.split(text)
-        if not (blobs := _BLOBS.search(header)):
-            continue
-        numbers = zip(parts[0::5], parts[1::5], parts[2::5], parts[3::5], strict=True)
-        edits = tuple((int(a), int(b or 1), int(c), int(d or 1)) for a, b, c, d in numbers)
-        sides = [hunk.partition(b"\n+") for hunk in parts[4::5]]
-        removed = words_in(b"".join(side[0] for side in sides).replace(b"\n-", b" "))
-        added = words_in(b" ".join(side[2] for side in sides))
-        yield (blobs[1].decode(), blobs[2].decode()), (edits, " ".join(removed - added), " ".join(added - removed))
+    """Yield each patch under its pair of blobs."""
+    for patch in read_patch(output):
+        if blobs := patch.blobs:
+            sides = [body.partition(b"\n+") for body in patch.bodies]
+            removed = words_in(b"".join(side[0] for side in sides).replace(b"\n-", b" "))
+            added = words_in(b" ".join(side[2] for side in sides))
+            yield blobs, (patch.hunks, " ".join(removed - added), " ".join(added - removed))

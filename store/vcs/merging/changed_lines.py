@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection
 
 from ...git import PLAIN_DIFF, Git, literal
+from ...hunks import read_patch
 
 _FILE = re.compile(rb"^--- a/(.*?)\t?$", re.M)
-_HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? ", re.M)
 
 
 def changed_lines(git: Git, ends: list[str], paths: Collection[str]) -> dict[str, list[list[int]]]:
@@ -21,8 +21,8 @@ def changed_lines(git: Git, ends: list[str], paths: Collection[str]) -> dict[str
     options = ("-U0", "--inter-hunk-context=0", "--no-renames", "--src-prefix=a/", "--dst-prefix=b/", *PLAIN_DIFF)
     patch = git.run("diff", *options, *ends, "--", *map(literal, paths)).data
     found: dict[str, list[list[int]]] = {}
-    for part in patch.split(b"\ndiff --git "):
-        if named := _FILE.search(part.partition(b"\n@@ ")[0]):
-            hunks = [(max(int(start), 1), max(int(length or 1), 1)) for start, length in _HUNK.findall(part)]
+    for part in read_patch(patch):
+        if named := _FILE.search(part.header):
+            hunks = [(max(start, 1), max(length, 1)) for start, length, _, _ in part.hunks]
             found[os.fsdecode(named[1])] = [[start, start + length - 1] for start, length in hunks]
     return found
