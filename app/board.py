@@ -4,7 +4,7 @@ import asyncio
 import gc
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from textual import events
 
@@ -13,9 +13,9 @@ from ..store.snapshot import SnapshotReader
 from ..store.styled_text import Line, Tone
 from ..styles import stylesheet
 from ..styles.themes import DARK, THEMES
-from ..widgets.keys import bindings
-from .keys import ACTIONS, LEAVE, PALETTE, KeyNames
-from .screens.base import ScreenHost
+from .keymap import KeyNames, bindings
+from .keys import BY_ID, MOVING, TAKES
+from .screens.base import AppScreen, ScreenHost
 from .screens.board import BoardScreen
 from .screens.page import Page
 from .terminal import buffer_frames
@@ -34,7 +34,7 @@ class BoardApp(ScreenHost, inherit_bindings=False):
     TITLE = "aitboard"
     CSS_PATH = stylesheet("board")
     ENABLE_COMMAND_PALETTE = False  # The board has its own, which takes keys and clicks at any speed.
-    BINDINGS = bindings(PALETTE, LEAVE)
+    BINDINGS = bindings(*(key.id for key in MOVING.keys))
 
     def __init__(self, reader: SnapshotReader, hint: str = "") -> None:
         super().__init__(reader, hint)
@@ -66,8 +66,8 @@ class BoardApp(ScreenHost, inherit_bindings=False):
         offer_recovery = await asyncio.to_thread(action_function, "project.offer_recovery")
         offer_recovery(controller)
         # An action's first key press then waits for no import.
-        for action in ACTIONS.values():
-            await asyncio.to_thread(action_function, action.function)
+        for id in TAKES:
+            await asyncio.to_thread(action_function, BY_ID[id].runs)
 
     async def ready_controller(self) -> "BoardController":
         # Whoever asks first starts the loading: a key that came before `Ready` holds that event up while it waits.
@@ -144,22 +144,16 @@ class BoardApp(ScreenHost, inherit_bindings=False):
             if isinstance(screen, BoardScreen):
                 screen.wanted = path
 
+    def _move(self, id: object) -> Callable[[], object] | None:
+        screen = self.screen
+        return getattr(screen.moved_by(str(id)), f"action_{id}", None) if isinstance(screen, AppScreen) else None
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "palette" or isinstance(self.screen, Page)
+        return action != "move" or self._move(*parameters) is not None
 
-    async def action_palette(self) -> None:
-        from .screens.palette import PaletteDialog
-
-        page = cast(Page, self.screen)
-
-        async def chosen(action: str | None) -> None:
-            if action:
-                await self.run_action(action, page)
-
-        await self.push_screen(PaletteDialog(page.commands()), chosen)
-
-    async def action_leave(self) -> None:
-        await self.action_quit()
+    def action_move(self, id: str) -> None:
+        if move := self._move(id):
+            move()
 
     async def action_quit(self) -> None:
         if self.controller is None or self.controller.jobs.may_quit():

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, cast
 
 from textual.screen import Screen
 
@@ -12,15 +12,14 @@ from ..store.styled_text import Tone
 from ..workflow.context import Context
 from ..workflow.live.monitor import Monitor
 from .jobs import Jobs
-from .keys import ACTIONS
-from .keys.declare import Needs
+from .keys import BY_ID, TAKES, Takes
 from .shell import BoardShell
 
 
 def action_function(name: str) -> Callable[..., object]:
-    """Import and return a function of app/actions/, named as in "agents.pick_task"."""
+    """Import and return an action, named as in "agents.pick_tasks", or a screen, as in "queue.QueueScreen"."""
     module, _, function = name.rpartition(".")
-    return resolve_name(f"{__package__}.actions.{module}:{function}")
+    return resolve_name(f"{__package__}.{'screens' if function[0].isupper() else 'actions'}.{module}:{function}")
 
 
 class BoardController:
@@ -54,25 +53,35 @@ class BoardController:
     async def act(self, id: str, key: str | None, marked: Sequence[str] = ()) -> None:
         """Run an action on the cards with these keys, if it needs any. A screen that it opens is ready on return."""
         self._opening = None
-        action, backlog = ACTIONS[id], self.snapshot.backlog
-        run = action_function(action.function)
+        self.run(id, key, marked)
+        await self.opened()
+
+    def run(self, id: str, key: str | None, marked: Sequence[str] = ()) -> None:
+        run, takes, backlog = action_function(BY_ID[id].runs), TAKES[id], self.snapshot.backlog
         entry = backlog.entry(key) if key else None
         chosen = [each for each in map(backlog.entry, marked) if isinstance(each, Task)]
-        if action.needs is Needs.NOTHING:
+        if type(self.app.screen) is run:  # The key that opened a screen closes it again.
+            self.app.screen.dismiss()
+        elif isinstance(run, type):
+            self.open(cast("Screen[Any]", run(self)))
+        elif takes is Takes.NOTHING:
             run(self)
-        elif action.needs is Needs.MARKED and chosen:
+        elif takes is Takes.MARKED and chosen:
             run(self, chosen)
         elif entry is None:
             self.app.say(f"t{key} has no task file in this checkout." if key else "No task is selected.")
-        elif action.needs is Needs.FILE:
+        elif takes is Takes.FILE:
             run(self, entry.path)
         elif isinstance(entry, Problem):
             action_function("reading.show_problem")(self, entry)
-        elif action.needs is Needs.TASK and not entry.id:
+        elif takes is not Takes.TASK or self.have_ids([entry]):
+            run(self, [entry] if takes is Takes.MARKED else entry)
+
+    def have_ids(self, tasks: Sequence[Task]) -> bool:
+        """Return whether none of these is a draft. If one is, the user is told how to give it an id."""
+        if any(not task.id for task in tasks):
             self.app.say(f"A draft has no id yet: {self.app.key_names.written('finalize')} gives it one.")
-        else:
-            run(self, [entry] if action.needs is Needs.MARKED else entry)
-        await self.opened()
+        return all(task.id for task in tasks)
 
     def select_file(self, path: str) -> None:
         self.app.select_file(path)

@@ -2,7 +2,8 @@
 
 from ..store.styled_text import Line, Span, Tone, heading, line
 from ..workflow.kanban.filtering import STATES
-from .keys import GROUPS, KeyNames
+from .keymap import KeyNames
+from .keys import SECTIONS, Section
 
 _LEGEND: dict[Span, str] = {
     ("nothing", Tone.MUTED): "Both checks ran, and found nothing to act on. The panels say what they compared",
@@ -31,18 +32,16 @@ def help_lines(names: KeyNames, first: str) -> list[Line]:
     def row(name: Span, text: str, width: int = 15) -> Line:
         return line((f"{name[0]:<{width}} ", name[1]), text, indent=1)
 
-    def keys(title: str) -> list[Line]:
-        rows = (
-            row((names.written(each.id or "", 2) or "palette", Tone.ACCENT), each.tooltip) for each in GROUPS[title]
-        )
-        return [*heading(title), *rows]
+    def keys(section: Section) -> list[Line]:
+        rows = (row((written, Tone.ACCENT), key.does) for key in section.keys if (written := names.keys(key.id, 2)))
+        return [*heading(section.title), *rows]
 
-    leading, *others = sorted(GROUPS, key=lambda title: title != first)
+    leading, *others = sorted(SECTIONS, key=lambda section: section.title != first)
     return [
         *keys(leading)[1:],
         *heading("What a card says"),
         *(row(name, text, 24) for name, text in _LEGEND.items()),
-        *(text for title in others for text in keys(title)),
+        *(text for section in others for text in keys(section)),
         *heading("The filter"),
         *(row((name, Tone.ACCENT), text) for name, text in _FILTER.items()),
     ]

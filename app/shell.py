@@ -8,7 +8,7 @@ from textual.app import App
 from ..store.snapshot import SnapshotReader
 from ..store.styled_text import Line, Tone
 from ..workflow.live.state import LiveState
-from .keys import KeyNames
+from .keymap import KeyNames
 from .memory import ScreenSweeper
 from .messages import Messages
 

@@ -1,19 +1,15 @@
 import re
+import runpy
 from pathlib import Path
 
 from aitboard.app.cli.main import aitboard
-from aitboard.app.keys import BY_ID, KeyNames
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_the_keys_page_gives_every_binding_as_the_app_has_it():
-    rows = re.findall(r"^\| (`.+`|palette) \| `(\w+)` \| (.+) \|$", (ROOT / "docs/keys.md").read_text("utf-8"), re.M)
-    documented = {id: (keys.replace("`", ""), does) for keys, id, does in rows}
-    assert documented == {
-        id: (KeyNames({}).written(id, 2) or "palette", binding.tooltip) for id, binding in BY_ID.items()
-    }
+    assert (ROOT / "docs/keys.md").read_text("utf-8") == runpy.run_path(ROOT / "docs/key_tables.py")["page"]()
 
 
 def test_the_commands_page_names_every_command():

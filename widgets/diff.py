@@ -22,7 +22,6 @@ from ..store.text import visible
 from ..styles.themes import DARK, THEMES
 from ..workflow.review.diff_rows import DiffRow, RowKind, place_comments
 from ..workflow.review.wording import ROW_TONES
-from .keys import OPEN, VERTICAL, bindings
 from .paint import Spans, paint_of, wrap
 from .source import highlighted
 
@@ -89,7 +88,6 @@ class _ScreenRow:
 
 class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
     ALLOW_SELECT = False
-    BINDINGS = bindings(*VERTICAL, OPEN)
 
     class Chosen(Message):
         """The user wants to comment on the row under the cursor."""

@@ -14,7 +14,6 @@ from ..store.styled_text import Line, Span, Tone
 from ..workflow.kanban.cards import Card
 from ..workflow.kanban.lanes import Lane
 from .cards import blank_row, card_rows, card_strip, lane_bottom, lane_top
-from .keys import SIDEWAYS, VERTICAL, bindings
 from .paint import Spans, paint_of, width_of, wrap
 
 _LEAST_WIDTH = 37
@@ -33,7 +32,6 @@ class LanesView(Widget, can_focus=True):
     """This widget draws the lanes side by side, and asks `card_of` only for the cards in view."""
 
     ALLOW_SELECT = False
-    BINDINGS = bindings(*VERTICAL, *SIDEWAYS)
 
     class Moved(Message):
         """The selection or the cards in view have changed."""

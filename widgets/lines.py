@@ -12,7 +12,6 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from ..store.styled_text import Line, Tone
-from .keys import OPEN, VERTICAL, bindings
 from .paint import Spans, paint_of, wrap
 
 _LEAD = re.compile(r"(?:[•·?»!]|\d+[.)]?) |.{1,24}  $")  # A bullet or a padded label, which wrapped rows stay clear of.
@@ -24,7 +23,6 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
     """This widget shows lines, and posts `Opened` when Enter is pressed on one that has a target."""
 
     ALLOW_SELECT = False
-    BINDINGS = bindings(*VERTICAL, OPEN)
 
     @dataclass
     class Opened(Message):

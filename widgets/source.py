@@ -13,7 +13,6 @@ from textual.strip import Strip
 
 from ..store.styled_text import Tone
 from ..store.text import visible_lines
-from .keys import SELECTING, SIDEWAYS, VERTICAL, bindings
 from .paint import paint_of
 
 _MOST_HIGHLIGHTED = 300_000
@@ -32,7 +31,6 @@ class SourceView(ScrollView, can_focus=True, inherit_bindings=False):
     """This widget shows numbered lines of code, of which a range can be selected."""
 
     ALLOW_SELECT = False
-    BINDINGS = bindings(*VERTICAL, *SIDEWAYS, *SELECTING)
 
     def __init__(self, classes: str) -> None:
         super().__init__(classes=classes)

@@ -1,5 +1,6 @@
-"""Actions that start an agent, talk to it, and take in its work."""
+"""These actions start an agent, talk to it, and take its next step."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,26 +11,22 @@ from ...workflow.agent import pane_input
 from ...workflow.agent.choosing import choosable_presets
 from ...workflow.agent.restart import restart
 from ...workflow.asking import NO, Asker, Choice, Question, Topic
-from ...workflow.finish.abort import abort
-from ...workflow.land.land import land
+from ...workflow.kanban.needs import step_of
 from ...workflow.pick import approve
 from ...workflow.pick.approval_question import PlanAnswer, approval_question
 from ...workflow.pick.pick import pick
 from ...workflow.pick.result import PickOptions, PickOutcome
+from ...workflow.queue.control import add_to_queue
+from ...workflow.queue.wording import queued_text
 from ..controller import BoardController
 from ..screens.dialogs import PromptDialog, QuestionDialog, TextDialog
 from ..screens.flight import FlightScreen
-from ..screens.page import Page
 
 _RESUME, _FRESH = "resume", "fresh"
 
 
-def show_flight(controller: BoardController) -> None:
-    screen = controller.app.screen
-    if isinstance(screen, FlightScreen):
-        screen.action_back()
-    else:
-        controller.open(FlightScreen(screen.subject if isinstance(screen, Page) else None))
+def next_step(controller: BoardController, task: Task) -> None:
+    controller.run(step_of(controller.app.state, task).action, task.key)
 
 
 def next_waiting(controller: BoardController) -> None:
@@ -41,18 +38,26 @@ def next_waiting(controller: BoardController) -> None:
     elif isinstance(screen, FlightScreen):
         screen.select(tasks[(tasks.index(screen.subject) + 1) % len(tasks) if screen.subject in tasks else 0])
     else:
-        controller.open(FlightScreen(tasks[0]))
+        controller.open(FlightScreen(controller))
 
 
-def pick_task(controller: BoardController, task: Task, agent: str = "") -> None:
+def pick_tasks(controller: BoardController, tasks: Sequence[Task], agent: str = "") -> None:
+    """Pick the tasks one after another, so that each is checked against those before it."""
+
     def work(asker: Asker) -> str:
         picked = pick(controller.context, asker, task.id, PickOptions(agent))
-        if picked.outcome is not PickOutcome.RUNNING:
+        if picked.outcome is not PickOutcome.RUNNING or tasks[1:]:
             return picked.message
         pane_input.jump(controller.context.reader.read(), asker, picked.task)
         return ""
 
-    controller.jobs.run(f"Picking t{task.id}", work, task=task.id)
+    def go_on(message: str) -> None:
+        controller.app.say(message)
+        pick_tasks(controller, tasks[1:], agent)
+
+    if tasks and controller.have_ids(tasks):
+        task = tasks[0]
+        controller.jobs.run(f"Picking t{task.id}", work, go_on, task=task.id)
 
 
 def pick_with(controller: BoardController, task: Task) -> None:
@@ -71,7 +76,7 @@ def pick_with(controller: BoardController, task: Task) -> None:
 
     def start(preset: str, model: str | None) -> None:
         if model is not None:
-            pick_task(controller, task, f"{preset}/{model.strip()}")
+            pick_tasks(controller, [task], f"{preset}/{model.strip()}")
 
     controller.jobs.run("Looking for agents", lambda _: choosable_presets(), ask_agent)
 
@@ -125,14 +130,6 @@ def review_plan(controller: BoardController, task: Task) -> None:
     controller.jobs.run(f"Reading the plan of t{task.id}", read, ask)
 
 
-def land_task(controller: BoardController, task: Task) -> None:
-    controller.jobs.run(f"Landing t{task.id}", lambda asker: land(controller.context, asker, task.id))
-
-
-def abort_task(controller: BoardController, task: Task) -> None:
-    controller.jobs.run(f"Aborting t{task.id}", lambda asker: abort(controller.context, asker, task.id))
-
-
 def restart_agent(controller: BoardController, task: Task) -> None:
     """Start an agent that has ended again. One that still runs is replaced only if the user says so."""
 
@@ -154,3 +151,13 @@ def restart_agent(controller: BoardController, task: Task) -> None:
     ]
     question = Question(Topic.RESTART, f"The agent of t{task.id} is still running", [line(task.title)], choices)
     controller.open(QuestionDialog(question, task.id), answered)
+
+
+def enqueue(controller: BoardController, tasks: list[Task]) -> None:
+    names = controller.app.key_names
+    if not controller.have_ids(tasks):
+        return
+    how_to_run = f"{names.written('queue')} shows the queue, and {names.written('run_queue')} there starts it."
+    controller.jobs.in_order(
+        lambda _: queued_text(add_to_queue(controller.context, [task.id for task in tasks]), how_to_run)
+    )

@@ -1,12 +1,15 @@
-"""Actions on the project as a whole."""
+"""These actions concern the project as a whole, and its locks."""
 
 from ...store.files import write_state
 from ...store.formats.conclusions import Conclusion
+from ...store.formats.ids import id_order
+from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
-from ...store.styled_text import Line, Tone, line
+from ...store.styled_text import Line, Tone, line, muted
 from ...store.text import comma_list
 from ...styles.themes import DARK, LIGHT
-from ...workflow import conclude
+from ...workflow import conclude, locking
+from ...workflow.agent.notify import TRIAL_PASSED, try_notify_command
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
 from ...workflow.project.doctor import Health, examine
 from ...workflow.project.setup import offer_and_init
@@ -14,7 +17,7 @@ from ...workflow.project.sync import sync
 from ...workflow.recovery import interrupted, recover
 from ..controller import BoardController
 from ..screens.dialogs import FieldsDialog
-from ..screens.reader import open_reader
+from ..screens.reader import TaskReaderScreen, open_reader
 
 _HEALTH_TONES = {Health.PROBLEM: Tone.BAD, Health.NOTE: Tone.WARN, Health.OK: Tone.GOOD}
 
@@ -95,3 +98,57 @@ def record_conclusion(controller: BoardController) -> None:
     }
     dialog = FieldsDialog("Record a conclusion", fields, save)
     controller.open(dialog)
+
+
+def lock(controller: BoardController, task: Task) -> None:
+    context = controller.context
+
+    def work(_: Asker) -> str:
+        locking.acquire(context, task.id, context.email(context.reader.read()), locking.caller_process())
+        return f"t{task.id} is locked."
+
+    controller.jobs.run(f"Locking t{task.id}", work)
+
+
+def unlock(controller: BoardController, task: Task) -> None:
+    """Release the lock that the user was shown, whoever holds it. One that has changed hands since is kept."""
+    context = controller.context
+
+    def work(asker: Asker) -> str:
+        snapshot = context.reader.read_with_origin()
+        locking.require_reachable(context, snapshot)
+        if (held := snapshot.locks.held.get(task.id)) is None:
+            return f"t{task.id} was not locked."
+        lines = [line(f"It is locked by {held.problem or held} ({held.liveness()}).")]
+        if task.status is Status.IMPLEMENTING:
+            lines.append(muted("It stays Implementing, and so in flight, until it is landed or aborted."))
+        choices = [Choice(YES, "Release the lock"), Choice(NO, "Not now")]
+        if asker.ask(Question(Topic.MENU, f"Unlocking t{task.id}", lines, choices)) != YES:
+            return ""
+        locking.release_seen(context, task.id, locking.as_seen(held))
+        return (
+            f"t{task.id} is {'still locked' if task.id in context.locks.read(ask_origin=False).held else 'unlocked'}."
+        )
+
+    controller.jobs.run(f"Unlocking t{task.id}", work)
+
+
+def show_locks(controller: BoardController) -> None:
+    def gather(snapshot: Snapshot) -> list[Line]:
+        locks, tasks = snapshot.locks, snapshot.backlog.tasks
+        lines = [line((f"The locks could not be confirmed: {locks.error}", Tone.WARN))] if locks.error else []
+        for id in sorted(locks.held, key=id_order):
+            held, task = locks.held[id], tasks.get(id)
+            lines.append(line((f"t{id} ", Tone.ACCENT), task.title if task else "", target=task))
+            lines.append(muted(f"locked by {held.problem or held} ({held.liveness()})", 2))
+        return lines or [muted("No task is locked.")]
+
+    open_reader(controller, "Locks", gather, TaskReaderScreen(None))
+
+
+def try_notifying(controller: BoardController) -> None:
+    def work(asker: Asker) -> str:
+        try_notify_command(controller.context.reader.read_tasks_only(), asker)
+        return TRIAL_PASSED
+
+    controller.jobs.run("Trying notify_command", work)

@@ -1,4 +1,4 @@
-"""Actions that gather something, and show it on a page of its own."""
+"""These actions gather something, and show it on a page of its own."""
 
 import time
 
@@ -15,11 +15,15 @@ from ...store.snapshot import Snapshot
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, heading, line, muted
 from ...widgets.prose import prose_lines
 from ...workflow import conclude
+from ...workflow.advice import who
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
-from ...workflow.backlog.details import details
+from ...workflow.backlog.dependencies import dependency_tree
+from ...workflow.backlog.dependency_lines import tree_lines
+from ...workflow.backlog.details import details, task_line
 from ...workflow.worktree import diffs
 from ..controller import BoardController
 from ..help import help_lines
+from ..screens.dialogs import PromptDialog
 from ..screens.page import Page
 from ..screens.reader import ReaderScreen, TaskReaderScreen, open_reader
 
@@ -31,7 +35,7 @@ def show_help(controller: BoardController) -> None:
     if isinstance(screen, ReaderScreen) and screen.heading == "Help":
         screen.action_back()
     else:
-        lines = help_lines(controller.app.key_names, screen.help_group if isinstance(screen, Page) else "")
+        lines = help_lines(controller.app.key_names, screen.KEYS.title if isinstance(screen, Page) else "")
         controller.open(ReaderScreen("Help", lines))
 
 
@@ -58,14 +62,6 @@ def show_problem(controller: BoardController, problem: Problem) -> None:
     screen = controller.app.screen
     if not (isinstance(screen, TaskReaderScreen) and screen.subject == problem.key):
         open_reader(controller, problem.title, lambda _: lines, TaskReaderScreen(problem.key))
-
-
-def diff(controller: BoardController, task: Task) -> None:
-    def gather(snapshot: Snapshot) -> list[Line]:
-        patch = diffs.task_diff(controller.context, snapshot, task.id)
-        return diff_lines(patch) if patch else [muted("It has changed no file.")]
-
-    open_reader(controller, f"What t{task.id} has changed", gather, TaskReaderScreen(task.id))
 
 
 def assessment(controller: BoardController, task: Task) -> None:
@@ -146,3 +142,28 @@ def _review(controller: BoardController, standing: Standing) -> None:
         return str(conclude.consult(controller.context, asker, snapshot, record.subject, standing))
 
     controller.jobs.run("Reviewing a conclusion", work)
+
+
+def show_tree(controller: BoardController, task: Task) -> None:
+    def gather(snapshot: Snapshot) -> list[Line]:
+        current = snapshot.backlog.require(task.id)
+        key = controller.app.key_names.written("dependencies")
+        alone = [muted(f"It waits on nothing, and nothing waits on it. {key} gives it something to wait on.")]
+        return [task_line(current, 0), *(tree_lines(dependency_tree(snapshot, current)) or alone)]
+
+    open_reader(controller, f"The dependencies of t{task.id}", gather, TaskReaderScreen(None))
+
+
+def show_editors(controller: BoardController) -> None:
+    def show(typed: str | None) -> None:
+        if typed is None:
+            return
+
+        def gather(snapshot: Snapshot) -> list[Line]:
+            survey = controller.context.admission.survey(snapshot)
+            answer = who.who_edits(survey, who.path_matching(survey, typed.strip()))
+            return [*who.editor_lines(answer, snapshot.backlog.tasks), BLANK, *who.gap_lines(answer)]
+
+        open_reader(controller, f"Who edits {typed.strip() or 'what'}", gather, TaskReaderScreen(None))
+
+    controller.app.push_screen(PromptDialog("Who edits a file?", "A path, a file's name, or nothing for all"), show)

@@ -13,17 +13,7 @@ from ...workflow.backlog.undo import undoable
 from ...workflow.finish.archive import archive
 from ...workflow.kanban import moves
 from ..controller import BoardController
-from ..screens.browser import BrowserScreen
-from ..screens.form import TaskForm
 from ..screens.page import Page
-
-
-def new(controller: BoardController) -> None:
-    controller.open(TaskForm(controller))
-
-
-def browse(controller: BoardController) -> None:
-    controller.open(BrowserScreen(controller))
 
 
 def edit(controller: BoardController, path: str) -> None:
@@ -74,8 +64,7 @@ def move(
 def archive_tasks(controller: BoardController, tasks: Sequence[Task]) -> None:
     """Archive the tasks after one question. Children go first, since a parent with open children is refused."""
     context, name = controller.context, moves.called(tasks)
-    if not all(task.id for task in tasks):
-        controller.app.say(f"A draft has no id yet: {controller.app.key_names.written('finalize')} gives it one.")
+    if not controller.have_ids(tasks):
         return
 
     def work(asker: Asker) -> str:

@@ -6,14 +6,13 @@ from ...checks.staleness.inferred import Inferred
 from ...checks.staleness.premise_report import says
 from ...store.formats.task import Task
 from ...store.styled_text import Line, Tone, line, muted
-from ...widgets.keys import bindings
 from ...workflow.asking import NO, Choice, Question, Topic
-from ..keys import TICK
+from ..keymap import bindings
 from .dialogs import QuestionDialog
 
 
 class AdoptDialog(QuestionDialog):
-    BINDINGS = bindings(TICK)
+    BINDINGS = bindings("tick")
 
     def __init__(self, task: Task, view: Inferred) -> None:
         self._view = view

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from textual.await_complete import AwaitComplete
 from textual.screen import Screen
+from textual.widget import Widget
 
 from ...widgets.bars import KeyBar
 from ..shell import BoardShell
@@ -39,6 +40,13 @@ class AppScreen(Screen[_Answer], inherit_bindings=False):
     @property
     def board(self) -> ScreenHost:
         return cast(ScreenHost, self.app)  # pyright: ignore[reportUnknownMemberType]
+
+    def moved_by(self, id: str) -> Widget | None:
+        """Return the widget that gets this key of the section `MOVING`."""
+        return self.focused
+
+    async def action_leave(self) -> None:
+        await self.board.action_quit()
 
     def fit_size(self) -> None:
         width, height = self.board.size

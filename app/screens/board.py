@@ -22,16 +22,14 @@ from ...workflow.kanban.cards import Card, card_of
 from ...workflow.kanban.filtering import Filter
 from ...workflow.kanban.lanes import View, arrange, in_viewing_order
 from ..descriptions import Descriptions
-from ..keys import screen_bindings
-from ..keys.board import BOARD_KEYS
+from ..keys import BOARD
 from .page import Page
 
 
 class BoardScreen(Page):
     """This is the first screen. It keeps the view, the filter, the folds and the marks."""
 
-    BINDINGS = screen_bindings(BOARD_KEYS)
-    help_group = BOARD_KEYS.title
+    KEYS = BOARD
 
     def __init__(self) -> None:
         super().__init__()
@@ -96,8 +94,21 @@ class BoardScreen(Page):
         if self.focused is not self.lanes:
             return ["open", ("panels", "next panel"), "clear", *self.task_keys(), "help", "quit"]
         if marked := self.marked:
-            unmark = "clear_marks", f"clear {count(len(marked), 'mark')}"
-            return ["mark", unmark, "status", "priority", "labels", "enqueue", "archive", "undo", "help", "quit"]
+            unmark = "clear", f"clear {count(len(marked), 'mark')}"
+            return [
+                "pick",
+                "mark",
+                unmark,
+                "command_palette",
+                "status",
+                "priority",
+                "labels",
+                "enqueue",
+                "archive",
+                "undo",
+                "help",
+                "quit",
+            ]
         state, (first, *more) = self.board.state, self.task_keys()[:3] or ["new"]
         view = "view", "columns" if self._view is View.STATUS else "status lanes"
         useful: dict[str | tuple[str, str], object] = {
@@ -183,7 +194,7 @@ class BoardScreen(Page):
         offers = {
             written("new"): "makes the first one",
             written("browse"): "makes one from lines of code",
-            f"{written('command_palette')} init": "adds settings and profiles",
+            f"{written('init')}": "adds settings and profiles",
             "aitboard demo": "shows a board at work",
         }
         snapshot = self.board.state.snapshot
@@ -201,6 +212,9 @@ class BoardScreen(Page):
 
     async def on_lanes_view_opened(self) -> None:
         await self.action_act("details")
+
+    async def action_quit(self) -> None:
+        await self.board.action_quit()
 
     def action_filter(self) -> None:
         self._focus(self._box)
@@ -221,6 +235,8 @@ class BoardScreen(Page):
             self._focus(self.lanes)
 
     def action_clear(self) -> None:
+        if self.focused is self.lanes and not self._box.value:
+            self._marks = frozenset()
         if not self.panels.has_focus_within:
             self._box.value = ""
         self._focus(self.lanes)

@@ -11,15 +11,13 @@ from textual.widgets import Input
 
 from ...store.styled_text import Line, Span, Tone, line, muted
 from ...store.text import count
-from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import content, paint_of
 from ...widgets.source import SourceView, highlighted
 from ...workflow.asking import Asker
 from ...workflow.backlog import browsing
 from ..controller import BoardController
-from ..keys import BACK, NEXT_PART
-from ..keys.browser import BROWSER
+from ..keys import BROWSER
 from .form import TaskForm
 from .page import Page
 
@@ -35,8 +33,7 @@ class _Opened:
 class BrowserScreen(Page):
     """This page lists the committed files that match a search, and shows the chosen one."""
 
-    BINDINGS = bindings(BACK, NEXT_PART, *BROWSER)
-    help_group = "The code browser"
+    KEYS = BROWSER
 
     def __init__(self, controller: BoardController) -> None:
         super().__init__()
@@ -65,7 +62,7 @@ class BrowserScreen(Page):
         return [("go_down", "choose"), ("open", "read it"), "next_part", "back"]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "task_from_lines" or self._code.has_focus
+        return self._code.has_focus or action not in ("task_from_lines", "mark_lines", "extend_down", "extend_up")
 
     def on_descendant_focus(self) -> None:
         self.follow()
@@ -118,6 +115,15 @@ class BrowserScreen(Page):
     async def on_lines_view_opened(self, message: LinesView.Opened) -> None:
         if isinstance(message.target, str):
             self.set_focus(self._code)
+
+    def action_mark_lines(self) -> None:
+        self._code.action_mark_lines()
+
+    def action_extend_down(self) -> None:
+        self._code.action_extend_down()
+
+    def action_extend_up(self) -> None:
+        self._code.action_extend_up()
 
     def action_find_file(self) -> None:
         self.set_focus(self._box)

@@ -11,21 +11,20 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, TextArea
 
 from ...store.styled_text import Line, Tone, line, muted
-from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import content, width_of
 from ...workflow.asking import NO, Choice, Question, Topic
-from ..keys import DIALOG, LEAVE, NEXT_PART
-from ..keys.common import MESSAGE
+from ..keymap import bindings
 from .base import AppScreen
 
+BETWEEN_FIELDS = Binding("tab", "app.focus_next"), Binding("shift+tab", "app.focus_previous")
 _WIDTH = 96  # Of the narrower frame in the stylesheet.
 
 
 class Dialog(AppScreen[str | None], ModalScreen[str | None]):
     """A dialog lies over a page until it has an answer, which is None if it was cancelled."""
 
-    BINDINGS = bindings(DIALOG[0], LEAVE)
+    BINDINGS = bindings("cancel", "leave")
 
     def frame(self, title: str, *parts: Widget, classes: str = "") -> Widget:
         box = Vertical(*parts, self.key_bar, id="dialog", classes=classes)
@@ -38,16 +37,11 @@ class Dialog(AppScreen[str | None], ModalScreen[str | None]):
     def action_cancel(self) -> None:
         self.finish(None)
 
-    async def action_leave(self) -> None:
-        await self.board.action_quit()
-
 
 class QuestionDialog(Dialog):
     """This dialog shows a question with numbered answers, and returns the id of the chosen one."""
 
-    BINDINGS = bindings(
-        *DIALOG[1:], NEXT_PART, *(Binding(str(number), f"answer({number})", priority=True) for number in range(1, 10))
-    )
+    BINDINGS = bindings("next_part", *(Binding(str(n), f"answer({n})", priority=True) for n in range(1, 10)))
 
     def __init__(self, question: Question, task: str = "", classes: str = "", *, from_end: bool = False) -> None:
         super().__init__()
@@ -83,7 +77,7 @@ class QuestionDialog(Dialog):
         names, answers = self.board.key_names, min(9, len(self.question.choices))
         keys = [("", f"1-{answers}", "answer")] if answers > 1 else []
         keys += self.extra_keys() if self.body.has_focus else [names.for_bar("open", "choose")]
-        keys += [names.for_bar("read_on")] if self.body.max_scroll_y else []
+        keys += [names.for_bar("go_page_down")] if self.body.max_scroll_y else []
         if self.body.has_focus or self.body.target:
             keys.append(names.for_bar("next_part", "answers" if self.body.has_focus else "rows"))
         self.key_bar.show_keys([*keys, names.for_bar("cancel", "cancel" if answers > 1 else "close")])
@@ -95,11 +89,8 @@ class QuestionDialog(Dialog):
     def action_next_part(self) -> None:
         self.set_focus(self._choices if self.body.has_focus else self.body)
 
-    def action_read_on(self) -> None:
-        self.body.action_go_page_down()
-
-    def action_read_back(self) -> None:
-        self.body.action_go_page_up()
+    def moved_by(self, id: str) -> Widget | None:
+        return self.body if id in ("go_page_up", "go_page_down") else self.focused
 
     def on_lines_view_opened(self, message: LinesView.Opened) -> None:
         if isinstance(message.target, Choice):
@@ -161,7 +152,7 @@ class PromptDialog(Dialog):
 class FieldsDialog(Dialog):
     """This dialog has a few labelled boxes. Enter calls `submit`, which closes it if their texts are accepted."""
 
-    BINDINGS = bindings(Binding("tab", "app.focus_next"), Binding("shift+tab", "app.focus_previous"))
+    BINDINGS = bindings(*BETWEEN_FIELDS)
 
     def __init__(self, title: str, hints: Mapping[str, str], submit: Callable[[list[str]], None]) -> None:
         super().__init__()
@@ -192,7 +183,7 @@ class _MessageBox(TextArea):
 class TextDialog(Dialog):
     """This dialog asks for a message. Pasted text keeps all its lines, and only a typed Enter finishes it."""
 
-    BINDINGS = bindings(*MESSAGE)
+    BINDINGS = bindings("finish_text", "new_line")
 
     def __init__(self, title: str, hint: str, text: str = "") -> None:
         super().__init__()

@@ -20,15 +20,13 @@ from ...workflow.backlog.unarchive import BroughtBack, unarchive
 from ...workflow.backlog.undo import undoable
 from ...workflow.kanban.finished_search import FinishedSearch, finished_line
 from ..controller import BoardController
-from ..keys import screen_bindings
-from ..keys.backlog import FINISHED
+from ..keys import FINISHED
 from .page import Page
 
 
 class FinishedScreen(Page):
-    BINDINGS = screen_bindings(FINISHED)
+    KEYS = FINISHED
     CSS_PATH = stylesheet("finished")
-    help_group = FINISHED.title
 
     def __init__(self, controller: BoardController) -> None:
         super().__init__()

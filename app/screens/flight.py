@@ -10,24 +10,24 @@ from ...store.styled_text import Line, Span, Tone, muted
 from ...styles import stylesheet
 from ...widgets.bars import Bar
 from ...widgets.claims import claim_table
-from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import content
 from ...workflow.agent.panes import Claim
 from ...workflow.flight.claim_text import pane_lines, situation_lines
 from ...workflow.flight.progress import progress_lines
-from ..keys import AGENT, BACK, NEXT_PART, PROJECT, TASK
+from ..controller import BoardController
+from ..keys import FLIGHT
 from .page import Page
 
 
 class FlightScreen(Page):
-    BINDINGS = bindings(BACK, NEXT_PART, *AGENT, *TASK, *PROJECT)
+    KEYS = FLIGHT
     CSS_PATH = stylesheet("flight")
-    help_group = "Its agent"
 
-    def __init__(self, first: str | None) -> None:
+    def __init__(self, controller: BoardController) -> None:
         super().__init__()
-        self._first, self._shown = first, ""
+        below = controller.app.screen
+        self._first, self._shown = below.subject if isinstance(below, Page) else None, ""
         self._heads = Bar(id="heads")
         self._claims = LinesView(id="claims", classes="framed", wraps=False, is_list=True)
         self._situation = LinesView(id="situation")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Container, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select, TextArea
@@ -11,14 +10,13 @@ from textual.widgets import Input, Label, Select, TextArea
 from ...store.formats.task import Level
 from ...store.styled_text import Tone
 from ...store.text import comma_list
-from ...widgets.keys import bindings
 from ...widgets.paint import content
 from ...workflow.asking import Asker
 from ...workflow.backlog.create import NewTask, create, create_draft
 from ...workflow.backlog.undo import undoable
 from ..controller import BoardController
-from ..keys import FORM
-from .dialogs import Dialog
+from ..keymap import bindings
+from .dialogs import BETWEEN_FIELDS, Dialog
 
 
 def _box(placeholder: str = "") -> Input:
@@ -36,7 +34,7 @@ def _row(label: str, field: Widget, **more: Widget) -> Widget:
 
 
 class TaskForm(Dialog):
-    BINDINGS = bindings(*FORM, Binding("tab", "app.focus_next"), Binding("shift+tab", "app.focus_previous"))
+    BINDINGS = bindings("save", "save_draft", *BETWEEN_FIELDS)
 
     def __init__(self, controller: BoardController, reference: str = "") -> None:
         """With a `reference`, the task cites it."""

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.widget import Widget
 
 from ...store.formats.task import Task
 from ...store.styled_text import Span, Tone
 from ...store.text import count
 from ...widgets.bars import TopBar
-from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...widgets.paint import joined, width_of
-from ..keys import HELP
+from ...workflow.kanban.needs import step_of
+from ..keymap import action_of, bindings, keys_of_page
+from ..keys import BY_ID, Section
 from .base import AppScreen
 
 _TITLE_WIDTH = 40
@@ -23,8 +23,11 @@ _TITLE_WIDTH = 40
 class Page(AppScreen[None]):
     """A page fills the terminal. A subclass supplies its parts, its title, and the keys that it offers."""
 
-    BINDINGS = bindings(HELP)
-    help_group: ClassVar[str] = ""
+    KEYS: ClassVar[Section] = Section("", ())
+
+    def __init_subclass__(cls) -> None:
+        cls.BINDINGS = bindings(*(key.id for key in keys_of_page(cls.KEYS)))
+        super().__init_subclass__(inherit_bindings=False)
 
     def __init__(self) -> None:
         super().__init__()
@@ -98,19 +101,22 @@ class Page(AppScreen[None]):
         entry = state.snapshot.backlog.entry(self.subject or "")
         if not isinstance(entry, Task):
             return ["edit"] if entry else []
-        if not entry.id:
-            return ["finalize", "edit"]
-        if claim := state.claims.get(entry.id):
-            first = {"plan to approve": [("approve", "approve plan")], "to review": ["review"]}.get(claim.phase, [])
-            talk = ["restart"] if claim.has_ended else ["jump", "send"] if claim.has_pane else []
-            return [*first, *talk, "diff", *([] if claim.state == "elsewhere" else ["land"]), "abort"]
-        report = state.report(entry)
-        return ["pick", "enqueue", *(["opt"] if report and report.may_adopt else [])]
+        step, claim = step_of(state, entry), state.claims.get(entry.id)
+        if claim is None:
+            others = ["enqueue"] if entry.id else ["edit"]
+        else:
+            others = [*(["jump", "send"] if claim.has_pane and not claim.has_ended else []), "review", "abort"]
+        return [("next_step", step.name), *(id for id in others if id != step.action)]
 
-    def commands(self) -> list[Binding]:
-        """Return the bindings that the palette offers on this page."""
-        found = {binding.id: binding for _, binding in self._bindings if binding.id}
-        return list(found.values())
+    async def action_command_palette(self) -> None:
+        from .palette import PaletteDialog
+
+        async def chosen(id: str | None) -> None:
+            if id:
+                await self.run_action(action_of(BY_ID[id]))
+
+        commands = [key for key in keys_of_page(self.KEYS) if key.id != "command_palette"]
+        await self.board.push_screen(PaletteDialog(commands), chosen)
 
     def on_screen_resume(self) -> None:
         self.follow()

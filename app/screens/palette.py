@@ -1,37 +1,37 @@
-"""The palette, which finds a command by name. Its answer is the command's action."""
+"""The palette, which finds a command by name. Its answer is the command's id."""
 
 from collections.abc import Sequence
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.fuzzy import Matcher
 from textual.widgets import Input
 
 from ...store.styled_text import Line, Tone, line, muted
 from ...widgets.lines import LinesView
+from ..keys import Key
 from .dialogs import Dialog
 
 _LABEL_WIDTH = 17
 
 
-def matching(commands: Sequence[Binding], query: str) -> list[Binding]:
+def matching(commands: Sequence[Key], query: str) -> list[Key]:
     """Return the commands whose name matches the query loosely, or whose text has all its words; the best first."""
     words = query.lower().split()
     if not words:
-        return sorted(commands, key=lambda command: command.description)
+        return sorted(commands, key=lambda command: command.name)
     matcher = Matcher(" ".join(words))
 
-    def rank(command: Binding) -> tuple[bool, bool, bool, float]:
-        name = command.description.lower()
-        has_words = all(word in f"{name} {command.id} {command.tooltip}".lower() for word in words)
+    def rank(command: Key) -> tuple[bool, bool, bool, float]:
+        name = command.name.lower()
+        has_words = all(word in f"{name} {command.id} {command.does}".lower() for word in words)
         return name == matcher.query, name.startswith(matcher.query), has_words, matcher.match(name)
 
     return sorted((command for command in commands if any(rank(command))), key=rank, reverse=True)
 
 
 class PaletteDialog(Dialog):
-    def __init__(self, commands: Sequence[Binding]) -> None:
+    def __init__(self, commands: Sequence[Key]) -> None:
         super().__init__()
         self._commands = commands
         self._box = Input(placeholder="a few letters of a command", id="search", compact=True)
@@ -47,11 +47,11 @@ class PaletteDialog(Dialog):
         self.key_bar.show_keys([("down", "↑↓", "choose"), ("enter", "enter", "run it"), names.for_bar("cancel")])
 
     def _lines(self, query: str) -> list[Line]:
-        def row(command: Binding) -> Line:
-            written = self.board.key_names.written(command.id or "")
-            name = f"{command.description:<{_LABEL_WIDTH}} ", Tone.STRONG
+        def row(command: Key) -> Line:
+            written = self.board.key_names.keys(command.id)
+            name = f"{command.name:<{_LABEL_WIDTH}} ", Tone.STRONG
             keys = f"{f'key: {written}' if written else '':<13} ", Tone.ACCENT
-            return line(name, keys, command.tooltip, target=command.action)
+            return line(name, keys, command.does, target=command.id)
 
         return [*map(row, matching(self._commands, query))] or [muted("No command matches.")]
 

@@ -16,8 +16,7 @@ from ...workflow.queue import control, wording
 from ...workflow.queue.outlook import read_outlook
 from ...workflow.queue.rows import Outlook, QueueRow, QueueState
 from ..controller import BoardController
-from ..keys import screen_bindings
-from ..keys.queue import QUEUE
+from ..keys import QUEUE
 from .dialogs import QuestionDialog
 from .page import Page
 from .reader import open_reader
@@ -48,8 +47,7 @@ def _in_columns(row: Line, width: int) -> list[Line]:
 
 
 class QueueScreen(Page):
-    BINDINGS = screen_bindings(QUEUE)
-    help_group = QUEUE.title
+    KEYS = QUEUE
 
     def __init__(self, controller: BoardController) -> None:
         super().__init__()

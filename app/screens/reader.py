@@ -8,18 +8,15 @@ from ...store.errors import Refused, explain
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.styled_text import Line, Span, Tone, line, muted
-from ...widgets.keys import bindings
 from ...widgets.lines import LinesView
 from ...workflow.asking import Asker
 from ..controller import BoardController
-from ..keys import AGENT, BACK, TASK
+from ..keys import READER
 from .page import Page
 
 
 class ReaderScreen(Page):
     """This page shows lines under a heading."""
-
-    BINDINGS = bindings(BACK)
 
     def __init__(self, heading: str = "", lines: Sequence[Line] = (muted("Reading…"),)) -> None:
         super().__init__()
@@ -74,8 +71,7 @@ class ReaderScreen(Page):
 class TaskReaderScreen(ReaderScreen):
     """On this page the task keys work: on its own task or, if it has none, on the one under the cursor."""
 
-    BINDINGS = bindings(*TASK, *AGENT)
-    help_group = "The selected task"
+    KEYS = READER
 
     def __init__(self, key: str | None) -> None:
         super().__init__()

@@ -27,8 +27,7 @@ from ...workflow.review.reading import WorkReview, file_rows, file_versions, rea
 from ...workflow.review.testing import SuiteStart, start_tests
 from ...workflow.worktree.diffs import task_changes
 from ..controller import BoardController
-from ..keys import screen_bindings
-from ..keys.review import REVIEW
+from ..keys import REVIEW
 from .dialogs import TextDialog
 from .page import Page
 from .reader import ReaderScreen
@@ -41,9 +40,8 @@ _NO_DIFF = ColouredDiff()
 class ReviewScreen(Page):
     """The screen keeps to the tree that it first read. Newer work is announced, and shown only when asked for."""
 
-    BINDINGS = screen_bindings(REVIEW)
+    KEYS = REVIEW
     CSS_PATH = stylesheet("review")
-    help_group = REVIEW.title
 
     def __init__(self, controller: BoardController, review: WorkReview) -> None:
         super().__init__()

@@ -19,8 +19,7 @@ from ...workflow.triage import rulings
 from ...workflow.triage.audit import accept_rewrites, audit, reject_rewrites
 from ...workflow.triage.worklist import TriageItem, read_worklist
 from ..controller import BoardController
-from ..keys import screen_bindings
-from ..keys.triage import TRIAGE
+from ..keys import TRIAGE
 from .dialogs import PromptDialog, QuestionDialog
 from .page import Page
 
@@ -29,9 +28,8 @@ _REJECT = "reject"
 
 
 class TriageScreen(Page):
-    BINDINGS = screen_bindings(TRIAGE)
+    KEYS = TRIAGE
     CSS_PATH = stylesheet("triage")
-    help_group = TRIAGE.title
 
     def __init__(self, controller: BoardController) -> None:
         super().__init__()

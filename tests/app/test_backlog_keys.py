@@ -11,7 +11,7 @@ async def test_marked_cards_change_at_once_and_one_undo_restores_them(repo):
         repo.task(id)
     repo.commit()
     async with open_board(repo) as board:
-        await board.press("z", "z", "P")
+        await board.press("z", "z", ":priority")
         await board.shows("The priority of 2 tasks")
         await board.press("1")
         await board.shows("Changed the priority of 2 tasks")
@@ -35,11 +35,11 @@ async def test_a_title_and_a_dependency_are_changed_and_the_tree_names_the_cycle
     repo.task(2, "second", depends="[1]")
     repo.commit()
     async with open_board(repo) as board:
-        await board.press("ctrl+e", *": [/]", "enter")
+        await board.press(":title", *": [/]", "enter")
         await board.shows("first: [/]")
-        await board.press("ctrl+g", "2", "enter")
+        await board.press(":dependencies", "2", "enter")
         await board.shows("This makes a dependency cycle")
-        await board.press("G")
+        await board.press(":tree")
         await board.shows("The dependencies of", "└─", "dependency cycle: t1 → t2 → t1")
 
 
@@ -48,7 +48,7 @@ async def test_finished_work_is_searched_read_and_brought_back(repo):
     repo.write("aitasks/archived/t2_two.md", "---\nstatus: Done\n---\nAbout logins.\n")
     repo.commit()
     async with open_board(repo) as board:
-        await board.press("F")
+        await board.press(":finished")
         await board.shows("2 tasks", "About logins.")
         await board.press("slash", *"exporter", "enter")
         await board.shows("1 task", "About the exporter.")
@@ -60,7 +60,7 @@ async def test_an_import_is_shown_before_it_is_made(repo):
     backlog_md_task(repo, "task-4", "Bring me in")
     repo.commit()
     async with open_board(repo) as board:
-        await board.press("I")
+        await board.press(":import")
         await board.shows("the tasks in backlog/")
         await board.press("1")
         await board.shows("Would import 1 task", "Bring me in")

@@ -125,10 +125,10 @@ async def test_a_parent_folds_and_unfolds(repo):
     repo.task("1_1")
     async with open_board(repo) as board:
         await board.shows("└ t1_1")
-        await board.press("down", "space")
+        await board.press("down", "f")
         await board.shows("▸ 1 subtask")
         assert board.layout() == {"Ready": ["1"]}
-        await board.press("space")
+        await board.press("f")
         await board.shows("└ t1_1")
 
 
@@ -150,7 +150,7 @@ async def test_the_palette_runs_a_command_and_the_theme_is_remembered(repo):
     async with open_board(repo) as board:
         await board.press("ctrl+p")
         await board.type("light theme")
-        await board.shows("key: ctrl+t")
+        await board.shows("Switch between the dark")
         await board.hides("key: n")
         await board.press("enter")
         await board.until(board.app.choices_file.exists)
@@ -185,7 +185,20 @@ async def test_no_key_crashes_the_board_at_any_size(repo, size):
     stale_task(repo)
     repo.task(43, "検索を日本語に対応する" * 4 + "🔎", status="Implementing")
     async with open_board(repo, size) as board:
-        for key in ("enter", "i", "N", "c", "A", "d", "M", "?", "b", "n", "S", "#", "tab", "/"):
+        for key in (
+            "enter",
+            "i",
+            ":suggest",
+            ":conclusions",
+            ":assess",
+            "?",
+            ":browse",
+            "n",
+            ":status",
+            ":labels",
+            "tab",
+            "/",
+        ):
             await board.press(key, "end", "pageup", "escape")
             await board.until(lambda: len(board.app.screen_stack) == 1)
         await board.press("right", "left", "home")
@@ -202,7 +215,7 @@ async def test_text_from_files_and_commits_is_shown_as_typed(repo):
         await board.shows(f"t1 {markup}␛[31m", "deleted a[b].py", "Drop [/] ␛]0;title␇")
         await board.press("enter")
         await board.shows("[/], ␛[2J", "list[str] [/] \\x9b0m")
-        await board.press("#")
+        await board.press(":labels")
         await board.shows("The labels of t1")
         assert "\x1b" not in board.text()
         await board.press("escape", "escape", "shift+down")

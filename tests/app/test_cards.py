@@ -64,7 +64,7 @@ async def test_a_marked_card_that_the_filter_hides_is_not_changed(repo):
         await board.shows("✓ t1", "✓ t2", "clear 2 marks")
         await board.press("/", *"label:ui", "enter")
         assert board.app.screen.marked == ["1"]
-        await board.press("escape", "Z")
+        await board.press("escape", "escape")
         await board.hides("✓")
 
 

@@ -37,8 +37,8 @@ async def test_a_draft_has_its_own_lane_until_it_is_finalized(repo):
     async with open_board(repo) as board:
         await board.type("nIdea")
         await board.press("ctrl+r")
-        await board.shows("Drafts 1", "f finalize")
-        await board.press("f")
+        await board.shows("Drafts 1", "space give it an id")
+        await board.press("space")
         await board.until(lambda: board.layout() == {"Ready": ["1", "2"]} and board.lanes.selected == "2")
 
 
@@ -47,7 +47,7 @@ async def test_the_browser_makes_a_task_from_selected_lines(repo):
     repo.task(1, "old_one", file_references="[lib/auth_tokens.py:4]")
     head = repo.commit()
     async with open_board(repo) as board:
-        await board.type("bautok")
+        await board.press(":browse", *"autok")
         await board.shows("1 file", "b = 2", "t1 old one", "lib/auth_tokens.py:4")
         await board.press("enter")
         await board.shows("make a task")
@@ -61,7 +61,7 @@ async def test_status_priority_and_labels_change_from_menus(repo):
     path = repo.task(1, labels="[old, kept]")
     repo.commit()
     async with open_board(repo) as board:
-        await board.press("P", "1", "E", "3", "#", "ctrl+u", *"kept, new", "enter", "S", "3")
+        await board.press(":priority", "1", ":effort", "3", ":labels", "ctrl+u", *"kept, new", "enter", ":status", "3")
         await board.shows("Postponed 1")
     assert repo.read(path).split("\n")[1:5] == [
         "status: Postponed",
@@ -105,19 +105,19 @@ async def test_an_inferred_view_is_adopted_with_the_ticked_files_and_can_be_left
     monkeypatch.delenv("GIT_COMMITTER_DATE")
     repo.commit("Move on (t9)", {"lib/b.py": "2"})
     async with open_board(repo) as board:
-        await board.shows("o adopts it")
+        await board.shows("watch its files adopts it")
         assert repo.git("status", "--porcelain") == ""
-        await board.press("o")
+        await board.press(":opt")
         await board.shows("[x] lib/a.py")
         await board.press("space")
         await board.shows("[ ] lib/a.py")
         await board.press("1")
         await board.shows("stale: 1 file changed")
         assert "file_references: [lib/b.py]" in repo.read(path) and f"premise_baseline: {creation}" in repo.read(path)
-        await board.press("o")
+        await board.press(":opt")
         await board.shows("Opting t1 out")
         await board.press("1")
-        await board.shows("o adopts it")
+        await board.shows("watch its files adopts it")
     assert "premise_baseline" not in repo.read(path)
 
 
@@ -125,7 +125,7 @@ async def test_a_lapsed_conclusion_opens_with_the_diff_of_what_moved(repo):
     repo.run("conclusion", "record", "--subject", "Name", "--decision", "A shop", "--evidence", "README.md")
     repo.commit("Rename", {"README.md": "A store.\n"})
     async with open_board(repo) as board:
-        await board.press("c")
+        await board.press(":conclusions")
         await board.shows("review Name", "changed since: README.md")
         await board.press("enter")
         await board.shows("+A store.")
@@ -139,5 +139,5 @@ async def test_sync_brings_in_a_task_from_another_clone(repo):
     other.commit()
     other.git("push", "-q")
     async with open_board(repo) as board:
-        await board.press("s")
+        await board.press(":sync")
         await board.shows("t50 from afar", "1 commit received")

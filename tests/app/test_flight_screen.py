@@ -20,7 +20,7 @@ async def test_a_pick_can_choose_the_agent_and_its_model(tmp_path, monkeypatch):
         *(install(monkeypatch, tmp_path, n) for n in ("claude", "codex")),
     )
     async with open_board(shop) as board:
-        await board.press("C")
+        await board.press(":pick_with")
         await board.shows("Which agent works on t1?", "1 claude", "2 codex")
         await board.press("2")
         await board.shows("The model for t1")
@@ -33,7 +33,7 @@ async def test_a_pick_can_choose_the_agent_and_its_model(tmp_path, monkeypatch):
 async def test_no_agent_is_offered_while_the_environment_decides(tmp_path, monkeypatch):
     use_agent(monkeypatch, tmp_path)
     async with open_board(Shop.open(tmp_path / "shop")) as board:
-        await board.press("C")
+        await board.press(":pick_with")
         await board.shows("AITBOARD_AGENT is set")
 
 
@@ -45,8 +45,8 @@ async def test_a_small_screen_shows_why_an_agent_failed_what_it_cost_and_how_to_
     report_failure(folder, "No [/] credit")
     async with open_board(shop, (80, 24)) as board:
         await board.press("i")
-        await board.shows("The agent failed: No [/] credit. R starts it again.", "12k tokens, $0.31", "1 needs you")
-        await board.press("R")
+        await board.shows("The agent failed: No [/] credit. space starts it again.", "12k tokens, $0.31", "1 needs you")
+        await board.press("space")
         await board.shows("is still running")
         await board.press("2")
         await board.shows("started again")

@@ -90,7 +90,7 @@ async def test_a_suggestion_can_be_picked_from_its_page(repo):
     repo.task(2, "second")
     repo.commit()
     async with open_board(repo) as board:
-        await board.press("N")
+        await board.press(":suggest")
         await board.shows("t1 first", "t2 second", "unblocked")
         await board.press("down", "p")
         await board.shows("t2 is claimed")
@@ -104,7 +104,7 @@ async def test_a_plan_is_read_and_changes_are_typed_to_its_agent(repo):
     repo.run("plan", "submit", 1)
     async with open_board(repo) as board:
         await board.shows("plan to approve", "1 needs you")
-        await board.press("w", "a")
+        await board.press("w", "space")
         await board.shows("Do the <thing>.", "1 Approve", "2 Approve and stop")
         await board.press("3")
         await board.shows("What should the agent change?")
@@ -128,7 +128,7 @@ async def test_failed_tests_show_the_end_of_their_output_with_the_cause(repo):
     repo.commit()
     async with open_board(repo, (80, 24)) as board:
         for answer, expected in (("1", "nothing was changed"), ("2", "exited with 1")):
-            await board.press("m")
+            await board.press(":land")
             await board.shows("1 Land")
             await board.press("1")
             await board.shows("2 Run it")

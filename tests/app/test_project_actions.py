@@ -10,7 +10,7 @@ async def run_command(board, name):
 async def test_doctor_names_a_problem_file_first(repo):
     repo.write("aitasks/t4_broken.md", "---\nstatus: [\n---\n")
     async with open_board(repo) as board:
-        await board.press("!")
+        await board.press(":doctor")
         await board.shows("Doctor", "git version")
         assert board.app.screen.view.lines[0].text.startswith("problem  tasks      aitasks/t4_broken.md")
 

@@ -15,7 +15,7 @@ async def test_marked_cards_are_queued_and_the_page_says_why_each_waits(tmp_path
         await board.shows("Queued t1 t2.")
         await board.press("Q")
         await board.shows("starts next", "waits for t1 to land", "no runner")
-        await board.press("space")
+        await board.press("P")
         await board.shows("the queue is paused")
         await board.press("minus")
         await board.until(lambda: states(shop) == {"2": "dependency"})

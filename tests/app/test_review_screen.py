@@ -22,7 +22,7 @@ async def test_a_pasted_comment_on_a_line_reaches_the_agent_whole(work):
     project, _, listener = work
     project.cli("done", 1, "--summary", "It retries now.")
     async with open_board(project, (80, 24)) as board:
-        await board.press("V")
+        await board.press("d")
         await board.shows("It retries now.", "+ [/] retry", "1 outside the plan", "tests pass")
         await board.press("enter", "j", "c")
         await board.shows(f"On {AUTH}:2")
@@ -30,7 +30,7 @@ async def test_a_pasted_comment_on_a_line_reaches_the_agent_whole(work):
         await board.shows("Then retry.")
         await board.press("enter")
         await board.shows("┃ Back off.", "1 comment to send")
-        await board.press("escape", "V")
+        await board.press("escape", "d")
         await board.shows("┃ Then retry.")
         await board.press("s")
         await board.until(lambda: "> [/] retry␊Back off.␊Then retry." in "".join(listener.heard))
@@ -40,9 +40,9 @@ async def test_one_key_sends_a_failing_test(work):
     project, worktree, listener = work
     worktree.write(CART, "BAD\n")
     async with open_board(project) as board:
-        await board.press("D")
+        await board.press(":done")
         await board.shows("to review")
-        await board.press("V")
+        await board.press("d")
         await board.shows("tests fail", "send failure")
         await board.press("f")
         await board.until(lambda: any(f"{CART}:BAD" in line for line in listener.heard))
@@ -51,7 +51,7 @@ async def test_one_key_sends_a_failing_test(work):
 async def test_work_that_changed_after_it_was_shown_lands_only_once_it_is_shown(work):
     project, worktree, _ = work
     async with open_board(project) as board:
-        await board.press("V")
+        await board.press("d")
         await board.shows("+ [/] retry")
         worktree.commit("More (t1)", {AUTH: "slipped in\n"})
         await board.shows("The work has changed")

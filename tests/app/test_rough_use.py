@@ -13,8 +13,7 @@ from textual.dom import DOMNode
 from textual.keys import key_to_character
 
 from aitboard.app.board import BoardApp
-from aitboard.app.keys import ACTIONS, BY_ID
-from aitboard.app.keys.declare import KeyGroup
+from aitboard.app.keys import BY_ID, TAKES
 from aitboard.store.errors import Refused
 from aitboard.store.snapshot import SnapshotReader
 from aitboard.workflow.queue import control
@@ -22,8 +21,8 @@ from support.boards import Board, open_board, stale_task
 
 LEFT_OUT = {"quit", "leave"}
 KEYS = sorted(
-    {key for binding in BY_ID.values() for key in binding.key.split(",")}
-    - {key for id in LEFT_OUT for key in BY_ID[id].key.split(",")}
+    {key for row in BY_ID.values() for key in (row.keys or f"unbound_{row.id}").split(",")}
+    - {key for id in LEFT_OUT for key in BY_ID[id].keys.split(",")}
     | {"1", "2", "3", "backspace", "shift+tab"}
 )
 PROMPT_SECONDS = 60
@@ -86,16 +85,16 @@ async def test_random_keys_from_the_first_instant_neither_crash_nor_freeze_any_s
     chance = random.Random(seed)
     app = TypedAtStart(SnapshotReader(busy_repo.project))
     app.early = chance.choices(KEYS, k=5)
-    openers = list(ACTIONS.values())[seed % 3 :: 3]
+    openers = [BY_ID[id] for id in TAKES][seed % 3 :: 3]
     async with app.run_test(size=[(80, 24), (120, 40), (30, 8)][seed % 3]) as pilot:
         for action in openers:
             post_keys(app, *["escape"] * 6)
             await caught_up(app)
-            app.screen_stack[0].lanes.select("3" if action.group is KeyGroup.AGENT else chance.choice(["1", "2", "42"]))
-            post_keys(app, action.binding.key.split(",")[0])
+            app.screen_stack[0].lanes.select(chance.choice(["1", "2", "3", "3", "42"]))
+            post_keys(app, action.keys.split(",")[0] or f"unbound_{action.id}")
             await caught_up(app)
             await pilot.pause()
-            own = [key for key, live in app.screen.active_bindings.items() if live.binding.id not in ACTIONS]
+            own = [key for key, live in app.screen.active_bindings.items() if live.binding.id not in TAKES]
             own = [key for key in own if key in KEYS]
             post_keys(app, *chance.choices(own or KEYS, k=3), *chance.choices(KEYS, k=4))
             await caught_up(app)
@@ -116,7 +115,7 @@ async def test_the_palette_survives_a_double_click_outside_and_a_page_key_at_onc
 
 async def test_closing_a_screen_twice_closes_nothing_else(busy_repo):
     async with open_board(busy_repo) as board:
-        await board.press("M", "question_mark")
+        await board.press(":messages", "question_mark")
         page = board.app.screen
         page.action_back()
         page.action_back()

@@ -106,7 +106,7 @@ def test_the_scripted_agents_act_on_failing_tests_comments_and_a_collision(tmux,
 
     terminal.press("End")
     terminal.wait_for("Pane · t34", "t34 is ready for review")
-    terminal.press("V")
+    terminal.press("d")
     terminal.wait_for("ok    the settings in .env are here", "ok    the dependencies are installed", "send failure")
     terminal.press("f")
     wait_for(lambda: "print(" not in customers.read_text(), terminal.screen)
@@ -114,7 +114,7 @@ def test_the_scripted_agents_act_on_failing_tests_comments_and_a_collision(tmux,
     terminal.wait_for("Pane · t34")
     terminal.press("Up")
     terminal.wait_for("Pane · t33", "t33 is ready for review")
-    terminal.press("V")
+    terminal.press("d")
     terminal.wait_for("outside the plan", "tests pass")
     terminal.press("c")
     terminal.wait_for("On README.md")

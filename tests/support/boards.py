@@ -9,7 +9,11 @@ class Board:
     """The app under Pilot, looked at as its user would."""
 
     def __init__(self, app, pilot):
-        self.app, self.pilot, self.press = app, pilot, pilot.press
+        self.app, self.pilot = app, pilot
+
+    async def press(self, *keys):
+        """A key such as ":sync" stands for choosing the command with that id in the palette."""
+        await self.pilot.press(*(f"unbound_{key[1:]}" if key[0] == ":" and key[1:] else key for key in keys))
 
     def text(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())

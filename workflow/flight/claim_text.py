@@ -15,15 +15,15 @@ _GAP = re.compile(r"(?<=\S) {4,}")
 _FRAME = re.compile(r"[\s─━╌▀▄═│┃╭╮╰╯╹]*")
 # Each state's sentence, the action that goes with it, and what that action does.
 _SITUATIONS: dict[str, tuple[Span, str, str]] = {
-    Phase.SUBMITTED: (("Its plan waits for your approval.", Tone.WARN), "approve", "reads it"),
+    Phase.SUBMITTED: (("Its plan waits for your approval.", Tone.WARN), "next_step", "reads it"),
     Phase.TO_REVIEW: (("The agent says that it is done.", Tone.WARN), "review", "reviews the work"),
     Phase.IN_REVIEW: (("Its pull request is open.", Tone.PLAIN), "", ""),
     State.WORKING: (("The agent is working.", Tone.GOOD), "", ""),
     State.NEEDS_YOU: (("The agent asks you something.", Tone.WARN), "jump", "goes to it"),
     State.IDLE: (("The agent is at its prompt.", Tone.PLAIN), "send", "tells it something"),
-    State.FAILED: (("The agent failed:", Tone.BAD), "restart", "starts it again"),
-    State.EXITED: (("The agent has exited.", Tone.PLAIN), "restart", "starts it again"),
-    State.CRASHED: (("The agent was killed, or its tmux server was.", Tone.BAD), "restart", "starts it again"),
+    State.FAILED: (("The agent failed:", Tone.BAD), "next_step", "starts it again"),
+    State.EXITED: (("The agent has exited.", Tone.PLAIN), "next_step", "starts it again"),
+    State.CRASHED: (("The agent was killed, or its tmux server was.", Tone.BAD), "next_step", "starts it again"),
     State.ELSEWHERE: (("Another host or tool holds this task.", Tone.MUTED), "", ""),
     State.UNSEEN: (("It was claimed here, and has no agent in tmux.", Tone.MUTED), "", ""),
 }

@@ -1,0 +1,60 @@
+"""Why a card needs the user, and what its next step is. The lane "Needs you", its count and the bar all ask here."""
+
+from dataclasses import dataclass
+
+from ...store.formats.task import Status, Task
+from ...store.state.runs import Phase
+from ...store.styled_text import Tone
+from ..live.state import LiveState
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    action: str  # An id in the table of keys.
+    name: str  # What the key bar calls it.
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    says: str  # A few words for the card.
+    step: Step
+    tone: Tone = Tone.WARN
+    detail: str = ""
+
+
+_REVIEW, _RESTART = Step("review", "review"), Step("restart", "restart")
+
+
+def need_of(state: LiveState, task_id: str) -> Need | None:
+    """Return what a task waits for the user to do, if anything. Of several reasons, the first one here counts."""
+    if (claim := state.claims.get(task_id)) is None:
+        return None
+    note, progress = state.notes.get(task_id), state.progress.get(task_id)
+    if claim.needs_you and claim.phase == Phase.SUBMITTED:
+        return Need("plan to approve", Step("approve", "approve"))
+    if claim.state == "failed":
+        return Need("agent failed", _RESTART, Tone.BAD, claim.reason)
+    if note and note[1] is Tone.BAD and not (claim.left_to_queue or claim.state == "working"):
+        return Need(note[0], Step("review", "see why"), Tone.BAD)
+    if claim.needs_you and claim.phase == Phase.TO_REVIEW:
+        if progress and progress.alert and progress.alert[1] is Tone.BAD:
+            return Need(progress.alert[0], _REVIEW, Tone.BAD)
+        return Need("to review", _REVIEW)
+    if claim.state == "crashed":
+        return Need("agent crashed", _RESTART, Tone.BAD)
+    if claim.needs_you:
+        return Need("asks in its pane", Step("jump", "answer"))
+    return None
+
+
+def step_of(state: LiveState, task: Task) -> Step:
+    """Return the one step that takes a task further."""
+    if not task.id:
+        return Step("finalize", "give it an id")
+    if need := need_of(state, task.id):
+        return need.step
+    if claim := state.claims.get(task.id):
+        if claim.has_ended:
+            return _RESTART
+        return Step("jump", "go to agent") if claim.has_pane else _REVIEW
+    return Step("archive", "archive") if task.status in (Status.DONE, Status.FOLDED) else Step("pick", "pick")
