@@ -5,7 +5,7 @@ import contextlib
 from .errors import FormatError
 from .formats import nodes
 from .formats.nodes import Node
-from .formats.settings import read_yaml
+from .formats.schema import parse_settings, read_yaml
 from .layout import METADATA
 from .project import Project
 from .vcs.merging.landing_commits import text_at
@@ -44,7 +44,7 @@ def _command(config: Node, key: str) -> list[str]:
 def _committed(project: Project, commit: str) -> Node:
     path = f"{METADATA}/{_SHARED}"
     try:
-        return nodes.parse(text_at(project.git, commit, path))
+        return parse_settings(text_at(project.git, commit, path))
     except FormatError as error:
         raise error.at(f"{commit}:{path}") from None
 

@@ -1,5 +1,6 @@
 """This module reads YAML as nodes that keep their text, quoting and position, and writes values on one line."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -28,6 +29,7 @@ _PLAIN = re.compile(r"[\w./~$(+](?:[\w./@+^()~$=-]|:(?=[\w/])| (?=[\w./@(+]))*")
 _TYPED_ELSEWHERE = re.compile(
     r"\+?(?:0o[0-7_]+|[0-9._]++[eE][-+]?[0-9]+|[._][0-9_]+)|\d{4}-\d\d?-\d\d?(?:[Tt ]\d\d?:\d\d:\d\d.*)?"
 )
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[][{}]|\r\n?|\n|[^][{}\s,:"]+')
 # U+DC80 to U+DCFF stand for bytes that are not UTF-8, and go back as those bytes.
 _MUST_ESCAPE = re.compile('["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udc7f\udd00-\udfff\ufeff\ufffe\uffff]')
 
@@ -55,6 +57,11 @@ class Node:
     def typed(self) -> bool:
         """This is true if YAML 1.1, which other tools read, takes this for a number, a boolean or null."""
         return self.kind is NodeKind.SCALAR and self.plain and bool(_NOT_TEXT.fullmatch(self.text))
+
+    @property
+    def line(self) -> int:
+        """The line on which it starts, where the first line of the parsed text is 1."""
+        return self.start[0] + 1
 
     @property
     def value(self) -> str:
@@ -126,6 +133,33 @@ def parse(text: str, first_line: int = 1) -> Node:
     return root
 
 
+def parse_json(text: str) -> Node:
+    """Return the top-level object of JSON `text` as nodes, so that a wrong value in it has a line."""
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise FormatError(f"broken JSON: {getattr(error, 'msg', error)}", getattr(error, "lineno", 1)) from None
+    stack, line = [Node(NodeKind.LIST)], 0
+    for token in _JSON_TOKEN.findall(text):
+        if token.isspace():
+            line += 1
+        elif token in "]}":
+            stack.pop()
+        elif token in "[{":
+            stack.append(Node(NodeKind.LIST if token == "[" else NodeKind.MAPPING, plain=False, start=(line, 0)))
+            stack[-2].children.append(stack[-1])
+            if len(stack) > MAX_DEPTH + 1:
+                raise FormatError(f"nested over the limit of {MAX_DEPTH} deep", line + 1)
+        else:
+            quoted = token.startswith('"')
+            stack[-1].children.append(
+                Node(NodeKind.SCALAR, json.loads(token) if quoted else token, not quoted, (line, 0))
+            )
+    if stack[0].children[0].kind is not NodeKind.MAPPING:
+        raise FormatError("expected a JSON object", 1)
+    return stack[0].children[0]
+
+
 def _unhidden(match: re.Match[str]) -> str:
     char = chr(ord(match[0]) - 0x100000)
     return char if char in "\t:" or _AWKWARD.match(char) else match[0]
@@ -154,7 +188,7 @@ def _build(events: Iterator[Any], first_line: int) -> Node:
             continue
         start, end = (event.start_mark.line, event.start_mark.column), (event.end_mark.line, event.end_mark.column)
         if name == "ScalarEvent":
-            stack[-1].children.append(Node(NodeKind.SCALAR, event.value, not event.style, start, end))
+            stack[-1].children.append(Node(NodeKind.SCALAR, _with_its_tag(event), not event.style, start, end))
         elif name == "AliasEvent":
             raise FormatError("YAML aliases are not supported: write the value out", first_line + start[0])
         elif name.endswith("StartEvent"):
@@ -172,6 +206,12 @@ def _build(events: Iterator[Any], first_line: int) -> Node:
     if len(documents) > 1:
         raise FormatError("more than one YAML document", first_line + documents[1].start[0])
     return documents[0] if documents else NULL
+
+
+def _with_its_tag(event: Any) -> str:
+    """YAML takes the `!urgent` of `!urgent fix` for a tag and drops it. Nobody means one here, so it stays text."""
+    tag = str(event.tag or "")
+    return f"{tag} {event.value}".strip() if tag.startswith("!") else event.value
 
 
 def _refuse_duplicates(node: Node, first_line: int, *, any_case: bool) -> None:

@@ -1,17 +1,16 @@
 """Profiles: how much a pick asks, and where the work happens."""
 
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated
 
 from ..errors import FormatError, Refused
 from ..project import Project
 from ..text import fold
 from . import nodes
 from .nodes import Node
-from .settings import TRUE_WORDS, read_yaml, scalar
+from .schema import FLAG, TEXT, Setting, choice, number, read_section, read_yaml, whole_number
 
 
 class AdmissionMode(StrEnum):
@@ -46,26 +45,79 @@ SHIPPED = {
     "fast": "name: fast\ndescription: Agents work in the checkout\ncreate_worktree: false\n" + _CHECKS_OFF,
     "remote": "name: remote\ndescription: Nobody is there to answer questions\nheadless: true\n" + _CHECKS_OFF,
 }
-_Mode = TypeVar("_Mode", bound=StrEnum)
+# The keys that the `ait` tools keep in a profile.
+AIT_KEYS = frozenset(
+    """name description skip_task_confirmation default_email plan_preference plan_preference_child
+    plan_verification_required post_plan_action post_plan_action_for_child record_gates default_gates rendered_gates
+    max_parallel_gates enablefeedbackquestions manual_verification_followup_mode manual_verification_mode
+    explore_auto_continue explore_label_confirm review_default_modes review_auto_continue force_unlock_stale
+    done_task_action orphan_parent_action complexity_action review_action issue_action abort_plan_action
+    abort_revert_status qa_mode qa_run_tests qa_tier shadow_impl_review_tier remote_drift_check run_location
+    risk_evaluation test_followup_task""".split()  # noqa: SIM905
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Profile:
     name: str
-    headless: bool = False
-    create_worktree: bool = False
-    base_branch: str = ""
-    admission: AdmissionMode = AdmissionMode.WARN
-    assessment: AssessmentMode = AssessmentMode.OFF
-    plan_window: float | None = None  # Seconds for which an approved plan may be reused.
-    output_branch: str = ""  # The branch to land on, where that is not the base branch.
-    land_by: LandingMethod = LandingMethod.MERGE
-    premise_inferred: InferredMode = InferredMode.OFF
-    test_in_flight: bool = False
-    queue_lands: bool = False
-    queue_retries: int = 2  # How often failing tests or a merge conflict go back to the agent.
-    queue_stall: float = 30 * 60  # The seconds that an agent may go without progress.
-    queue_cost_limit: float | None = None  # The dollars that one run of the queue may spend.
+    headless: Annotated[bool, Setting(FLAG, "Whether to go on without asking, and to run agents without a screen")] = (
+        False
+    )
+    create_worktree: Annotated[bool, Setting(FLAG, "Whether each task gets a worktree and a branch of its own")] = False
+    base_branch: Annotated[
+        str, Setting(TEXT, "The branch that work starts from", unset="the branch that is checked out at the pick")
+    ] = ""
+    admission: Annotated[
+        AdmissionMode,
+        Setting(
+            choice(AdmissionMode),
+            "When the approval of a plan asks about conflicts: `confirm` on anything but a clear verdict, `warn` on a "
+            "conflict or a check that could not be made",
+            key="parallel_admission",
+        ),
+    ] = AdmissionMode.WARN
+    assessment: Annotated[
+        AssessmentMode,
+        Setting(
+            choice(AssessmentMode),
+            "Whether a pick first looks at the work in flight: `show` asks only on an overlap, and `ask` always",
+            key="parallel_assessment",
+        ),
+    ] = AssessmentMode.OFF
+    plan_window: Annotated[
+        float | None,  # In seconds.
+        Setting(
+            number("hours", scale=3600),
+            "How long an approved plan may be reused",
+            key="plan_verification_stale_after_hours",
+            unset="no limit",
+        ),
+    ] = None
+    output_branch: Annotated[str, Setting(TEXT, "The branch that work lands on", unset="the base branch")] = ""
+    land_by: Annotated[LandingMethod, Setting(choice(LandingMethod), "How work [lands](landing.md)")] = (
+        LandingMethod.MERGE
+    )
+    premise_inferred: Annotated[
+        InferredMode, Setting(choice(InferredMode), "Whether a pick also asks about a stale task that has no baseline")
+    ] = InferredMode.OFF
+    test_in_flight: Annotated[bool, Setting(FLAG, "Whether finished work in flight is tested together")] = False
+    queue_lands: Annotated[bool, Setting(FLAG, "Whether the [queue](queue.md) lands work that passes its tests")] = (
+        False
+    )
+    queue_retries: Annotated[
+        int, Setting(whole_number("times"), "How often failing tests or a merge conflict go back to the agent")
+    ] = 2
+    queue_stall: Annotated[
+        float,  # In seconds.
+        Setting(
+            number("minutes", scale=60),
+            "How long the queue lets an agent go without progress; 0 means for ever",
+            key="queue_stall_minutes",
+        ),
+    ] = 30 * 60
+    queue_cost_limit: Annotated[
+        float | None, Setting(number("dollars"), "What one run of the queue may spend in this clone", unset="no limit")
+    ] = None
 
 
 def _files(project: Project) -> dict[str, Path]:
@@ -93,47 +145,7 @@ def read_profile(project: Project, name: str) -> Profile:
 
 
 def _parse(name: str, root: Node) -> Profile:
-    def wrong(key: str, allowed: str) -> FormatError:
-        node = root.get(key)
-        return FormatError(f"{key} is {nodes.one_line(node)}, but must be {allowed}", node.start[0] + 1)
-
-    def flag(key: str) -> bool:
-        text = scalar(root.get(key), key).lower()
-        if text not in ("", *TRUE_WORDS, "false", "no", "off"):
-            raise wrong(key, "true or false")
-        return text in TRUE_WORDS
-
-    def mode(key: str, default: _Mode) -> _Mode:
-        node, kind = root.get(key), type(default)
-        text = default if node.null else node.value.lower()
-        try:
-            return kind("off" if text == "false" and node.plain else text)
-        except ValueError:
-            raise wrong(key, "one of " + ", ".join(kind)) from None
-
-    def number(key: str, unit: str) -> float | None:
-        text = scalar(root.get(key), key)
-        if text and not re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text):
-            raise wrong(key, f"a number of {unit}")
-        return float(text) if text else None
-
-    defaults = Profile(name)
-    hours = number("plan_verification_stale_after_hours", "hours")
-    retries, minutes = number("queue_retries", "times"), number("queue_stall_minutes", "minutes")
-    return Profile(
-        name=name,
-        headless=flag("headless"),
-        create_worktree=flag("create_worktree"),
-        base_branch=scalar(root.get("base_branch"), "base_branch"),
-        admission=mode("parallel_admission", AdmissionMode.WARN),
-        assessment=mode("parallel_assessment", AssessmentMode.OFF),
-        plan_window=None if hours is None else hours * 3600,
-        output_branch=scalar(root.get("output_branch"), "output_branch"),
-        land_by=mode("land_by", defaults.land_by),
-        premise_inferred=mode("premise_inferred", defaults.premise_inferred),
-        test_in_flight=flag("test_in_flight"),
-        queue_lands=flag("queue_lands"),
-        queue_retries=defaults.queue_retries if retries is None else int(retries),
-        queue_stall=defaults.queue_stall if minutes is None else minutes * 60,
-        queue_cost_limit=number("queue_cost_limit", "dollars"),
-    )
+    reading = read_section(Profile, root, foreign=AIT_KEYS)
+    if reading.mistakes:
+        raise reading.mistakes[0].error
+    return Profile(name, **reading.values)

@@ -83,7 +83,7 @@ def test_personal_settings_override_the_projects(project):
 @pytest.mark.parametrize(
     ("name", "content", "line", "blocks"),
     [
-        ("project_config.yaml", "a: b\ntest_command: a: b\n", 2, True),
+        ("project_config.yaml", "a: b\nemail: a: b\n", 2, True),
         ("project_config.yaml", "a: b\nA: c\n", 2, True),
         ("project_config.yaml", "a: &x b\nc: *x\n", 2, True),
         ("project_config.yaml", "a: b\ndefault_profiles: remote\n", 2, True),
@@ -171,3 +171,123 @@ def test_trust_in_a_command_ends_when_it_changes(project):
     trust(project, "test_command", "make")
     assert is_trusted(project, "test_command", "make")
     assert not is_trusted(project, "test_command", "make; more")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "! grep -q TODO src/a.txt",
+        "!grep x",
+        "true",
+        "no",
+        "[ -f built ]",
+        '[ "$CI" = 1 ] || make test',
+        "[[ -d a ]] && make",
+        "{ make; make test; }",
+        '"./run tests" --all',
+        "'a' && 'b'",
+        "echo result: ok",
+        "grep -q ' #x' a && echo \" # y\"",
+        "echo a#b",
+        "`which pytest` -q",
+        "> log make test",
+        "@make",
+        "echo it\\'s",
+    ],
+)
+@pytest.mark.parametrize(
+    "layout",
+    ["test_command: {}", "test_command:\t{}  # why\r\nemail: a\r\n", "test_command:\n  {}\n", "test_command:\n- {}\n"],
+)
+def test_a_command_is_taken_as_typed(project, command, layout):
+    write(project, "project_config.yaml", layout.format(command))
+    settings = read_settings(project)
+    assert (settings.test_command, settings.problems) == (f"({command})" if "- {" in layout else command, ())
+
+
+@pytest.mark.parametrize(
+    ("value", "command"),
+    [
+        ("null", ""),
+        ("# later", ""),
+        ('"echo \\"a\\" # b"  # why', 'echo "a" # b'),
+        ("'it''s # so'", "it's # so"),
+        ('"make\n  test"', "make test"),
+        ("[make, make test]", "(make) && (make test)"),
+        ('[ "a", "b" ]', "(a) && (b)"),
+        ("\n  - ! a\n  # why\n  - 'b'\n  - |\n    c\n    - d\n", "(! a) && (b) && (c\n- d)"),
+        ("|\n  ! a\n  x_command: ! b\n", "! a\nx_command: ! b"),
+        ("make \\\n  test\n\n  all\nemail: a", "make test all"),
+        ("!!str make", "make"),
+    ],
+)
+def test_what_is_plainly_yaml_around_a_command_is_read_as_yaml(project, value, command):
+    write(project, "project_config.yaml", f"test_command: {value}\n")
+    settings = read_settings(project)
+    assert (settings.test_command, settings.problems) == (command, ())
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "hint"),
+    [
+        *(
+            ("project_config.yaml", f"{key}: make", "did you mean test_command?")
+            for key in (
+                "test_comand",
+                "tset_command",
+                "test-command",
+                "testCommand",
+                "test_cmd",
+                "test_commands",
+                "tests",
+            )
+        ),
+        ("userconfig.yaml", "set_up_command: make", "did you mean setup_command?"),
+        ("project_config.yaml", "worktree_directory: ..", "did you mean worktree_dir?"),
+        ("project_config.yaml", "profile: fast", "did you mean default_profiles: {pick: NAME}?"),
+        ("project_config.yaml", "default_profiles: {pik: fast}", "did you mean pick?"),
+        ("project_config.yaml", "tmux: {test_command: make}", "left margin"),
+        ("project_config.yaml", "land_by: pull_request", "set land_by in a profile?"),
+        ("project_config.yaml", "test_in_flight: ture", "did you mean true?"),
+        ("profiles/default.yaml", "create_worktrees: true", "did you mean create_worktree?"),
+        ("profiles/default.yaml", "land_by: pull-request", "did you mean pull_request?"),
+        ("profiles/default.yaml", "admission: confirm", "did you mean parallel_admission?"),
+        ("profiles/default.yaml", "queue_cost_limit: $20", "a number of dollars"),
+    ],
+)
+def test_a_near_miss_stops_work_and_gives_the_line_and_what_was_meant(project, name, line, hint):
+    write(project, name, f"# Mine.\n{line}\n")
+    with pytest.raises(Refused) as refusal:
+        SnapshotReader(project).read_tasks_only().sound_profile()
+    assert str(refusal.value).startswith(f"aitasks/metadata/{name}:2: ") and hint in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "hint"),
+    [
+        ("userconfig.yaml", "\ntheme: drak", "did you mean dark?"),
+        ("project_config.yaml", "\nkeys: {pick: P}", "move it to userconfig.yaml"),
+        ("board_config.json", '{\n"colums": []}', "did you mean columns?"),
+        ("board_config.json", '{"columns": [\n{"id": "a", "colour": "red"}]}', "did you mean color?"),
+    ],
+)
+def test_a_mistake_that_can_skip_nothing_is_named_and_stops_nothing(project, name, text, hint):
+    write(project, name, text)
+    settings = read_settings(project)
+    assert settings.problems[0].startswith(f"aitasks/metadata/{name}:2: ") and settings.problems[0].endswith(hint)
+    assert not settings.blocker
+
+
+def test_the_keys_of_the_ait_tools_pass_in_silence_and_other_keys_stop_nothing(project):
+    theirs = "lint_command: ! grep x\nverify_build:\nproject: {name: a}\ntmux: {default_split: a, monitor: {a: 1}}\n"
+    write(project, "project_config.yaml", f"{theirs}default_profiles: {{pickrem: remote}}\ndeploy_command: ship\n")
+    write(project, "profiles/default.yaml", "plan_verification_required: 1\nqa_run_tests: true\ndefault_email: first\n")
+    snapshot = SnapshotReader(project).read_tasks_only()
+    assert snapshot.problems == ()
+    (unknown,) = snapshot.settings.unknown
+    assert "project_config.yaml:6: deploy_command" in unknown
+
+
+def test_settings_under_the_other_yaml_ending_do_not_pass_for_absent(project):
+    write(project, "project_config.yml", "test_command: make\n")
+    assert "call it project_config.yaml" in read_settings(project).blocker
