@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from textual.app import SuspendNotSupported
 
 from ..store.errors import Declined, explain
-from ..store.processes import foreground_is_anothers
+from ..store.runner import ignoring_sigint
 from ..store.styled_text import BLANK, Line, Tone, line
 from ..workflow.asking import Asker, Question
 from .shell import BoardShell
@@ -56,7 +56,7 @@ class ModalAsker:
         aside, back = threading.Event(), threading.Event()
 
         def hold() -> None:
-            with suppress(SuspendNotSupported), self._app.suspend(), foreground_is_anothers():
+            with suppress(SuspendNotSupported), self._app.suspend(), ignoring_sigint():
                 aside.set()
                 back.wait()
             aside.set()

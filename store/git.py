@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import re
-import subprocess
 import time
 from collections import Counter
 from collections.abc import Mapping
@@ -13,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import Refused
-from .processes import finish
+from .runner import NOWHERE, PIPE, ProgramTimedOut, Result, collect
 
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "GIT_MERGE_AUTOEDIT": "no"}
 # A porcelain diff refreshes the index, and so locks it, whatever GIT_OPTIONAL_LOCKS says.
@@ -50,23 +48,6 @@ def seconds_from(variable: str, default: float) -> float:
     raise Refused(f"{variable} must be a number of seconds, above 0 and at most 86400")
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
-    code: int
-    data: bytes
-    errors: str
-
-    @property
-    def text(self) -> str:
-        return os.fsdecode(self.data).removesuffix("\n")
-
-    @property
-    def cause(self) -> str:
-        lines = [line.strip() for line in (self.errors or self.text).split("\n")]
-        useful = [re.sub(r"^(fatal|error): ", "", line) for line in lines if line and not line.startswith("hint:")]
-        return "; ".join(useful[:3])[:400] or f"exit code {self.code}"
-
-
 @cache
 def _command_class() -> Any:
     try:
@@ -93,15 +74,14 @@ class Git:
         handle = _command_class()("/").execute(
             [*(["env", *unset] if unset else []), "git", "-C", str(self.folder), *_SETTINGS, *words],
             as_process=True,
-            istream=subprocess.DEVNULL if data is None else subprocess.PIPE,
+            istream=NOWHERE if data is None else PIPE,
             env={**_QUIET, **(env or {})},
             start_new_session=True,  # With no terminal, a password prompt fails instead of hanging the board.
         )
         try:
-            output, errors = finish(handle.proc, data, timeout)
-        except subprocess.TimeoutExpired:
-            raise GitError(f"git {words[0]} did not finish in {timeout:g} s") from None
-        return Result(handle.proc.returncode, output, errors.decode(errors="replace"))
+            return collect(handle.proc, f"git {words[0]}", timeout, data)
+        except ProgramTimedOut as error:
+            raise GitError(str(error)) from None
 
     def run(
         self, *words: str, data: bytes | None = None, timeout: float = 0, env: Mapping[str, str] | None = None

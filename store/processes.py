@@ -1,61 +1,12 @@
-"""Child processes that cannot prompt or outlive their time, and whether a recorded process still runs."""
+"""Whether a recorded process still runs, and which processes are at work in a folder."""
 
-import atexit
 import contextlib
 import os
-import signal
-import subprocess
-from collections.abc import Generator
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-_running: set["subprocess.Popen[bytes]"] = set()
-
-
-def finish(process: "subprocess.Popen[bytes]", data: bytes | None, timeout: float) -> tuple[bytes, bytes]:
-    """Return the output of a process that leads its own session. Past `timeout` it is ended, with TimeoutExpired."""
-    with supervised(process):
-        output, errors = process.communicate(data, timeout)
-    return output or b"", errors or b""
-
-
-@contextlib.contextmanager
-def supervised(process: "subprocess.Popen[bytes]") -> Generator[None]:
-    """End a process that leads its own session, with its children, if the block fails or aitboard exits."""
-    _running.add(process)
-    try:
-        yield
-    except BaseException:
-        end_group(process)
-        raise
-    finally:
-        _running.discard(process)
-
-
-def end_group(process: "subprocess.Popen[bytes]") -> None:
-    # SIGTERM comes first, since git removes its lock files on it.
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-            os.killpg(process.pid, number)
-            process.wait(2)
-
-
-@atexit.register
-def end_children() -> None:
-    for process in list(_running):
-        end_group(process)
-
-
-@contextlib.contextmanager
-def foreground_is_anothers() -> Generator[None]:
-    """While another program has the terminal, Ctrl+C is meant for it. Only the main thread may enter this."""
-    # A handler, since a child would inherit SIG_IGN.
-    before = signal.signal(signal.SIGINT, lambda number, frame: None)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, before)
+from .runner import Command
 
 
 class Liveness(StrEnum):
@@ -80,8 +31,7 @@ class Process:
             fields = _proc_fields(pid)
             return cls(pid, fields[19], "proc") if fields else cls(pid)
         # The token is the one that the `ait` tools write: English names, and one underscore for a run of spaces.
-        command, env = ["ps", "-o", "lstart=", "-p", str(pid)], {**os.environ, "LC_ALL": "C"}
-        token = "_".join(subprocess.run(command, capture_output=True, text=True, timeout=5, env=env).stdout.split())
+        token = "_".join(Command(["ps", "-o", "lstart=", "-p", str(pid)], env={"LC_ALL": "C"}).run(5).text.split())
         return cls(pid, token, "ps") if token else cls(pid)
 
     def liveness(self) -> Liveness:

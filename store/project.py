@@ -7,11 +7,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .errors import Refused
-from .files import exclusive, read_state, write_state
+from .files import exclusive
 from .git import Git, local_timeout
 from .layout import DATA_WORKTREE, METADATA, PLANS, TASKS
+from .records import RecordKind
 
-_CHECKOUT_RECORD = "aitboard/checkout.json"
+
+@dataclass(frozen=True, slots=True)
+class _Checkout:
+    root: str = ""
+
+
+_CHECKOUT = RecordKind(_Checkout, "the checkout of the last claim", "aitboard/checkout.json", is_cache=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +53,7 @@ class Project:
     def remember_checkout(self) -> None:
         """A bare repository has no main checkout, so a claim records which one its agent's commands act on."""
         if (self.root / ".git").is_file():
-            write_state(self.common / _CHECKOUT_RECORD, {"root": str(self.root)})
+            _CHECKOUT.write(self.common / _CHECKOUT.files, _Checkout(str(self.root)))
 
     @property
     def name(self) -> str:
@@ -124,5 +131,6 @@ def _checkout_of_bare(common: Path) -> Path | None:
     blocks = (block.split("\0") for block in git.text("worktree", "list", "--porcelain", "-z").split("\0\0"))
     folders = {Path(block[0].removeprefix("worktree ")): block for block in blocks if block[0] and "bare" not in block}
     usable = [folder for folder in folders if (folder / TASKS).exists() and not _is_made_by_aitboard(folder)]
-    recorded, default = read_state(common / _CHECKOUT_RECORD).get("root"), f"branch refs/heads/{git.branch()}"
+    recorded = (_CHECKOUT.read(common / _CHECKOUT.files) or _Checkout()).root
+    default = f"branch refs/heads/{git.branch()}"
     return min(usable, key=lambda folder: (str(folder) != recorded, default not in folders[folder]), default=None)

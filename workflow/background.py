@@ -1,12 +1,10 @@
 """Starting an aitboard command as a process of its own, which goes on when its starter quits."""
 
 import os
-import subprocess
-import sys
-import threading
 from pathlib import Path
 
 from ..store.processes import Process
+from ..store.runner import Command, own_module
 from ..store.snapshot import Snapshot
 
 # With these the new process would pass for the agent or the pane that started it.
@@ -15,16 +13,6 @@ _IDENTITY = ("AITBOARD_TASK", "AITBOARD_BRIEF", "AIT_AGENT_PID", "TMUX_PANE")
 
 def start_detached(snapshot: Snapshot, words: list[str], log: Path | None = None) -> Process:
     """Run `aitboard WORDS` on the snapshot's project and profile. What it prints replaces `log`."""
+    words = [*own_module(), f"--profile={snapshot.profile.name}", *words]
     with open(log or os.devnull, "wb") as output:
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "aitboard.app.cli", f"--profile={snapshot.profile.name}", *words],
-            cwd=snapshot.project.root,
-            env={name: value for name, value in os.environ.items() if name not in _IDENTITY},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
-    process = Process.of(child.pid)
-    threading.Thread(target=child.wait, daemon=True).start()  # A starter that lives long collects no zombies.
-    return process
+        return Process.of(Command(words, snapshot.project.root, dict.fromkeys(_IDENTITY)).detach(output))

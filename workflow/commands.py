@@ -1,9 +1,7 @@
 """Commands from a project's own settings: shown and confirmed before they first run, and run with a time limit."""
 
-import contextlib
 import os
 import re
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -12,8 +10,8 @@ from pathlib import Path
 
 from ..store.errors import Declined
 from ..store.git import seconds_from
-from ..store.processes import end_group, supervised
 from ..store.project import Project
+from ..store.runner import NOWHERE, Command, end_group, exit_code_within, supervised
 from ..store.state import trust
 from ..store.styled_text import BLANK, Tone, line
 from .asking import NO, YES, Asker, Choice, Question, Topic
@@ -69,29 +67,16 @@ def run_command(
     # A file, since a pipe stays open for as long as any process that the command started.
     with open(log, "ab+") if log else tempfile.TemporaryFile("ab+") as output:
         start = output.tell()
-        process = subprocess.Popen(
-            [*(_AT_LOW_PRIORITY if low_priority else ()), "/bin/sh", "-c", command],
-            cwd=folder,
-            env={**os.environ, **env},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+        words = [*(_AT_LOW_PRIORITY if low_priority else ()), "/bin/sh", "-c", command]
+        process = Command(words, folder, env).start(NOWHERE, output, output)
         with supervised(process):
             deadline, shown = time.monotonic() + seconds_from("AITBOARD_COMMAND_TIMEOUT", timeout), ""
-            while (code := _wait_briefly(process, deadline)) is None and time.monotonic() < deadline:
+            while (code := exit_code_within(process, 1)) is None and time.monotonic() < deadline:
                 if progress and (lines := _tail(output.fileno(), start, 2000)) and lines[-1] != shown:
                     progress(shown := lines[-1])
         if code is None or end_leftovers:
             end_group(process)
         return Ran(code, _tail(output.fileno(), start, _KEPT_BYTES))
-
-
-def _wait_briefly(process: "subprocess.Popen[bytes]", deadline: float) -> int | None:
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        return process.wait(min(1, max(0, deadline - time.monotonic())))
-    return None
 
 
 def _tail(handle: int, start: int, most: int) -> list[str]:

@@ -30,13 +30,13 @@ _UNDO = {
     Step.APPROVE: undo_approval,
     Step.LAND: undo_landing,
     Step.ARCHIVE: undo_archive,
-    Step.RELEASE: undo_release,
+    Step.ABORT: undo_release,
 }
 _FINISH = {
     Step.APPROVE: write_approval,
     Step.LAND: finish_landing,
     Step.ARCHIVE: finish_archive,
-    Step.RELEASE: finish_release,
+    Step.ABORT: finish_release,
 }
 
 

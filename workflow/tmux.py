@@ -5,13 +5,13 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..store.errors import Refused
 from ..store.project import Project
+from ..store.runner import Command, ProgramError
 
 _FIELDS = (
     *("pane_id", "pane_pid", "pane_dead", "pane_dead_status", "pane_dead_signal", "window_activity"),
@@ -126,14 +126,12 @@ class Tmux:
         # A word that ends in a semicolon would end the command.
         safe = [f"{word[:-1]}\\;" if word.endswith(";") else word for word in words]
         try:
-            result = subprocess.run([*self._command, *safe], input=data, capture_output=True, timeout=_TIMEOUT)
-        except FileNotFoundError:
-            raise TmuxError("tmux is not installed") from None
-        except subprocess.TimeoutExpired:
-            raise TmuxError(f"tmux did not answer in {_TIMEOUT} s") from None
-        if result.returncode:
-            raise TmuxError(f"tmux {words[0]} failed: {result.stderr.decode(errors='replace').strip()}")
-        return result.stdout.decode(errors="replace")
+            result = Command([*self._command, *safe]).run(_TIMEOUT, data)
+        except ProgramError as error:
+            raise TmuxError(str(error)) from None
+        if result.code:
+            raise TmuxError(f"tmux {words[0]} failed: {result.errors.strip()}")
+        return result.data.decode(errors="replace")
 
     def attempt(self, *words: str) -> str | None:
         try:
@@ -222,8 +220,7 @@ class Tmux:
 
     def attach(self, pane: str) -> None:
         """Take over the terminal until the user detaches."""
-        env = {name: value for name, value in os.environ.items() if name != "TMUX"}
-        subprocess.run([*self._command, "attach-session", "-t", pane], env=env, check=False)
+        Command([*self._command, "attach-session", "-t", pane], env={"TMUX": None}).in_terminal().wait()
 
     def close(self, pane: str) -> None:
         self.attempt("kill-pane", "-t", pane)

@@ -90,7 +90,7 @@ def global_options(*, hidden: bool) -> list[click.Parameter]:
     ]
 
 
-class Command(click.Command):
+class Subcommand(click.Command):
     """Takes the global options after its own name too."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -99,7 +99,7 @@ class Command(click.Command):
 
 
 class Group(click.Group):
-    command_class = Command
+    command_class = Subcommand
 
 
 # For a command whose argument is free text, which may start with a dash.
@@ -107,7 +107,7 @@ TAKES_TEXT: dict[str, Any] = {"ignore_unknown_options": True, "help_option_names
 
 
 def command(name: str, settings: dict[str, Any] | None = None) -> Callable[[Callable[..., Any]], click.Command]:
-    return click.command(name, cls=Command, context_settings=settings)
+    return click.command(name, cls=Subcommand, context_settings=settings)
 
 
 def flag(name: str, help: str, variable: str = "") -> Callable[[_Function], _Function]:

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 
 import click
 
-from ...store.processes import foreground_is_anothers
+from ...store.runner import ignoring_sigint
 from ...store.styled_text import BLANK, Line, Tone, line
 from ...store.text import visible
 from ...workflow.asking import YES, Question, Topic, answer_unasked
@@ -115,4 +115,4 @@ class TerminalAsker:
             self.note(f"{text}…", Tone.MUTED)
 
     def step_aside(self) -> AbstractContextManager[None]:
-        return foreground_is_anothers()
+        return ignoring_sigint()

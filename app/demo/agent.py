@@ -7,11 +7,11 @@ import re
 import shlex
 import shutil
 import signal
-import subprocess
 import textwrap
 import time
 from pathlib import Path
 
+from ...store.runner import Command
 from ...store.text import listed, visible
 from ...workflow.agent.connect import edit_hook_command
 from .backlog import STORIES
@@ -30,11 +30,11 @@ Back to the board: tmux's prefix key, then l (or d, if the board is outside tmux
 
 def _run(*words: str) -> str:
     print("$", shlex.join(words), flush=True)
-    result = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    output = (result.stdout + result.stderr).strip()
+    result = Command(words).run(None)
+    output = f"{result.text}\n{result.errors}".strip()
     if output and "--json" not in words:
         print(output, flush=True)
-    return result.stdout
+    return result.text
 
 
 def _muse(text: str) -> None:
@@ -50,7 +50,7 @@ def _edit(rewrite: Rewrite) -> None:
     """Make an edit as a real agent program does: the edit hook hears of it first, and its advice is shown."""
     given = {"file_path": rewrite.path, "old_string": rewrite.old, "new_string": rewrite.new}
     call = {"hook_event_name": "PreToolUse", "cwd": os.getcwd(), "tool_name": "Edit", "tool_input": given}
-    said = subprocess.run(edit_hook_command(), input=json.dumps(call), capture_output=True, text=True).stdout
+    said = Command(edit_hook_command()).run(None, json.dumps(call).encode()).text
     rewrite.apply(Path.cwd())
     _muse(f"editing {rewrite.path}")
     width = min(shutil.get_terminal_size().columns - 1, 76)

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import shutil
-import subprocess
 import sys
 from collections.abc import Generator
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from ...store.project import Project
+from ...store.runner import NOWHERE, PIPE, Command, own_module
 from ...workflow import tmux
 
 # Every process that the demo starts inherits this variable, whose value is the demo's own temporary folder.
@@ -21,16 +21,9 @@ _ENDING_SECONDS = 5
 @contextlib.contextmanager
 def cleaning_up(project: Project, scratch: str) -> Generator[None]:
     """Clean up at the end. If a signal ends the demo, a watcher sees its pipe close and does so instead."""
-    cleanup = [sys.executable, "-P", "-m", __name__, str(project.root), scratch]
-    watcher = subprocess.Popen(
-        ["/bin/sh", "-c", 'read -r nothing; exec "$@"', "sh", *cleanup],
-        cwd="/",
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    with watcher:
+    cleanup = [*own_module(__name__), str(project.root), scratch]
+    waiting = Command(["/bin/sh", "-c", 'read -r nothing; exec "$@"', "sh", *cleanup], Path("/"))
+    with waiting.start(PIPE, NOWHERE, NOWHERE) as watcher:
         try:
             yield
         finally:

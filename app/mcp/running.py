@@ -5,8 +5,6 @@ neither its output nor its failure can reach the protocol.
 """
 
 import json
-import subprocess
-import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent
 
 from ...store.errors import explain
+from ...store.runner import Command, ProgramError, own_module
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,20 +40,20 @@ class CommandRunner:
 
     def run(self, name: str, /, *arguments: str, text: str = "", **options: str | list[str] | bool) -> CommandOutput:
         """Run a command with `text` as its input. No value can pass for an option, and an empty option is left out."""
-        words = [sys.executable, "-P", "-m", "aitboard.app.cli", *name.split(), "--json"]
+        words = [*own_module(), *name.split(), "--json"]
         for key, value in {"repo": str(self.repo), "profile": self.profile, **options}.items():
             flag = f"--{key.replace('_', '-')}"
             for each in value if isinstance(value, list) else filter(None, [value]):
                 words.append(flag if each is True else f"{flag}={each}")
         try:
-            done = subprocess.run([*words, "--", *arguments], input=text.encode(errors="replace"), capture_output=True)
-        except (OSError, ValueError) as error:
+            done = Command([*words, "--", *arguments], name="aitboard").run(None, text.encode(errors="replace"))
+        except ProgramError as error:
             raise ToolError(f"the arguments cannot be passed on ({explain(error)})") from None
-        said = done.stderr.decode(errors="replace").strip()
-        if done.returncode:
+        said = done.errors.strip()
+        if done.code:
             cause = said.rpartition("\nError: ")[2].removeprefix("aitboard: ")
-            raise ToolError(cause or f"`aitboard {name}` exited with {done.returncode}")
-        return CommandOutput(json.loads(done.stdout), said)
+            raise ToolError(cause or f"`aitboard {name}` exited with {done.code}")
+        return CommandOutput(json.loads(done.data), said)
 
 
 def _as_text(value: object) -> str:

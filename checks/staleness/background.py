@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Iterable
@@ -13,6 +12,7 @@ from pathlib import Path
 from ...store.errors import Refused
 from ...store.formats.task import Task
 from ...store.project import Project
+from ...store.runner import NOWHERE, PIPE, Command, own_module
 from ...store.snapshot import Snapshot, SnapshotReader
 from ..code import Code
 from .gather import cached_staleness, check_staleness
@@ -36,8 +36,8 @@ def check_in_background(
 
 
 def _fill_cache(project: Project, head: str, ids: list[str], stopping: threading.Event) -> None:
-    words = [sys.executable, "-P", "-m", __name__, str(project.root), head, *ids]
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+    words = [*own_module(__name__), str(project.root), head, *ids]
+    with Command(words).start(PIPE, NOWHERE, NOWHERE, own_session=False) as child:
         while child.poll() is None and not stopping.wait(_POLL_SECONDS):
             pass
 

@@ -1,11 +1,10 @@
 """What is remembered about the last start of a preset's program, so that it can be followed and resumed."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..files import read_state, write_state
+from ..records import RecordKind
 
-FORMAT = 1
 _FILE = "agent.json"
 
 
@@ -61,17 +60,12 @@ class AgentRecord:
     recounted: Usage = Usage()  # The part of that which the resumed conversation reports again.
 
 
+_AGENT = RecordKind(AgentRecord, "the record of an agent", f"aitboard/agents/*/{_FILE}")
+
+
 def read_agent_record(folder: Path) -> AgentRecord | None:
-    """Return None where there is no record, or one that is damaged or of another format."""
-    stored = read_state(folder / _FILE)
-    if stored.pop("format", None) != FORMAT:
-        return None
-    try:
-        stored.update({key: Usage(**stored[key]) for key in ("spent", "recounted")})
-        return AgentRecord(**stored)
-    except (TypeError, KeyError):
-        return None
+    return _AGENT.read(folder / _FILE)
 
 
 def write_agent_record(folder: Path, record: AgentRecord) -> None:
-    write_state(folder / _FILE, {"format": FORMAT, **asdict(record)})
+    _AGENT.write(folder / _FILE, record)

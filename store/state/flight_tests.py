@@ -1,12 +1,10 @@
 """Keeps the result of the last test run on the base branch merged with the finished work in flight."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..files import read_state, write_state
 from ..project import Project
-
-FORMAT = 1
+from ..records import RecordKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,21 +25,16 @@ class FlightTests:
     problem: str = ""  # Why the run could not say which tasks are at fault.
 
 
+_RESULT = RecordKind(FlightTests, "the result of the joint tests", "aitboard/flight-tests.json")
+
+
 def flight_tests_file(project: Project) -> Path:
     return project.state / "flight-tests.json"
 
 
 def read_flight_tests(project: Project) -> FlightTests:
-    """Return the last result. A file that is missing, damaged or of another format reads as no result."""
-    raw = read_state(flight_tests_file(project))
-    try:
-        rows = raw["failures"] if raw["format"] == FORMAT else None
-        failures = (JointFailure(tuple(r["tasks"]), r["base"], r["ending"], tuple(r["lines"])) for r in rows or ())
-        found = FlightTests(raw["version"], tuple(raw["tasks"]), tuple(failures), raw["problem"])
-    except (KeyError, TypeError):
-        return FlightTests()
-    return FlightTests() if rows is None else found
+    return _RESULT.read(flight_tests_file(project)) or FlightTests()
 
 
 def save_flight_tests(project: Project, result: FlightTests) -> None:
-    write_state(flight_tests_file(project), {"format": FORMAT, **asdict(result)})
+    _RESULT.write(flight_tests_file(project), result)

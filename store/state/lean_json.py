@@ -1,38 +1,33 @@
 """JSON for the edit hook, which must start almost as fast as Python itself.
 
-Importing `json` also imports `re` and `enum`, which doubles the time that Python takes to start. This module calls the
-C parser and encoder that `json` itself uses.
+Importing `json` or msgspec would double that time. jiter, the parser behind pydantic, imports nothing, but only reads.
 """
 
 from __future__ import annotations
 
-from _json import encode_basestring_ascii, make_encoder, make_scanner
+from jiter import from_json
 
 TYPE_CHECKING = False  # Importing `typing` would cost as much as importing `json`.
 if TYPE_CHECKING:
     from typing import Any
 
-
-class _Rules:
-    strict = True
-    object_hook = object_pairs_hook = None
-    parse_float = parse_constant = float
-    parse_int = int
-
-
-_scan = make_scanner(_Rules())  # pyright: ignore[reportArgumentType]
-_encode = make_encoder(None, str, encode_basestring_ascii, None, ":", ",", False, False, True)
+_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(32), *b'"\\')}
 
 
 def load_object(data: bytes) -> dict[str, Any]:
-    """Return the JSON object in `data`. Anything else reads as empty, as damaged run state does."""
-    text = data.decode(errors="replace").strip()
+    """Return the JSON object in `data`. Anything else reads as empty."""
     try:
-        return _scan(text, 0)[0] if text.startswith("{") else {}
-    except (ValueError, StopIteration, RecursionError, SystemError):  # The last comes when `json` is not loaded.
+        return from_json(data) if data.lstrip().startswith(b"{") else {}
+    except ValueError:
         return {}
 
 
-def dump(value: object) -> bytes:
-    """Return `value` as one line of JSON."""
-    return "".join(_encode(value, 0)).encode()
+def dump(value: Any) -> bytes:
+    """Return text, a number, or a list or dict of such values as one line of JSON."""
+    if isinstance(value, str):
+        return f'"{value.translate(_ESCAPES)}"'.encode(errors="replace")
+    if isinstance(value, int | float):
+        return repr(value).lower().encode()
+    if hasattr(value, "items"):
+        return b"{%b}" % b",".join(b"%b:%b" % (dump(key), dump(item)) for key, item in value.items())
+    return b"[%b]" % b",".join(map(dump, value))

@@ -1,10 +1,19 @@
 """Which need of an agent `notify_command` has already been run for. Every aitboard process shares this record."""
 
-from ..files import exclusive, read_state, write_state
+from dataclasses import dataclass
+
+from ..files import exclusive
 from ..project import Project
+from ..records import RecordKind
 from .runs import Runs
 
-FORMAT = 1
+
+@dataclass(frozen=True, slots=True)
+class _Notified:
+    need: str = ""
+
+
+_NOTIFIED = RecordKind(_Notified, "the last notification", is_cache=True)
 
 
 def swap_notified(project: Project, task: str, need: str) -> bool:
@@ -12,11 +21,11 @@ def swap_notified(project: Project, task: str, need: str) -> bool:
     path = Runs(project).agent_folder(task) / "notified.json"
 
     def differs() -> bool:
-        return read_state(path).get("need", "") != need
+        return (_NOTIFIED.read(path) or _Notified()).need != need
 
     if not differs():
         return False
     with exclusive(project.state / "advice" / "notified.lock", timeout=5):
         if changed := differs():
-            write_state(path, {"format": FORMAT, "need": need})
+            _NOTIFIED.write(path, _Notified(need))
     return changed

@@ -1,11 +1,10 @@
 """What this checkout pushed for a task that is in review."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from ..files import read_state, write_state
+from ..records import RecordKind
 from .runs import Runs
 
-_FORMAT = 1
 _NAME = "pull_request.json"
 
 
@@ -20,17 +19,21 @@ class PullRequest:
     opened: bool = False
 
 
+_REQUEST = RecordKind(
+    PullRequest,
+    "the record of a pull request",
+    f"aitboard/agents/*/{_NAME}",
+    "Move that file away, then land the task again to find its pull request",
+)
+
+
 def read_pull_request(runs: Runs, task: str) -> PullRequest | None:
-    raw = read_state(runs.agent_folder(task) / _NAME)
-    try:
-        return PullRequest(**raw) if raw.pop("format", None) == _FORMAT else None
-    except TypeError:
-        return None
+    return _REQUEST.read(runs.agent_folder(task) / _NAME)
 
 
 def write_pull_request(runs: Runs, task: str, request: PullRequest | None) -> None:
     file = runs.agent_folder(task) / _NAME
     if request:
-        write_state(file, {"format": _FORMAT, **asdict(request)})
+        _REQUEST.write(file, request)
     else:
         file.unlink(missing_ok=True)

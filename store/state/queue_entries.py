@@ -1,17 +1,15 @@
 """The queue's files on the lock branch, which every clone sees: one for each queued task, and the turn to land."""
 
-import json
 import socket
 import time
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 from ..formats.ids import read_id
 from ..processes import Liveness, Process
+from ..records import RecordKind, UnreadableRecord
 from ..vcs.shared.branch import BranchEdit, SharedBranch
 
-FORMAT = 1
 _ENTRY = "_queued.json"
 _TURN = "landing_turn.json"
 
@@ -37,46 +35,39 @@ class LandingTurn:
         return dead or self.expires_at < time.time()
 
 
-def _render(value: QueueEntry | LandingTurn) -> bytes:
-    return json.dumps({"format": FORMAT, **asdict(value)}, indent=1).encode() + b"\n"
+_ENTRY_KIND = RecordKind(QueueEntry, "a queue entry", remedy="Take it off with `aitboard queue rm`, and queue it again")
+_TURN_KIND = RecordKind(LandingTurn, "the turn to land", remedy="Remove that file from the branch")
 
 
-def _parse_entry(task: str, data: bytes) -> QueueEntry:
-    """An entry that cannot be read still queues its task."""
-    try:
-        raw: dict[str, Any] = json.loads(data)
-        return QueueEntry(task, str(raw["queued_by"]), float(raw["queued_at"]))
-    except (KeyError, TypeError, ValueError):
-        return QueueEntry(task)
-
-
-def _parse_turn(data: bytes) -> LandingTurn:
-    """A turn that cannot be read is over."""
-    try:
-        raw: dict[str, Any] = json.loads(data)
-        return LandingTurn(str(raw["task"]), str(raw["host"]), float(raw["expires_at"]), Process(**raw["process"]))
-    except (KeyError, TypeError, ValueError):
-        return LandingTurn()
+def _read_turn(files: dict[str, bytes]) -> LandingTurn:
+    return _TURN_KIND.decode(files[_TURN], f"{_TURN} on the lock branch") if _TURN in files else LandingTurn()
 
 
 class QueueEntries:
     def __init__(self, branch: SharedBranch) -> None:
         self._branch = branch
         self._parsed: tuple[str | None, dict[str, QueueEntry]] = None, {}
+        self.unreadable: dict[str, str] = {}  # By task, what is wrong with each entry that `read` left out.
 
     def read(self) -> dict[str, QueueEntry]:
         """Return the entries as the lock branch was last seen, oldest first."""
         commit = self._branch.last_known().commit
         if commit != self._parsed[0]:
-            files = self._branch.files(commit, _ENTRY).items()
-            found = (_parse_entry(task, data) for name, data in files if (task := read_id(name.removesuffix(_ENTRY))))
+            found: list[QueueEntry] = []
+            self.unreadable = {}
+            for name, data in self._branch.files(commit, _ENTRY).items():
+                if task := read_id(name.removesuffix(_ENTRY)):
+                    try:
+                        found.append(replace(_ENTRY_KIND.decode(data, f"{name} on the lock branch"), task=task))
+                    except UnreadableRecord as error:
+                        self.unreadable[task] = str(error)
             self._parsed = commit, {entry.task: entry for entry in sorted(found, key=lambda entry: entry.queued_at)}
         return self._parsed[1]
 
     def add(self, tasks: Collection[str], email: str) -> None:
         """Queue the tasks in one commit. One that is queued already keeps its place."""
         now = time.time()
-        wanted = {f"t{task}{_ENTRY}": _render(QueueEntry(task, email, now)) for task in tasks}
+        wanted = {f"t{task}{_ENTRY}": _ENTRY_KIND.encode(QueueEntry(task, email, now)) for task in tasks}
         self._branch.change(
             _ENTRY,
             lambda files: {name: wanted[name] for name in wanted.keys() - files.keys()},
@@ -92,9 +83,9 @@ class QueueEntries:
         holders: list[LandingTurn] = []
 
         def decide(files: dict[str, bytes]) -> BranchEdit:
-            held = _parse_turn(files.get(_TURN, b""))
+            held = _read_turn(files)
             holders.append(turn if held.is_over() or (held.host, held.process) == (turn.host, turn.process) else held)
-            return {_TURN: _render(turn)} if holders[-1] is turn else {}
+            return {_TURN: _TURN_KIND.encode(turn)} if holders[-1] is turn else {}
 
         self._branch.change(_TURN, decide, f"ait: Take the turn to land t{turn.task}")
         return holders[-1] is turn
@@ -102,7 +93,7 @@ class QueueEntries:
     def end_turn(self, turn: LandingTurn) -> None:
         self._branch.change(
             _TURN,
-            lambda files: {_TURN: None} if _parse_turn(files.get(_TURN, b"")) == turn else {},
+            lambda files: {_TURN: None} if _read_turn(files) == turn else {},
             f"ait: End the turn to land t{turn.task}",
         )
 

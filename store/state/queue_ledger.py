@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from ..files import exclusive, read_state, write_state
+from ..files import exclusive
 from ..processes import Liveness, Process
 from ..project import Project
-
-FORMAT = 1
+from ..records import RecordKind
 
 
 class Ending(StrEnum):
@@ -60,13 +59,12 @@ class Ledger:
         return self.runner.pid is not None and self.runner.liveness() is not Liveness.DEAD
 
 
-def _decode(raw: dict[str, Any]) -> Ledger:
-    stored = {key: value for key, value in raw.items() if key != "format"}
-    jobs = {
-        task: replace(QueueJob(**job), ending=Ending(job["ending"]), output=tuple(job["output"]))
-        for task, job in raw["jobs"].items()
-    }
-    return replace(Ledger(**stored), runner=Process(**raw["runner"]), jobs=jobs)
+_LEDGER = RecordKind(
+    Ledger,
+    "the queue's ledger",
+    "aitboard/queue/ledger.json",
+    "Move that file away: the tasks stay queued, and only the runner's counts and costs start afresh",
+)
 
 
 class LedgerFile:
@@ -76,11 +74,7 @@ class LedgerFile:
         self.log = self._folder / "runner.log"
 
     def read(self) -> Ledger:
-        """Return the ledger. One that is missing or damaged reads as empty."""
-        try:
-            return _decode(read_state(self._path))
-        except (AttributeError, KeyError, TypeError, ValueError):
-            return Ledger()
+        return _LEDGER.read(self._path) or Ledger()
 
     def log_lines(self) -> list[str]:
         """Return what the last runner in the background has printed."""
@@ -90,7 +84,7 @@ class LedgerFile:
         with exclusive(self._folder / "ledger.lock"):
             old = self.read()
             if (new := edit(old)) != old:
-                write_state(self._path, {"format": FORMAT, **asdict(new)})
+                _LEDGER.write(self._path, new)
         return new
 
     def set(self, **values: Any) -> Ledger:

@@ -1,17 +1,15 @@
 """What this checkout keeps for the review of a task: the agent's summary, the last test run and unsent comments."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
 
-from ..files import exclusive, read_state, write_state
+from ..files import exclusive
 from ..processes import Process
 from ..project import Project
+from ..records import RecordKind
 from .runs import Runs
-
-FORMAT = 1
 
 
 class CheckState(StrEnum):
@@ -62,9 +60,12 @@ class ReviewRecord:
     comments: tuple[Comment, ...] = ()
 
 
-def _decode_check(raw: dict[str, Any]) -> WorkCheck:
-    check = WorkCheck(**raw)
-    return replace(check, state=CheckState(check.state), output=tuple(check.output), process=Process(**raw["process"]))
+_REVIEW = RecordKind(
+    ReviewRecord,
+    "the record of a review",
+    "aitboard/agents/*/review.json",
+    "Copy out any comments that you need, then move that file away",
+)
 
 
 class Reviews:
@@ -76,18 +77,12 @@ class Reviews:
         return self._runs.agent_folder(task) / "review.json"
 
     def get(self, task: str) -> ReviewRecord:
-        """Return the task's record. One that is missing or damaged reads as empty."""
-        raw = read_state(self._path(task))
-        try:
-            check = _decode_check(raw["check"]) if raw["check"] else None
-            return ReviewRecord(str(raw["summary"]), check, tuple(Comment(**each) for each in raw["comments"]))
-        except (KeyError, TypeError, ValueError):
-            return ReviewRecord()
+        return _REVIEW.read(self._path(task)) or ReviewRecord()
 
     def change(self, task: str, edit: Callable[[ReviewRecord], ReviewRecord]) -> ReviewRecord:
         """Apply `edit` to the record as it is now, so that two writers both keep their change."""
         with exclusive(self._mutex):
             old = self.get(task)
             if (record := edit(old)) != old:
-                write_state(self._path(task), {"format": FORMAT, **asdict(record)})
+                _REVIEW.write(self._path(task), record)
         return record

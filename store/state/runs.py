@@ -1,22 +1,22 @@
 """What this checkout knows about a claim that it made: the agent, its phase, and any step left unfinished."""
 
 import shutil
-from dataclasses import asdict, dataclass, field, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, TypeVar, cast, get_origin, get_type_hints, is_typeddict
+from typing import Any, TypeVar
 
-from ..errors import Refused
-from ..files import exclusive, read_state, write_state
+import msgspec
+
+from ..errors import explain
+from ..files import exclusive
 from ..formats.ids import read_id
 from ..processes import Process
 from ..project import Project
-from .landing_steps import ArchiveDetail, LandingDetail, ReleaseDetail
-from .steps import ApprovalDetail, ClaimDetail, NoDetail
+from ..records import RecordKind, UnreadableRecord
 
-FORMAT = 1
-StepDetail = NoDetail | ClaimDetail | ApprovalDetail | LandingDetail | ArchiveDetail | ReleaseDetail
-_Detail = TypeVar("_Detail", bound=StepDetail)
+_Detail = TypeVar("_Detail", bound=Mapping[str, Any])
 
 
 class Phase(StrEnum):
@@ -35,7 +35,7 @@ class Step(StrEnum):
     APPROVE = "approve"
     LAND = "land"
     ARCHIVE = "archive"
-    RELEASE = "release"
+    ABORT = "release"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Run:
     step: Step = Step.NONE
     # Every process that this checkout has put in the task's lock, newest last.
     holders: tuple[Process, ...] = ()
-    detail: StepDetail = field(default_factory=NoDetail)  # What is needed to finish or undo the step.
+    detail: Mapping[str, Any] = field(default_factory=dict[str, Any])  # One of the types in `steps`.
     agent: str = ""
     model: str = ""
     pane: str = ""
@@ -63,42 +63,14 @@ class Run:
 
     def detail_as(self, kind: type[_Detail]) -> _Detail:
         """Return what the step wrote down. A record that lacks a key of `kind`, or has a wrong value, is refused."""
-        stored = cast("dict[str, object]", self.detail)
-        required: frozenset[str] = vars(kind)["__required_keys__"]
-        for key, hint in get_type_hints(kind).items():
-            if key in required and key not in stored:
-                raise _unusable(self.task, f"the {self.step} step has no key {key!r}")
-            if key in stored and hint is not Any and not isinstance(stored[key], _runtime_type(hint)):
-                raise _unusable(self.task, f"the key {key!r} of the {self.step} step has the wrong kind of value")
-        return cast("_Detail", stored)
+        try:
+            return msgspec.convert(self.detail, kind)
+        except msgspec.ValidationError as error:
+            place = f"aitboard/runs/{self.task}.json in git's folder"
+            raise _RUN.damaged(place, f"in its {self.step} step, {error}") from None
 
 
-def _runtime_type(hint: Any) -> Any:
-    origin = get_origin(hint)
-    return origin if origin in (dict, list) else dict if is_typeddict(hint) else object if origin else hint
-
-
-def _unusable(task: str, cause: str, remedy: str = "") -> Refused:
-    remedy = remedy or f"Delete that file, then see where the task stands with `aitboard flight {task}`"
-    return Refused(f"the run record aitboard/runs/{task}.json in git's folder cannot be used: {cause}. {remedy}")
-
-
-def _decode(task: str, raw: dict[str, Any]) -> Run | None:
-    try:
-        values = {item.name: raw[item.name] for item in fields(Run) if item.name in raw}
-        run = Run(**values)
-        run = replace(
-            run,
-            phase=Phase(run.phase),
-            step=Step(run.step),
-            holders=tuple(Process(**holder) for holder in raw["holders"]),
-            replan_rows=tuple(run.replan_rows),
-        )
-    except (TypeError, ValueError, KeyError):
-        return None
-    blank = Run(task)
-    sound = all(isinstance(getattr(run, item.name), type(getattr(blank, item.name))) for item in fields(Run))
-    return run if sound and run.task == task else None
+_RUN = RecordKind(Run, "the run record", remedy="Move that file away, then look at `aitboard flight`")
 
 
 class Runs:
@@ -109,12 +81,10 @@ class Runs:
         self._mutex = project.state / "busy" / "runs.lock"
 
     def get(self, task: str) -> Run | None:
-        """Return the task's run. A damaged record counts as none, and one of another format is refused."""
-        raw = read_state(self.folder / f"{task}.json")
-        if raw.get("format", FORMAT) != FORMAT:
-            cause = f"its format is {raw['format']!r}, and this aitboard reads format {FORMAT}"
-            raise _unusable(task, cause, "Use the aitboard that wrote it, or delete that file")
-        return _decode(task, raw)
+        path = self.folder / f"{task}.json"
+        if (run := _RUN.read(path)) and run.task != task:
+            raise _RUN.damaged(path, f"it is the record of t{run.task}")
+        return run
 
     def all(self) -> dict[str, Run]:
         return self.read_all()[0]
@@ -127,16 +97,13 @@ class Runs:
             try:
                 if (task := read_id(path.stem)) and (run := self.get(task)):
                     runs[task] = run
-                elif task and path.exists():
-                    missing = [key for key in ("task", "holders") if key not in read_state(path)]
-                    raise _unusable(task, f"it has no key {missing[0]!r}" if len(missing) == 1 else "it is damaged")
-            except Refused as error:
-                problems.append(str(error))
+            except (OSError, UnreadableRecord) as error:
+                problems.append(explain(error))
         return runs, tuple(problems)
 
     def save(self, run: Run) -> Run:
         with exclusive(self._mutex):
-            write_state(self.folder / f"{run.task}.json", {"format": FORMAT, **asdict(run)})
+            _RUN.write(self.folder / f"{run.task}.json", run)
         return run
 
     def change(self, task: str, **values: Any) -> Run:

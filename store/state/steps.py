@@ -1,6 +1,6 @@
-"""What a claim and an approval write down first, so that either can be finished or undone after a kill.
+"""What each step in several parts writes down first, so that it can be finished or undone after a kill.
 
-Each type is exactly the JSON that a run record holds under `detail`.
+Each type is exactly the JSON that a run record holds under `detail`. A key added since format 1 is `NotRequired`.
 """
 
 from typing import Any, NotRequired, TypedDict
@@ -9,10 +9,6 @@ from typing import Any, NotRequired, TypedDict
 KeyLines = dict[str, str]
 # A lock as the step saw it; empty if there was none.
 SeenLock = dict[str, Any]
-
-
-class NoDetail(TypedDict):
-    """No step is under way."""
 
 
 class ClaimDetail(TypedDict):
@@ -29,3 +25,36 @@ class ApprovalDetail(TypedDict):
     lines: KeyLines
     parked: str
     lock: SeenLock
+
+
+class LandingDetail(TypedDict):
+    base: str
+    before: str
+    tip: str
+    after: NotRequired[str]  # The commit that the branch moves to, once it is made.
+    work: NotRequired[str]  # The frozen work: `tip`, or a private commit on it with the uncommitted files.
+    method: NotRequired[str]
+    drop_ignored: NotRequired[bool]
+    branch: NotRequired[str]  # For a pull request, the remote's branch that moves from `before` to `after`.
+
+
+class ArchiveDetail(TypedDict):
+    locks: dict[str, SeenLock]
+    done: list[str]  # The files to mark Done.
+    moves: list[str]
+    parent: str
+    tasks: list[str]
+    lines: dict[str, KeyLines]
+    carried: dict[str, str]  # The text of each new task for deferred items, by its path.
+    landed: bool
+    drop_ignored: bool
+    work: NotRequired[str]  # The frozen work that landed.
+    also_on: NotRequired[list[str]]  # The branches that have the claim and are not checked out.
+    folded_from: NotRequired[list[str]]  # The other parents that list a task which leaves.
+
+
+class AbortDetail(TypedDict):
+    path: str
+    lines: KeyLines
+    lock: SeenLock
+    also_on: NotRequired[list[str]]

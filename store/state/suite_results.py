@@ -5,15 +5,25 @@ import hashlib
 import json
 import time
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..files import exclusive, read_state, write_state
+from ..files import exclusive
 from ..project import Project
+from ..records import RecordKind
 
-_FORMAT = 1
 # Installed tools and services change too, and nothing here would notice.
 _PASS_HOLDS_SECONDS = 24 * 3600
 _KEPT_SECONDS = 7 * 24 * 3600
+
+
+@dataclass(frozen=True, slots=True)
+class _Pass:
+    passed_at: float
+    seconds: float
+
+
+_PASS = RecordKind(_Pass, "the note of a pass", is_cache=True)
 
 
 class SuiteRecord:
@@ -31,11 +41,8 @@ class SuiteRecord:
 
     def seconds_of_pass(self) -> float | None:
         """Return how long the tests took, if they passed recently."""
-        match read_state(self._file):
-            case {"format": 1, "passed_at": float(moment), "seconds": float(seconds)}:
-                return seconds if 0 <= time.time() - moment < _PASS_HOLDS_SECONDS else None
-            case _:
-                return None
+        noted = _PASS.read(self._file)
+        return noted.seconds if noted and 0 <= time.time() - noted.passed_at < _PASS_HOLDS_SECONDS else None
 
     def start(self) -> None:
         self.log.unlink(missing_ok=True)
@@ -45,4 +52,4 @@ class SuiteRecord:
                     file.unlink()
 
     def note_pass(self, seconds: float) -> None:
-        write_state(self._file, {"format": _FORMAT, "passed_at": time.time(), "seconds": seconds})
+        _PASS.write(self._file, _Pass(time.time(), seconds))

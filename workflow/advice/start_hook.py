@@ -5,13 +5,16 @@ packages that the hook needs are declared here by their folders, so that their `
 """
 
 import os
+import site
 import sys
 
-_PACKAGES = ("", ".store", ".store.formats", ".store.state", ".workflow", ".workflow.advice")
+_PACKAGES = ("", ".store", ".store.state", ".workflow", ".workflow.advice")
 
 if __name__ == "__main__":
     try:
         top = os.path.normpath(os.path.join(os.path.abspath(__file__), "../../.."))
+        environment = os.path.dirname(os.path.dirname(sys.executable))
+        sys.path += [os.path.dirname(top), *site.getsitepackages([environment])]  # The JSON parser is in one of these.
         for name in _PACKAGES:
             package = sys.modules[f"aitboard{name}"] = type(sys)(f"aitboard{name}")
             package.__path__ = [top + name.replace(".", "/")]

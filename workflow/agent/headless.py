@@ -1,8 +1,6 @@
 """Running one turn of an agent program with no screen, and reading its answer."""
 
 import contextlib
-import os
-import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,8 +8,8 @@ from pathlib import Path
 
 from ...store.errors import Refused
 from ...store.files import write_text
-from ...store.processes import finish
 from ...store.project import Project
+from ...store.runner import Command, ProgramTimedOut, Result
 from ...store.state.agent_records import Usage
 from .choosing import Agent
 from .presets.interface import Output, Program
@@ -61,11 +59,11 @@ def run_read_only(project: Project, agent: Agent, prompt: str, folder: Path, tim
             words = agent.command(prompt, brief, project.plans_folder)
             ran = _run(agent.name, words, {"AITBOARD_BRIEF": str(brief)}, "", folder, timeout)
             _require_success(agent.name, ran, "")
-            return Reply(ran.stdout.decode(errors="replace").strip())
+            return Reply(ran.data.decode(errors="replace").strip())
         turn = Turn(PROGRAMS[agent.preset])
         start = turn.program.read_only(agent.model, Path(scratch))
         ran = _run(agent.name, [*agent.words, *start.arguments], start.environment, prompt, folder, timeout)
-    for line in ran.stdout.splitlines():
+    for line in ran.data.splitlines():
         turn.read(line)
     _require_success(agent.name, ran, turn.error)
     return Reply(turn.answer.strip(), turn.usage or None)
@@ -73,25 +71,18 @@ def run_read_only(project: Project, agent: Agent, prompt: str, folder: Path, tim
 
 def _run(
     name: str, words: Sequence[str], variables: Mapping[str, str], prompt: str, folder: Path, timeout: float
-) -> subprocess.CompletedProcess[bytes]:
+) -> Result:
     # OpenCode believes PWD rather than its real folder.
-    env = {**os.environ, **variables, "PWD": str(folder)}
-    pipe = subprocess.PIPE
+    command = Command(words, folder, {**variables, "PWD": str(folder)}, f"the agent {name}")
     try:
-        process = subprocess.Popen(
-            words, cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
-        output, errors = finish(process, prompt.encode(errors="replace"), timeout)
-    except subprocess.TimeoutExpired:
+        return command.run(timeout, prompt.encode(errors="replace"))
+    except ProgramTimedOut:
         raise Refused(f"the agent {name} did not answer in {timeout:g} s") from None
-    except OSError as error:
-        raise Refused(f"the agent {name} could not be started: {error.strerror}") from None
-    return subprocess.CompletedProcess(words, process.returncode, output, errors)
 
 
-def _require_success(name: str, ran: subprocess.CompletedProcess[bytes], error: str) -> None:
+def _require_success(name: str, ran: Result, error: str) -> None:
     if error:
         raise Refused(f"the agent {name} failed: {error}")
-    if ran.returncode:
-        said = ran.stderr.decode(errors="replace").strip().splitlines()[-1:]
-        raise Refused(": ".join([f"the agent {name} exited with {ran.returncode}", *(row[:300] for row in said)]))
+    if ran.code:
+        said = ran.errors.strip().splitlines()[-1:]
+        raise Refused(": ".join([f"the agent {name} exited with {ran.code}", *(row[:300] for row in said)]))

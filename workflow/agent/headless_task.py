@@ -4,7 +4,6 @@ The program exits after each turn. It is resumed for as long as there is news fo
 """
 
 import os
-import subprocess
 import sys
 import tempfile
 from dataclasses import replace
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from ...store.files import write_text
 from ...store.project import Project
+from ...store.runner import PIPE, Command, own_module
 from ...store.snapshot import SnapshotReader
 from ...store.state.agent_records import AgentRecord, read_agent_record
 from ...store.state.runs import Phase
@@ -27,7 +27,7 @@ from .starts import begin_record, connections_for
 
 def headless_command(program: str, model: str, prompt: str) -> list[str]:
     """Return the command line for the pane. The task and its brief are named in the environment."""
-    return [sys.executable, "-P", "-m", __name__, program, model, prompt]
+    return [*own_module(__name__), program, model, prompt]
 
 
 def run_turns(path: str, model: str, prompt: str) -> int:
@@ -64,12 +64,11 @@ def _take_turn(context: Context, task: str, path: str, record: AgentRecord, laun
 
 
 def _run_showing_progress(path: str, start: ProgramCall, turn: Turn) -> int:
-    env = {**os.environ, **start.environment}
     # The prompt goes through a file, since a program that fails at once would break a pipe.
     with tempfile.TemporaryFile() as prompt:
         prompt.write(start.opening.encode(errors="replace"))
         prompt.seek(0)
-        process = subprocess.Popen([path, *start.arguments], env=env, stdin=prompt, stdout=subprocess.PIPE)
+        process = Command([path, *start.arguments], env=start.environment).in_terminal(prompt, PIPE)
     with process:
         for line in process.stdout or ():
             output = turn.read(line)
@@ -83,10 +82,8 @@ def _run_showing_progress(path: str, start: ProgramCall, turn: Turn) -> int:
 def _approve_plan(task: str) -> str:
     """Nobody is there to approve, and the agent may not be allowed to run the command. Return why that failed."""
     # The approval is to stay in the inbox. It would count as read if it seemed to come from the agent itself.
-    env = {name: value for name, value in os.environ.items() if name not in ("AIT_AGENT_PID", "TMUX_PANE")}
-    words = [sys.executable, "-P", "-m", "aitboard.app.cli", "plan", "approve", task]
-    ran = subprocess.run(words, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    return f"its plan could not be approved: {ran.stderr.strip()}" if ran.returncode else ""
+    ran = Command([*own_module(), "plan", "approve", task], env={"AIT_AGENT_PID": None, "TMUX_PANE": None}).run(None)
+    return f"its plan could not be approved: {ran.errors.strip()}" if ran.code else ""
 
 
 def _next_prompt(context: Context, task: str) -> str:

@@ -3,8 +3,6 @@
 import os
 import re
 import shlex
-import subprocess
-import sys
 import sysconfig
 import time
 from collections.abc import Generator, Mapping
@@ -16,6 +14,7 @@ from ...store.errors import Refused
 from ...store.files import write_text
 from ...store.formats.task import Task
 from ...store.processes import Process
+from ...store.runner import Child, Command, exit_code_within, own_module
 from ...store.snapshot import Snapshot
 from ...store.state.agent_records import AgentRecord
 from ...store.state.runs import Run
@@ -74,7 +73,7 @@ class Launcher:
         self._context = context
         self._snapshot = snapshot
         self.agent = agent
-        self._foreground: tuple[str, subprocess.Popen[bytes]] | None = None
+        self._foreground: tuple[str, Child] | None = None
         self._resume = resume
         self.place = "in this terminal"
         self.resumed = False
@@ -169,7 +168,7 @@ class Launcher:
         """Write a script that carries the environment and the command, since tmux passes on neither at full length."""
         project = self._context.project
         shim = project.state / "bin" / "aitboard"
-        write_text(shim, f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m aitboard.app.cli "$@"\n', mode=0o755)
+        write_text(shim, f'#!/bin/sh\nexec {shlex.join(own_module())} "$@"\n', mode=0o755)
         env = {name: value for name, value in os.environ.items() if name not in _OF_THE_TERMINAL | _READ_ONLY}
         # The last folder stands in for the shim, should run state be deleted under the agent.
         folders = [str(shim.parent), os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")]
@@ -211,13 +210,10 @@ class Launcher:
         raise Refused(f"the agent {self.agent.name} {how}" + (f": {' '.join(said[-3:])[:300]}" if said else ""))
 
     def _in_foreground(self, task: str, script: Path) -> int:
-        child = subprocess.Popen(["/bin/sh", str(script)])
+        child = Command(["/bin/sh", str(script)]).in_terminal()
         while script.exists() and child.poll() is None:
             time.sleep(0.01)
-        try:
-            if code := child.wait(_GRACE_SECONDS):
-                raise Refused(f"the agent {self.agent.name} exited with {code}")
-        except subprocess.TimeoutExpired:
-            pass
+        if code := exit_code_within(child, _GRACE_SECONDS):
+            raise Refused(f"the agent {self.agent.name} exited with {code}")
         self._foreground = task, child
         return child.pid

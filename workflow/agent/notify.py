@@ -1,15 +1,13 @@
 """Running the project's `notify_command`, once each time that an agent comes to need the user."""
 
 import contextlib
-import os
-import subprocess
-import threading
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from ...store.errors import Refused
+from ...store.runner import Command, ProgramError
 from ...store.snapshot import Snapshot
 from ...store.state import trust
 from ...store.state.edit_log import EditLog
@@ -105,17 +103,9 @@ def notify(snapshot: Snapshot, need: Need) -> None:
     """Start the command for one need, if the user has confirmed it. It outlives a caller that is about to exit."""
     if not _may_run(snapshot):
         return
-    with contextlib.suppress(OSError):
-        child = subprocess.Popen(
-            ["/bin/sh", "-c", snapshot.settings.notify_command],
-            cwd=snapshot.project.root,
-            env={**os.environ, **_variables(snapshot, need)},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        threading.Thread(target=child.wait, daemon=True).start()
+    with contextlib.suppress(ProgramError):
+        words = ["/bin/sh", "-c", snapshot.settings.notify_command]
+        Command(words, snapshot.project.root, _variables(snapshot, need)).detach()
 
 
 def confirm_notify_command(snapshot: Snapshot, asker: Asker) -> None:

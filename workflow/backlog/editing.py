@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -24,6 +23,7 @@ from ...store.formats.references import (
 )
 from ...store.formats.task import Level, Status, Task
 from ...store.processes import Liveness
+from ...store.runner import Command
 from ...store.snapshot import Snapshot
 from ...store.text import fold, listed
 from ...store.vcs.history.dropped_fields import note_opt_out
@@ -206,7 +206,8 @@ def place_card(context: Context, order: Sequence[Task], moved: Task, place: int,
 
 def open_in_editor(context: Context, asker: Asker, path: str) -> None:
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    command = Command(["/bin/sh", "-c", f"{editor} {shlex.quote(str(context.project.root / path))}"])
     with asker.step_aside():
-        code = subprocess.call(f"{editor} {shlex.quote(str(context.project.root / path))}", shell=True)
+        code = command.in_terminal().wait()
     if code:
         raise Refused(f"the editor ({editor}) exited with {code}: set $EDITOR to one that is installed")

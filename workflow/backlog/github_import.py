@@ -1,11 +1,9 @@
 """This module gets GitHub issues from a file, or from the `gh` program."""
 
-import os
-import subprocess
 from pathlib import Path
 
 from ...store.errors import Refused
-from ...store.processes import finish
+from ...store.runner import Command, NotInstalled, ProgramTimedOut
 from ...store.trackers.github_issues import FIELDS, NEWER_FIELDS, read_issues
 from ...store.trackers.incoming import IncomingBacklog
 
@@ -30,15 +28,11 @@ def issues_from_gh(root: Path) -> IncomingBacklog:
 def _list_issues(root: Path, fields: str) -> tuple[int, bytes, str]:
     words = ["gh", "issue", "list", "--state", "all", "--limit", str(_MOST_ISSUES), "--json", fields]
     # With CLICOLOR_FORCE or GH_FORCE_TTY, gh would colour its JSON.
-    env = {**os.environ, "GH_PROMPT_DISABLED": "1", "CLICOLOR_FORCE": "0", "GH_FORCE_TTY": ""}
-    pipe = subprocess.PIPE
+    env = {"GH_PROMPT_DISABLED": "1", "CLICOLOR_FORCE": "0", "GH_FORCE_TTY": ""}
     try:
-        process = subprocess.Popen(
-            words, cwd=root, env=env, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
-        )
-        output, errors = finish(process, None, _SECONDS)
-    except FileNotFoundError:
+        result = Command(words, root, env).run(_SECONDS)
+    except NotInstalled:
         raise Refused("gh is not installed: install it, or give a file with the JSON of `gh issue list`") from None
-    except subprocess.TimeoutExpired:
+    except ProgramTimedOut:
         raise Refused(f"gh did not finish in {_SECONDS} s: save its output to a file, and import that") from None
-    return process.returncode, output, errors.decode(errors="replace")
+    return result.code, result.data, result.errors

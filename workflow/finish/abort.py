@@ -6,9 +6,9 @@ from ...store import task_writes
 from ...store.errors import Refused, explain
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot, run_of
-from ...store.state.landing_steps import ReleaseDetail
 from ...store.state.pull_requests import read_pull_request
 from ...store.state.runs import Run, Step
+from ...store.state.steps import AbortDetail
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line
 from ...store.task_work import FrozenWork, freeze_work
 from ...store.text import listed
@@ -65,13 +65,13 @@ def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) 
         snapshot = context.reader.read_with_origin()
         task = snapshot.backlog.require(task.id)
         locking.require_releasable(context, snapshot, task.id, force=force)
-        detail = ReleaseDetail(
+        detail = AbortDetail(
             path=task.path,
             lines=task_writes.lines_of(context.project, task.path, ["status", "assigned_to"]),
             lock=locking.as_seen(snapshot.locks.held.get(task.id)),
             also_on=branches_with_the_claim(snapshot, task),
         )
-        run = context.runs.save(replace(run_of(snapshot, task), step=Step.RELEASE, detail=detail))
+        run = context.runs.save(replace(run_of(snapshot, task), step=Step.ABORT, detail=detail))
         aborted = finish_release(context, asker, run)
         # The run is forgotten by now, and it knew the base.
         snapshot = replace(context.reader.read(), runs=snapshot.runs)
@@ -142,7 +142,7 @@ def _discard(snapshot: Snapshot, asker: Asker, shown: FrozenWork, aborted: Abort
 
 
 def finish_release(context: Context, asker: Asker, run: Run) -> Aborted:
-    detail = run.detail_as(ReleaseDetail)
+    detail = run.detail_as(AbortDetail)
     stopped = stop_agent(context, asker, run.task)
     task_writes.update(context.project, detail["path"], {"status": Status.READY, "assigned_to": None})
     subject = f"Abort t{run.task}: set status to Ready"
@@ -154,7 +154,7 @@ def finish_release(context: Context, asker: Asker, run: Run) -> Aborted:
 
 
 def undo_release(context: Context, asker: Asker, run: Run) -> None:
-    detail = run.detail_as(ReleaseDetail)
+    detail = run.detail_as(AbortDetail)
     locking.put_back(context, run.task, detail["lock"])
     task_writes.restore(context.project, detail["path"], detail["lines"])
     commit_task_files(context, asker, [detail["path"]], f"Undo the abort of t{run.task}", detail.get("also_on", []))

@@ -19,8 +19,8 @@ from ...store.formats.task import MANUAL_VERIFICATION, Status, Task, title_in_na
 from ...store.layout import archived_path
 from ...store.project import Project
 from ...store.snapshot import Snapshot, run_of
-from ...store.state.landing_steps import ArchiveDetail
 from ...store.state.runs import Run, Step
+from ...store.state.steps import ArchiveDetail
 from ...store.styled_text import Line, Tone, line, muted
 from ...store.text import count, listed
 from .. import locking

@@ -1,15 +1,13 @@
 """Opening a pull request with `gh` or `glab`, or else naming the page on which a person can open it."""
 
-import os
 import re
 import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from ...store.errors import Refused
-from ...store.processes import finish
+from ...store.runner import Command, ProgramError
 
 _SECONDS = 120
 _UNATTENDED = {
@@ -91,17 +89,8 @@ def _address_in(output: str, page: str) -> str:
 
 
 def _run(command: list[str], folder: Path) -> tuple[int, str]:
-    process = subprocess.Popen(
-        command,
-        cwd=folder,
-        env={**os.environ, **_UNATTENDED},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    )
     try:
-        output, _ = finish(process, None, _SECONDS)
-    except subprocess.TimeoutExpired:
-        return 1, f"it did not finish in {_SECONDS} s"
-    return process.returncode, output.decode(errors="replace")
+        result = Command(command, folder, _UNATTENDED).run(_SECONDS)
+    except ProgramError as error:
+        return 1, str(error)
+    return result.code, result.errors + result.data.decode(errors="replace")

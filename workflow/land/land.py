@@ -13,8 +13,8 @@ from ...store.formats.profiles import LandingMethod
 from ...store.formats.task import Task
 from ...store.layout import is_code
 from ...store.snapshot import Snapshot, run_of
-from ...store.state.landing_steps import LandingDetail
 from ...store.state.runs import Phase, Run, Step
+from ...store.state.steps import LandingDetail
 from ...store.styled_text import line, muted
 from ...store.task_work import FrozenWork, freeze_work
 from ...store.vcs.merging.merged_work import holds_work

@@ -6,8 +6,8 @@ from ...store.errors import Refused
 from ...store.formats.profiles import LandingMethod
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot, run_of
-from ...store.state.landing_steps import LandingDetail
 from ...store.state.runs import Run, Step
+from ...store.state.steps import LandingDetail
 from ...store.styled_text import Tone, line, muted
 from ...store.vcs.history.diffs import tree_of_code
 from ...store.vcs.merging import merges

@@ -6,9 +6,9 @@ from ...store.errors import Refused, explain
 from ...store.formats.task import Task
 from ...store.git import Git
 from ...store.snapshot import Snapshot, run_of
-from ...store.state.landing_steps import LandingDetail
 from ...store.state.pull_requests import PullRequest, read_pull_request, write_pull_request
 from ...store.state.runs import Phase, Run, Step
+from ...store.state.steps import LandingDetail
 from ...store.styled_text import Tone
 from ...store.task_work import FrozenWork, freeze_work, landing_branch
 from ...store.vcs.merging import publishing

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 
 from ...errors import FormatError
-from ...files import read_state, read_text, write_state
+from ...files import read_text
 from ...formats import frontmatter
 from ...formats.nodes import Node
 from ...formats.task import Task
 from ...project import Project
 from ...record_cache import RecordCache
+from ...records import RecordKind
 from .task_versions import TaskVersion, TaskVersions
 
 BASELINE = "premise_baseline"
@@ -24,6 +25,14 @@ class DroppedFields:
     references: list[str]  # The `file_references` of that version, as typed.
     subject: str  # Of the commit that dropped them. It is empty while that change is uncommitted.
     alone: bool  # The change that dropped them did nothing else, as when a person deletes the lines.
+
+
+@dataclass(frozen=True, slots=True)
+class _OptOuts:
+    tasks: dict[str, str]  # The baseline that each task gave up.
+
+
+_OPT_OUTS = RecordKind(_OptOuts, "the list of baselines that were given up", "aitboard/opt-outs.json")
 
 
 def dropped_fields(project: Project, tasks: Iterable[Task], keys: Sequence[str]) -> dict[str, DroppedFields]:
@@ -91,10 +100,8 @@ def note_opt_out(project: Project, task: Task) -> None:
     with project.writing():
         lost = {} if task.baseline else dropped_fields(project, [task], [BASELINE])
         if baseline := lost[task.id].values[BASELINE] if lost else task.baseline:
-            write_state(
-                project.state / "opt-outs.json", {"format": 1, "tasks": {**_opt_outs(project), task.id: baseline}}
-            )
+            _OPT_OUTS.write(project.common / _OPT_OUTS.files, _OptOuts({**_opt_outs(project), task.id: baseline}))
 
 
 def _opt_outs(project: Project) -> dict[str, str]:
-    return read_state(project.state / "opt-outs.json").get("tasks", {})
+    return (_OPT_OUTS.read(project.common / _OPT_OUTS.files) or _OptOuts({})).tasks

@@ -8,9 +8,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ...errors import Refused
-from ...files import exclusive, read_state, write_state
+from ...files import exclusive
 from ...git import GitError, literal, network_timeout
 from ...project import Project
+from ...records import RecordKind
 from ..history.objects import contents
 
 _RETRY_SECONDS = 60
@@ -26,6 +27,18 @@ class Tip:
     cached: bool = False  # There is an origin, and it was not asked just now, or did not answer.
     error: str = ""
     unknown: bool = False  # Origin's branch, if it has one, is not in this clone.
+
+
+@dataclass(frozen=True, slots=True)
+class _Seen:
+    """What origin said of the branch when it last answered."""
+
+    commit: str | None = None
+    at: float | None = None
+    tracked: str | None = None  # A tracking branch that origin's answer showed to be out of date.
+
+
+_SEEN = RecordKind(_Seen, "origin's last answer", is_cache=True)
 
 
 class SharedBranch:
@@ -46,17 +59,16 @@ class SharedBranch:
         """The tip, without asking origin."""
         if not (remote := self._git.remote()):
             return Tip(self._git.ref_tip(self._ref))
-        seen = read_state(self._seen)
-        at = seen.get("at") if isinstance(seen.get("at"), float) else None
-        commit = self._git.commit_id(str(seen["commit"])) if seen.get("commit") else None
+        seen = _SEEN.read(self._seen) or _Seen()
+        commit = self._git.commit_id(seen.commit) if seen.commit else None
         # A `git fetch` since origin last answered may know better.
         tracked = self._git.commit_id(f"refs/remotes/{remote}/{self._name}")
-        fetched = tracked and tracked not in (commit, seen.get("tracked"))
+        fetched = tracked and tracked not in (commit, seen.tracked)
         if tracked and fetched and (not commit or self._git.is_ancestor(commit, tracked)):
             commit = tracked
-        if commit or seen.get("commit"):
-            return Tip(commit, True, at, True, error, unknown=not commit)
-        return Tip(self._git.ref_tip(self._ref), False, at, True, error, unknown=bool(error) and at is None)
+        if commit or seen.commit:
+            return Tip(commit, True, seen.at, True, error, unknown=not commit)
+        return Tip(self._git.ref_tip(self._ref), False, seen.at, True, error, unknown=bool(error) and seen.at is None)
 
     def current(self) -> Tip:
         """The tip as origin has it now; the last known one, with the cause, if origin does not answer."""
@@ -73,7 +85,7 @@ class SharedBranch:
         with contextlib.suppress(Refused):
             # A tracking branch outlives the branch on origin, and must then count for nothing.
             tracked = None if commit else self._git.commit_id(self._tracking)
-            write_state(self._seen, {"commit": commit, "at": time.time(), "tracked": tracked})
+            _SEEN.write(self._seen, _Seen(commit, time.time(), tracked))
 
     def _require_reachable(self, tip: Tip) -> None:
         if tip.shared and tip.error:

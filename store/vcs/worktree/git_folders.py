@@ -4,7 +4,8 @@ import contextlib
 import os
 from pathlib import Path
 
-from ...git import Git, Result
+from ...git import Git
+from ...runner import Result
 
 
 def _pinned(git_dir: Path) -> dict[str, str]:

@@ -6,14 +6,13 @@ It lies in the folder that git keeps for the worktree, so it goes when the workt
 import contextlib
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...files import read_state, write_state
 from ...project import Project
+from ...records import RecordKind
 from .working_tree import git_folder
 
-_FORMAT = 1
 _NAME = "aitboard.json"
 
 
@@ -26,28 +25,28 @@ class WorktreeMark:
     provided: Mapping[str, int] = field(default_factory=dict[str, int])
 
 
-def _read(file: Path) -> WorktreeMark | None:
-    raw = read_state(file)
-    with contextlib.suppress(KeyError, TypeError, ValueError):
-        if raw["format"] == _FORMAT:
-            return WorktreeMark(str(raw["task"]), str(raw["base"]), bool(raw["prepared"]), dict(raw["provided"]))
-    return None
+_MARK = RecordKind(
+    WorktreeMark,
+    "the mark of a task's worktree",
+    f"worktrees/*/{_NAME}",
+    "Move that file away, and the worktree is known by its branch",
+)
 
 
 def read_mark(folder: Path) -> WorktreeMark | None:
-    return _read(git_folder(folder) / _NAME)
+    return _MARK.read(git_folder(folder) / _NAME)
 
 
 def write_mark(folder: Path, mark: WorktreeMark) -> None:
-    write_state(git_folder(folder) / _NAME, {"format": _FORMAT, **asdict(mark)})
+    _MARK.write(git_folder(folder) / _NAME, mark)
 
 
 def all_marks(project: Project) -> dict[Path, WorktreeMark]:
     """Return the mark of each worktree, by the folder in which git last saw it."""
     found: dict[Path, WorktreeMark] = {}
-    for file in project.common.glob(f"worktrees/*/{_NAME}"):
+    for file in project.common.glob(_MARK.files):
         with contextlib.suppress(OSError):
-            if mark := _read(file):
+            if mark := _MARK.read(file):
                 pointer = os.fsdecode(file.with_name("gitdir").read_bytes()).rstrip("\n")
                 found[Path(os.path.normpath(file.parent / pointer)).parent] = mark
     return found

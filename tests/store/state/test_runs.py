@@ -26,8 +26,8 @@ def test_a_record_of_another_format_is_named_and_never_overwritten(shop):
     path = rewrite(shop, format=7)
     before = path.read_text()
     for words in (("recover",), ("abort", 1, "--yes")):
-        assert "its format is 7" in shop.cli(*words, code=1).stderr
-    assert "its format is 7" in shop.cli("ls").stderr
+        assert "has format 7" in shop.cli(*words, code=1).stderr
+    assert "has format 7" in shop.cli("ls").stderr
     assert path.read_text() == before
 
 
@@ -36,14 +36,14 @@ def test_a_record_of_another_format_is_named_and_never_overwritten(shop):
 def test_a_step_that_lacks_a_key_is_refused_by_name(shop, step, answer):
     rewrite(shop, step=step, detail={})
     message = shop.refusal("recover", answer)
-    assert "runs/1.json" in message and f"the {step} step has no key" in message
+    assert "runs/1.json" in message and f"its {step} step, Object missing required field" in message
 
 
 def test_a_step_with_a_wrong_value_is_refused_by_name(shop):
     rewrite(shop, step="release", detail={"path": 3, "lines": {}, "lock": {}})
-    assert "the key 'path'" in shop.refusal("recover", "--finish")
+    assert "$.path" in shop.refusal("recover", "--finish")
 
 
 def test_a_record_that_lacks_a_key_is_named(shop):
-    rewrite(shop, without="holders")
-    assert "it has no key 'holders'" in shop.refusal("recover")
+    rewrite(shop, without="task")
+    assert "missing required field `task`" in shop.refusal("recover")
