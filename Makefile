@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup dev tmux demo test test-agents lint wheel-check screenshot keys
+.PHONY: setup dev tmux demo test test-agents lint wheel-check screenshot docs
 
 # pip compiles what it installs, but not an editable source; where Python may not write bytecode, each start would.
 setup: .venv/.installed
@@ -43,5 +43,6 @@ wheel-check: setup tmux
 screenshot: setup tmux
 	$(BIN)/python docs/screenshot.py
 
-keys: setup
+docs: setup
 	$(BIN)/python docs/key_tables.py
+	$(BIN)/python docs/reference.py

@@ -12,6 +12,12 @@ def test_the_keys_page_gives_every_binding_as_the_app_has_it():
     assert (ROOT / "docs/keys.md").read_text("utf-8") == runpy.run_path(ROOT / "docs/key_tables.py")["page"]()
 
 
+def test_the_generated_tables_are_those_that_make_docs_would_write():
+    reference = runpy.run_path(ROOT / "docs/reference.py")
+    for page in reference["PAGES"]:
+        assert page.read_text("utf-8") == reference["current"](page)
+
+
 def test_the_commands_page_names_every_command():
     page = (ROOT / "docs/commands.md").read_text("utf-8")
     assert [name for name in aitboard.list_commands(None) if not re.search(rf"`{name}[ `]", page)] == []

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import threading
+import unicodedata
 from collections.abc import Mapping
 
 from ..errors import FormatError
@@ -11,6 +12,11 @@ from ..text import fold
 from .backlog import Backlog, read_description
 
 _APPENDED = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs)\b(?![ \t]*\w)", re.M | re.I)
+# Accents, and the optional vowel points of Hebrew and Arabic. In other scripts a mark makes another letter.
+_ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652]")
+# Unicode does not take these letters apart.
+_PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
+_STROKED = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 
 
 def authored_part(description: str) -> str:
@@ -19,8 +25,12 @@ def authored_part(description: str) -> str:
 
 
 def searchable(text: str) -> str:
-    """Return `text` in the form in which a search compares it, where case, spacing and underscores do not count."""
-    return fold(text.replace("_", " ")).replace("i\u0307", "i")  # The capital `İ` folds to an `i` with a second dot.
+    """Return `text` in the form in which a search compares it, without case, accents, spacing or underscores."""
+    text = fold(text.replace("_", " "))
+    if text.isascii():
+        return text
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", _STROKED.sub(lambda letter: _PLAIN_LETTERS[letter[0]], plain))
 
 
 class DescriptionReader:

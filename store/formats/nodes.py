@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import lru_cache
 from typing import Any
 
 from ..errors import FormatError
@@ -133,6 +134,7 @@ def parse(text: str, first_line: int = 1) -> Node:
     return root
 
 
+@lru_cache(maxsize=8)
 def parse_json(text: str) -> Node:
     """Return the top-level object of JSON `text` as nodes, so that a wrong value in it has a line."""
     try:

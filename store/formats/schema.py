@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -117,6 +117,14 @@ def declared(section: Any) -> Mapping[str, Setting]:
     return {name: replace(note[0], key=note[0].key or name) for name, note in notes if note}
 
 
+def changed_from_defaults(values: Any) -> list[str]:
+    """Return `key: value` for each setting in this dataclass that differs from its default."""
+    settings = declared(values.__class__)
+    changed = (each.name for each in fields(values) if getattr(values, each.name) != each.default)
+    return [f"{settings[n].key}: {settings[n].kind.show(getattr(values, n))}" for n in changed if n in settings]
+
+
+@lru_cache(maxsize=16)  # Each snapshot reads the settings again, and they rarely change.
 def parse_settings(text: str) -> Node:
     if len(text) > 4 * MAX_FRONT_MATTER:
         raise FormatError("the file is over the limit of 256 KB")

@@ -17,7 +17,7 @@ from ..text import fold
 from .frontmatter import refuse_damage
 from .nodes import NULL, Node, NodeKind, parse_json
 from .profiles import Profile
-from .schema import COMMAND, FLAG, SPACED_TEXT, TEXT, Kind, Setting, choice, read_section, read_yaml, scalar
+from .schema import COMMAND, FLAG, SPACED_TEXT, TEXT, Kind, Setting, choice, declared, read_section, read_yaml, scalar
 from .task import MANUAL_VERIFICATION
 
 SHARED_FILE, PERSONAL_FILE, BOARD_FILE = "project_config.yaml", "userconfig.yaml", "board_config.json"
@@ -92,6 +92,7 @@ class BoardConfig:
 class Settings:
     test_command: Annotated[str, Setting(COMMAND, "Tests the work before it [lands](landing.md)")] = ""
     setup_command: Annotated[str, Setting(COMMAND, "Prepares each new worktree, by an install for example")] = ""
+    teardown_command: Annotated[str, Setting(COMMAND, "Undoes the set-up, before a worktree is removed")] = ""
     notify_command: Annotated[str, Setting(COMMAND, "Runs when an [agent](agents.md) comes to need you")] = ""
     resource_command: Annotated[
         str,
@@ -144,6 +145,21 @@ class Settings:
     def require_sound(self) -> None:
         if self.blocker:
             raise Refused(f"{self.blocker}{'' if self.blocker.endswith('?') else '.'} Fix that file first")
+
+
+def settings_in_use(settings: Settings) -> dict[str, str]:
+    """Return each setting that a file sets, as `key: value`, with the place that sets it."""
+    return {
+        f"{setting.key}: {setting.kind.show(getattr(settings, name))}": settings.places[name]
+        for name, setting in declared(Settings).items()
+        if name in settings.places
+    }
+
+
+def commands_in_use(settings: Settings) -> dict[str, str]:
+    """Return the project's commands that are set, by their keys."""
+    names = {name: setting.key for name, setting in declared(Settings).items() if setting.kind is COMMAND}
+    return {key: command for name, key in names.items() if (command := getattr(settings, name))}
 
 
 def read_settings(project: Project) -> Settings:

@@ -4,21 +4,31 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from typing import TypeVar
 
 from ..clock import parse_time
 from ..errors import FormatError, Refused
 from ..layout import DRAFTS, TASKS, archived_path
+from ..spelling import meant
 from ..text import fold
 from . import frontmatter
 from .body_notes import BodyNote, read_notes
 from .gates import declared_gates, passed_gates
 from .ids import id_and_name, id_order, parent_of, read_id
-from .nodes import NULL, Node, NodeKind, one_line
+from .nodes import NULL, Node, NodeKind, bare, one_line
 from .references import Reference, reference_from
 
 MANUAL_VERIFICATION = "manual_verification"
 _STATUS_LINE = re.compile(r"(?<![^\r\n])[ \t]*+status[ \t]*+:[ \t\"']*+(\w*)", re.I)
+_ID_KEYS = ("depends", "verifies", "children_to_implement", "xdeps")
+_STEERING_KEYS = ("depends", "verifies", "status", "priority", "file_references")  # A slip in one changes a pick.
+_KEYS = {*_ID_KEYS, *_STEERING_KEYS, "effort", "issue_type", "labels", "anchor", "issue", "boardcol", "assigned_to"}
+_OTHER_WORDS_FOR_DEPENDS = re.compile(r"depends[-_ ]?on|dependenc(?:y|ies)|deps|blocked[-_ ]?by|requires|waits[-_ ]?on")
+_HASHED_ID = re.compile(r"(?:#|, *)(t?[0-9][0-9_]*)\b", re.I)
+# A `#` with no space after it, where a value would start. Ids may also follow a value, if nothing else does.
+_WORD_AFTER_HASH = re.compile(r"^[^#]*[:,-][ \t]++(#\w.*)()")
+_ID_AFTER_HASH = re.compile(r"^(?:[^#]*[:,-])?[ \t]++(#t?[0-9].*)|^[^#]*[ \t]((?:#t?[0-9_]++[, ]*+)++)$", re.I)
 
 
 class Status(StrEnum):
@@ -153,7 +163,7 @@ def parse_task(path: str, text: str, checksum: int = 0) -> Task:
     if not parts.yaml.strip() and _STATUS_LINE.search(text, 0, 4096):
         place = "below an empty front matter" if parts.opening else "but does not start with ---"
         raise FormatError(f"it has a status line {place}", 1)
-    fields, notes = _Fields(root := parts.parse()), read_notes(parts.body)
+    fields, notes = _Fields(root := parts.parse(), parts.yaml), read_notes(parts.body)
     try:
         status = member(Status, fields.text("status") or Status.READY, "status")
     except Refused as error:
@@ -201,12 +211,47 @@ def parse_task(path: str, text: str, checksum: int = 0) -> Task:
     )
 
 
+@lru_cache(maxsize=256)
+def _key_meant(key: str) -> str | None:
+    """Return the key of ours that an unknown one was probably meant to be."""
+    return (
+        "depends" if _OTHER_WORDS_FOR_DEPENDS.fullmatch(key) else None if key in _KEYS else meant(key, _STEERING_KEYS)
+    )
+
+
+def _values_in_comments(root: Node, yaml: str) -> dict[str, str]:
+    """Return, by key, the text that starts with `#` where a value belongs, as in `depends: #1` or `labels: a, #b`."""
+    lines = re.split(r"\r\n|\r|\n", yaml)
+    starts = [*(key.start[0] for key, _ in root.pairs()), len(lines)]
+    found: dict[str, str] = {}
+    for (key, value), start, end in zip(root.pairs(), starts, starts[1:], strict=False):
+        if (name := key.text.lower()) in _KEYS and value.plain:
+            pattern = _ID_AFTER_HASH if name in _ID_KEYS else _WORD_AFTER_HASH
+            own = [
+                lines[start],
+                *(line for line in lines[start + 1 : end] if value.null or "-" in line.partition("#")[0]),
+            ]
+            if hidden := [match[1] or match[2] for line in own if (match := pattern.search(line.rstrip()))]:
+                found[name] = " ".join(hidden)
+    return found
+
+
 class _Fields:
     """This class gives typed access to front matter. A value that makes no sense becomes a warning and a default."""
 
-    def __init__(self, root: Node) -> None:
+    def __init__(self, root: Node, yaml: str) -> None:
         self._nodes = {key.text.lower(): value for key, value in root.pairs()}
-        self.warnings: list[str] = []
+        self._hidden = _values_in_comments(root, yaml) if "#" in yaml else {}
+        self.warnings = [
+            f"YAML takes `{text}` in {key} for a comment{'' if key in _ID_KEYS else ', so it does not count'}: "
+            "write it without the #"
+            for key, text in self._hidden.items()
+        ]
+        self.warnings += (
+            f"{key} has no effect; did you mean {wanted}?"
+            for key, value in self._nodes.items()
+            if (wanted := _key_meant(key)) and value.items()
+        )
 
     @property
     def has_gates(self) -> bool:
@@ -232,8 +277,8 @@ class _Fields:
 
     def ids(self, key: str) -> tuple[str, ...]:
         found: list[str] = []
-        for node in self.node(key).items():
-            if task_id := read_id(node.text):
+        for node in (*self.node(key).items(), *map(bare, _HASHED_ID.findall(self._hidden.get(key, "")))):
+            if task_id := read_id(node.text.strip().removeprefix("#")):
                 found.append(task_id)
             elif not node.null:
                 self.warnings.append(f"{one_line(node)} in {key} is not a task id, and is left out")

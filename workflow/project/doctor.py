@@ -8,6 +8,8 @@ from enum import StrEnum
 
 from ...store.errors import Refused, explain
 from ...store.formats.profiles import profile_names, read_profile
+from ...store.formats.schema import changed_from_defaults
+from ...store.formats.settings import commands_in_use, settings_in_use
 from ...store.layout import TASKS
 from ...store.snapshot import Snapshot
 from ...store.state.trust import is_trusted
@@ -81,17 +83,16 @@ def _settings(snapshot: Snapshot) -> Iterator[Diagnosis]:
         except (Refused, OSError) as error:
             problems.append(explain(error))
     yield from (Diagnosis("settings", Health.PROBLEM, text) for text in dict.fromkeys(problems))
+    settings, profile = snapshot.settings, snapshot.profile
     if not problems:
-        yield Diagnosis("settings", Health.OK, f"profile {snapshot.profile.name}")
+        yield Diagnosis("settings", Health.OK, ", ".join([f"profile {profile.name}", *changed_from_defaults(profile)]))
+    yield from (
+        Diagnosis("settings", Health.OK, f"{said} ({place})") for said, place in settings_in_use(settings).items()
+    )
+    yield from (Diagnosis("settings", Health.NOTE, text) for text in settings.unknown)
     yield from (Diagnosis("tests", Health.NOTE, text) for text in editable_install_warnings(snapshot))
-    settings = snapshot.settings
-    for key, command in (
-        ("test_command", settings.test_command),
-        ("setup_command", settings.setup_command),
-        ("notify_command", settings.notify_command),
-        ("resource_admission_command", settings.resource_command),
-    ):
-        if command and not is_trusted(snapshot.project, key, command):
+    for key, command in commands_in_use(settings).items():
+        if not is_trusted(snapshot.project, key, command):
             yield Diagnosis("settings", Health.NOTE, f"{key} will be confirmed before its first run: {command}")
 
 

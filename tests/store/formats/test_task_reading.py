@@ -197,3 +197,42 @@ def test_anything_but_a_regular_file_is_refused_by_name(read, tmp_path, monkeypa
             "socket": listener.bind,
         }[kind](PATH)
     assert "not a regular file" in read(None).cause
+
+
+@pytest.mark.parametrize(
+    ("written", "ids"),
+    [
+        ("#1", "1"),
+        ("#1, #t2_3 (the login fix)", "1 2_3"),
+        ("#1, 2", "1 2"),
+        ("1, #2", "1 2"),
+        ("1 #2", "1 2"),
+        ("\n  - #1\n  - 2\n  - #3", "1 2 3"),
+        ("\n  #1", "1"),
+    ],
+)
+def test_a_dependency_behind_a_hash_is_obeyed_and_named(written, ids):
+    task = parse_task(PATH, f"---\nstatus: Ready\ndepends: {written}\nlabels: [a]\n---\n")
+    assert sorted(task.depends) == ids.split()
+    assert len(task.warnings) == 1 and "without the #" in task.warnings[0]
+
+
+@pytest.mark.parametrize("written", ["[1] #2", "1 # 2 is done", "1 #2 was dropped", '["#1"]', "\n  - 1\n#2\n  #- 3"])
+def test_a_real_comment_beside_a_dependency_is_no_dependency(written):
+    task = parse_task(PATH, f"---\nstatus: Ready\ndepends: {written}\n---\n")
+    assert (task.depends, task.warnings) == (("1",), ())
+
+
+@pytest.mark.parametrize(
+    ("line", "warning"),
+    [
+        ("labels: ui, #api", "`#api` in labels"),
+        ("priority: #high", "`#high` in priority"),
+        ("depends: !1", "is not a task id"),
+        ("depend: 1", "did you mean depends?"),
+        ("blocked_by: [1]", "did you mean depends?"),
+        ("priorty: high", "did you mean priority?"),
+    ],
+)
+def test_a_value_that_would_be_lost_in_silence_is_a_warning(line, warning):
+    assert warning in " ".join(parse_task(PATH, f"---\nstatus: Ready\n{line}\n---\n").warnings)

@@ -25,3 +25,10 @@ def test_a_baseline_that_another_tool_dropped_is_named_by_doctor_and_by_the_pick
     assert "triage --restore 1" in said(shop)
     shop.claim()
     assert "triage --restore 1" in shop.asker.told
+
+
+def test_each_setting_in_use_is_given_with_its_place_and_an_unknown_key_is_a_note(shop):
+    shop.write("aitasks/metadata/userconfig.yaml", "test_command: ! grep -q TODO a\ncolour: red\n")
+    report = said(shop)
+    assert "ok test_command: ! grep -q TODO a (aitasks/metadata/userconfig.yaml:1)" in report
+    assert "note aitasks/metadata/userconfig.yaml:2: colour is not a setting" in report
