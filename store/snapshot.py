@@ -10,11 +10,12 @@ from .formats.backlog import Backlog, BacklogReader
 from .formats.conclusions import Conclusions, read_conclusions
 from .formats.ids import id_order
 from .formats.plans import Plan, PlanFile, find_plans, read_plan_file
-from .formats.profiles import Profile, profile_names, read_profile
+from .formats.profiles import Profile, profile_names
 from .formats.settings import Settings, read_settings
 from .formats.task import Status, Task
 from .project import Project
 from .state.locks import Locks, LockStore
+from .state.queue_ledger import UNDER_TERMS, profile_named
 from .state.runs import Phase, Run, Runs
 from .text import fold
 
@@ -85,8 +86,8 @@ class SnapshotReader:
 
     def require_profile(self, name: str) -> None:
         """A profile that is broken is reported in the snapshot; one that does not exist is a mistake in the call."""
-        if fold(name) not in map(fold, profile_names(self.project)):
-            read_profile(self.project, name)
+        if fold(name.removesuffix(UNDER_TERMS)) not in map(fold, profile_names(self.project)):
+            profile_named(self.project, name)
 
     def read_tasks_only(self, budget: float | None = None, touched: tuple[str, ...] = ()) -> Snapshot:
         """Read the tasks and the settings alone, without running git."""
@@ -95,7 +96,7 @@ class SnapshotReader:
         settings = read_settings(self.project)
         name = self._profile or settings.profile or "default"
         try:
-            return Snapshot(self.project, backlog, settings, read_profile(self.project, name))
+            return Snapshot(self.project, backlog, settings, profile_named(self.project, name))
         except (Refused, OSError) as error:
             return Snapshot(self.project, backlog, settings, Profile(name), explain(error))
 

@@ -140,7 +140,7 @@ def task_argument(*, required: bool = True) -> Callable[[_Function], _Function]:
     return click.argument("task_id", metavar=name, required=required, callback=_task_id, shell_complete=_complete_id)
 
 
-def _task_ids(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[str]:
+def read_task_ids(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(filter(None, (_task_id(ctx, parameter, text) for text in texts))))
 
 
@@ -148,5 +148,5 @@ def tasks_argument(variable: str = "task_ids", *, required: bool = False) -> Cal
     """Declare an argument of several task ids, which the command gets with no `t` and no repeats."""
     name = "ID..." if required else "[ID]..."
     return click.argument(
-        variable, metavar=name, nargs=-1, required=required, callback=_task_ids, shell_complete=_complete_id
+        variable, metavar=name, nargs=-1, required=required, callback=read_task_ids, shell_complete=_complete_id
     )

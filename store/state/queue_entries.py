@@ -19,6 +19,7 @@ class QueueEntry:
     task: str
     queued_by: str = ""
     queued_at: float = 0
+    after: tuple[str, ...] = ()  # It does not start while any of these is in flight.
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,9 @@ class LandingTurn:
         return dead or self.expires_at < time.time()
 
 
-_ENTRY_KIND = RecordKind(QueueEntry, "a queue entry", remedy="Take it off with `aitboard queue rm`, and queue it again")
+_ENTRY_KIND = RecordKind(
+    QueueEntry, "a queue entry", remedy="Take it off with `aitboard queue remove`, and queue it again"
+)
 _TURN_KIND = RecordKind(LandingTurn, "the turn to land", remedy="Remove that file from the branch")
 
 
@@ -64,13 +67,13 @@ class QueueEntries:
             self._parsed = commit, {entry.task: entry for entry in sorted(found, key=lambda entry: entry.queued_at)}
         return self._parsed[1]
 
-    def add(self, tasks: Collection[str], email: str) -> None:
-        """Queue the tasks in one commit. One that is queued already keeps its place."""
+    def add(self, tasks: Collection[str], email: str, after: Collection[str] = ()) -> None:
+        """Queue the tasks in one commit. One that is queued already stays as it is, unless it is to wait for others."""
         now = time.time()
-        wanted = {f"t{task}{_ENTRY}": _ENTRY_KIND.encode(QueueEntry(task, email, now)) for task in tasks}
+        wanted = {f"t{task}{_ENTRY}": _ENTRY_KIND.encode(QueueEntry(task, email, now, tuple(after))) for task in tasks}
         self._branch.change(
             _ENTRY,
-            lambda files: {name: wanted[name] for name in wanted.keys() - files.keys()},
+            lambda files: {name: wanted[name] for name in wanted if after or name not in files},
             _subject("Queue", tasks),
         )
 
