@@ -16,6 +16,7 @@ from ..store.state import trust
 from ..store.styled_text import BLANK, Tone, line
 from .asking import NO, YES, Asker, Choice, Question, Topic
 
+_PARSE_SECONDS = 30
 _KEPT_BYTES = 1_000_000
 _AT_LOW_PRIORITY = ("nice", "-n", "10")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
@@ -45,6 +46,26 @@ def require_consent(project: Project, asker: Asker, setting: str, command: str) 
     if asker.ask(question) != YES:
         raise Declined(f"{setting} was not run, and nothing was changed")
     trust.trust(project, setting, command)
+
+
+def with_every_line_checked(command: str) -> str:
+    """Return a script that fails at the first line of `command` that fails. One line is left as it was typed.
+
+    `set -e` alone passes over a line such as `! grep …` or `cd web && make`, so each line's status is also checked.
+    """
+    return f"set -e\n{_checked(command)}" if "\n" in command.strip() else command
+
+
+def _checked(command: str) -> str:
+    script, statement = "", ""
+    for text in command.split("\n"):
+        statement += f"{text}\n"
+        # The shell tells where a statement ends: a quote, a loop or a here-document may go on for several lines.
+        if not Command(["/bin/sh", "-n", "-c", f"{{\n{statement}}}"]).run(_PARSE_SECONDS).code:
+            if inside := re.fullmatch(r"\(\n(.*)\n\)\n", statement, re.S):
+                statement = f"(\n{_checked(inside[1])})\n"
+            script, statement = f"{script}{statement}(exit $?)\n", ""
+    return script + statement
 
 
 def run_command(

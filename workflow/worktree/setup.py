@@ -11,7 +11,7 @@ from ...store.formats.task import Task
 from ...store.snapshot import Snapshot, base_branch
 from ...store.state import trust
 from ...store.styled_text import Tone, line
-from ...store.vcs.worktree.ignored_files import copy_included, last_change
+from ...store.vcs.worktree.lending import copy_included, last_change
 from ...store.vcs.worktree.marks import WorktreeMark, read_mark, write_mark
 from ...store.vcs.worktree.submodules import fill_submodules
 from ...store.vcs.worktree.working_tree import ignored_entries

@@ -1,181 +1,129 @@
-"""Giving a new worktree the ignored files that git does not check out: secrets, dependencies and hooks."""
+"""A checkout's ignored files: which are dependencies, which a new checkout needs, and which can be made again."""
 
-import contextlib
-import filecmp
+import hashlib
 import os
-import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from ...files import write_bytes
 from ...git import Git
 from ...layout import DATA_WORKTREE, WORKTREES, is_code
-from ...text import listed
+from .copies import NODE_CACHES
 from .marks import read_mark
 from .working_tree import ignored_entries
 
 INCLUDE_FILE = ".worktreeinclude"
-# Package managers fill these folders, and tests only read them.
-_DEPENDENCIES = {"node_modules", "bower_components", ".yarn", "vendor", ".bundle", "Pods", "deps", ".venv", "venv"}
-# A cache that was made from other code could hide a failure.
+# Package managers fill these. The last three are written beside the code by an editable install.
+_DEPENDENCIES = (
+    *("node_modules", "bower_components", ".yarn", ".pnp.*", "vendor", ".bundle", "Pods", "deps", ".venv", "venv"),
+    *("*.egg-info", "_version.py", "__version__.py"),
+)
 _CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".eslintcache", ".turbo"}
-_MOST_COPIED_BYTES = 100_000_000
-_NAMES_ITS_CHECKOUT = ("bin/*", *(f"lib/*/site-packages/{name}" for name in ("*.pth", "*.egg-link", "__editable__*")))
+# A package manager writes one of these when it has installed something.
+_RECEIPTS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", "lib/*/site-packages/*.dist-info/RECORD")
 
 
-def is_cache(path: str) -> bool:
-    return Path(path).name in _CACHES
+def _is_environment(folder: Path) -> bool:
+    return (folder / "pyvenv.cfg").is_file()
 
 
-def is_reproducible(entry: Path) -> bool:
-    """Say whether this ignored entry holds dependencies or a cache, which a command can make again."""
-    return entry.name in _DEPENDENCIES | _CACHES or (entry / "pyvenv.cfg").exists()
+def ignored_in(folder: Path) -> list[str]:
+    """Return a checkout's ignored entries, less caches. A Python environment that ignores itself is one entry."""
+
+    def whole(entry: str) -> str:
+        parent = Path(entry).parent
+        return f"{parent}/" if parent.name and _is_environment(folder / parent) else entry
+
+    entries = dict.fromkeys(map(whole, ignored_entries(folder)))
+    return [entry for entry in entries if Path(entry).name not in _CACHES and not _is_cache(folder / entry)]
 
 
-def fits_within(entry: Path, limit: int) -> bool:
-    """Say whether a file, or the files under a folder, take at most `limit` bytes."""
-    total = entry.lstat().st_size
-    for folder, _, names in () if entry.is_symlink() else os.walk(entry):
-        total += sum(os.lstat(os.path.join(folder, name)).st_size for name in names)
-        if total > limit:
-            break
-    return total <= limit
+def _is_cache(entry: Path) -> bool:
+    """Say whether this is a folder that calls itself a cache, or lies in one that does and ignores its own files."""
+    tagged = (folder for folder in (entry, entry.parent) if (folder / "CACHEDIR.TAG").is_file())
+    return entry.parent.name in _CACHES or any(not _is_environment(folder) for folder in tagged)
 
 
-def last_change(entry: Path) -> int:
-    """Return when a file, or anything under a folder, last changed. A folder of dependencies is not walked."""
-    inside = () if entry.is_symlink() or is_reproducible(entry) else entry.rglob("*")
-    return max(path.lstat().st_mtime_ns for path in (entry, *inside))
+def may_be_copied(path: str) -> bool:
+    """Task data and other checkouts are never copied."""
+    return is_code(path) and path.partition("/")[0] not in (WORKTREES, DATA_WORKTREE)
 
 
-def _can_be_lent(source: Path, target: Path, path: str) -> bool:
-    """Task data and other checkouts are never lent, nothing is replaced, and nothing is written through a link."""
-    ours = not is_code(path) or f"{path}/".startswith((f"{WORKTREES}/", f"{DATA_WORKTREE}/"))
-    inside = (target / path).parent.resolve().is_relative_to(target.resolve())
-    return inside and not (ours or os.path.lexists(target / path) or target.is_relative_to(source / path))
+def active_environment(root: Path) -> list[str]:
+    """Return the activated Python environment, if it lies in this checkout and git ignores it."""
+    active = Path(os.environ.get("VIRTUAL_ENV") or "/")
+    active = active.parent.resolve() / active.name
+    path = active.relative_to(root).as_posix() if root in active.parents and _is_environment(active) else ""
+    return [path] if path and may_be_copied(path) and Git(root).ignored([f"{path}/pyvenv.cfg", path]) else []
 
 
-def _lendable(source: Path, target: Path) -> Iterator[str]:
-    paths = (entry.rstrip("/") for entry in ignored_entries(source))
-    return (path for path in paths if not is_cache(path) and _can_be_lent(source, target, path))
+def dependencies(root: Path) -> list[str]:
+    """Return the checkout's ignored entries that hold what was installed, as opposed to built from its own code."""
+
+    def is_installed(path: Path) -> bool:
+        return _is_environment(root / path) or any(Path(part).match(n) for part in path.parts for n in _DEPENDENCIES)
+
+    found = (entry.rstrip("/") for entry in ignored_in(root) if may_be_copied(entry) and is_installed(Path(entry)))
+    return list(dict.fromkeys([*found, *active_environment(root)]))
 
 
-def _copy(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if source.is_dir() and not source.is_symlink():
-        shutil.copytree(source, target, symlinks=True)
-    else:
-        shutil.copy2(source, target, follow_symlinks=False)
+def included(root: Path, target: Path) -> list[str]:
+    """Return the ignored files of `root` that `.worktreeinclude` names for `target`.
 
-
-def copy_included(root: Path, target: Path) -> list[str]:
-    """Copy the ignored files of `root` that its `.worktreeinclude` names. Return a sentence for each failure."""
+    A folder of dependencies is given as a whole, since the links inside it work only among the rest.
+    """
     patterns = next((file for file in (root / INCLUDE_FILE, target / INCLUDE_FILE) if file.is_file()), None)
     if patterns is None:
         return []
-    git = Git(root)
-    named = git.fields("ls-files", "-z", "--others", "--ignored", f"--exclude-from={patterns}")
-    failures: list[str] = []
+    named = Git(root).fields("ls-files", "-z", "--others", "--ignored", f"--exclude-from={patterns}")
     # A name that ends in a slash is another repository, such as a task's worktree.
-    ignored = git.ignored([path for path in named if not path.endswith("/")])
-    # A file that the worktree's own rules do not ignore would be committed with the work.
-    for path in sorted(Git(target).ignored(sorted(ignored))):
-        try:
-            if _can_be_lent(root, target, path):
-                _copy(root / path, target / path)
-        except OSError as error:
-            failures.append(f"{path} was not copied: {error.strerror or error}")
-    return failures
+    files = Git(root).ignored([path for path in named if may_be_copied(path) and not path.endswith("/")])
+    # A file that the target's own rules do not ignore would be committed with the work.
+    wanted, folders = Git(target).ignored(sorted(files)), dependencies(root) if files else []
+    return sorted({next((each for each in folders if path.startswith(f"{each}/")), path) for path in wanted})
 
 
-def borrow_for_tests(source: Path, target: Path, *, main: Path | None = None) -> list[str]:
-    """Give `target` the dependencies of `source` that it lacks. Return a sentence for whatever it did not get.
+def _files(entry: Path) -> Iterator[tuple[str, os.stat_result]]:
+    """Yield a file, or the files and links under a folder, less caches."""
+    if entry.is_symlink() or not entry.is_dir():
+        yield "", entry.lstat()
+        return
+    for folder, folders, names in os.walk(entry):
+        caches = _CACHES | NODE_CACHES if folder.endswith("/node_modules") else _CACHES
+        folders[:] = sorted(name for name in folders if name not in caches)
+        for name in sorted(names):
+            yield f"{folder.removeprefix(str(entry))}/{name}", os.lstat(f"{folder}/{name}")
 
-    With `main`, the main checkout, it also gets the other ignored files that do not depend on a landing to reach the
-    base: those that the worktree's set-up made, and those that `main` has too.
+
+def fingerprint(entry: Path) -> int:
+    """Return a number that changes when a file, or any file under a folder, is added, removed or written."""
+    rows = ascii([(name, status.st_size, status.st_mtime_ns) for name, status in _files(entry)])
+    return int.from_bytes(hashlib.sha256(rows.encode()).digest()[:6])
+
+
+def _is_as_installed(entry: Path) -> bool:
+    receipts = [file.stat().st_mtime_ns for pattern in _RECEIPTS for file in entry.glob(pattern)]
+    return bool(receipts) and max((status.st_mtime_ns for _, status in _files(entry)), default=0) <= max(receipts)
+
+
+def irreplaceable(worktree: Path) -> list[str]:
+    """Return the worktree's ignored entries that no command is known to make again.
+
+    That is all but caches, and what the set-up or a package manager made and nobody has written to since.
     """
-    failures: list[str] = []
-    withheld: list[str] = []
-    for path in _lendable(source, target):
-        entry = source / path
-        try:
-            if entry.is_dir() and is_reproducible(entry):
-                _link_files(entry.resolve(), target / path)
-                _move_environment(target / path, source, target)
-            elif main and fits_within(entry, _MOST_COPIED_BYTES):
-                withheld += _copy_shared(source, target, path, main)
-            elif main:
-                failures.append(f"{entry} is too large to copy, so the tests run without it")
-        except OSError as error:
-            failures.append(f"{entry} was not copied: {error.strerror or error}")
-    if withheld:
-        failures.append(
-            f"the tests ran without the worktree's {listed(withheld, 10)}, which git ignores and so would not land. "
-            "If they need such a file, commit it with `git add -f`, or make it in setup_command"
-        )
-    return failures
+    mark = read_mark(worktree)
+    provided = mark.provided if mark else {}
+
+    def can_be_made_again(path: str) -> bool:
+        entry = worktree / path
+        return (path in provided and provided[path] == fingerprint(entry)) or _is_as_installed(entry)
+
+    return [path for path in ignored_in(worktree) if not can_be_made_again(path)]
 
 
-def _copy_shared(source: Path, target: Path, path: str, main: Path) -> list[str]:
-    """Copy an ignored entry, less the files that are the worktree's own. Return those."""
-    entry, mark = source / path, read_mark(source)
-    if mark and last_change(entry) in (mark.provided.get(path), mark.provided.get(f"{path}/")):
-        _copy(entry, target / path)
-        return []
-    own: list[str] = []
-    for file in sorted(entry.rglob("*")) if entry.is_dir() and not entry.is_symlink() else [entry]:
-        name = file.relative_to(source)
-        if not _CACHES.isdisjoint(name.parts):
-            continue
-        if file.is_dir() and not file.is_symlink():
-            (target / name).mkdir(parents=True, exist_ok=True)
-        elif _is_same(file, main / name):
-            _copy(file, target / name)
-        else:
-            own.append(name.as_posix())
-    return own
+def bytes_under(entry: Path) -> int:
+    """Return how much of the disk the files under a folder take."""
+    paths = (os.path.join(folder, name) for folder, _, names in os.walk(entry) for name in names)
+    return sum(os.lstat(path).st_size for path in paths)
 
 
-def _is_same(one: Path, other: Path) -> bool:
-    if one.is_symlink() and other.is_symlink() and one.readlink() == other.readlink():
-        return True
-    return one.exists() and other.exists() and (one.samefile(other) or filecmp.cmp(one, other, shallow=False))
-
-
-def _link_files(source: Path, target: Path) -> None:
-    """Copy a folder with hard links. A link to the folder would lead a monorepo's packages back to the old code."""
-
-    def link(old: str, new: str) -> None:
-        try:
-            os.link(old, new)
-        except OSError:
-            shutil.copy2(old, new)
-
-    shutil.copytree(source, target, symlinks=True, copy_function=link)
-
-
-def _move_environment(environment: Path, old: Path, new: Path) -> None:
-    """A Python environment names its checkout in its scripts and editable installs, and would import from there."""
-    if not (environment / "pyvenv.cfg").exists():
-        return
-    for file in (file for pattern in _NAMES_ITS_CHECKOUT for file in environment.glob(pattern)):
-        if file.is_file() and not file.is_symlink() and file.stat().st_size < 1_000_000:
-            data = file.read_bytes()
-            if os.fsencode(old) in data and b"\0" not in data:
-                # It is replaced, since a write in place would reach the original through the hard link.
-                write_bytes(file, data.replace(os.fsencode(old), os.fsencode(new)))
-
-
-def link_for_hooks(git: Git, target: Path, lenders: Iterable[Path]) -> None:
-    """Make the hooks of `git`'s checkout run in `target` as they do there, by links to what is not checked out."""
-    hooks = git.text("rev-parse", "--git-path", "hooks")
-    if all(file.suffix == ".sample" for folder in (git.folder, target) for file in (folder / hooks).glob("*")):
-        return
-    links = [(source, path) for source in (*lenders, git.folder) for path in _lendable(source, target)]
-    if not os.path.isabs(hooks) and not hooks.startswith(".git/"):
-        links = [*((git.folder, f"{hooks}/{file.name}") for file in (git.folder / hooks).glob("*")), *links]
-    for source, path in links:
-        if _can_be_lent(source, target, path):
-            with contextlib.suppress(FileExistsError, NotADirectoryError):
-                (target / path).parent.mkdir(parents=True, exist_ok=True)
-                (target / path).symlink_to(source / path)
+from .lending import borrow_for_tests, copy_included, fits_within, is_cache, is_reproducible, last_change  # noqa

@@ -14,7 +14,7 @@ from ...files import exclusive
 from ...git import Git
 from ...project import Project
 from ..overrides import NO_HOOKS, overriding
-from .ignored_files import link_for_hooks
+from .lending import link_for_hooks
 from .work import registered_worktrees
 from .worktrees import CHECKOUT_SECONDS, remove_if_empty, worktree_path
 

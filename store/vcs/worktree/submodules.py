@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...git import Git, GitError, literal
 from ..overrides import NO_HOOKS, overriding
+from .copies import delete
 from .git_folders import attempt_in, unpushed_tips
 from .working_tree import git_folder, nested_submodules
 
@@ -34,6 +35,13 @@ def fill_submodules(folder: Path, sources: Sequence[Path]) -> list[str]:
     return failures
 
 
+def empty_submodules(folder: Path) -> None:
+    """Delete what the submodules of a trial checkout hold."""
+    for path in _gitlinks(folder):
+        delete(folder / path)
+        (folder / path).mkdir()
+
+
 def _fill(folder: Path, path: str, commit: str, copies: Sequence[Path]) -> None:
     copy = next((copy for copy in copies if Git(copy).commit_id(commit)), None)
     # Git may still keep this worktree's own repository of the submodule, with commits that the copy lacks.
@@ -42,7 +50,8 @@ def _fill(folder: Path, path: str, commit: str, copies: Sequence[Path]) -> None:
         return
     # A local copy needs no network or password, and may have a commit that was never pushed.
     inner, env = Git(folder / path), overriding(NO_HOOKS, "protocol.file.allow=always")
-    inner.run("clone", "--quiet", "--no-checkout", "--origin=origin", str(copy), ".", timeout=_CLONE_SECONDS, env=env)
+    clone = ("clone", "--quiet", "--no-checkout", "--no-hardlinks", "--origin=origin", str(copy), ".")
+    inner.run(*clone, timeout=_CLONE_SECONDS, env=env)
     # From here on it is a clone of the copy's own remote, so that what counts as pushed is the same in both.
     inner.run("fetch", "--quiet", "--prune", "origin", "+refs/remotes/origin/*:refs/remotes/origin/*", env=env)
     if url := Git(copy).config("remote.origin.url"):
