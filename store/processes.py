@@ -46,6 +46,13 @@ class Process:
         return Liveness.UNKNOWN
 
 
+def this_machine() -> str:
+    """Name the system whose process ids this one shares. A container that mounts the same clone is another."""
+    machine_id = Path("/etc/machine-id")
+    space = os.environ.get("AITBOARD_PID_NAMESPACE") or os.path.realpath("/proc/self/ns/pid").rpartition("/")[2]
+    return f"{machine_id.read_text().strip() if machine_id.is_file() else ''} {space}"
+
+
 def _in_a_sandbox() -> bool:
     """An agent's sandbox may have process ids of its own, among which every process outside looks dead."""
     launched_in = os.environ.get("AITBOARD_PID_NAMESPACE")

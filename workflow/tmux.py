@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,14 @@ _FIELDS = (
 )
 _FORMAT = "|".join(f"#{{{name}}}" for name in _FIELDS)
 _TIMEOUT = 10
+_SIZE = ("-x", "160", "-y", "48")
+_OWNER = "@aitboard_owner"  # On a session that aitboard made, the tag of its project.
+_PLACE_FIELDS = ("session_id", "pane_id", _OWNER, "@aitboard_project", "session_name", "session_path")
+_PLACE_FORMAT = "\t".join(f"#{{{name}}}" for name in _PLACE_FIELDS)
+_FOR_THE_SERVER = re.compile(
+    r"PATH|HOME|USER|LOGNAME|SHELL|TERM\w*|COLORTERM|LANG\w*|LC_\w+|LOCALE_ARCHIVE|TZ|TMPDIR|TMUX\w*|XDG_\w+"
+    r"|EDITOR|VISUAL|(?:DY)?LD_LIBRARY_PATH|(?:WAYLAND_)?DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK"
+)
 _SHELL = re.compile(r"-?(?:ba|da|z|k|mk|t?c|fi|a)?sh|nu|pwsh")
 
 
@@ -42,6 +51,18 @@ class Pane:
     @property
     def server(self) -> "Tmux":
         return Tmux(self.socket)
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    """A pane with its session, as `_PLACE_FIELDS` lists them."""
+
+    session: str
+    pane: str
+    owner: str
+    project: str
+    name: str
+    folder: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,10 +144,17 @@ class Tmux:
         return ["tmux", "-u", *(["-S", self.socket] if self.socket else [])]
 
     def run(self, *words: str, data: bytes = b"") -> str:
+        return self._run_together([words], data)
+
+    def _run_together(self, commands: Sequence[Sequence[str]], data: bytes = b"") -> str:
+        """Run the commands with no other client in between."""
         # A word that ends in a semicolon would end the command.
-        safe = [f"{word[:-1]}\\;" if word.endswith(";") else word for word in words]
+        safe = [[f"{word[:-1]}\\;" if word.endswith(";") else word for word in words] for words in commands]
+        words = [word for each in safe for word in (";", *each)][1:]
+        # A server keeps the environment of the command that starts it, and hands it to every later pane.
+        secret = dict.fromkeys(name for name in os.environ if not _FOR_THE_SERVER.fullmatch(name))
         try:
-            result = Command([*self._command, *safe]).run(_TIMEOUT, data)
+            result = Command([*self._command, *words], env=secret).run(_TIMEOUT, data)
         except ProgramError as error:
             raise TmuxError(str(error)) from None
         if result.code:
@@ -154,31 +182,50 @@ class Tmux:
     def pane(self, id: str) -> Pane | None:
         return next((pane for pane in self.panes() if pane.id == id), None)
 
-    def open_window(self, name: str, session: str, script: Path) -> Pane:
-        """Run `script` in a background window: in the current session, or else in the detached one named."""
-        window = ("-d", "-P", "-F", _FORMAT, "-n", name, "/bin/sh", str(script))
-        if self.socket and self.socket == own_socket():
-            here = ["-t", os.environ["TMUX_PANE"]] if os.environ.get("TMUX_PANE") else []
-            target = self.run("display-message", "-p", *here, "#{session_id}").strip()
-            output = self.run("new-window", *(["-t", f"{target}:"] if target else []), *window)
-        else:
-            output = self._open_detached(re.sub(r"[^\w -]", "_", session).lstrip("-") or "aitboard", window)
-        pane = _pane(output.strip("\n"))
-        if pane is None:
-            raise TmuxError("tmux did not open a window")
-        return pane
+    def open_window(self, project: Project, name: str, session: str, script: Path) -> Pane:
+        """Run `script` in a background window: in the current session, or else in the one named, or the project's.
 
-    def _open_detached(self, session: str, window: tuple[str, ...]) -> str:
-        """Open the window, trying again if another launch makes the session first or the server is shutting down."""
+        A session that holds another project's agents is never used. The session is kept when no client is attached,
+        whatever the user's tmux settings say.
+        """
+        window, tag = ("-d", "-P", "-F", _FORMAT, "-n", name, "/bin/sh", str(script)), project_tag(project)
         deadline = time.monotonic() + 2
         while True:
+            target, new_name = self._session_for(project, session)
+            opening = ("new-window", "-t", target) if not new_name else ("new-session", "-s", new_name, *_SIZE)
+            keeping = [
+                ("set-option", "-t", target, "destroy-unattached", "off"),
+                ("set-option", "-s", "exit-unattached", "off"),
+                *([("set-option", "-t", target, _OWNER, tag)] if new_name else []),
+            ]
             try:
-                output = self.attempt("new-window", "-t", f"={session}:", *window)
-                return output or self.run("new-session", "-s", session, "-x", "160", "-y", "48", *window)
-            except TmuxError:
+                if pane := _pane(self._run_together([(*opening, *window), *keeping]).strip("\n")):
+                    return pane
+                raise TmuxError("tmux did not open a window")
+            except TmuxError:  # Another launch may have made the session first, or the server is shutting down.
                 if time.monotonic() > deadline:
                     raise
             time.sleep(0.05)
+
+    def _session_for(self, project: Project, wanted: str) -> tuple[str, str]:
+        """Return the target for a project's next window, and the session's name if it has to be made."""
+        listing, tag = self.attempt("list-panes", "-a", "-F", _PLACE_FORMAT) or "", project_tag(project)
+        places = [_Place(*parts) for row in listing.split("\n") if len(parts := row.split("\t", 5)) == 6]
+        anothers = {each.session for each in places if {each.owner, each.project} - {"", tag}}
+        if self.socket and self.socket == own_socket():
+            # A runner in the background has no pane, but $TMUX still ends in the number of its starter's session.
+            here = [each.session for each in places if each.pane == os.environ.get("TMUX_PANE")]
+            here += [each.session for each in places if each.session[1:] == os.environ["TMUX"].rpartition(",")[2]]
+            if here and here[0] not in anothers:
+                return f"{here[0]}:", ""
+        name = re.sub(r"[^\w -]", "_", wanted or project.name).lstrip("-") or "aitboard"
+        same_name = [each for each in places if each.name == name]
+        ours = (
+            tag in (each.owner, each.project) or Path(each.folder).is_relative_to(project.root) for each in same_name
+        )
+        if same_name and (same_name[0].session in anothers or not (wanted or any(ours))):
+            name = f"{name}-{tag[:6]}"
+        return next(((f"{each.session}:", "") for each in places if each.name == name), (f"={name}:", name))
 
     def runs_a_shell(self, pane: str) -> bool:
         command = self.attempt("display-message", "-p", "-t", pane, "#{pane_current_command}") or ""
@@ -208,9 +255,9 @@ class Tmux:
         self.run("load-buffer", "-b", buffer, "-", data=text.encode(errors="replace"))
         self.run("paste-buffer", "-d", "-p", "-b", buffer, "-t", pane)
 
-    def press_enter(self, pane: str) -> None:
+    def press(self, pane: str, key: str) -> None:
         self.attempt("copy-mode", "-q", "-t", pane)
-        self.run("send-keys", "-t", pane, "Enter")
+        self.run("send-keys", "-t", pane, key)
 
     def select(self, pane: str) -> None:
         self.run("select-window", "-t", pane)

@@ -1,15 +1,21 @@
 """The commands that look at running agents and talk to them."""
 
+import os
+
 import click
 
 from ...store.clock import stamp
 from ...store.errors import Refused
+from ...store.formats.ids import read_id
 from ...store.state.agent_records import Usage
+from ...store.state.questions import AgentQuestion
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
-from ...workflow.agent import pane_input
+from ...workflow.agent import pane_input, questions
+from ...workflow.agent.limits import Limit
 from ...workflow.agent.panes import Claim, ClaimReader
 from ...workflow.agent.restart import restart
 from ...workflow.asking import YES, Topic
+from ...workflow.flight.claim_text import question_lines
 from ...workflow.flight.progress import progress_lines
 from ...workflow.flight.radar import radar_lines, read_radar
 from ...workflow.worktree.diffs import task_diff
@@ -46,6 +52,8 @@ def flight_command(call: Invocation, task_id: str | None, as_json: bool) -> None
                 "state": claim.state,
                 "exit_code": claim.exit_code,
                 "reason": claim.reason or None,
+                "question": question_shape(claim.question) if claim.question else None,
+                "limit": _limit_shape(claim.limit) if claim.limit else None,
                 "model": claim.model or None,
                 "usage": _usage_shape(claim.usage) if claim.usage else None,
                 "news_waiting": claim.has_news,
@@ -64,6 +72,7 @@ def flight_command(call: Invocation, task_id: str | None, as_json: bool) -> None
         return
     lines = [_claim_line(claim) for claim in claims]
     if task_id:
+        lines += question_lines(claims[0].question) if claims[0].question else []
         lines += [BLANK, *progress_lines(task_id, progress[task_id], found), BLANK, *map(muted, reader.tail(task_id))]
     else:
         lines += radar_lines(radar)
@@ -74,14 +83,29 @@ def _usage_shape(usage: Usage) -> dict[str, object]:
     return {"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens, "cost_usd": usage.cost}
 
 
+def question_shape(question: AgentQuestion) -> dict[str, object]:
+    return {
+        "text": question.text,
+        "choices": question.choices,
+        "asked_at": stamp(question.asked_at),
+        "dialog": question.screen if question.dialog else None,
+    }
+
+
+def _limit_shape(limit: Limit) -> dict[str, object]:
+    return {"kind": limit.kind, "until": stamp(limit.until) if limit.until else None}
+
+
 def _claim_line(claim: Claim) -> Line:
     facts = (claim.phase, claim.agent, claim.holder, claim.usage)
     return line(
         (f"t{claim.task:<8} ", Tone.ACCENT),
-        (f"{claim.state_text:<11}", Tone.WARN if claim.needs_you else Tone.PLAIN),
+        (f"{claim.state_text:<11} ", Tone.WARN if claim.needs_you else Tone.PLAIN),
         claim.title,
         ("".join(f" · {fact}" for fact in facts if fact), Tone.MUTED),
-        (f" · {claim.reason}" if claim.reason else "", Tone.BAD),
+        (f" · asks: {claim.question.headline}" if claim.question else "", Tone.WARN),
+        (f" · {claim.limit}" if claim.limit and claim.limit.until else "", Tone.WARN),
+        (f" · {claim.reason}" if claim.reason else "", Tone.MUTED if claim.limit else Tone.BAD),
     )
 
 
@@ -93,6 +117,34 @@ def jump_command(call: Invocation, task_id: str) -> None:
     if not is_attended():
         raise Refused(f"jumping needs a terminal: `aitboard flight {task_id}` prints the pane instead")
     pane_input.jump(call.reader.read(), TerminalAsker(), task_id)
+
+
+@command("ask", TAKES_TEXT)
+@click.argument("words", metavar="[ID] QUESTION", nargs=-1, required=True)
+@click.option("--choice", "choices", metavar="TEXT", multiple=True, help="An answer to offer. It repeats.")
+@json_flag
+@pass_invocation
+def ask_command(call: Invocation, words: tuple[str, ...], choices: tuple[str, ...], as_json: bool) -> None:
+    """Ask the user a question about a task, as its agent. The answer comes as the agent's next message."""
+    *named, question = words
+    task = read_id(" ".join(named) or os.environ.get("AITBOARD_TASK", ""))
+    if task is None or (not named and read_id(question)):
+        raise click.UsageError('Give the task and one question in quotes: aitboard ask 42 "Round up?" --choice Yes')
+    asked = questions.ask(call.context, task, question, choices)
+    if as_json:
+        print_json({"task": asked.task, "display": str(asked)})
+    else:
+        say(asked)
+
+
+@command("answer", TAKES_TEXT)
+@task_argument()
+@click.argument("text")
+@trust_flag
+@pass_invocation
+def answer_command(call: Invocation, task_id: str, text: str, trust: bool) -> None:
+    """Answer an agent's question, in words or by a choice's number, and resume the agent."""
+    say(questions.answer(call.context, TerminalAsker(trust=trust), task_id, text))
 
 
 @command("send", TAKES_TEXT)

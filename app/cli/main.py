@@ -22,7 +22,7 @@ _MODULES = {
     "claims": ("pick", "lock", "plan"),
     "review": ("done", "review"),
     "landing": ("land", "archive", "abort", "restore", "recover"),
-    "agents": ("flight", "jump", "send", "diff", "restart"),
+    "agents": ("flight", "jump", "ask", "answer", "send", "diff", "restart"),
     "advice": ("who", "status"),
     "queue": ("queue", "run"),
     "conclusions": ("conclusion",),

@@ -126,13 +126,26 @@ class AgentTools:
             task=self._found_task(),
         ).as_result()
 
+    def ask_user(
+        self,
+        question: Annotated[str, Field(description="What you need to know, with enough context to decide by.")],
+        choices: Annotated[tuple[str, ...], Field(description="Short answers to offer. Any other may come.")] = (),
+        task: _TaskId = "",
+    ) -> CallToolResult:
+        """Ask the user for a decision that only they can make. Then end your turn: the answer is your next message."""
+        return self._runner.run("ask", self._own_task(task), question, choice=list(choices)).as_result()
+
     def say_done(
         self,
         summary: Annotated[str, Field(description="What you did, for the reviewer.")] = "",
+        nothing_to_change: Annotated[
+            bool, Field(description="The task needs no change; the summary says why.")
+        ] = False,
         task: _TaskId = "",
     ) -> CallToolResult:
         """Say that your task's work is finished. Its tests then run, and the user reviews it. Wait for their answer."""
-        return self._runner.run("done", self._own_task(task), summary=summary).as_result()
+        task = self._own_task(task)
+        return self._runner.run("done", task, summary=summary, nothing_to_change=nothing_to_change).as_result()
 
     def _found_task(self) -> str:
         """It is looked for at each call, since an agent may claim its task after the server has started."""

@@ -5,7 +5,12 @@ import difflib
 from ...store.styled_text import Line, Span, Tone, diff_lines, line, muted
 from .opinions import AuditVerdict, Opinion
 
-_TONES = {AuditVerdict.HOLDS: Tone.GOOD, AuditVerdict.SHIFTED: Tone.WARN, AuditVerdict.OBSOLETE: Tone.BAD}
+_TONES = {
+    AuditVerdict.HOLDS: Tone.GOOD,
+    AuditVerdict.SHIFTED: Tone.WARN,
+    AuditVerdict.OBSOLETE: Tone.BAD,
+    AuditVerdict.DONE: Tone.WARN,
+}
 
 
 def opinion_label(opinion: Opinion) -> Span:

@@ -26,6 +26,7 @@ class AuditVerdict(StrEnum):
     HOLDS = "holds"
     SHIFTED = "shifted"
     OBSOLETE = "obsolete"
+    DONE = "looks done"  # The agent that worked on the task found nothing to change.
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,6 +58,7 @@ class AgentRecord:
     transcript: str = ""
     spent: Usage = Usage()  # What the task's earlier starts used.
     recounted: Usage = Usage()  # The part of that which the resumed conversation reports again.
+    own_worktree: bool = False  # No other agent works in its folder.
 
 
 _AGENT = RecordKind(AgentRecord, "the record of an agent", f"aitboard/agents/*/{_FILE}")

@@ -1,10 +1,11 @@
 """Locks: one file for each claim on the branch `aitask-locks`."""
 
+import contextlib
 import re
 import socket
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..clock import parse_time, span, stamp
 from ..errors import FormatError, Refused, explain
@@ -12,12 +13,16 @@ from ..files import decode
 from ..formats import nodes
 from ..formats.frontmatter import MAX_FRONT_MATTER
 from ..formats.ids import read_id
-from ..processes import Liveness, Process
+from ..processes import Liveness, Process, this_machine
 from ..project import Project
+from ..records import RecordKind
 from ..vcs.shared.branch import BranchEdit, SharedBranch, Tip
+from .runs import Runs
 
 BRANCH = "aitask-locks"
 _SUFFIX = "_lock.yaml"
+# Each host name under which this clone has taken a lock, with the machine that had it.
+_HOST_NAMES = RecordKind(dict[str, str], "the names of this host", is_cache=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +106,7 @@ def unlock_subject(task: str, archived: bool) -> str:
 class LockStore:
     def __init__(self, project: Project) -> None:
         self.branch = SharedBranch(project, BRANCH)
+        self._runs, self._host_names = Runs(project), project.state / "host_names.json"
         self._parsed: tuple[str | None, dict[str, Lock]] = (None, {})
 
     def read(self, *, ask_origin: bool) -> Locks:
@@ -118,7 +124,20 @@ class LockStore:
             files = self.branch.files(tip.commit, _SUFFIX)
             held = {task: parse_lock(task, files[name]) for task, name in _names(files).items()}
             self._parsed = tip.commit, held
-        return held
+        return {task: self._after_renaming(lock) for task, lock in held.items()}
+
+    def _after_renaming(self, lock: Lock) -> Lock:
+        """A laptop's name may change with its network. A lock that this clone took under an earlier one is here."""
+        if not lock.here and (_HOST_NAMES.read(self._host_names) or {}).get(f"@{lock.host}") == this_machine():
+            with contextlib.suppress(Refused):
+                if (run := self._runs.get(lock.task)) and lock.process in run.holders:
+                    return replace(lock, host=socket.gethostname())
+        return lock
+
+    def _note_host_name(self) -> None:
+        known = _HOST_NAMES.read(self._host_names) or {}
+        if (names := known | {f"@{socket.gethostname()}": this_machine()}) != known:
+            _HOST_NAMES.write(self._host_names, names)
 
     def says_archived(self, task: str) -> bool:
         """Say whether the task's last lock, as far as this clone knows, was released by archiving the task."""
@@ -129,8 +148,9 @@ class LockStore:
 
         def edit(files: dict[str, bytes]) -> BranchEdit:
             name = _names(files).get(task, f"t{task}{_SUFFIX}")
-            old = parse_lock(task, files[name]) if name in files else None
-            new = decide(old)
+            old = self._after_renaming(parse_lock(task, files[name])) if name in files else None
+            if (new := decide(old)) and new is not old:
+                self._note_host_name()
             return {} if new is old else {name: new.render() if new else None}
 
         self.branch.change(_SUFFIX, edit, subject)

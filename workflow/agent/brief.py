@@ -17,6 +17,7 @@ from ...store.formats.plans import plan_path
 from ...store.formats.task import Task
 from ...store.layout import PLANS
 from ...store.snapshot import Snapshot
+from ...store.state.questions import Questions
 from ...store.state.runs import Phase, Run
 from ...store.text import listed, visible_lines
 from ...store.vcs.worktree.marks import read_mark
@@ -66,6 +67,7 @@ def compose_brief(
         f"# t{task.id}: {task.title}": f"Work in `{folder}`, {where}.{_set_up_note(snapshot, folder)}",
         "## Latest word from the user": run.news,
         "## The task": _task_text(snapshot, task),
+        "## Questions that the user was asked": _questions(snapshot, task),
         "## The code has moved since the task was written": run.evidence,
         "## Standing conclusions": _conclusions(conclusions.concerning(snapshot, task, files, time.time())),
         "## Files that others are editing": others,
@@ -96,6 +98,12 @@ def _task_text(snapshot: Snapshot, task: Task) -> str:
     }
     description = read_description(snapshot.project, task).strip() or "(It has no description.)"
     return "\n".join([description, "", *(f"- {name}: {value}" for name, value in facts.items() if value)]).strip()
+
+
+def _questions(snapshot: Snapshot, task: Task) -> str:
+    asked = (each for each in Questions(snapshot.project, task.id).all() if not each.dialog)
+    unanswered = "None is recorded. Ask again if it still matters."
+    return "\n\n".join(f"Question: {each.text}\nAnswer: {each.answer or unanswered}" for each in asked)
 
 
 def _others(context: Context, snapshot: Snapshot, task: Task) -> tuple[str, list[str]]:
@@ -178,6 +186,11 @@ def _finishing_steps(snapshot: Snapshot, task: Task, manner: Manner) -> list[str
         "If you are not allowed to commit, leave the changes in place: landing commits them.",
         "If you settle a question that will come up again, keep the answer: "
         f"`aitboard conclusion record --subject S --decision D --evidence PATH`{or_tool('record_conclusion')}.",
+        f"If you need a decision that only the user can make, run `aitboard ask {task.id} QUESTION`, with "
+        f"`--choice TEXT` for each answer that you offer{or_tool('ask_user')}. Then end your turn, at any of these "
+        "steps: the answer comes as your next message.",
+        f"If you find that the task needs no change, run `aitboard done {task.id} --nothing-to-change --summary WHY`"
+        f"{or_tool('say_done')}. That needs no plan.",
         f"When you have finished, run `aitboard done {task.id} --summary TEXT`{or_tool('say_done')}, and wait. "
         "Review comments or failing tests may come back; deal with them, and say done again.",
     ]

@@ -12,7 +12,7 @@ READING_TOOLS = (
     *("list_tasks", "show_task", "check_premise", "check_admission", "check_conclusion"),
     *("triage", "who_is_editing"),
 )
-TOOL_NAMES = (*READING_TOOLS, "create_task", "submit_plan", "record_conclusion", "say_done")
+TOOL_NAMES = (*READING_TOOLS, "create_task", "submit_plan", "record_conclusion", "ask_user", "say_done")
 
 
 def server_command(project: Project | None = None, task: str = "", profile: str = "") -> list[str]:

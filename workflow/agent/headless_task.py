@@ -14,6 +14,7 @@ from ...store.project import Project
 from ...store.runner import PIPE, Command, own_module
 from ...store.snapshot import SnapshotReader
 from ...store.state.agent_records import AgentRecord, read_agent_record
+from ...store.state.questions import Questions
 from ...store.state.runs import Phase
 from ...store.text import listed, visible, visible_lines
 from ..context import Context
@@ -57,7 +58,8 @@ def _take_turn(context: Context, task: str, path: str, record: AgentRecord, laun
     if turn.error or code:
         return turn.error or f"{record.program} exited with {code}"
     run = context.runs.get(task)
-    if turn.refused and run and run.phase in (Phase.PLANNING, Phase.IMPLEMENTING) and not run.undelivered:
+    goes_on = run is None or run.undelivered or Questions(context.project, task).waiting()
+    if turn.refused and run and run.phase in (Phase.PLANNING, Phase.IMPLEMENTING) and not goes_on:
         return f"your settings for {record.program} do not allow {listed(turn.refused)} without asking"
     write_text(launch.folder / HOOK_FILE, HookState.IDLE)
     return _approve_plan(task) if run and run.phase is Phase.SUBMITTED else ""

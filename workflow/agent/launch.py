@@ -17,6 +17,7 @@ from ...store.processes import Process
 from ...store.runner import Child, Command, exit_code_within, own_module
 from ...store.snapshot import Snapshot
 from ...store.state.agent_records import AgentRecord
+from ...store.state.questions import Questions
 from ...store.state.runs import Run
 from .. import tmux
 from ..asking import Asker
@@ -29,8 +30,10 @@ from .brief import BY_HAND, Manner, compose_brief
 from .choosing import Agent, choose_agent
 from .headless_task import headless_command
 from .inbox import mark_delivered, post_notes
+from .limits import limit_in_pane
 from .notify import confirm_notify_command
 from .opening import OPENING_FILE, opening_command
+from .panes import own_rows
 from .presets.interface import Launch
 from .presets.registry import PROGRAMS
 from .starts import begin_record, connections_for
@@ -39,7 +42,8 @@ from .starts import begin_record, connections_for
 _GRACE_SECONDS = 0.6
 _START_SECONDS = 10
 _LONGEST_PROMPT = 20_000  # Longer news stays in the brief, since an argument's size is limited.
-_OF_THE_TERMINAL = {"TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "COLUMNS", "LINES", "PWD", "OLDPWD", "SHLVL", "_"}
+_OF_THE_PANE = ("TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM")
+_OF_THE_TERMINAL = {*_OF_THE_PANE, "COLUMNS", "LINES", "PWD", "OLDPWD", "SHLVL", "_"}
 _READ_ONLY = {"SHELLOPTS", "BASHOPTS", "UID", "EUID", "PPID"}
 
 
@@ -58,6 +62,7 @@ def write_brief(context: Context, task: Task, run: Run, manner: Manner = BY_HAND
     folder = working_folder(snapshot, task)
     brief = context.runs.agent_folder(task.id) / "brief.md"
     write_text(brief, compose_brief(context, snapshot, task, run, folder, manner))
+    Questions(context.project, task.id).close_all()  # The brief names those that got no answer.
     return brief, folder
 
 
@@ -146,6 +151,7 @@ class Launcher:
         project.plans_folder.mkdir(exist_ok=True)
         (brief.parent / OPENING_FILE).unlink(missing_ok=True)
         record = AgentRecord(agent.preset or "", str(folder), prompt, self._runs_headless(task), profile)
+        record = replace(record, own_worktree=folder != project.root)
         record = begin_record(brief.parent, record, resume=self._resume)
         if agent.preset is None:
             return [f"exec {shlex.join(agent.command(prompt, brief, project.plans_folder))}"]
@@ -179,7 +185,10 @@ class Launcher:
             "AITBOARD_PROFILE": self._snapshot.profile.name,
             "AITBOARD_PID_NAMESPACE": os.path.realpath("/proc/self/ns/pid").rpartition("/")[2],
         }
+        of_the_pane = " ".join(f'${{{name}+"{name}=${name}"}}' for name in _OF_THE_PANE)
         lines = [
+            # A pane has the environment of whoever started the tmux server, which may be another project's.
+            f'[ $# = 1 ] || exec /usr/bin/env -i {of_the_pane} /bin/sh "$0" emptied',
             *([tmux.tagging_command(project, task, self.agent.name)] if tmux.installed() else []),
             'command -p rm -f -- "$0"',  # It holds the environment, secrets included.
             f"cd {shlex.quote(str(folder))} || exit 1",
@@ -192,8 +201,8 @@ class Launcher:
         return script
 
     def _in_window(self, window: str, script: Path) -> Pane:
-        session = self._snapshot.settings.tmux_session or self._context.project.name
-        pane = Tmux.default().open_window(window, session, script)
+        session = self._snapshot.settings.tmux_session
+        pane = Tmux.default().open_window(self._context.project, window, session, script)
         deadline = time.monotonic() + _START_SECONDS
         while script.exists() and time.monotonic() < deadline and pane.server.pane(pane.id):
             time.sleep(0.01)
@@ -201,10 +210,11 @@ class Launcher:
         deadline = time.monotonic() + _GRACE_SECONDS
         while (now := pane.server.pane(pane.id)) and not now.dead and time.monotonic() < deadline:
             time.sleep(0.1)
-        if started and now and (not now.dead or now.status == 0):
+        said = own_rows(pane.server.tail(pane.id)) if now and now.dead else []
+        # An agent that ends at its usage limit has started, and now waits.
+        if started and now and (not now.dead or now.status == 0 or limit_in_pane(said, now.activity)):
             self.place = f"in the tmux window {window}"
             return now
-        said = [row for row in pane.server.tail(pane.id) if row and not row.startswith("Pane is dead")]
         self._stop(pane)
         how = f"exited with {now.status}" if now and now.status is not None else "did not start"
         raise Refused(f"the agent {self.agent.name} {how}" + (f": {' '.join(said[-3:])[:300]}" if said else ""))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ...store.errors import Refused
+from ...store.files import write_text
 from ...store.snapshot import Snapshot, SnapshotReader
 from ...store.state.agent_records import read_agent_record
 from ...store.styled_text import Tone
@@ -13,11 +14,15 @@ from ..context import Context
 from ..tmux import Pane
 from .inbox import post, waiting_news, with_news
 from .pane_input import at_a_shell, deliver
-from .panes import Claim, find_panes
+from .panes import Claim, ClaimReader, find_panes
+from .presets.interface import HookState
+from .presets.registry import PROGRAMS
+from .presets.reports import HOOK_FILE
+from .prompts import Prompt, settled_prompt
 from .restart import Restarted, has_ended, restart, resume_unasked
-from .states import State
+from .states import State, looks_busy
 
-__all__ = ["PATIENCE_SECONDS", "Delivery", "Told", "pass_on", "post", "tell", "with_news"]
+__all__ = ["PATIENCE_SECONDS", "Delivery", "Told", "pass_on", "post", "resume", "tell", "with_news"]
 
 PATIENCE_SECONDS = 4
 
@@ -73,10 +78,33 @@ def tell(context: Context, asker: Asker, task: str) -> Told:
     return Told(Delivery.SUBMITTED if deliver(context, task, pane, PATIENCE_SECONDS) else Delivery.WAITING)
 
 
+def resume(context: Context, asker: Asker, task: str, text: str = "") -> Told:
+    """Take the agent's conversation on with `text` and any other news, after a limit, an outage or a question.
+
+    A preset's program that shows a dialog, or is trying again by itself, can take no message, so it is replaced.
+    """
+    if text:
+        post(context, task, text)
+    snapshot, reader, folder = context.reader.read(), ClaimReader(), context.runs.agent_folder(task)
+    claim = next((claim for claim in reader.read(snapshot) if claim.task == task), None)
+    pane, record = reader.panes.get(task), read_agent_record(folder)
+    if claim and pane and not pane.dead and record and record.program and not record.headless:
+        if claim.limit:
+            write_text(folder / HOOK_FILE, HookState.IDLE)  # The limit is over, even if the news has to wait.
+        if (claim.question and claim.question.dialog) or (claim.limit and not _is_at_rest(pane, record.program)):
+            return Told(Delivery.RESTARTED, restart(_as_it_ran(context, task), asker, task, force=True))
+    return tell(context, asker, task)
+
+
+def _is_at_rest(pane: Pane, program: str) -> bool:
+    at_prompt = settled_prompt(pane, PROGRAMS[program]) in (Prompt.EMPTY, Prompt.DRAFT)
+    return at_prompt and not looks_busy(pane.server.tail(pane.id))
+
+
 def pass_on(context: Context, snapshot: Snapshot, claim: Claim, pane: Pane | None) -> bool:
     """Give waiting news to an agent that is at rest, and say whether that was done. Call it as often as you like."""
     run = snapshot.runs.get(claim.task)
-    if run is None or not run.undelivered or run.step or pane is None:
+    if run is None or not run.undelivered or run.step or pane is None or claim.question:
         return False
     if not pane.dead:
         return claim.state in (State.IDLE, State.FAILED) and deliver(context, claim.task, pane)

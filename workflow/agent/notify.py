@@ -31,6 +31,7 @@ class NeedKind(StrEnum):
     PLAN = "plan"
     REVIEW = "review"
     QUESTION = "question"
+    LOOKS_DONE = "looks done"
     IDLE = "idle"
     FAILED = "failed"
     QUEUE = "queue"
@@ -48,7 +49,8 @@ def need_text(need: Need) -> str:
     sentences = {
         NeedKind.PLAN: f"t{need.task} has a plan to approve",
         NeedKind.REVIEW: f"t{need.task} is ready for review",
-        NeedKind.QUESTION: f"The agent of t{need.task} asks you something",
+        NeedKind.QUESTION: f"The agent of t{need.task} asks" + ("" if need.detail else " you something"),
+        NeedKind.LOOKS_DONE: f"The agent of t{need.task} found nothing to change",
         NeedKind.IDLE: f"The agent of t{need.task} is waiting at its prompt",
         NeedKind.FAILED: f"The agent of t{need.task} has stopped",
         NeedKind.QUEUE: f"The queue needs you for t{need.task}",
@@ -58,12 +60,16 @@ def need_text(need: Need) -> str:
 
 
 def need_of(claim: Claim) -> Need | None:
+    if claim.question:
+        return Need(claim.task, NeedKind.QUESTION, claim.question.headline)
     if claim.phase == Phase.SUBMITTED:
         return Need(claim.task, NeedKind.PLAN)
     if claim.phase == Phase.TO_REVIEW:
         return Need(claim.task, NeedKind.REVIEW)
     if claim.state is State.NEEDS_YOU:
         return Need(claim.task, NeedKind.QUESTION)
+    if claim.limit:
+        return Need(claim.task, NeedKind.FAILED, str(claim.limit)) if claim.needs_you else None
     if claim.needs_you or (claim.state is State.EXITED and claim.exit_code):
         return Need(claim.task, NeedKind.FAILED, claim.state_text)
     return None
@@ -80,7 +86,7 @@ def notify_waiting(snapshot: Snapshot, claims: Iterable[Claim]) -> None:
             run = runs.get(claim.task)
             if run and not run.step and run.phase == claim.phase:
                 need = _unless_automatic(snapshot, need_of(claim))
-                if swap_notified(snapshot.project, claim.task, _occasion(snapshot, run, need)) and need:
+                if swap_notified(snapshot.project, claim.task, _occasion(snapshot, run, claim, need)) and need:
                     notify(snapshot, need)
 
 
@@ -146,10 +152,12 @@ def _unless_automatic(snapshot: Snapshot, need: Need | None) -> Need | None:
     return None if need and automatic.get(need.kind) else need
 
 
-def _occasion(snapshot: Snapshot, run: Run, need: Need | None) -> str:
+def _occasion(snapshot: Snapshot, run: Run, claim: Claim, need: Need | None) -> str:
     """Name the need so that a second one of its kind differs, even if no process saw the agent at work in between."""
     if need is None:
         return ""
+    if claim.question and not claim.question.dialog:
+        return f"{need.kind} {claim.question.asked_at}"
     if need.kind in (NeedKind.PLAN, NeedKind.REVIEW):
         return f"{need.kind} {zlib.crc32(run.news.encode(errors='replace'))}"
     return f"{need.kind} {run.pane} {EditLog.of_task(str(snapshot.project.state), run.task).last_call()}"

@@ -10,18 +10,20 @@ from ...store.files import write_text
 from ...store.processes import Liveness, Process
 from ...store.snapshot import Snapshot
 from ...store.state.agent_records import read_agent_record
+from ...store.state.questions import Questions
 from ...store.state.runs import Runs
 from ...store.styled_text import muted
 from ...store.text import visible
 from ..asking import NO, YES, Asker, Choice, Question, Topic
 from ..context import Context
 from ..tmux import Pane, own_socket
+from .dialogs import shows_dialog
 from .inbox import mark_delivered, waiting_news
 from .opening import OPENING_FILE
 from .panes import find_panes, hook_says_asking, is_ours, program_in
 from .presets.interface import HookState
 from .prompts import Prompt, settled_prompt, submit, type_line
-from .states import looks_busy, shows_dialog
+from .states import looks_busy
 from .usage import observe
 
 _STILL_SECONDS = 0.7
@@ -70,7 +72,7 @@ def send_line(snapshot: Snapshot, asker: Asker, task: str, text: str) -> Sent:
     pane, folder = require_pane(snapshot, task, alive=True), Runs(snapshot.project).agent_folder(task)
     if _is_headless(folder):
         raise Refused(f"the agent of t{task} runs headless, so it has no prompt: `aitboard restart {task} --force`")
-    tail = pane.server.tail(pane.id)
+    tail, prompted_at = pane.server.tail(pane.id), observe(folder).prompted_at
     if program := program_in(pane, folder, tail):
         prompt = settled_prompt(pane, program)
     else:
@@ -84,6 +86,10 @@ def send_line(snapshot: Snapshot, asker: Asker, task: str, text: str) -> Sent:
         type_line(pane, text)
     elif not _type_message(pane, folder, text):
         raise Refused(f"the text was typed, but the agent of t{task} did not take it: see `aitboard jump {task}`")
+    else:
+        questions = Questions(snapshot.project, task)
+        for question in questions.waiting(since=prompted_at):
+            questions.answer(question, text.strip())
     return Sent(task, typed=True)
 
 
@@ -124,6 +130,8 @@ def deliver(context: Context, task: str, pane: Pane, patience: float = 0) -> boo
 def say_now(context: Context, task: str, pane: Pane, text: str, patience: float) -> bool:
     """Submit `text` if the agent is at rest at an empty prompt. Unlike news, it is not kept for later."""
     folder = context.runs.agent_folder(task)
+    if Questions(context.project, task).waiting(since=observe(folder).prompted_at):
+        return False  # It would pass for the answer.
     return _is_ready(context, task, pane, patience) and _submit_to_empty_prompt(pane, folder, text)
 
 

@@ -1,26 +1,33 @@
 """Finding each claim's agent, and telling what it is doing."""
 
+import contextlib
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...store.errors import Refused
 from ...store.processes import Liveness
 from ...store.project import Project
 from ...store.snapshot import Snapshot
 from ...store.state.agent_records import Usage, read_agent_record
 from ...store.state.locks import Lock
 from ...store.state.pull_requests import read_pull_request
+from ...store.state.questions import AgentQuestion, Questions
 from ...store.state.runs import Phase, Run, Runs
 from ..tmux import Pane, Tmux, ait_socket, installed, project_tag
+from .dialogs import read_dialog, shows_dialog
+from .limits import Limit, limit_in_error, limit_in_pane
 from .opening import OPENING_FILE
 from .presets.interface import AgentReport, HookState, Program
 from .presets.registry import PROGRAMS
-from .queue_terms import left_to_the_queue
+from .queue_terms import left_to_the_queue, watched_by_the_queue
 from .states import State, live_state, preset_state
 from .usage import observe
 
 WAITING_PHASES = (Phase.SUBMITTED, Phase.TO_REVIEW)
+_AT_WORK = (Phase.PLANNING, Phase.IMPLEMENTING)
+_ECHO_LENGTH = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,27 +43,29 @@ class Claim:
     since: float | None = None
     exit_code: int | None = None
     has_pane: bool = False
-    reason: str = ""  # Why the agent failed.
+    has_ended: bool = False  # Its program has exited or was killed, whatever the claim now waits for.
+    reason: str = ""  # Why the agent failed, or waits for its model.
     usage: Usage | None = None
     model: str = ""
     headless: bool = False
     has_news: bool = False  # A message waits until the agent is at an empty prompt.
     pull_request: str = ""  # Its address.
-    left_to_queue: bool = False  # A running queue will approve its plan or land its work.
+    left_to_queue: bool = False  # A running queue will approve its plan, land its work, or resume it after its limit.
+    question: AgentQuestion | None = None
+    limit: Limit | None = None
 
     @property
     def state_text(self) -> str:
+        if self.limit:
+            return self.limit.kind.value
         return f"exited {self.exit_code}" if self.state is State.EXITED else self.state.value
 
     @property
     def needs_you(self) -> bool:
         if self.left_to_queue:
             return self.state is State.NEEDS_YOU
-        return self.state in (State.NEEDS_YOU, State.CRASHED, State.FAILED) or self.phase in WAITING_PHASES
-
-    @property
-    def has_ended(self) -> bool:
-        return self.state is State.CRASHED or self.exit_code is not None
+        stuck = (State.NEEDS_YOU, State.CRASHED, State.FAILED, State.WAITING)
+        return self.state in stuck or self.phase in WAITING_PHASES
 
     @property
     def waiting(self) -> bool:
@@ -139,12 +148,10 @@ class ClaimReader:
         headless, phase = record is not None and record.headless, _phase(snapshot, id, run)
         if pane is None or pane.dead:
             state = _state_without_agent(pane, lock, run)
-            state = State.FAILED if state is State.EXITED and seen.state is HookState.FAILED else state
         else:
             state = State.WORKING if headless else self._live_state(id, pane, folder, seen)
-            state = State.NEEDS_YOU if phase in WAITING_PHASES and not (headless or left_to_queue) else state
         request = read_pull_request(Runs(snapshot.project), id) if phase == Phase.IN_REVIEW else None
-        return Claim(
+        claim = Claim(
             task=id,
             title=task.title if task else "(no task file here)",
             state=state,
@@ -154,7 +161,7 @@ class ClaimReader:
             since=lock.locked_at if lock else task.updated_at if task else None,
             exit_code=pane.status if pane else run.exit_code if run and run.exit_code >= 0 else None,
             has_pane=pane is not None,
-            reason=" ".join(seen.reason.split())[:300] if state is State.FAILED else "",
+            has_ended=state in (State.EXITED, State.CRASHED),
             usage=seen.usage or None,
             model=run.model if run else "",
             headless=headless,
@@ -162,6 +169,55 @@ class ClaimReader:
             pull_request=request.address if request else "",
             left_to_queue=left_to_queue,
         )
+        is_preset = record is not None and bool(record.program)
+        limit = self._limit(claim, seen, run, is_preset=is_preset) if run and phase in _AT_WORK else None
+        question = self._question(Questions(snapshot.project, id), claim, seen, is_preset=is_preset) if run else None
+        if question and not (limit and question.dialog):
+            return replace(claim, state=State.NEEDS_YOU, question=question)
+        if limit:
+            resumes = id in watched_by_the_queue(snapshot)
+            return replace(claim, state=State.WAITING, limit=limit, reason=limit.text, left_to_queue=resumes)
+        if pane and not pane.dead and phase in WAITING_PHASES and not (headless or left_to_queue):
+            return replace(claim, state=State.NEEDS_YOU)
+        if state is State.FAILED or (state is State.EXITED and seen.state is HookState.FAILED):
+            return replace(claim, state=State.FAILED, reason=" ".join(seen.reason.split())[:300])
+        return claim
+
+    def _limit(self, claim: Claim, seen: AgentReport, run: Run, *, is_preset: bool) -> Limit | None:
+        """A preset reports its errors, or offers to wait in a dialog. Of a command line there is only the pane."""
+        pane = self.panes.get(claim.task)
+        if seen.state is HookState.FAILED and (limit := limit_in_error(seen.reason, seen.at)):
+            return limit
+        if pane and claim.state is State.NEEDS_YOU:
+            dialog = read_dialog(self.tail(claim.task), pane.activity)
+            return limit_in_error(" ".join(dialog.question.screen), pane.activity) if dialog.is_about_a_limit else None
+        if pane is None or not (claim.state is State.EXITED or (claim.state is State.IDLE and not is_preset)):
+            return None
+        # What it printed before it was last told something is over.
+        rows, echo = own_rows(self.tail(claim.task)), run.news.partition("\n")[0][:_ECHO_LENGTH]
+        told_at = max((number for number, row in enumerate(rows) if echo and echo in row), default=-1)
+        return limit_in_pane(rows[told_at + 1 :], pane.activity) if claim.exit_code or not is_preset else None
+
+    def _question(self, stored: Questions, claim: Claim, seen: AgentReport, *, is_preset: bool) -> AgentQuestion | None:
+        """Return the dialog that the agent is stuck at, or else what it has asked since it was last told anything."""
+        kept, pane = stored.kept_dialog(), self.panes.get(claim.task)
+        if pane and not pane.dead:
+            asks = claim.state is State.NEEDS_YOU
+            dialog = read_dialog(self.tail(claim.task), time.time()).question if asks else None
+            if dialog != kept:
+                with contextlib.suppress(Refused, OSError):  # In an agent's sandbox, looking may be all that works.
+                    stored.keep_dialog(dialog)
+            dialog = kept if dialog == kept else dialog
+        elif claim.state is State.EXITED:  # A program that gave up waiting leaves its question as its last words.
+            rows = own_rows(self.tail(claim.task))
+            asked = not is_preset and shows_dialog(rows)
+            dialog = read_dialog(rows, pane.activity).question if pane and asked else None
+        else:
+            dialog = kept if kept and seen.at <= kept.asked_at else None
+        try:
+            return dialog or next(iter(stored.waiting(since=seen.prompted_at)), None)
+        except Refused as error:
+            return AgentQuestion(f"Its questions cannot be read: {error}")
 
     def _live_state(self, task: str, pane: Pane, folder: Path, seen: AgentReport) -> State:
         tail = self.tail(task)
@@ -170,6 +226,11 @@ class ClaimReader:
             return live_state(tail, pane.activity, (seen.state, seen.at) if seen.state else None, time.time())
         state = preset_state(program, seen, tail, pane.activity, time.time())
         return State.WORKING if state is State.IDLE and (folder / OPENING_FILE).exists() else state
+
+
+def own_rows(tail: list[str]) -> list[str]:
+    """Return what the program printed, without the line that tmux adds to a dead pane."""
+    return [row for row in tail if row and not row.startswith("Pane is dead")]
 
 
 def _phase(snapshot: Snapshot, id: str, run: Run | None) -> str:

@@ -6,8 +6,8 @@ from enum import Enum, auto
 
 from ...store.text import visible, visible_lines
 from ..tmux import Pane
+from .dialogs import shows_dialog
 from .presets.interface import Program
-from .states import shows_dialog
 
 _POLL_SECONDS = 0.1
 _SETTLE_SECONDS = 0.3  # Some programs take an Enter that follows a paste closely for a part of it.
@@ -67,7 +67,7 @@ def submit(pane: Pane, program: Program, text: str) -> bool:
     while not stays_clear():
         if time.monotonic() > deadline:
             return False
-        pane.server.press_enter(pane.id)
+        pane.server.press(pane.id, "Enter")
         pressed = True
         if _comes_true(stays_clear, _ENTER_AGAIN_SECONDS):
             break
@@ -85,7 +85,7 @@ def type_line(pane: Pane, text: str) -> None:
     if text:
         pane.server.paste(pane.id, visible(text))
         time.sleep(0.15)
-    pane.server.press_enter(pane.id)
+    pane.server.press(pane.id, "Enter")
 
 
 def _comes_true(condition: Callable[[], bool], seconds: float) -> bool:

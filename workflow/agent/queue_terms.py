@@ -15,6 +15,12 @@ def runner_profile(snapshot: Snapshot, ledger: Ledger) -> Profile | None:
         return None
 
 
+def watched_by_the_queue(snapshot: Snapshot) -> set[str]:
+    """Return the tasks whose agent the runner will resume once a limit or an outage is over."""
+    ledger = LedgerFile(snapshot.project).read()
+    return {id for id, job in ledger.jobs.items() if not job.ending} if ledger.running else set()
+
+
 def left_to_the_queue(snapshot: Snapshot) -> set[str]:
     """Return the tasks whose plan the runner will approve, or whose finished work it will test and land."""
     ledger = LedgerFile(snapshot.project).read()

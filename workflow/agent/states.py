@@ -3,23 +3,11 @@
 import re
 from enum import StrEnum
 
+from .dialogs import shows_dialog
 from .presets.interface import AgentReport, HookState, Program
 
 _QUIET_SECONDS = 4
 _HOOK_LEAD_SECONDS = 2  # A hook fires just before the pane shows what it reports.
-_MENU = re.compile(
-    r"^[\s│┃]*[❯›>●]\s*\d\.\s+\S.*\n(?:.*\n){0,4}?[\s│┃]*\d\.\s+\S"  # A numbered menu with a cursor in it.
-    r"|^[\s│┃]*(?:[❯›] (?:yes|no)\b.*\n[\s│┃]*(?:yes|no)\b|(?:yes|no)\b.*\n[\s│┃]*[❯›] (?:yes|no)\b)"
-    r"|[\[(]y(?:es)?/no?[\])]\W*\Z"
-    r"|^[\s│]*(?:do you want to|would you like to|do you trust|allow) .*\?[\s│]*(?:\n.*){0,1}\Z",
-    re.I | re.M,
-)
-# A dialog names its keys at its foot. Higher up, the same words are only something that the agent said.
-_KEYS = re.compile(
-    r"\benter (?:to )?(?:confirm|select|submit|continue)\b|\besc (?:to )?(?:decline|dismiss)\b"
-    r"|allow once +allow always|waiting for user confirmation",
-    re.I,
-)
 _BUSY = re.compile(r"esc (?:again )?(?:to )?interrupt|esc to cancel, \d", re.I)
 
 
@@ -32,11 +20,7 @@ class State(StrEnum):
     ELSEWHERE = "elsewhere"
     UNSEEN = "no pane"  # Claimed here, but not in a tmux pane that can be found.
     FAILED = "failed"  # Its turn ended in an error, such as having no credit.
-
-
-def shows_dialog(tail: list[str]) -> bool:
-    rows = [row[:200] for row in tail[-14:]]
-    return bool(_MENU.search("\n".join(rows)) or _KEYS.search("\n".join(rows[-4:])))
+    WAITING = "waiting"  # It has met a usage limit, a rate limit or an outage.
 
 
 def looks_busy(tail: list[str]) -> bool:

@@ -5,8 +5,10 @@ import time
 from collections.abc import Callable, Sequence
 
 from ...store.clock import span
+from ...store.state.questions import AgentQuestion
 from ...store.state.runs import Phase
 from ...store.styled_text import Line, Span, Tone, line, muted
+from ...store.text import visible_lines
 from ..agent.panes import Claim
 from ..agent.states import State
 
@@ -20,6 +22,7 @@ _SITUATIONS: dict[str, tuple[Span, str, str]] = {
     Phase.IN_REVIEW: (("Its pull request is open.", Tone.PLAIN), "", ""),
     State.WORKING: (("The agent is working.", Tone.GOOD), "", ""),
     State.NEEDS_YOU: (("The agent asks you something.", Tone.WARN), "jump", "goes to it"),
+    State.WAITING: (("The agent waits for its model:", Tone.WARN), "restart", "resumes it"),
     State.IDLE: (("The agent is at its prompt.", Tone.PLAIN), "send", "tells it something"),
     State.FAILED: (("The agent failed:", Tone.BAD), "next_step", "starts it again"),
     State.EXITED: (("The agent has exited.", Tone.PLAIN), "next_step", "starts it again"),
@@ -35,8 +38,13 @@ def situation_lines(claim: Claim, key_of: Callable[[str], str]) -> list[Line]:
     if claim.state is State.FAILED:
         (text, tone), action, effect = _SITUATIONS[claim.state]
         text = f"{text} {claim.reason.rstrip('.') or 'it gave no reason'}."
+    elif claim.question:
+        (text, tone), action, effect = ("The agent asks:", Tone.WARN), "answer", "answers"
+    elif claim.limit:
+        text = f"{text} {claim.limit}." + " The queue resumes it." * claim.left_to_queue
     hint = f" {key_of(action)} {effect}." if action and key_of(action) else ""
     lines = [line((text, tone), (hint, Tone.MUTED))]
+    lines += question_lines(claim.question) if claim.question else []
     if claim.pull_request:
         lines.append(line((claim.pull_request, Tone.ACCENT)))
     if claim.has_news:
@@ -45,6 +53,14 @@ def situation_lines(claim: Claim, key_of: Callable[[str], str]) -> list[Line]:
     since = f" for {span(max(0, time.time() - claim.since))}" if claim.since else ""
     facts = (claim.model, "headless" * claim.headless, claim.usage, claim.holder and f"Held by {claim.holder}{since}")
     return [*lines, muted(" · ".join(str(fact) for fact in facts if fact))] if any(facts) else lines
+
+
+def question_lines(question: AgentQuestion) -> list[Line]:
+    """Return what was asked, and the choices with the numbers that answer it."""
+    rows = question.screen or visible_lines(question.text)
+    asked = (line((row, Tone.PLAIN if question.dialog else Tone.STRONG), indent=2) for row in rows)
+    choices = (line((f"{n} ", Tone.ACCENT), text, indent=2) for n, text in enumerate(question.choices, 1))
+    return [*asked, *choices]
 
 
 def _narrowed(row: str, width: int) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from ...store.errors import Refused
 from ...store.snapshot import run_of
+from ...store.state.questions import Questions
 from ...store.state.reviews import Reviews
 from ...store.state.runs import Phase
 from .. import locking
@@ -40,6 +41,7 @@ def say_done(context: Context, task_id: str, summary: str = "") -> HandedIn:
         reviews.change(task.id, lambda old: replace(old, summary=summary.strip() or old.summary, check=None))
         if (start := may_test(snapshot)) is SuiteStart.STARTS:
             start_tests(snapshot, task.id)
+        Questions(context.project, task.id).close_all()
         context.runs.save(replace(run, phase=Phase.TO_REVIEW))
     notify_now(context)
     return HandedIn(task.id, start)

@@ -51,8 +51,9 @@ def read_answer(task: str, agent: str, text: str) -> Opinion:
     if answer is None:
         raise Refused(f"the answer holds no JSON object with a verdict, and ends: {text.strip()[-200:]!r}")
     verdict, why, rewrite = str(answer["verdict"]).strip().lower(), answer.get("why"), answer.get("rewrite") or ""
-    if verdict not in list(AuditVerdict):
-        raise Refused(f"the verdict {verdict[:60]!r} is none of {', '.join(AuditVerdict)}")
+    offered = (AuditVerdict.HOLDS, AuditVerdict.SHIFTED, AuditVerdict.OBSOLETE)
+    if verdict not in offered:
+        raise Refused(f"the verdict {verdict[:60]!r} is none of {', '.join(offered)}")
     if not isinstance(why, str) or not why.strip() or not isinstance(rewrite, str):
         raise Refused('the answer must give "why" as text, and "rewrite" as text or null')
     evidence = _evidence(answer.get("evidence") or [])

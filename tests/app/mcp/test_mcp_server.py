@@ -43,6 +43,8 @@ async def test_an_agent_goes_from_plan_to_done_over_stdio_with_a_stripped_enviro
         assert tools["triage"].annotations.read_only_hint and not tools["say_done"].annotations.read_only_hint
         assert not (await call(client, "submit_plan", plan=PLAN))["missing"]
         assert repo.read("aiplans/p1_task.md") == PLAN
+        await call(client, "ask_user", question="--once or twice?", choices=["-1", "2"])
+        assert repo.json("flight", 1)["question"]["choices"] == ["-1", "2"]
         assert "waits for approval" in await refusal(client, "say_done")
         repo.run("plan", "approve", 1)
         assert (await call(client, "say_done", summary="--help"))["task"] == "1"
@@ -73,6 +75,16 @@ async def test_a_task_id_may_be_a_number_wherever_one_is_taken(repo):
         assert await call(client, "triage", tasks=[1, "2"]) == repo.json("triage", 1, 2)
         await call(client, "create_task", title="Part", depends=[1, 2], parent=3)
     assert repo.snapshot().backlog.tasks["3_1"].depends == ("1", "2")
+
+
+async def test_null_for_an_optional_argument_leaves_it_out_and_the_schema_says_so(repo):
+    async with in_process(repo) as client:
+        made = await call(client, "create_task", title="null", description=None, priority=None, labels=None)
+        assert await call(client, "list_tasks", status=None, limit=None) == repo.json("ls")
+        assert (await call(client, "show_task", task=made["id"]))["title"] == "null"
+        assert "title" in await refusal(client, "create_task", title=None)
+        schema = next(tool for tool in (await client.list_tools()).tools if tool.name == "create_task").input_schema
+    assert [name for name, rules in schema["properties"].items() if "'null'" not in str(rules)] == ["title"]
 
 
 async def test_a_task_and_a_conclusion_are_kept_as_given_and_committed(repo):

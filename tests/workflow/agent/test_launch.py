@@ -37,6 +37,40 @@ def test_the_agent_runs_in_its_own_window_and_worktree_and_the_lock_names_it(sho
     assert (os.listdir(Path(brief).parent), shop.dirt) == (["brief.md"], "")
 
 
+def test_projects_of_one_name_share_neither_a_session_nor_an_environment(shop, agent, tmux, monkeypatch, tmp_path):
+    monkeypatch.setenv("SHOP_KEY", "secret")
+    shop.pick()
+    assert agent.env["SHOP_KEY"] == "secret" and "SHOP_KEY" not in tmux.run("show-environment", "-g")
+    monkeypatch.delenv("SHOP_KEY")
+    tmux.run("set-environment", "-g", "THE_SERVERS", "secret")
+    Shop.open(tmp_path / "client/shop").pick()
+    assert not {"SHOP_KEY", "THE_SERVERS"} & agent.started(2).env.keys() and agent.env["TMUX_PANE"]
+    assert tmux.run("list-sessions", "-F", "#{session_windows}").split() == ["1", "1"]
+
+
+@pytest.mark.parametrize("setting", ["set -g destroy-unattached on", "set -s exit-unattached on"])
+def test_an_agent_outlives_a_tmux_that_ends_what_is_unattached(shop, agent, monkeypatch, tmp_path, setting):
+    (tmp_path / ".tmux.conf").write_text(f"{setting}\n")
+    shutil.copy(Path.home() / ".gitconfig", tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    shop.pick()
+    shop.cli("send", 1, "Still there?")
+    assert wait_for(lambda: agent.heard) == ["Still there?"]
+
+
+def test_a_claim_stays_ones_own_when_the_host_is_renamed_but_not_on_another_machine(shop, agent, monkeypatch):
+    shop.pick()
+    monkeypatch.setattr("socket.gethostname", lambda: "cafe-wifi")
+    assert shop.row().has_pane
+    with monkeypatch.context() as container:
+        container.setenv("AITBOARD_PID_NAMESPACE", "another")
+        assert shop.row().state == "elsewhere"
+    os.kill(agent.started().pids[0], 9)
+    wait_for(lambda: shop.row().state == "crashed")
+    shop.cli("restart", 1)
+    assert shop.locks["1"].process.pid == agent.started(2).pids[1]
+
+
 def test_the_agent_keeps_aitboard_on_its_path_when_run_state_is_deleted(shop, agent):
     shop.pick()
     path = agent.env["PATH"]

@@ -97,9 +97,10 @@ def test_claudes_status_line_reports_the_cost_and_still_shows_the_users_own(laun
     write(tmp_path / ".claude/settings.json", json.dumps({"statusLine": {"command": "wc -c # mine", "padding": 1}}))
     PROGRAMS["claude"].interactive(launch)
     status = json.loads((launch.folder / "hooks.json").read_text())["statusLine"]
-    event = b'{"cost": {"total_cost_usd": 0.5}}'
+    event = b'{"session_id": "a-1", "cost": {"total_cost_usd": 0.5}}\n'
     shown = subprocess.run(status["command"], shell=True, input=event, capture_output=True).stdout
-    assert (int(shown), status["padding"], (launch.folder / "usage.json").read_bytes()) == (len(event), 1, event)
+    kept = (launch.folder / "conversation-a-1.usage.json").read_bytes()
+    assert (int(shown), status["padding"], kept) == (len(event), 1, event)
 
 
 def test_a_resumed_conversation_is_not_counted_twice_and_a_fresh_one_adds_up(launch, tmp_path):
@@ -149,7 +150,7 @@ def test_without_hooks_codexs_transcript_gives_its_conversation_usage_and_failur
             {"type": "task_complete", "error": {"message": '{"error": {"message": "No credit"}}'}},
         ]
         entries = [{"type": "event_msg", "payload": event} for event in events]
-        path = log(day / f"{id}.jsonl", {"type": "session_meta", "payload": {"id": id}}, *entries)
+        path = log(day / f"{id}.jsonl", {"type": "session_meta", "payload": {"id": id, "cwd": "work"}}, *entries)
         os.utime(path, (time.time() + 1,) * 2)
     seen = observe(launch.folder)
     assert (seen.session, seen.state, seen.reason, seen.usage) == ("1", HookState.FAILED, "No credit", Usage(70, 7))

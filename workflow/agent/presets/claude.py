@@ -7,12 +7,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ....store.files import read_state, write_state
+from ....store.files import write_text
 from ....store.state.agent_records import AgentRecord, Usage
 from ..connect import as_harmless_line
 from .interface import AgentReport, HookState, Json, Launch, Output, Program, ProgramCall, PromptBox, option
-from .reports import FAILURE_FILE, PROMPT_FILE, USAGE_FILE, read_reports, reporting_command
-from .transcripts import Transcript, read_transcript
+from .reports import (
+    FAILURE_FILE,
+    PROMPT_FILE,
+    USAGE_FILE,
+    keeping_by_conversation,
+    kept_events,
+    kept_transcripts,
+    read_reports,
+    reporting_command,
+)
+from .transcripts import Transcript, json_file, read_transcript, usage_in
 
 # Each event's state, and the file in which the event is kept.
 _EVENTS = {
@@ -59,11 +68,16 @@ class Claude(Program):
         transcript = hooks.transcript or record.transcript
         if not transcript:
             return hooks
-        paths = [Path(transcript), *Path(transcript).with_suffix("").glob("subagents/*.jsonl")]
-        usage = sum((read_transcript(path, _read_entry).usage for path in paths), Usage())
-        # The transcript has the cost only once the program has ended; until then the status line has it.
-        costs = [usage.cost, read_state(folder / USAGE_FILE).get("cost", {}).get("total_cost_usd")]
-        usage = replace(usage, cost=max((cost for cost in costs if cost is not None), default=None))
+        conversations = {Path(each) for each in (transcript, record.transcript) if each} | {*kept_transcripts(folder)}
+        subagents = (each for path in conversations for each in path.with_suffix("").glob("subagents/**/*.jsonl"))
+        # A transcript has the cost only once its conversation has ended; until then the status line has it.
+        shown = {
+            event.get("transcript_path", transcript): event.get("cost", {}).get("total_cost_usd")
+            for event in kept_events(folder, USAGE_FILE)
+        }
+        costs = ((read_transcript(path, _read_entry).usage.cost, shown.get(str(path))) for path in conversations)
+        known = [max(each for each in pair if each is not None) for pair in costs if pair != (None, None)]
+        usage = replace(usage_in([*conversations, *subagents], _read_entry), cost=sum(known) if known else None)
         return replace(hooks, session=hooks.session or record.session, transcript=transcript, usage=usage)
 
     def prompt_box(self, rows: Sequence[str]) -> PromptBox | None:
@@ -76,7 +90,7 @@ class Claude(Program):
 
 def _arguments(launch: Launch) -> list[str]:
     settings, servers = launch.folder / "hooks.json", list[str]()
-    write_state(settings, {"hooks": _hooks(launch), "statusLine": _status_line(launch)})
+    write_text(settings, json.dumps({"hooks": _hooks(launch), "statusLine": _status_line(launch)}, indent=1))
     if connections := launch.connections:
         server = {"command": connections.server[0], "args": connections.server[1:]}
         servers = ["--mcp-config", json.dumps({"mcpServers": {connections.server_name: server}})]
@@ -104,8 +118,8 @@ def _status_line(launch: Launch) -> Json:
     """Only the status line is told the cost. There can be just one, so ours goes on to run the user's."""
     home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
     files = (launch.work / ".claude/settings.local.json", launch.work / ".claude/settings.json", home / "settings.json")
-    theirs: Json = next(filter(None, (read_state(path).get("statusLine") for path in files)), Json())
-    keep = f"tee {shlex.quote(str(launch.folder / USAGE_FILE))}"
+    theirs: Json = next(filter(None, (json_file(path).get("statusLine") for path in files)), Json())
+    keep = keeping_by_conversation(shlex.quote(str(launch.folder)), USAGE_FILE)
     return {**theirs, "type": "command", "command": f"{keep} | {{ {theirs.get('command') or 'cat > /dev/null'}\n}}"}
 
 

@@ -1,19 +1,31 @@
 """Codex. Its transcript says what it is doing even where the user has not trusted aitboard's hooks."""
 
+import contextlib
 import json
 import os
 import re
 import time
 import tomllib
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
 from ....store.state.agent_records import AgentRecord, Usage
 from ..connect import as_harmless_line
 from .interface import AgentReport, HookState, Json, Launch, Output, Program, ProgramCall, PromptBox, option
-from .reports import PROMPT_FILE, read_reports, reporting_command
-from .transcripts import Transcript, error_message, find_transcript, latest, read_transcript
+from .reports import PROMPT_FILE, kept_transcripts, read_reports, reporting_command
+from .transcripts import (
+    ODD_SHAPE,
+    Transcript,
+    error_message,
+    json_object,
+    latest,
+    own_transcripts,
+    read_transcript,
+    usage_in,
+    written_since,
+)
 
 _EVENTS = {
     "UserPromptSubmit": (HookState.WORKING, PROMPT_FILE),
@@ -21,8 +33,8 @@ _EVENTS = {
     "PermissionRequest": (HookState.ASKING, ""),
     "Stop": (HookState.IDLE, ""),
 }
-_TURNS = {"task_started": HookState.WORKING, "task_complete": HookState.IDLE, "turn_aborted": HookState.IDLE}
 _SERVER_START_SECONDS = 60
+_MOST_HALF_DAYS = 120
 _SPARKLE = re.compile("[\u2800-\u28ff]")  # In a terminal with true colour, dots drift around the empty prompt.
 _DIALOG = re.compile(r"› \d\. |.*\benter (?:to )?(?:confirm|continue|select|submit)", re.I)
 
@@ -57,8 +69,19 @@ class Codex(Program):
 
     def observe(self, folder: Path, record: AgentRecord) -> AgentReport:
         hooks = read_reports(folder)
-        path = Path(hooks.transcript) if hooks.transcript else find_transcript(record, lambda: _recent(record))
-        return latest(hooks, read_transcript(path, _read_entry), record) if path else hooks
+        recent = {path: _origin(path) for path in written_since(record.started, _recent(record))}
+        in_its_folder = [path for path, origin in recent.items() if origin.folder == record.work and not origin.parent]
+        paths = [*kept_transcripts(folder), *own_transcripts(record, in_its_folder)]
+        if not paths:
+            return hooks
+        reported = Path(hooks.transcript) if hooks.transcript else None
+        current = reported if reported and not _origin(reported).parent else paths[-1]
+        family = {_origin(path).id for path in paths}
+        while subagents := [path for path, origin in recent.items() if origin.parent in family and path not in paths]:
+            paths += subagents
+            family |= {recent[path].id for path in subagents}
+        seen = latest(hooks, read_transcript(current, _read_entry), record)
+        return replace(seen, usage=usage_in(paths, _read_entry))
 
     def prompt_box(self, rows: Sequence[str]) -> PromptBox | None:
         rows = [_SPARKLE.sub(" ", row).rstrip() for row in rows]
@@ -120,9 +143,31 @@ def _writable_roots(path: Path) -> list[str]:
 
 
 def _recent(record: AgentRecord) -> list[Path]:
-    """List the transcripts of the day of the start, and of today, for a start that waited at a dialog."""
-    days = {time.strftime("%Y/%m/%d", time.localtime(moment)) for moment in (record.started, time.time())}
+    """List the transcripts of every day since the start."""
+    moments = (*range(int(record.started), int(time.time()), 12 * 3600), time.time())
+    days = {time.strftime("%Y/%m/%d", time.localtime(moment)) for moment in moments[-_MOST_HALF_DAYS:]}
     return [path for day in days for path in (_home() / "sessions" / day).glob("*.jsonl")]
+
+
+@dataclass(frozen=True, slots=True)
+class _Origin:
+    """What the first line of a transcript says."""
+
+    id: str = ""
+    folder: str = ""
+    parent: str | None = None  # The conversation that started this one as a subagent.
+
+
+_origins: dict[Path, _Origin] = {}
+
+
+def _origin(path: Path) -> _Origin:
+    if path not in _origins:
+        with contextlib.suppress(OSError, *ODD_SHAPE), open(path, "rb") as file:
+            first = file.readline()
+            meta, parent = json_object(first)["payload"], re.search(rb'"parent_thread_id": ?"([^"]+)"', first)
+            _origins[path] = _Origin(meta["id"], meta.get("cwd", ""), parent[1].decode() if parent else None)
+    return _origins.get(path, _Origin())
 
 
 def _tokens(usage: Json) -> Usage:
@@ -134,8 +179,10 @@ def _read_entry(transcript: Transcript, entry: Json) -> None:
     if entry["type"] == "session_meta":
         transcript.session = transcript.session or payload["id"]
     elif payload["type"] == "token_count":
-        transcript.usages["total"] = _tokens(payload["info"]["total_token_usage"])
+        transcript.usages[transcript.session] = _tokens(payload["info"]["total_token_usage"])
     elif payload["type"] == "task_complete" and payload.get("error"):
         transcript.enter(HookState.FAILED, entry, error_message(payload["error"]["message"]))
-    elif payload["type"] in _TURNS:
-        transcript.enter(_TURNS[payload["type"]], entry)
+    elif payload["type"] == "task_started":
+        transcript.take_prompt(entry)
+    elif payload["type"] in ("task_complete", "turn_aborted"):
+        transcript.enter(HookState.IDLE, entry)

@@ -2,15 +2,30 @@
 
 import os
 import re
+import sys
+import tomllib
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from ....store.files import read_state, read_text, write_text
+from ....store.errors import Refused
+from ....store.files import read_text, write_text
 from ....store.state.agent_records import AgentRecord, Usage
+from ....store.text import listed
 from .interface import AgentReport, HookState, Json, Launch, Output, Program, ProgramCall, PromptBox, option
 from .reports import read_reports
-from .transcripts import Transcript, error_message, find_transcript, latest, read_transcript
+from .transcripts import (
+    ODD_SHAPE,
+    Transcript,
+    error_message,
+    json_file,
+    latest,
+    own_transcripts,
+    read_transcript,
+    usage_in,
+    written_since,
+)
 
 _STREAM = ["--output-format", "stream-json"]
 _DENY_WRITING = """\
@@ -19,6 +34,8 @@ toolName = ["write_file", "replace", "run_shell_command", "save_memory", "invoke
 decision = "deny"
 priority = 999
 """
+_READING = {"read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search", "web_fetch"}
+_ADMIN_FOLDER = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
 _PROMPT = re.compile(r"│? ?([>*!]) ")  # Its mark shows the mode: normal, unchecked or shell.
 _PLACEHOLDER = "Type your message"
 
@@ -38,6 +55,10 @@ class Gemini(Program):
     def read_only(self, model: str, scratch: Path) -> ProgramCall:
         write_text(scratch / "read-only.toml", _DENY_WRITING)
         limits = ["--approval-mode", "default", "--admin-policy", str(scratch / "read-only.toml")]
+        if policies := sorted(_ADMIN_FOLDER.glob("policies/*.toml")):
+            # Gemini now ignores --admin-policy. As the first of the user's policies, ours yields only to these.
+            _refuse_if_any_allows_writing(policies)
+            limits += ["--policy", str(scratch / "read-only.toml"), "--policy", str(_home() / "policies")]
         return ProgramCall([*_STREAM, *option("-m", model), *limits])
 
     def output(self, event: Json) -> Output:
@@ -56,8 +77,14 @@ class Gemini(Program):
                 return Output()
 
     def observe(self, folder: Path, record: AgentRecord) -> AgentReport:
-        hooks, path = read_reports(folder), find_transcript(record, lambda: _chats(record.work))
-        return latest(hooks, read_transcript(path, _read_entry), record) if path else hooks
+        hooks, paths = read_reports(folder), own_transcripts(record, written_since(record.started, _chats(record.work)))
+        if not paths:
+            return hooks
+        chats = [read_transcript(path, _read_entry) for path in paths]
+        folders = (Path(chat.transcript).parent / chat.session for chat in chats if chat.session)
+        subagents = (path for each in folders for path in each.glob("**/*.jsonl"))
+        seen = latest(hooks, max(chats, key=lambda chat: chat.prompted_at), record)
+        return replace(seen, usage=usage_in([*paths, *subagents], _read_entry))
 
     def prompt_box(self, rows: Sequence[str]) -> PromptBox | None:
         # Earlier prompts have the same mark, so only the last such row can be the prompt. Dialogs are framed.
@@ -82,16 +109,37 @@ def _with_brief(launch: Launch) -> str:
     return f"{launch.prompt} Your file tools cannot open that path, so here is its text.\n\n{read_text(launch.brief)}"
 
 
+def _home() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+
+
+def _refuse_if_any_allows_writing(policies: Sequence[Path]) -> None:
+    for path in policies:
+        try:
+            allowing = [rule for rule in tomllib.loads(read_text(path)).get("rule", []) if rule["decision"] == "allow"]
+            named = [rule.get("toolName", "*") if "mcpName" not in rule else "mcp_*" for rule in allowing]
+            tools = {tool for names in named for tool in ([names] if isinstance(names, str) else names)}
+        except (OSError, Refused, *ODD_SHAPE):
+            cause = "cannot be read"
+        else:
+            cause = f"allows {listed(sorted(tools - _READING))}" if tools - _READING else ""
+        if cause:
+            raise Refused(f"gemini cannot be kept read-only, since the admin policy {path} {cause}: use another agent")
+
+
 def _chats(work: str) -> list[Path]:
-    home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
-    name = read_state(home / "projects.json").get("projects", {}).get(work)
-    return list((home / "tmp" / name / "chats").glob("*.jsonl")) if name else []
+    name = json_file(_home() / "projects.json").get("projects", {}).get(work)
+    return list((_home() / "tmp" / name / "chats").glob("*.jsonl")) if name else []
 
 
 def _read_entry(transcript: Transcript, entry: Json) -> None:
     transcript.session = transcript.session or entry.get("sessionId", "")
-    if entry["type"] == "user" and not str(entry["content"][0].get("text")).startswith(("<session_context>", "- **")):
-        transcript.enter(HookState.WORKING, entry)
+    if entry["type"] == "user":
+        text = entry["content"][0].get("text")
+        if text is None:  # It is a tool's result.
+            transcript.enter(HookState.WORKING, entry)
+        elif not text.startswith(("<session_context>", "- **")):
+            transcript.take_prompt(entry)
     elif entry["type"] == "error":
         transcript.enter(HookState.FAILED, entry, error_message(entry["content"]))
     elif entry["type"] == "gemini":

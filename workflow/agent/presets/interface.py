@@ -70,6 +70,7 @@ class AgentReport:
     session: str = ""
     transcript: str = ""
     usage: Usage = field(default_factory=Usage)
+    prompted_at: float = 0  # When it last took a message.
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,11 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....store.errors import Refused
-from ....store.files import read_state
 from ....store.state.agent_records import AgentRecord, Usage
 from .interface import AgentReport, Json, Launch, Output, Program, ProgramCall, PromptBox, option
 from .reports import USAGE_FILE, read_reports
-from .transcripts import json_object
+from .transcripts import json_file, json_object
 
 _SETTINGS = "OPENCODE_CONFIG_CONTENT"
 _RUN = ["run", "--format", "json"]
@@ -56,7 +55,7 @@ class OpenCode(Program):
 
     def observe(self, folder: Path, record: AgentRecord) -> AgentReport:
         hooks = read_reports(folder)
-        usage = sum(map(_usage, read_state(folder / USAGE_FILE).values()), Usage())
+        usage = sum(map(_usage, json_file(folder / USAGE_FILE).values()), Usage())
         return replace(hooks, session=hooks.session or record.session, usage=usage)
 
     def prompt_box(self, rows: Sequence[str]) -> PromptBox | None:

@@ -5,6 +5,8 @@ import { execFile } from "node:child_process"
 import { renameSync, writeFileSync } from "node:fs"
 
 const HOOK_MILLISECONDS = 5000
+const SHORT_WAIT_SECONDS = 30
+const SHORT_TRIES = 3
 const SERVER_START_MILLISECONDS = 60000
 
 export const Aitboard = async ({ directory }) => {
@@ -82,6 +84,13 @@ export const Aitboard = async ({ directory }) => {
         return
       } else if (type === "session.error" && error?.name !== "MessageAbortedError") {
         write("failure.json", JSON.stringify({ error: error?.data?.message ?? error?.name }))
+        report("failed")
+      } else if (type === "session.status" && properties.status?.type === "retry") {
+        // It tries again by itself for as long as it takes. The time that is reported lets it have the first try.
+        const { message, next, attempt } = properties.status
+        const seconds = Math.round((next - Date.now()) / 1000)
+        if (seconds < SHORT_WAIT_SECONDS && attempt < SHORT_TRIES) return
+        write("failure.json", JSON.stringify({ error: `Server error, retrying in ${seconds + SHORT_WAIT_SECONDS} s: ${message}` }))
         report("failed")
       } else if (type === "session.status" && properties.status?.type === "busy" && state !== "asking") {
         report("working")

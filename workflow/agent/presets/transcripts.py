@@ -5,7 +5,7 @@ import functools
 import json
 import re
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -30,10 +30,15 @@ class Transcript:
     at: float = 0
     reason: str = ""
     usages: dict[str, Usage] = field(default_factory=dict[str, Usage])  # By message, since entries repeat one.
+    prompted_at: float = 0
     offset: int = 0
 
     def enter(self, state: HookState, entry: Json, reason: str = "") -> None:
         self.state, self.reason, self.at = state, reason, datetime.fromisoformat(entry["timestamp"]).timestamp()
+
+    def take_prompt(self, entry: Json) -> None:
+        self.enter(HookState.WORKING, entry)
+        self.prompted_at = self.at
 
 
 Reader = Callable[[Transcript, Json], None]
@@ -43,9 +48,17 @@ def json_object(line: bytes | str) -> Json:
     """Return the object on this line, or an empty one if it holds anything else."""
     try:
         value: object = json.loads(line)
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}
     return cast("Json", value) if isinstance(value, dict) else {}
+
+
+def json_file(path: Path) -> Json:
+    """Return the object in a program's own file. One that is missing or half written reads as empty."""
+    try:
+        return json_object(path.read_bytes())
+    except OSError:
+        return {}
 
 
 def error_message(text: str) -> str:
@@ -74,25 +87,44 @@ def read_transcript(path: Path, reader: Reader) -> AgentReport:
                 with contextlib.suppress(*ODD_SHAPE):
                     reader(known, json_object(line))
         usage = sum(known.usages.values(), Usage())
-        return AgentReport(known.state, known.at, known.reason, known.session, str(path), usage)
+        return AgentReport(known.state, known.at, known.reason, known.session, str(path), usage, known.prompted_at)
 
 
-def find_transcript(record: AgentRecord, candidates: Callable[[], Iterable[Path]]) -> Path | None:
-    """Return the transcript that was resumed, or else the one written since the start that holds its prompt."""
-    if record.transcript:
-        return Path(record.transcript)
-    if record not in _found:
+def usage_in(paths: Iterable[Path], reader: Reader) -> Usage:
+    """Add up these transcripts. One that was forked from another repeats its messages, which count once."""
+    usages: dict[str, Usage] = {}
+    for path in set(paths):
+        read_transcript(path, reader)
+        with _mutex:
+            usages |= _progress(path).usages
+    return sum(usages.values(), Usage())
+
+
+def written_since(moment: float, paths: Iterable[Path]) -> list[Path]:
+    """Return those that have changed since then, the one that changed last at the end."""
+    times: dict[Path, float] = {}
+    for path in paths:
+        with contextlib.suppress(OSError):
+            times[path] = path.stat().st_mtime
+    return sorted((path for path in times if times[path] >= moment), key=times.__getitem__)
+
+
+def own_transcripts(record: AgentRecord, in_its_folder: Sequence[Path]) -> list[Path]:
+    """Choose this start's conversations among those that were held in its folder since, with the current one last.
+
+    In a task's own worktree they all are, which is how one that follows `/clear` is found. In a shared checkout,
+    only its first prompt tells a conversation from another agent's.
+    """
+    resumed = [Path(record.transcript)] if record.transcript else []
+    if record.own_worktree:
+        return [*resumed, *in_its_folder]
+    if not resumed and record not in _found:
         cue = json.dumps(record.cue, ensure_ascii=False)[1:-1].encode()
-        for path in sorted(candidates()):
-            with contextlib.suppress(OSError):
-                if path.stat().st_mtime >= record.started and cue in _opening(path):
-                    return _found.setdefault(record, path)
-    return _found.get(record)
-
-
-def _opening(path: Path) -> bytes:
-    with open(path, "rb") as file:
-        return file.read(_OPENING_BYTES)
+        for path in in_its_folder:
+            with contextlib.suppress(OSError), open(path, "rb") as file:
+                if cue in file.read(_OPENING_BYTES):
+                    _found.setdefault(record, path)
+    return resumed or ([_found[record]] if record in _found else [])
 
 
 def latest(hooks: AgentReport, transcript: AgentReport, record: AgentRecord) -> AgentReport:
