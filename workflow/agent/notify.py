@@ -53,7 +53,7 @@ def need_text(need: Need) -> str:
         NeedKind.LOOKS_DONE: f"The agent of t{need.task} found nothing to change",
         NeedKind.IDLE: f"The agent of t{need.task} is waiting at its prompt",
         NeedKind.FAILED: f"The agent of t{need.task} has stopped",
-        NeedKind.QUEUE: f"The queue needs you for t{need.task}",
+        NeedKind.QUEUE: "The queue needs you" + (f" for t{need.task}" if need.task else ""),
         NeedKind.TRIAL: "This is how aitboard tells you that an agent needs you",
     }
     return visible(sentences[need.kind] + (f": {need.detail}" if need.detail else "."))
@@ -85,7 +85,7 @@ def notify_waiting(snapshot: Snapshot, claims: Iterable[Claim]) -> None:
             # The run is read again. A snapshot that lags would clear a need that another process has just told of.
             run = runs.get(claim.task)
             if run and not run.step and run.phase == claim.phase:
-                need = _unless_automatic(snapshot, need_of(claim))
+                need = _unless_automatic(snapshot, claim)
                 if swap_notified(snapshot.project, claim.task, _occasion(snapshot, run, claim, need)) and need:
                     notify(snapshot, need)
 
@@ -146,9 +146,10 @@ def _waits_in_mid_work(snapshot: Snapshot, claim: Claim) -> bool:
     return unfinished and claim.state is State.IDLE
 
 
-def _unless_automatic(snapshot: Snapshot, need: Need | None) -> Need | None:
-    """Under some profiles, plans are approved and work is landed without the user."""
-    automatic = {NeedKind.PLAN: snapshot.profile.headless, NeedKind.REVIEW: snapshot.profile.queue_lands}
+def _unless_automatic(snapshot: Snapshot, claim: Claim) -> Need | None:
+    """A headless agent's plan is approved without the user, and a queue may approve plans and land work."""
+    need = need_of(claim)
+    automatic = {NeedKind.PLAN: snapshot.profile.headless or claim.left_to_queue, NeedKind.REVIEW: claim.left_to_queue}
     return None if need and automatic.get(need.kind) else need
 
 

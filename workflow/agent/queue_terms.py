@@ -10,7 +10,9 @@ from ...store.state.runs import Phase
 def runner_profile(snapshot: Snapshot, ledger: Ledger) -> Profile | None:
     """Return the profile of this clone's runner, or None if none runs or its profile cannot be read."""
     try:
-        return read_profile(snapshot.project, ledger.profile) if ledger.profile and ledger.running else None
+        if ledger.profile and ledger.running:
+            return ledger.terms.applied_to(read_profile(snapshot.project, ledger.profile))
+        return None
     except (Refused, OSError):
         return None
 

@@ -9,6 +9,7 @@ from ...store.state.reviews import Reviews
 from ...store.state.runs import Phase
 from .. import locking
 from ..agent.notify import notify_now
+from ..agent.queue_terms import watched_by_the_queue
 from ..context import Context, carrying_out
 from .testing import SuiteStart, may_test, start_tests
 
@@ -39,7 +40,7 @@ def say_done(context: Context, task_id: str, summary: str = "") -> HandedIn:
             raise Refused(f"the plan of t{task.id} still waits for approval: say done once it is implemented")
         reviews = Reviews(context.project)
         reviews.change(task.id, lambda old: replace(old, summary=summary.strip() or old.summary, check=None))
-        if (start := may_test(snapshot)) is SuiteStart.STARTS:
+        if (start := may_test(snapshot)) is SuiteStart.STARTS and task.id not in watched_by_the_queue(snapshot):
             start_tests(snapshot, task.id)
         Questions(context.project, task.id).close_all()
         context.runs.save(replace(run, phase=Phase.TO_REVIEW))

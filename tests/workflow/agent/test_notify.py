@@ -58,9 +58,10 @@ def test_a_board_that_lags_does_not_make_a_need_new_again(see):
     assert see(State.NEEDS_YOU, Phase.SUBMITTED) == []
 
 
-def test_a_step_that_the_profile_takes_by_itself_needs_nobody(repo, see):
+def test_a_step_needs_nobody_only_if_something_will_take_it(repo, see):
     repo.profile(headless="true", queue_lands="true")
-    assert see(State.NEEDS_YOU, Phase.SUBMITTED) == see(State.IDLE, Phase.TO_REVIEW) == []
+    assert see(State.NEEDS_YOU, Phase.SUBMITTED) == []
+    assert see(State.IDLE, Phase.TO_REVIEW) == [NeedKind.REVIEW], "no runner is there to land it"
 
 
 def test_a_changed_command_does_not_run_until_it_is_confirmed(repo, see, told):
