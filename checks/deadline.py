@@ -1,5 +1,6 @@
 """A time limit on a check, so that one that hangs still gives an answer."""
 
+import contextvars
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -26,7 +27,7 @@ def within_limit(work: Callable[[], _Result]) -> _Result:
         except Exception as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, name="check", daemon=True).start()
+    threading.Thread(target=contextvars.copy_context().run, args=[run], name="check", daemon=True).start()
     if not wait([future], limit).done:
         raise TimedOut(f"the check did not finish in {limit:g} s")
     return future.result()

@@ -1,17 +1,25 @@
-"""The one way that git is run: with a time limit, no prompts, no optional locks and literal paths."""
+"""The one way that git is run: with a time limit, no prompts, no optional locks and literal paths.
+
+Inside `one_step`, a checkout's settings are read once, and one process answers every question about refs and objects.
+"""
 
 import contextlib
 import os
+import re
+import threading
 import time
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Generator, Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from . import git_objects
 from .errors import Refused
-from .runner import NOWHERE, PIPE, ProgramTimedOut, Result, collect
+from .git_objects import GitObject, ObjectReader
+from .runner import NOWHERE, PIPE, Child, ProgramError, Result, collect
 
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "GIT_MERGE_AUTOEDIT": "no"}
 # A porcelain diff refreshes the index, and so locks it, whatever GIT_OPTIONAL_LOCKS says.
@@ -57,6 +65,42 @@ def _command_class() -> Any:
     return Command
 
 
+@dataclass(slots=True)
+class _Facts:
+    """What a step has learned of one checkout."""
+
+    settings: dict[str, list[str]] | None = None
+    reader: ObjectReader | None = None
+    sound_refs: set[str] = field(default_factory=set[str])  # Refs that were absent, and not just damaged.
+
+
+@dataclass(slots=True)
+class _StepFacts:
+    by_checkout: dict[tuple[Path, object], _Facts] = field(default_factory=dict[tuple[Path, object], _Facts])
+    is_over: bool = False  # A thread that was left behind may still hold it.
+    mutex: "threading.RLock" = field(default_factory=threading.RLock)
+
+
+_step: ContextVar[_StepFacts | None] = ContextVar("step", default=None)
+
+
+@contextlib.contextmanager
+def one_step() -> Generator[_StepFacts]:
+    """Keep repository facts for the length of this block or function. A step inside a step is a part of it."""
+    if (outer := _step.get()) and not outer.is_over:
+        yield outer
+        return
+    token = _step.set(step := _StepFacts())
+    try:
+        yield step
+    finally:
+        _step.reset(token)
+        step.is_over = True
+        for facts in list(step.by_checkout.values()):
+            if facts.reader:
+                facts.reader.close()
+
+
 @dataclass(frozen=True, slots=True)
 class Git:
     folder: Path
@@ -66,6 +110,13 @@ class Git:
     ) -> Result:
         """Run git and return whatever it said. Only a failure to run, or to finish in time, raises."""
         timeout = timeout or local_timeout()
+        child = self._start(words, env, fed=data is not None)
+        try:
+            return collect(child, f"git {words[0]}", timeout, data)
+        except ProgramError as error:
+            raise GitError(str(error)) from None
+
+    def _start(self, words: Sequence[str], env: Mapping[str, str] | None, *, fed: bool) -> Child:
         if any("\0" in word for word in words):
             raise GitError(f"git {words[0]} cannot be given a NUL byte")
         # GitPython can add to the environment, but not take from it.
@@ -74,14 +125,69 @@ class Git:
         handle = _command_class()("/").execute(
             [*(["env", *unset] if unset else []), "git", "-C", str(self.folder), *_SETTINGS, *words],
             as_process=True,
-            istream=NOWHERE if data is None else PIPE,
+            istream=PIPE if fed else NOWHERE,
             env={**_QUIET, **(env or {})},
             start_new_session=True,  # With no terminal, a password prompt fails instead of hanging the board.
         )
-        try:
-            return collect(handle.proc, f"git {words[0]}", timeout, data)
-        except ProgramTimedOut as error:
-            raise GitError(str(error)) from None
+        child, handle.proc = handle.proc, None  # GitPython would end the process when its handle goes.
+        return child
+
+    def _facts(self, step: _StepFacts) -> _Facts:
+        """A change to the checkout's own settings, or a new worktree in its place, makes what was learned void."""
+        pointer, version = self.folder / ".git", None
+        with contextlib.suppress(OSError):
+            status = (pointer / "config" if pointer.is_dir() else pointer).stat()
+            version = status.st_ino, status.st_mtime_ns, status.st_size
+        return step.by_checkout.setdefault((self.folder, version), _Facts())
+
+    def objects(self, names: Sequence[str], *, contents: bool = False) -> list[GitObject | None]:
+        """Return the object that each name stands for, such as `HEAD` or `COMMIT:PATH`, or None if there is none."""
+        if not names:
+            return []
+        with one_step() as step:
+            with step.mutex:
+                facts = self._facts(step)
+                if not (facts.reader and facts.reader.is_open):
+                    facts.reader = ObjectReader(self._start(git_objects.WORDS, None, fed=True))
+            try:
+                return facts.reader.ask(names, contents, local_timeout())
+            except ProgramError as error:
+                raise GitError(str(error)) from None
+
+    def object_id(self, name: str) -> str | None:
+        (found,) = self.objects([name])
+        return found and found.id
+
+    @property
+    def settings(self) -> Mapping[str, list[str]]:
+        """Every value of each of git's settings, by its key as git lists it: lower case, but for the middle part."""
+        with one_step() as step:
+            if (facts := self._facts(step)).settings is None:
+                found: dict[str, list[str]] = {}
+                for row in self.attempt("config", "-z", "--list").text.split("\0"):
+                    key, has_value, value = row.partition("\n")
+                    found.setdefault(key, []).append(value if has_value else "true")
+                facts.settings = found
+            return facts.settings
+
+    @property
+    def own_folder(self) -> Path:
+        """The folder in which git keeps the index and the HEAD of this checkout."""
+        pointer = self.folder / ".git"
+        if pointer.is_file():
+            return (self.folder / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")).resolve()
+        return pointer if pointer.is_dir() else Path(self.text("rev-parse", "--absolute-git-dir"))
+
+    @property
+    def shared_folder(self) -> Path:
+        """The folder in which git keeps what all worktrees have in common."""
+        own = self.own_folder
+        return own / os.fsdecode((own / "commondir").read_bytes()).rstrip() if (own / "commondir").exists() else own
+
+    def may_have_hook(self, name: str) -> bool:
+        """Return False where it is certain that git would run nothing for this hook."""
+        elsewhere = any(key.startswith(("core.hookspath", "hook.")) for key in self.settings)
+        return elsewhere or (self.shared_folder / "hooks" / name).exists()
 
     def run(
         self, *words: str, data: bytes | None = None, timeout: float = 0, env: Mapping[str, str] | None = None
@@ -111,22 +217,27 @@ class Git:
         return self.attempt(*words).code == 0
 
     def commit_id(self, name: str) -> str | None:
-        result = self.attempt("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
-        if result.code > 1:
-            raise GitError(f"git rev-parse failed: {result.cause}")
-        return result.text if result.code == 0 else None
+        return self.object_id(f"{name}^{{commit}}")
 
     def ref_tip(self, ref: str) -> str | None:
         """The commit at a full ref name. Unlike `commit_id`, it tells a damaged ref from one that is absent."""
-        result = self.run("for-each-ref", "--format=%(objectname) %(objecttype) %(refname)", ref)
-        rows = (line.split(" ") for line in result.text.split("\n"))
-        id, kind, _ = next((row for row in rows if row[-1] == ref), (None, "commit", ref))
-        if kind != "commit" or f"broken ref {ref}\n" in result.errors:
-            raise GitError(f"{ref} is damaged: it names no commit")
-        return id
+        with one_step() as step:
+            (found,), sound = self.objects([ref]), self._facts(step).sound_refs
+            if found is None and ref not in sound:
+                listing = self.run("for-each-ref", "--format=%(objecttype)", ref)
+                if f"broken ref {ref}\n" not in listing.errors:
+                    sound.add(ref)
+            if found.kind != "commit" if found else ref not in sound:
+                raise GitError(f"{ref} is damaged: it names no commit")
+            return found and found.id
 
     def branch(self) -> str:
         """The branch that is checked out; empty when HEAD is detached."""
+        with contextlib.suppress(OSError, GitError):
+            head = os.fsdecode((self.own_folder / "HEAD").read_bytes()).rstrip()
+            # A reftable leaves a stand-in in that file.
+            if head.startswith("ref: refs/heads/") and not head.endswith("/.invalid"):
+                return head.removeprefix("ref: refs/heads/")
         return self.attempt("symbolic-ref", "--quiet", "HEAD").text.removeprefix("refs/heads/")
 
     def is_ancestor(self, older: str, newer: str) -> bool:
@@ -135,7 +246,7 @@ class Git:
     def exclude(self, pattern: str, example: str) -> None:
         """Keep a folder of ours out of `git status`, without touching any committed file."""
         if not self.succeeds("check-ignore", "--quiet", "--no-index", example):
-            path = self.folder / self.text("rev-parse", "--git-path", "info/exclude")
+            path = self.shared_folder / "info/exclude"
             path.parent.mkdir(exist_ok=True)
             with path.open("ab") as file:
                 file.write(os.fsencode(f"\n{pattern}\n"))
@@ -152,11 +263,10 @@ class Git:
 
         That is `origin` if it exists, else the one that git's settings prefer, else the one that most branches track.
         """
-        wanted = r"^(remote\..*\.url|branch\..*\.remote|checkout\.defaultremote|remote\.pushdefault)$"
-        rows = [row.partition("\n") for row in self.attempt("config", "-z", "--get-regexp", wanted).text.split("\0")]
-        names = [key[len("remote.") : -len(".url")] for key, _, _ in rows if key.endswith(".url")]
-        preferred = [value for key, _, value in rows if key in ("checkout.defaultremote", "remote.pushdefault")]
-        tracked = Counter(value for key, _, value in rows if key.startswith("branch."))
+        rows = [(key, value) for key, values in self.settings.items() for value in values]
+        names = [named[1] for key, _ in rows if (named := re.fullmatch(r"remote\.(.+)\.url", key))]
+        preferred = [value for key, value in rows if key in ("checkout.defaultremote", "remote.pushdefault")]
+        tracked = Counter(value for key, value in rows if re.fullmatch(r"branch\..+\.remote", key))
         ranked = ("origin", *preferred, *(name for name, _ in tracked.most_common()), *names)
         return next((name for name in ranked if name in names and not name.startswith("-")), "")
 
@@ -174,7 +284,9 @@ class Git:
         return self.succeeds("var", "GIT_COMMITTER_IDENT")
 
     def config(self, key: str) -> str:
-        return self.attempt("config", "--get", key).text
+        """Return the last value of a setting, or nothing if it has none."""
+        section, *middle, name = key.split(".")
+        return self.settings.get(".".join([section.lower(), *middle, name.lower()]), [""])[-1]
 
     def origin_tip(self, branch: str) -> str | None:
         """The commit that `branch` has on the remote, fetched. No ref moves, so no other fetch can fail on a lock."""
@@ -188,14 +300,14 @@ class Git:
 
     def unfinished_operation(self) -> str:
         """`rebase`, `merge` and so on, while one is under way in this working tree."""
-        folder = Path(self.text("rev-parse", "--absolute-git-dir"))
+        folder = self.own_folder
         for mark, name in {"rebase-merge": "rebase", "rebase-apply": "rebase", "MERGE_HEAD": "merge"}.items():
             if (folder / mark).exists():
                 return name
         # These two are refs, and a reftable keeps no file for them.
-        answers = self.run("cat-file", "--batch-check=%(objecttype)", data=b"CHERRY_PICK_HEAD\nREVERT_HEAD\n").text
-        for answer, name in zip(answers.split("\n"), ("cherry-pick", "revert"), strict=True):
-            if answer == "commit":
+        heads = self.objects(["CHERRY_PICK_HEAD", "REVERT_HEAD"])
+        for head, name in zip(heads, ("cherry-pick", "revert"), strict=True):
+            if head:
                 return name
         # Between two commits of a series, only the list of those to come is left.
         return "cherry-pick or revert" if (folder / "sequencer" / "todo").exists() else ""

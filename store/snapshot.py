@@ -13,6 +13,7 @@ from .formats.plans import Plan, PlanFile, find_plans, read_plan_file
 from .formats.profiles import Profile, profile_names
 from .formats.settings import Settings, read_settings
 from .formats.task import Status, Task
+from .git import one_step
 from .project import Project
 from .state.locks import Locks, LockStore
 from .state.queue_ledger import UNDER_TERMS, profile_named
@@ -104,6 +105,7 @@ class SnapshotReader:
         """Everything, with these locks or else the last known ones."""
         return self.complete(self.read_tasks_only(budget), locks)
 
+    @one_step()
     def complete(self, glance: Snapshot, locks: Locks | None = None) -> Snapshot:
         runs, run_problems = Runs(self.project).read_all()
         base = glance.profile.base_branch if glance.profile.create_worktree else ""
@@ -123,6 +125,7 @@ class SnapshotReader:
             self.keep()
         return snapshot
 
+    @one_step()
     def read_with_origin(self) -> Snapshot:
         return self.read(self.locks.read(ask_origin=True))
 

@@ -12,20 +12,19 @@ import time
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from ..git import Git, GitError, literal
+from ..git import Git, GitError, literal, one_step
 from ..processes import git_commit_runs_in
 
 _PATIENCE_SECONDS = 5
-# Stands in for `git hook run` before git 2.36. An alias never shadows a real command.
-_RUN_HOOK = '!f() { h="$(git rev-parse --git-path hooks)/$3"; shift 4; test ! -x "$h" || "$h" "$@"; }; f'
 _SWAP_ATTEMPTS = 12
 # Each path's mode and object id; None for a path that is absent.
 Entries = Mapping[str, str | None]
 
 
+@one_step()
 def commit_only(git: Git, paths: Collection[str], subject: str) -> None:
     """Commit these files as they are in the working tree, with the user's hooks and signing. One at a time."""
-    folder = Path(git.text("rev-parse", "--absolute-git-dir"))
+    folder = git.own_folder
     _clear_what_a_kill_left(folder)
     status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
     states = {line[3:]: line[:2] for line in git.fields(*status, "--", *map(literal, paths))} if paths else {}
@@ -62,9 +61,9 @@ def _await_other_commits(folder: Path, deadline: float) -> None:
         time.sleep(0.01)
 
 
-def _identity(path: Path) -> tuple[int, ...]:
+def _identity(file: Path | int) -> tuple[int, ...]:
     try:
-        status = path.stat()
+        status = os.stat(file)
     except FileNotFoundError:
         return ()
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
@@ -75,30 +74,35 @@ class _Commit:
         self._git = git
         self._index = index
         self._private = scratch / "index"
+        self._before = scratch / "index-before"
+        self._staged: tuple[int, ...] | None = None  # The real index as this commit last left it.
         self._message = scratch / "COMMIT_EDITMSG"
         self._env = {"GIT_INDEX_FILE": str(self._private)}
         self._paths = paths
-        self._absent = f"0 {git.text('hash-object', '--stdin')}"  # Mode 0 removes, given any id of the right length.
+        self._built: tuple[str | None, Entries] | None = None  # The commit and the entries in the private index.
 
     def make(self, subject: str) -> None:
         branch = self._git.branch()
-        self._start_from(self._git.commit_id("HEAD"))
+        self._start_from(parent := self._git.commit_id("HEAD"))
         names = os.fsencode("".join(f"{path}\0" for path in self._paths))
         self._git.run("update-index", "--add", "--remove", "-z", "--stdin", data=names, env=self._env)
         self._message.write_bytes(os.fsencode(f"{subject}\n"))
-        self._hook("pre-commit")
-        self._hook("prepare-commit-msg", str(self._message), "message")
-        self._hook("commit-msg", str(self._message))
+        hooked = self._hook("pre-commit")
+        hooked |= self._hook("prepare-commit-msg", str(self._message), "message")
+        hooked |= self._hook("commit-msg", str(self._message))
         # Read after the hooks, which may have reformatted these files, or staged others.
-        wanted, staged = self._entries(self._env), self._entries({})
+        wanted = self._entries(self._env)
+        self._built = None if hooked else (parent, wanted)
+        self._copy_index(self._before)
         try:
             made = self._put_on(branch, wanted, subject)
         except (GitError, OSError):
             with contextlib.suppress(GitError, OSError):
                 if self._entries({}) == wanted:
-                    self._stage(staged)
+                    self._stage(self._entries({"GIT_INDEX_FILE": str(self._before)}))
             raise
-        self._stage(wanted)
+        if self._staged != _identity(self._index):
+            self._stage(wanted)
         if made:
             with contextlib.suppress(GitError):
                 self._hook("post-commit", private=False)
@@ -106,7 +110,7 @@ class _Commit:
     def _put_on(self, branch: str, entries: Entries, subject: str) -> bool:
         """Commit the entries on whatever HEAD is by now. False if it already has them."""
         git, deadline = self._git, 0.0
-        signing = ["-S"] if git.attempt("config", "--type=bool", "commit.gpgSign").text == "true" else []
+        signing = [] if git.config("commit.gpgSign").lower() in ("", "false", "no", "off", "0") else ["-S"]
         while commit := self._build(parent := git.commit_id("HEAD"), entries, signing):
             _require_quiet(git)
             if git.branch() != branch:
@@ -124,14 +128,14 @@ class _Commit:
                 raise GitError(f"git update-ref failed: {moved.cause}")
         return False
 
-    def _copy_index(self) -> None:
-        """With its time, by which git knows the entries that it cannot trust."""
-        self._private.unlink(missing_ok=True)
+    def _copy_index(self, copy: Path) -> None:
+        """The copy keeps the index's time, by which git knows the entries that it cannot trust."""
+        copy.unlink(missing_ok=True)
         with contextlib.suppress(FileNotFoundError):
-            shutil.copy2(self._index, self._private)
+            shutil.copy2(self._index, copy)
 
     def _start_from(self, commit: str | None) -> None:
-        self._copy_index()
+        self._copy_index(self._private)
         self._git.run("read-tree", *(["--reset", "-i", commit] if commit else ["--empty"]), env=self._env)
 
     def _entries(self, env: Mapping[str, str]) -> Entries:
@@ -140,25 +144,32 @@ class _Commit:
         return {path: found.get(path) for path in self._paths}
 
     def _listing(self, entries: Entries) -> bytes:
-        return os.fsencode("".join(f"{entry or self._absent}\t{path}\0" for path, entry in entries.items()))
+        # Mode 0 removes a path, given any id of the right length.
+        absent = "0 " + "0" * (64 if self._git.config("extensions.objectFormat") == "sha256" else 40)
+        return os.fsencode("".join(f"{entry or absent}\t{path}\0" for path, entry in entries.items()))
 
     def _put(self, entries: Entries) -> None:
         self._git.run("update-index", "-z", "--index-info", data=self._listing(entries), env=self._env)
 
-    def _hook(self, name: str, *words: str, private: bool = True) -> None:
-        settings = f"{os.environ.get('GIT_CONFIG_PARAMETERS', '')} 'alias.hook={_RUN_HOOK}'".strip()
-        env = {**(self._env if private else {}), "GIT_CONFIG_PARAMETERS": settings}
+    def _hook(self, name: str, *words: str, private: bool = True) -> bool:
+        """Return False if there is no such hook."""
+        if not self._git.may_have_hook(name):
+            return False
+        env = self._env if private else {}
         result = self._git.attempt("hook", "run", "--ignore-missing", name, "--", *words, env=env)
         if result.code:
             raise GitError(f"the {name} hook rejected it: {result.cause}")
+        return True
 
     def _build(self, parent: str | None, entries: Entries, signing: list[str]) -> str:
         """The commit; empty if `parent` already has these entries."""
-        self._start_from(parent)
-        if self._entries(self._env) == entries:
-            return ""
-        self._put(entries)
+        if self._built != (parent, entries):
+            self._start_from(parent)
+            self._put(entries)
+        self._built = None
         tree = self._git.run("write-tree", env=self._env).text
+        if tree == self._git.object_id(f"{parent}^{{tree}}") if parent else not any(entries.values()):
+            return ""
         parents = ["-p", parent] if parent else []
         result = self._git.attempt("commit-tree", *signing, *parents, "-F", str(self._message), tree)
         if result.code:
@@ -167,11 +178,9 @@ class _Commit:
 
     def _stage(self, entries: Entries) -> None:
         """Put these entries in the real index, unless someone changes it first; then start again from theirs."""
-        if self._entries({}) == entries:
-            return
         for _ in range(_SWAP_ATTEMPTS):
             copied = _identity(self._index)
-            self._copy_index()
+            self._copy_index(self._private)
             self._put(entries)
             # Without their times and sizes, plumbing commands would take the files for modified.
             present = [literal(path) for path, entry in entries.items() if entry]
@@ -203,6 +212,7 @@ class _Commit:
             try:
                 if _identity(self._index) == copied:
                     os.replace(lock, self._index)
+                    self._staged = _identity(new.fileno())
                     return True
             except OSError:
                 pass

@@ -11,6 +11,7 @@ from ...store.files import read_bytes, write_bytes
 from ...store.formats.plans import Plan
 from ...store.formats.references import baseline_at
 from ...store.formats.task import Status, Task
+from ...store.git import one_step
 from ...store.snapshot import Snapshot, run_of
 from ...store.state.runs import Phase, Run, Step
 from ...store.state.steps import ApprovalDetail
@@ -89,6 +90,7 @@ def review_plan(snapshot: Snapshot, task: Task) -> Submitted:
     return Submitted(task.id, plan.path, tuple(rows), tuple(missing))
 
 
+@one_step()
 def submit(context: Context, task_id: str, source: Path | None = None) -> Submitted:
     """Hand a plan in: the file `source`, or else the plan where the agent wrote it."""
     task = context.reader.read_tasks_only().backlog.require(task_id)
@@ -114,6 +116,7 @@ def submit(context: Context, task_id: str, source: Path | None = None) -> Submit
     return submitted
 
 
+@one_step()
 def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False, digest: str = "") -> Approval:
     """Approve the plan. With `digest`, only the text that was read."""
     snapshot, asker = context.begin(asker)

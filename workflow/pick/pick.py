@@ -7,6 +7,7 @@ from ...checks.admission.assess import assess, assessment_lines
 from ...store.errors import Refused
 from ...store.formats.profiles import AssessmentMode, Profile
 from ...store.formats.task import Status, Task
+from ...store.git import one_step
 from ...store.snapshot import Snapshot
 from ...store.state.runs import Phase, Run
 from ...store.styled_text import Tone
@@ -30,6 +31,7 @@ from .questions import Answer
 from .result import Picked, PickOptions, PickOutcome
 
 
+@one_step()
 def pick(context: Context, asker: Asker, task_id: str, options: PickOptions) -> Picked:
     """Check a task, ask what needs asking, claim it and start its agent. Nothing is written before the claim."""
     asker.progress("Reading the locks")

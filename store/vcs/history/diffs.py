@@ -115,8 +115,7 @@ def changed_files(git: Git, old: str, new: str) -> list[ChangedFile]:
 
 
 def _sizes(git: Git, ids: list[str]) -> dict[str, int]:
-    listing = git.run("cat-file", "--batch-check=%(objectname) %(objectsize)", data="\n".join(ids).encode()).text
-    return {id: int(size) for id, _, size in (row.partition(" ") for row in listing.split("\n")) if size.isdigit()}
+    return {each.id: each.size for each in git.objects(ids) if each}
 
 
 def _line_counts(numstat: list[str]) -> dict[str, tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -11,8 +11,8 @@ from ...git import Git, GitError
 
 def blob_size(git: Git, commit: str, path: str) -> int | None:
     """Return the size in bytes of what `commit` holds at `path`, or None if it holds nothing there."""
-    size = git.attempt("cat-file", "-s", f"{commit}:{path}").text
-    return int(size) if size.isdigit() else None
+    (found,) = git.objects([f"{commit}:{path}"])
+    return found and found.size
 
 
 def blob_bytes(git: Git, commit: str, path: str) -> bytes:
@@ -35,6 +35,7 @@ class TreeEntry:
     shape: Shape
 
 
+_READABLE = (Shape.FILE, Shape.FOLDER)
 _SHAPES = {b"40000": Shape.FOLDER, b"160000": Shape.SUBMODULE}
 
 
@@ -51,46 +52,37 @@ def entries(git: Git, places: Iterable[Place]) -> dict[Place, TreeEntry | None]:
     trees = dict(zip(ids, contents(git, ids), strict=True))
     result: dict[Place, TreeEntry | None] = {**found}
     for place, parent in missing.items():
-        folder, name = above[parent], os.fsencode(place[1].rpartition("/")[2])
+        folder, name = above[parent], place[1].rpartition("/")[2]
         result[place] = _listed(trees.get(folder.id, b""), name, len(folder.id) // 2) if folder else None
     return result
 
 
 def _ask(git: Git, places: list[Place]) -> dict[Place, TreeEntry]:
-    # A line break cannot be sent, and `@{` would be read as a reflog entry.
-    safe = [place for place in places if not re.search(r"[\r\n]|@\{", place[1])]
-    if not safe:
-        return {}
-    names = os.fsencode("".join(f"{commit}:{'' if path == '.' else path}\n" for commit, path in safe))
-    lines = git.run("cat-file", "--batch-check=%(objecttype) %(objectname)", "--buffer", data=names).text.split("\n")
-    answers = (line.partition(" ") for line in lines)
-    return {
-        place: TreeEntry(id, Shape(kind))
-        for place, (kind, _, id) in zip(safe, answers, strict=True)
-        if kind in ("blob", "tree")
-    }
+    found = git.objects([f"{commit}:{'' if path == '.' else path}" for commit, path in places])
+    answers = zip(places, found, strict=True)
+    return {place: TreeEntry(each.id, Shape(each.kind)) for place, each in answers if each and each.kind in _READABLE}
 
 
-def _listed(tree: bytes, name: bytes, id_size: int) -> TreeEntry | None:
-    if name + b"\0" in tree:
-        for mode, listed, id in re.findall(rb"([0-7]+) ([^\0]+)\0(.{%d})" % id_size, tree, re.S):
-            if listed == name:
-                return TreeEntry(id.hex(), _SHAPES.get(mode, Shape.FILE))
-    return None
+def _rows(tree: bytes, id_size: int) -> Iterator[tuple[str, str, TreeEntry]]:
+    for mode, name, id in re.findall(rb"([0-7]+) ([^\0]+)\0(.{%d})" % id_size, tree, re.S):
+        yield os.fsdecode(name), mode.decode(), TreeEntry(id.hex(), _SHAPES.get(mode, Shape.FILE))
+
+
+def _listed(tree: bytes, name: str, id_size: int) -> TreeEntry | None:
+    rows = _rows(tree, id_size) if os.fsencode(f"{name}\0") in tree else ()
+    return next((entry for listed, _, entry in rows if listed == name), None)
+
+
+def listing(git: Git, commit: str) -> Iterator[tuple[str, str, TreeEntry]]:
+    """Yield the name, the mode and the entry of all that lies at the top of a commit."""
+    return _rows(contents(git, [f"{commit}^{{tree}}"])[0], len(commit) // 2)
 
 
 def contents(git: Git, ids: Collection[str]) -> list[bytes]:
-    data = git.run("cat-file", "--batch", data="".join(f"{id}\n" for id in ids).encode()).data if ids else b""
-    found: list[bytes] = []
-    position = 0
-    for id in ids:
-        start = data.index(b"\n", position) + 1
-        size = data[position:start].split()[-1]
-        if not size.isdigit():
-            raise GitError(f"git has no object {id}")
-        found.append(data[start : start + int(size)])
-        position = start + int(size) + 1
-    return found
+    found = dict(zip(ids, git.objects(list(ids), contents=True), strict=True))
+    if lost := [id for id, each in found.items() if each is None]:
+        raise GitError(f"git has no object {lost[0]}")
+    return [each.data for id in ids if (each := found[id])]
 
 
 def changed_blobs(git: Git, old: str, new: str) -> dict[str, tuple[str | None, str | None]]:
@@ -123,5 +115,4 @@ def tree_blobs(git: Git, commit: str) -> dict[str, tuple[str, int]]:
 
 def absent_objects(git: Git, ids: Collection[str]) -> set[str]:
     """Return those of these ids whose objects the repository lacks."""
-    answers = git.run("cat-file", "--batch-check", "--buffer", data="".join(f"{id}\n" for id in ids).encode()).text
-    return {line.partition(" ")[0] for line in answers.split("\n") if line.endswith(" missing")}
+    return {id for id, found in zip(ids, git.objects(list(ids)), strict=True) if found is None}

@@ -23,7 +23,7 @@ def trial_merges(project: Project, pairs: Sequence[tuple[Capture, Capture]]) -> 
             lines = "".join(f"{one.commit} {other.commit}\n" for one, other in pairs).encode()
             result = project.git.attempt(*_MERGE_EACH, data=lines, env=env)
             trials = list(_read_trials(result.text))
-            # Git 2.38 has no --stdin, and any later one stops at the first pair that it cannot merge.
+            # Git stops at the first pair that it cannot merge.
             return trials + [_one_trial(project, *pair, env) for pair in pairs[len(trials) :]]
     except (GitError, OSError) as error:
         return [Trial(untried=str(error))] * len(pairs)

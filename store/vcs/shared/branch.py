@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from ...errors import Refused
 from ...files import exclusive
-from ...git import GitError, literal, network_timeout
+from ...git import GitError, literal, network_timeout, one_step
 from ...project import Project
 from ...records import RecordKind
-from ..history.objects import contents
+from ..history.objects import contents, listing
 
 _RETRY_SECONDS = 60
 # The new content of some files; None removes one.
@@ -55,6 +55,7 @@ class SharedBranch:
     def _tracking(self) -> str:
         return f"refs/remotes/{self._git.remote()}/{self._name}"
 
+    @one_step()
     def last_known(self, error: str = "") -> Tip:
         """The tip, without asking origin."""
         if not (remote := self._git.remote()):
@@ -95,7 +96,7 @@ class SharedBranch:
             raise Refused(f"origin may hold {self._name} and cannot be reached ({tip.error}): check the network")
 
     def _fetch_rules(self) -> str:
-        return self._git.attempt("config", "--get-all", f"remote.{self._git.remote()}.fetch").text
+        return " ".join(self._git.settings.get(f"remote.{self._git.remote()}.fetch", []))
 
     def last_subject(self, name: str) -> str:
         """Return the subject of the last known commit that changed this file."""
@@ -110,14 +111,16 @@ class SharedBranch:
         return self._git.attempt("cat-file", "blob", f"{commit}:{name}").data if commit else b""
 
     def _entries(self, commit: str | None) -> dict[str, str]:
-        lines = self._git.fields("ls-tree", "-z", commit) if commit else []
-        return {name: entry for entry, _, name in (line.partition("\t") for line in lines)}
+        """Return each name with its mode, kind and id, as `git mktree` takes them."""
+        rows = listing(self._git, commit) if commit else ()
+        return {name: f"{mode} {entry.shape} {entry.id}" for name, mode, entry in rows}
 
     def files(self, commit: str | None, suffix: str) -> dict[str, bytes]:
         entries = self._entries(commit).items()
         blobs = {name: entry.split()[2] for name, entry in entries if name.endswith(suffix) and " blob " in entry}
         return dict(zip(blobs, contents(self._git, blobs.values()), strict=True))
 
+    @one_step()
     def change(self, suffix: str, decide: Callable[[dict[str, bytes]], BranchEdit], subject: str) -> None:
         """Commit what `decide` makes of the files. If another writer was faster, read and decide again."""
         with exclusive(self._mutex):

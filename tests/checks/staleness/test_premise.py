@@ -208,7 +208,7 @@ def test_a_verified_task_with_no_commits_is_unchecked_beside_the_other_rows(repo
     [
         ({"log": FAIL}, "on fire"),
         ({"cat_file": FAIL}, "on fire"),
-        ({"cat_file": "echo; exit"}, "Error"),
+        ({"cat_file": "echo; exit"}, "cat-file failed"),
         ({"log": HANG}, "did not finish"),
     ],
 )

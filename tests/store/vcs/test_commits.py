@@ -45,14 +45,6 @@ def test_the_users_hooks_run_on_the_task_files_alone(shop, tmp_path):
     assert (tmp_path / "after").read_text() == "ait: Update t1: task\n"
 
 
-@pytest.mark.parametrize(("body", "code"), [('test "$1" = file', 0), ("exit 3", 3), (None, 0)])
-def test_hooks_run_under_a_git_that_has_no_hook_command(shop, body, code):
-    if body:
-        hook(shop, "commit-msg", body)
-    words = ["-c", f"alias.old={commits._RUN_HOOK}", "old", "run", "--ignore-missing", "commit-msg", "--", "file"]
-    assert subprocess.run(["git", *words], cwd=shop.root).returncode == code
-
-
 @pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs ssh-keygen")
 def test_a_commit_is_signed_when_the_user_signs(shop, tmp_path):
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "key"], check=True)
