@@ -1,34 +1,53 @@
 """The one answer to "what is this task's work?": what its worktree really holds, against its recorded base."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from .git import Git, GitError
+from .layout import DATA_WORKTREE, WORKTREES, is_code
 from .snapshot import Snapshot, base_branch
-from .vcs.merging.merges import freeze, joined
+from .vcs.merging.merges import joined, private_commit, tree_of
 from .vcs.merging.rewritten_bases import BaseHistory, lost_forks, read_base_history
-from .vcs.worktree.work import Work, Workspace, existing_commits, find_workspaces, work_against
-from .vcs.worktree.working_tree import LeftOut
+from .vcs.worktree.work import Workspace, changed_paths, existing_commits, find_workspaces, fork_point, fork_points
+from .vcs.worktree.working_tree import Checkout, LeftOut
 
 _OUTPUT_BRANCH = re.compile(r"^Output branch:[ \t]*[`\"']?([^\s`\"']+)", re.M | re.I)
 _TRUNKS = ("main", "master")
+_CHECKOUTS = (f"{WORKTREES}/", f"{DATA_WORKTREE}/")
 
 
 @dataclass(frozen=True, slots=True)
-class FrozenWork:
-    """A task's work at one moment, stored in git, so that what is shown, tested and landed is one and the same."""
+class TaskWork:
+    """A task's work at one moment. What is shown, tested, landed and saved is one such value."""
 
     task: str
     workspace: Workspace
-    work: Work
-    tree: str
-    commit: str  # The workspace's tip, or a private commit on top of it that holds the uncommitted files.
+    fork: str  # The commit that the work is compared with.
+    committed: tuple[str, ...] = ()
+    uncommitted: tuple[tuple[str, str], ...] = ()  # Each path with `staged`, `unstaged` or `untracked`.
+    bases: tuple[str, ...] = ()  # The commits whose history is no part of the work.
+    # Each ref of the base that was rewritten under the task, with the last commit that the task got from it.
+    lost_forks: tuple[tuple[str, str], ...] = ()
+    parted: bool = False  # The branch that the worktree left has commits that neither it nor the base holds.
+    unmerged: tuple[str, ...] = ()  # The files whose conflicts are not resolved.
+    submodules: tuple[str, ...] = ()  # Those that are filled.
+    # The rest is empty in work that was only listed.
+    tree: str = ""  # It stays the same for exactly as long as the files do.
+    commit: str = ""  # The workspace's tip, or a private commit on top of it that holds the uncommitted files.
     left_out: tuple[LeftOut, ...] = ()
-    bases: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The changed files that are not task data, each with how it was seen."""
+        changes = {**dict.fromkeys(self.committed, "committed"), **dict(self.uncommitted)}
+        return {path: how for path, how in changes.items() if is_code(path) and not f"{path}/".startswith(_CHECKOUTS)}
 
     @property
     def has_uncommitted(self) -> bool:
+        """Whether `commit` holds more than the workspace's tip."""
         return self.commit != self.workspace.tip
 
 
@@ -57,63 +76,90 @@ class WorkReader:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._git = snapshot.project.git
-        self._commits: dict[frozenset[str], list[str]] = {}
+        self._commits: dict[tuple[str, ...], list[str]] = {}
         self._histories: dict[str, BaseHistory] = {}
 
     @cached_property
-    def _places(self) -> tuple[str, str]:
-        return "refs/heads", f"refs/remotes/{self._git.remote()}"
+    def _places(self) -> list[str]:
+        return ["refs/heads", *([f"refs/remotes/{remote}"] if (remote := self._git.remote()) else [])]
 
-    def _tips(self, branches: set[str]) -> list[str]:
-        names = frozenset(branches - {""})
-        if names not in self._commits:
-            refs = [f"{place}/{name}" for name in sorted(names) for place in self._places]
-            self._commits[names] = existing_commits(self._git, refs)
-        return self._commits[names]
+    def _refs(self, branches: Iterable[str]) -> tuple[str, ...]:
+        return tuple(f"{place}/{name}" for name in sorted(branches) if name for place in self._places)
 
-    def _branches(self, task: str, workspace: Workspace) -> set[str]:
-        base = _recorded_base(self._snapshot, task, workspace) or self._snapshot.profile.base_branch
-        return {base, _output_branch(self._snapshot, task)} - {""} if base else set()
+    def _tips(self, refs: tuple[str, ...]) -> list[str]:
+        if refs not in self._commits:
+            self._commits[refs] = existing_commits(self._git, refs)
+        return self._commits[refs]
 
-    def lost_forks(self, task: str, workspace: Workspace) -> list[tuple[str, str]]:
-        """Return each ref of the base that was rewritten under the task, with the last commit that came from it."""
-        refs = [f"{place}/{name}" for name in sorted(self._branches(task, workspace)) for place in self._places]
-        for ref in set(refs) - self._histories.keys():
-            self._histories[ref] = read_base_history(self._git, ref)
-        run = self._snapshot.runs.get(task)
-        start = run.start if run else ""
-        return [(ref, fork) for ref in refs for fork in lost_forks(self._git, self._histories[ref], workspace, start)]
-
-    def bases(self, task: str, workspace: Workspace) -> list[str]:
-        """Return the commits whose history is no part of the task's work: its base's, here and on the remote.
-
-        If the base was rewritten, the commits that the task got from it before that are among them.
-        """
-        snapshot = self._snapshot
-        if tips := self._tips(self._branches(task, workspace)):
-            return [*tips, *dict.fromkeys(fork for _, fork in self.lost_forks(task, workspace))]
+    def _bases(self, task: str, workspace: Workspace) -> tuple[list[str], list[tuple[str, str]]]:
+        """Return the tips of the task's base, here and on the remote, and the forks that those refs have lost."""
+        snapshot, run = self._snapshot, self._snapshot.runs.get(task)
+        base, start = (
+            _recorded_base(snapshot, task, workspace) or snapshot.profile.base_branch,
+            run.start if run else "",
+        )
+        refs = self._refs({base, _output_branch(snapshot, task)} if base else ())
+        if tips := self._tips(refs):
+            for ref in set(refs) - self._histories.keys():
+                self._histories[ref] = read_base_history(self._git, ref)
+            lost = {ref: lost_forks(self._git, self._histories[ref], workspace, start) for ref in refs}
+            return tips, [(ref, fork) for ref in refs for fork in lost[ref]]
         # With no base on record, or one that is gone, the branch was cut from the checkout or from the trunk.
-        run = snapshot.runs.get(task)
-        trunks = self._tips({snapshot.branch, *_TRUNKS} - {workspace.branch, workspace.left_branch})
-        start = existing_commits(self._git, [run.start] if run and run.start else [])
-        return [*trunks, *start] or existing_commits(self._git, ["HEAD"])
+        trunks = self._tips(self._refs({snapshot.branch, *_TRUNKS} - {workspace.branch, workspace.left_branch}))
+        found = [*trunks, *existing_commits(self._git, [start] if start else [])]
+        return found or existing_commits(self._git, ["HEAD"]), []
 
-    def work_of(self, task: str, workspace: Workspace) -> Work:
-        """Return the paths that the task has changed. No file is stored, so this is cheap enough to poll."""
-        return work_against(self._git, workspace, self.bases(task, workspace))
+    def _commits_of(self, task: str, workspace: Workspace, env: Mapping[str, str] | None = None) -> TaskWork:
+        git, (tips, lost) = self._git, self._bases(task, workspace)
+        bases = tuple(dict.fromkeys([*tips, *(fork for _, fork in lost)]))
+        # There are several forks if the branch has merged several bases, such as a local one and the remote's.
+        forks = fork_points(git, workspace.tip, *bases)
+        if not forks:
+            raise GitError(f"the branch {workspace.branch} shares no history with the code")
+        committed = set[str].intersection(*({*changed_paths(git, fork, workspace.tip)} for fork in forks))
+        left = workspace.left_tip
+        if left_fork := fork_point(git, left, workspace.tip, *bases) if left else "":
+            committed.update(changed_paths(git, left_fork, left))
+        fork = forks[0] if env is None else joined(git, forks, env)
+        return TaskWork(task, workspace, fork, tuple(sorted(committed)), (), bases, tuple(lost), left_fork != left)
+
+    def listed(self, task: str, workspace: Workspace) -> TaskWork:
+        """Return the work with only its paths. No file is stored, so this is cheap enough to poll."""
+        work = self._commits_of(task, workspace)
+        return _with_paths(work, Checkout(workspace.folder)) if workspace.folder else work
+
+    def stored(self, task: str, workspace: Workspace, env: Mapping[str, str] | None = None) -> TaskWork:
+        """Return the work as an exact tree. Equal work gives an equal commit."""
+        return _with_files(self._git, self._commits_of(task, workspace, env or {}), env)
 
 
-def work_of(snapshot: Snapshot, task: str, workspace: Workspace) -> Work:
-    return WorkReader(snapshot).work_of(task, workspace)
+def _with_paths(work: TaskWork, checkout: Checkout) -> TaskWork:
+    unmerged, submodules = tuple(checkout.unmerged), tuple(checkout.submodules)
+    return replace(work, uncommitted=checkout.uncommitted, unmerged=unmerged, submodules=submodules)
 
 
-def freeze_work(snapshot: Snapshot, task: str, env: Mapping[str, str] | None = None) -> FrozenWork | None:
-    """Return the task's work as an exact tree, or None if it has no branch. Equal work gives an equal commit."""
+def _with_files(git: Git, work: TaskWork, env: Mapping[str, str] | None = None) -> TaskWork:
+    """Add what the worktree holds now to the work's commits."""
+    tip, folder = work.workspace.tip, work.workspace.folder
+    tree = committed = tree_of(git, tip)
+    left_out: tuple[LeftOut, ...] = ()
+    if folder:
+        checkout = Checkout(folder, env)
+        work = replace(_with_paths(work, checkout), ignored=tuple(checkout.ignored))
+        tree, left_out = checkout.write_tree() if work.uncommitted else (tree, ())
+    commit = tip if tree == committed else private_commit(git, tree, [tip], env)
+    return replace(work, tree=tree, commit=commit, left_out=left_out)
+
+
+def read_work(snapshot: Snapshot, task: str, env: Mapping[str, str] | None = None) -> TaskWork | None:
+    """Return the task's work as an exact tree, or None if it has no branch."""
     workspace = find_workspaces(snapshot.project).get(task)
-    if workspace is None:
+    return WorkReader(snapshot).stored(task, workspace, env) if workspace else None
+
+
+def if_unchanged(snapshot: Snapshot, work: TaskWork) -> TaskWork | None:
+    """Return the work with the ignored files that it has now, or None if anything else about it has changed."""
+    if find_workspaces(snapshot.project).get(work.task) != work.workspace:
         return None
-    bases = WorkReader(snapshot).bases(task, workspace)
-    work = work_against(snapshot.project.git, workspace, bases)
-    work = replace(work, fork=joined(snapshot.project.git, [work.fork, *work.other_forks], env))
-    frozen = freeze(snapshot.project.git, workspace, env)
-    return FrozenWork(task, workspace, work, frozen.tree, frozen.commit, frozen.left_out, tuple(bases))
+    now = _with_files(snapshot.project.git, work)
+    return now if (now.commit, now.left_out) == (work.commit, work.left_out) else None

@@ -91,7 +91,7 @@ def review_command(
     if flags["send"]:
         asker.note(wording.sent_back_text(feedback.send_comments(context, asker, task_id)))
     if tree is not None:
-        if len(tree) < 4 or not review.changes.tree.startswith(tree.lower()):
+        if len(tree) < 4 or not review.work.tree.startswith(tree.lower()):
             raise Refused(f"the work of t{task_id} is not the tree {tree}, so nothing was landed: review it again")
         say(str(land_reviewed(context, asker, review)))
     elif flags["as_json"]:
@@ -115,7 +115,7 @@ def _comment_at(context: Context, review: WorkReview, place: str, text: str) -> 
 
 
 def _review_lines(context: Context, review: WorkReview, *, diffs: bool) -> list[Line]:
-    task, files = review.task, review.changes.files
+    task, files = review.task, review.files
     lines = [line((f"t{task.id} ", Tone.ACCENT), (task.title, Tone.STRONG)), *wording.summary_lines(review), BLANK]
     lines += [wording.status_line(review), *wording.failure_lines(review, _OUTPUT_SHOWN), BLANK]
     lines.append(line(*wording.totals(review)))
@@ -128,7 +128,7 @@ def _review_lines(context: Context, review: WorkReview, *, diffs: bool) -> list[
     return [
         *lines,
         BLANK,
-        muted(f"To land exactly this: aitboard review {task.id} --land {review.changes.tree[:_SHORT_TREE]}"),
+        muted(f"To land exactly this: aitboard review {task.id} --land {review.work.tree[:_SHORT_TREE]}"),
     ]
 
 
@@ -152,12 +152,12 @@ def _review_json(review: WorkReview) -> dict[str, object]:
             "unread": file.unread or None,
             "outside_plan": None if review.outside_plan is None else review.is_outside_plan(file.path),
         }
-        for file in review.changes.files
+        for file in review.files
     ]
     return {
         "task": review.task.id,
         "base": review.base,
-        "tree": review.changes.tree,
+        "tree": review.work.tree,
         "summary": review.summary,
         "tests": tests,
         "files": files,

@@ -71,7 +71,7 @@ class ReviewScreen(Page):
 
     @property
     def _file(self) -> ChangedFile | None:
-        return next((file for file in self._review.changes.files if file.path == self._files.target), None)
+        return next((file for file in self._review.files if file.path == self._files.target), None)
 
     def title_spans(self) -> Sequence[Span]:
         return [("Review ", Tone.STRONG), (f"t{self.subject} ", Tone.ACCENT), (self._review.task.title, Tone.PLAIN)]
@@ -93,9 +93,9 @@ class ReviewScreen(Page):
         self._facts.show(
             outdated if self._outdated else wording.totals(review), [(unsent, Tone.WARN), review.status.label]
         )
-        self._files.show([self._file_line(file) for file in review.changes.files] or [muted("No file has changed.")])
+        self._files.show([self._file_line(file) for file in review.files] or [muted("No file has changed.")])
         self._about.show(self._about_lines())
-        file, files = self._file, review.changes.files
+        file, files = self._file, review.files
         place = f" {files.index(file) + 1} of {len(files)}" if file else ""
         self._files.border_title = content(("Files", Tone.STRONG), (place, Tone.MUTED))
         self._about.border_title = content(("Summary", Tone.STRONG))
@@ -119,7 +119,7 @@ class ReviewScreen(Page):
 
     def _comments_without_file(self) -> list[Comment]:
         """Return the comments on the whole change, and those on files that the work no longer changes."""
-        shown = {file.path for file in self._review.changes.files}
+        shown = {file.path for file in self._review.files}
         return [comment for comment in self._review.comments if comment.path not in shown]
 
     def _about_lines(self) -> list[Line]:
@@ -160,7 +160,7 @@ class ReviewScreen(Page):
         def read(_: Asker) -> tuple[WorkReview, bool]:
             snapshot = self._controller.snapshot
             with suppress(Refused, OSError):  # A worktree that cannot be read just now is not the one that is shown.
-                outdated = task_changes(context, snapshot, self.subject).tree != review.changes.tree
+                outdated = task_changes(context, snapshot, self.subject).tree != review.work.tree
                 return with_latest_notes(context, snapshot, review), outdated
             return review, True
 
@@ -313,7 +313,7 @@ class ReviewScreen(Page):
 
     def action_reload_review(self) -> None:
         def take(review: WorkReview) -> None:
-            if review.changes.tree != self._review.changes.tree:
+            if review.work.tree != self._review.work.tree:
                 self._diffs = {}
             self._review, self._outdated, self._edits = review, False, self._edits + 1
 

@@ -133,7 +133,7 @@ class Survey:
         if base not in self._base_tips:
             self._base_tips[base] = newest_tip(self.snapshot.project, base)
         if reading is None or (reading.workspace, reading.base_tip) != (workspace, self._base_tips[base]):
-            reading = WorkReading(task, workspace, self._works.work_of(task, workspace), base, self._base_tips[base])
+            reading = WorkReading(task, workspace, self._works.listed(task, workspace), base, self._base_tips[base])
         elif workspace.folder and workspace.folder in self._changed:
             reading = reading.after_save(uncommitted(workspace.folder))
         self.readings[task] = reading

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...store.layout import is_code
-from ...store.project import Project
 from ...store.styled_text import Line, Tone, line, muted
 from ...store.text import listed
-from ...store.vcs.merging.merges import Trial, trial_merge
+from ...store.vcs.merging.merges import Trial
 from .broken_names import BrokenName, RemovedName, means_it, new_uses, removed_names
 from .decide import compare, is_compared, is_old, is_parent_and_child
 from .gather import Survey
@@ -160,13 +159,6 @@ def collisions(flight: Flight) -> list[Collision]:
     pairs = ((one, other, _shared(one, other)) for one, other in itertools.combinations(active_rivals(flight), 2))
     found = (Collision(one.task, other.task, tuple(o for o in shared if o.conflict)) for one, other, shared in pairs)
     return [collision for collision in found if collision.overlaps]
-
-
-def with_trial(project: Project, flight: Flight, collision: Collision) -> Collision:
-    """Return one collision with its trial merge. For many of them, a `Radar` is far cheaper."""
-    pair = [rival for rival in flight.rivals if rival.task in (collision.one, collision.other)]
-    ends = [rival.workspace for rival in pair if rival.workspace and rival.surface.observed]
-    return replace(collision, trial=trial_merge(project, *ends)) if len(ends) == 2 else collision
 
 
 def trial_line(trial: Trial | None) -> Line:

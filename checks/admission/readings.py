@@ -14,13 +14,14 @@ from ...store.project import Project
 from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import language_of
 from ...store.symbols.index import parse
+from ...store.task_work import TaskWork
 from ...store.vcs.history.small_files import read_small_files
 from ...store.vcs.merging.merged_work import holds_work
 from ...store.vcs.merging.merges import Trial
 from ...store.vcs.merging.trials import trial_merges
 from ...store.vcs.worktree.snapshots import Capture, capture_all
 from ...store.vcs.worktree.watch_lists import file_stamp
-from ...store.vcs.worktree.work import Work, Workspace
+from ...store.vcs.worktree.work import Workspace
 from ..code import Code
 from .file_edits import FileEdit, file_edit
 from .outlines import definitions_in
@@ -37,7 +38,7 @@ class WorkReading:
 
     task: str
     workspace: Workspace
-    work: Work
+    work: TaskWork
     base: str
     base_tip: str | None
     # The contents and the definitions of its files at the fork. A file that was too large to read has no contents.
@@ -132,7 +133,8 @@ def _capture(project: Project, readings: Iterable[WorkReading]) -> dict[WorkRead
     """Return a commit of each task's work, capturing together those that have none yet."""
     wanted = list(dict.fromkeys(readings))
     due = [reading for reading in wanted if reading.captured is None]
-    for reading, made in zip(due, capture_all(project, [(r.workspace, r.work) for r in due]), strict=True):
+    loose = [(reading.workspace, [path for path, _ in reading.work.uncommitted]) for reading in due]
+    for reading, made in zip(due, capture_all(project, loose), strict=True):
         reading.captured = made if isinstance(made, Capture) else Trial(untried=explain(made))
     return {reading: reading.captured for reading in wanted if reading.captured}
 

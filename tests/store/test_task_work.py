@@ -1,12 +1,13 @@
 """A task's work is what its worktree really holds against its recorded base."""
 
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
-from aitboard.store.task_work import freeze_work, landing_branch
+from aitboard.store.task_work import landing_branch, read_work
 from aitboard.store.vcs.history.diffs import file_patch
-from aitboard.workflow.worktree.diffs import task_changes
+from aitboard.workflow.worktree.diffs import files_of, task_changes
 from support.fixtures import shop
 from support.landings import add_submodule, set_up, sparse_file, work_on
 from support.repos import Repo
@@ -17,11 +18,12 @@ __all__ = ["shop"]
 
 
 def frozen(shop):
-    return freeze_work(shop.snapshot(), "1")
+    return read_work(shop.snapshot(), "1")
 
 
 def changes(shop):
-    return task_changes(shop.context(), shop.snapshot(), "1")
+    work = task_changes(shop.context(), shop.snapshot(), "1")
+    return SimpleNamespace(old=work.fork, tree=work.tree, files=files_of(shop.project.git, work))
 
 
 def skip_worktree(tree):
@@ -53,11 +55,11 @@ def a_monitor_that_reports_nothing(tree):
 def test_an_edit_that_git_is_told_to_overlook_is_work(shop, hide):
     shop.claim()
     hide(tree := shop.worktree())
-    assert frozen(shop).work.files == {}
+    assert frozen(shop).files == {}
     tree.write(CART, "hidden\n")
     with unchanged(shop):
         work = frozen(shop)
-    assert list(work.work.files) == [CART]
+    assert list(work.files) == [CART]
     assert shop.git("diff", "--name-only", "main", work.tree) == CART
 
 
@@ -67,7 +69,7 @@ def test_new_files_and_modes_are_work_whatever_the_settings_say(shop):
     shop.claim()
     shop.worktree().write("new/file.py", "new\n")
     (shop.worktree().root / CART).chmod(0o755)
-    assert frozen(shop).work.files == {CART: "unstaged", "new/file.py": "untracked"}
+    assert frozen(shop).files == {CART: "unstaged", "new/file.py": "untracked"}
 
 
 def test_a_submodule_that_status_ignores_is_work(shop, monkeypatch):
@@ -76,7 +78,7 @@ def test_a_submodule_that_status_ignores_is_work(shop, monkeypatch):
     shop.git("config", "diff.ignoreSubmodules", "all")
     shop.claim()
     kit = Repo(set_up(shop).root / "vendor/kit")
-    assert frozen(shop).work.files == {}
+    assert frozen(shop).files == {}
     kit.write("kit.txt", "edited\n")
     assert [str(each) for each in frozen(shop).left_out] == ["vendor/kit (edits inside a submodule)"]
     kit.commit("Edit")
@@ -125,20 +127,20 @@ def test_the_work_is_found_wherever_its_branch_its_folder_or_the_checkout_has_go
     work_on(shop)
     change(shop)
     work = frozen(shop)
-    assert (work.work.files, landing_branch(shop.snapshot(), "1", work.workspace)) == ({AUTH: "committed"}, "main")
+    assert (work.files, landing_branch(shop.snapshot(), "1", work.workspace)) == ({AUTH: "committed"}, "main")
 
 
 def test_commits_on_the_branch_that_the_worktree_left_still_count(shop):
     tree = work_on(shop)
     tree.git("switch", "-qc", "second", "main")
     tree.commit("More (t1)", {CART: "more\n"})
-    assert (sorted(frozen(shop).work.files), frozen(shop).work.parted) == ([AUTH, CART], True)
+    assert (sorted(frozen(shop).files), frozen(shop).parted) == ([AUTH, CART], True)
 
 
 def test_a_push_to_a_deployment_remote_does_not_make_the_work_merged(shop):
     shop.add_origin()
     shop.git("update-ref", "refs/remotes/deploy/main", work_on(shop).head)
-    assert list(frozen(shop).work.files) == [AUTH]
+    assert list(frozen(shop).files) == [AUTH]
 
 
 def test_huge_files_binary_files_and_other_repositories_are_named_and_not_read(shop):

@@ -10,7 +10,7 @@ from ...store.state.pull_requests import read_pull_request
 from ...store.state.runs import Run, Step
 from ...store.state.steps import AbortDetail
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line
-from ...store.task_work import FrozenWork, freeze_work
+from ...store.task_work import TaskWork, read_work
 from ...store.text import listed
 from ...store.vcs.merging.saved_work import SaveReason
 from ...store.vcs.worktree.submodules import unshared_submodules
@@ -45,7 +45,7 @@ class Aborted:
 
 @dataclass(frozen=True, slots=True)
 class _ShownWork:
-    work: FrozenWork | None = None  # None if there is nothing to discard, or if it could not be read.
+    work: TaskWork | None = None  # None if there is nothing to discard, or if it could not be read.
     lines: tuple[Line, ...] = ()
     diff: str = ""
 
@@ -87,18 +87,18 @@ def abort(context: Context, asker: Asker, task_id: str, *, force: bool = False) 
 def _show_work(snapshot: Snapshot, task: str) -> _ShownWork:
     """Work that git cannot read is kept, and never stands in the way of stopping the agent."""
     try:
-        work = freeze_work(snapshot, task)
+        work = read_work(snapshot, task)
         if work is None or work.workspace.remote:
             return _ShownWork()
         project, workspace = snapshot.project, work.workspace
         hidden = removal.work_in_git_folder(project, work)
         if place := workspace.folder or workspace.missing_git_dir:
             hidden += [f"commits of the submodule {path}" for path in unshared_submodules(place, project.root)]
-        if removal.is_merged(project, work) and not (work.left_out or hidden or worktrees.ignored_files(workspace)):
+        if removal.is_merged(project, work) and not (work.left_out or hidden or worktrees.ignored_files(work)):
             return _ShownWork()
         title = line(f"{workspace.branch} holds work that is not merged:")
         also = [line((f"Its worktree holds {listed(hidden)}.", Tone.WARN))] if hidden else []
-        lines = (BLANK, title, *worktrees.work_lines(workspace, work.work), *also)
+        lines = (BLANK, title, *worktrees.work_lines(work), *also)
         return _ShownWork(work, lines, frozen_diff(snapshot.project.git, work))
     except (Refused, OSError) as error:
         return _ShownWork(lines=(line((f"Its work cannot be read, so it is kept: {explain(error)}", Tone.WARN)),))
@@ -118,10 +118,10 @@ def _question(context: Context, snapshot: Snapshot, task: Task, shown: _ShownWor
     return Question(Topic.ABORT, f"Aborting t{task.id}", [*lines, *shown.lines], choices, NO, more, KEEP)
 
 
-def _discard(snapshot: Snapshot, asker: Asker, shown: FrozenWork, aborted: Aborted) -> Aborted:
+def _discard(snapshot: Snapshot, asker: Asker, shown: TaskWork, aborted: Aborted) -> Aborted:
     workspace = shown.workspace
     try:
-        now = freeze_work(snapshot, shown.task)
+        now = read_work(snapshot, shown.task)
         if now is None or (now.workspace, now.commit, now.left_out) != (workspace, shown.commit, shown.left_out):
             asker.note("The work changed after it was shown, so it is not discarded.", Tone.WARN)
             return aborted

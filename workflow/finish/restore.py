@@ -77,8 +77,8 @@ def _require_room(snapshot: Snapshot, task: str) -> Path | None:
     found = worktrees.local_work(snapshot, task)
     if found is None:
         return None
-    workspace = found[0]
-    if not worktrees.is_empty(*found):
+    workspace = found.workspace
+    if not worktrees.is_empty(found):
         raise Refused(
             f"{workspace.branch} has work of its own, which a restore would replace: "
             f"land it, or save and remove it with `aitboard abort {task} --discard`"
@@ -90,7 +90,7 @@ def _require_room(snapshot: Snapshot, task: str) -> Path | None:
 
 def _new_worktree(snapshot: Snapshot, saved: SavedWork) -> Path:
     found = worktrees.local_work(snapshot, saved.task)
-    named = (branch for branch in (found[0].branch if found else "", saved.branch) if task_of_branch(branch))
+    named = (branch for branch in (found.workspace.branch if found else "", saved.branch) if task_of_branch(branch))
     branch = next(named, f"{BRANCH_PREFIX}t{saved.task}_restored")
     start = "" if snapshot.project.git.commit_id(f"refs/heads/{branch}") else saved.tip
     mark = WorktreeMark(saved.task, saved.base)

@@ -10,7 +10,7 @@ from ...store.snapshot import Snapshot
 from ...store.state import trust
 from ...store.state.flight_tests import FlightTests, JointFailure, read_flight_tests, save_flight_tests
 from ...store.state.runs import Phase
-from ...store.task_work import FrozenWork, freeze_work, landing_branch
+from ...store.task_work import TaskWork, landing_branch, read_work
 from ...store.text import listed
 from ...store.vcs.history.diffs import tree_of_code
 from ...store.vcs.merging import merges
@@ -99,22 +99,22 @@ def run_joint_tests(context: Context, asker: Asker) -> FlightTests:
     return result
 
 
-def _finished_work(snapshot: Snapshot, env: dict[str, str] | None = None) -> dict[str, list[FrozenWork]]:
+def _finished_work(snapshot: Snapshot, env: dict[str, str] | None = None) -> dict[str, list[TaskWork]]:
     """Return the finished work by the branch that it will land on. Work in the shared checkout has none of its own."""
-    found: dict[str, list[FrozenWork]] = {}
-    for work in filter(None, (freeze_work(snapshot, task, env) for task in finished_tasks(snapshot))):
+    found: dict[str, list[TaskWork]] = {}
+    for work in filter(None, (read_work(snapshot, task, env) for task in finished_tasks(snapshot))):
         found.setdefault(landing_branch(snapshot, work.task, work.workspace), []).append(work)
     return found
 
 
-def _version(snapshot: Snapshot, works: dict[str, list[FrozenWork]]) -> str:
+def _version(snapshot: Snapshot, works: dict[str, list[TaskWork]]) -> str:
     git = snapshot.project.git
     bases = [(tip := git.branch_tip(base)) and tree_of_code(git, tip) for base in works]
     trees = [(work.task, work.tree) for group in works.values() for work in group]
     return hashlib.sha256(ascii((snapshot.settings.test_command, bases, trees)).encode()).hexdigest()
 
 
-def _test(snapshot: Snapshot, asker: Asker, works: dict[str, list[FrozenWork]], version: str) -> FlightTests:
+def _test(snapshot: Snapshot, asker: Asker, works: dict[str, list[TaskWork]], version: str) -> FlightTests:
     failures: list[JointFailure] = []
     problems: list[str] = []
     for base, group in works.items():
@@ -151,7 +151,7 @@ def _breaking_sets(suite: _Suite, tasks: Sequence[str]) -> Iterator[tuple[str, .
         yield (*needed, task)
 
 
-def _run(snapshot: Snapshot, asker: Asker, base: str, works: list[FrozenWork], tasks: tuple[str, ...]) -> SuiteResult:
+def _run(snapshot: Snapshot, asker: Asker, base: str, works: list[TaskWork], tasks: tuple[str, ...]) -> SuiteResult:
     git, chosen = snapshot.project.git, [work for work in works if work.task in tasks]
     if (tip := git.branch_tip(base)) is None:
         raise Refused(f"there is no base branch {base!r} to test against")

@@ -91,6 +91,6 @@ class LandingCommits:
 def landing_commits(context: Context, snapshot: Snapshot, task: Task, tip: str, work: str) -> Generator[LandingCommits]:
     workspace = find_workspaces(context.project).get(task.id)
     lenders = [workspace.folder] if workspace and workspace.folder else []
-    lost = tuple(fork for _, fork in WorkReader(snapshot).lost_forks(task.id, workspace)) if workspace else ()
+    lost = tuple(fork for _, fork in WorkReader(snapshot).listed(task.id, workspace).lost_forks) if workspace else ()
     with scratch_place(context.project, snapshot.settings.worktree_dir) as place:
         yield LandingCommits(CommitMaker(context.project.git, place, lenders), context, task, tip, work, lost)

@@ -25,7 +25,7 @@ def refuse_older_settings(snapshot: Snapshot, base: str) -> None:
 def refuse_dropped_commits(snapshot: Snapshot, task: str, base: str) -> None:
     """A merge brings all that the task's branch is built on, even a commit that was since dropped from its base."""
     git, workspace, target = snapshot.project.git, find_workspaces(snapshot.project).get(task), f"refs/heads/{base}"
-    for ref, fork in WorkReader(snapshot).lost_forks(task, workspace) if workspace else ():
+    for ref, fork in WorkReader(snapshot).listed(task, workspace).lost_forks if workspace else ():
         # After `git pull --rebase` the base has the same changes in other commits.
         if any(holds_work(git, each, fork) for each in {ref, target}):
             continue

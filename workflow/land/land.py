@@ -16,7 +16,7 @@ from ...store.snapshot import Snapshot, run_of
 from ...store.state.runs import Phase, Run, Step
 from ...store.state.steps import LandingDetail
 from ...store.styled_text import line, muted
-from ...store.task_work import FrozenWork, freeze_work
+from ...store.task_work import TaskWork, read_work
 from ...store.vcs.merging.merged_work import holds_work
 from ...store.vcs.merging.merges import MergeConflict
 from ...store.vcs.worktree.work import changed_paths
@@ -69,7 +69,7 @@ def land(context: Context, asker: Asker, task_id: str, *, force: bool = False, t
     if snapshot.settings.test_command and not proposal.held_by:
         require_consent(context.project, asker, "test_command", snapshot.settings.test_command)
     # An ignored file, such as .env, goes with the worktree only if someone agreed to that.
-    agreed = answer == YES or not (proposal.work and worktrees.ignored_files(proposal.work.workspace))
+    agreed = answer == YES or not (proposal.work and worktrees.ignored_files(proposal.work))
     lander = _Lander(context, asker, snapshot, proposal, force=force, drop_ignored=agreed)
     try:
         return lander.land()
@@ -124,24 +124,24 @@ class _Lander:
         with carrying_out(self._context, self._task.id):
             snapshot = self._context.reader.read_with_origin()
             require_archivable(self._context, snapshot, snapshot.backlog.require(self._task.id), force=self._force)
-            if not _is_same(self._proposal.work, freeze_work(snapshot, self._task.id)):
+            if not _is_same(self._proposal.work, read_work(snapshot, self._task.id)):
                 raise WorkChanged(self._task.id)
             yield snapshot
 
-    def _archive(self, work: FrozenWork | None) -> Landing:
+    def _archive(self, work: TaskWork | None) -> Landing:
         context, frozen, branch = self._context, work.commit if work else "", work.workspace.branch if work else ""
         run = record_archive(context, self._task.id, landed=True, drop_ignored=self._drop_ignored, work=frozen)
         archived = finish_archive(context, self._asker, run)
         return Landing(self._task.id, LandingOutcome.LANDED, self._base, branch, archived)
 
-    def _without_merging(self, work: FrozenWork | None) -> Landing:
+    def _without_merging(self, work: TaskWork | None) -> Landing:
         tests = None if work else require_passing(self._snapshot, self._asker, self._task.id, self._base)
         with self._still_as_shown():
-            if work and not holds_work(self._context.project.git, self._proposal.held_by, work.commit, work.work.fork):
+            if work and not holds_work(self._context.project.git, self._proposal.held_by, work.commit, work.fork):
                 raise Refused(f"{self._base} no longer holds the work of t{self._task.id}: land it again")
             return replace(self._archive(work), tests=tests)
 
-    def _by_pull_request(self, work: FrozenWork) -> Landing:
+    def _by_pull_request(self, work: TaskWork) -> Landing:
         self._asker.progress("Preparing the branch")
         detail = pull_request.prepare_push(self._context, self._snapshot, self._proposal, work)
         tests = require_passing(self._snapshot, self._asker, self._task.id, self._base, detail.get("after", ""))
@@ -149,7 +149,7 @@ class _Lander:
             landing = pull_request.start_review(self._context, self._asker, snapshot, self._task, detail)
         return replace(landing, tests=tests)
 
-    def _by_merging(self, work: FrozenWork) -> tuple[Landing, LandingDetail]:
+    def _by_merging(self, work: TaskWork) -> tuple[Landing, LandingDetail]:
         context, task, method = self._context, self._task, self._proposal.method
         wanted = LandingDetail(base=self._base, before="", tip=work.workspace.tip, work=work.commit, method=method)
         wanted["drop_ignored"] = self._drop_ignored
@@ -170,7 +170,7 @@ def _keeps_changing(base: str) -> Refused:
     return Refused(f"{base} gained code during each of {_MOST_TEST_RUNS} test runs, so nothing was landed: try again")
 
 
-def _is_same(shown: FrozenWork | None, now: FrozenWork | None) -> bool:
+def _is_same(shown: TaskWork | None, now: TaskWork | None) -> bool:
     """Edits that begin after committed work was shown are no part of it, and only keep the worktree."""
     if shown is None or now is None:
         return shown is now

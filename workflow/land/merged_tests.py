@@ -11,7 +11,7 @@ from ...store.files import write_text
 from ...store.snapshot import Snapshot
 from ...store.state import trust
 from ...store.state.suite_results import SuiteRecord
-from ...store.task_work import freeze_work, landing_branch
+from ...store.task_work import landing_branch, read_work
 from ...store.vcs.history.diffs import tree_of_code
 from ...store.vcs.merging import merges
 from ...store.vcs.merging.merged_work import holds_work
@@ -52,7 +52,7 @@ def run_merged_tests(
 ) -> SuiteResult:
     """Test the first task's landing branch merged with the work of all these tasks. It asks nothing."""
     snapshot, git = context.reader.read(), context.project.git
-    works = [work for task in task_ids if (work := freeze_work(snapshot, task))]
+    works = [work for task in task_ids if (work := read_work(snapshot, task))]
     if task_ids and not works:
         trees = {task: task_changes(context, snapshot, task).tree for task in task_ids}
         return replace(run_tests_in_checkout(snapshot, progress=progress), trees=trees)

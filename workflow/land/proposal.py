@@ -11,7 +11,7 @@ from ...store.snapshot import Snapshot
 from ...store.state.pull_requests import read_pull_request
 from ...store.state.runs import Runs
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
-from ...store.task_work import FrozenWork, freeze_work, landing_branch
+from ...store.task_work import TaskWork, landing_branch, read_work
 from ...store.text import count, listed
 from ...store.vcs.merging import merges
 from ...store.vcs.merging.landing_commits import own_commits
@@ -44,13 +44,13 @@ class LandingProposal:
     task: Task
     base: str
     method: LandingMethod
-    work: FrozenWork | None = None  # None for a task that worked in the shared checkout.
+    work: TaskWork | None = None  # None for a task that worked in the shared checkout.
     held_by: str = ""  # The ref of the base, if that has the work already and so there is nothing to merge.
 
 
 def propose_landing(snapshot: Snapshot, task: Task) -> LandingProposal:
     """Freeze the task's work, and refuse a landing that could not be made or would leave work behind."""
-    git, work, method = snapshot.project.git, freeze_work(snapshot, task.id), snapshot.profile.land_by
+    git, work, method = snapshot.project.git, read_work(snapshot, task.id), snapshot.profile.land_by
     base = landing_branch(snapshot, task.id, work.workspace if work else None)
     if work is None:
         if task.id not in snapshot.in_flight:
@@ -63,8 +63,8 @@ def propose_landing(snapshot: Snapshot, task: Task) -> LandingProposal:
     ref = f"refs/remotes/{git.remote()}/{base}" if by_request else f"refs/heads/{base}"
     tip = _require_base(snapshot, work, base, ref, by_request=by_request)
     _require_settled(snapshot, work)
-    held = holds_work(git, tip, work.commit, work.work.fork if by_request else "")
-    if held and not work.work.files:
+    held = holds_work(git, tip, work.commit, work.fork if by_request else "")
+    if held and not work.files:
         _refuse_work_elsewhere(git, task, [tip, *work.bases])
         _refuse_side_commits(snapshot, work)
         run = snapshot.runs.get(task.id)
@@ -82,7 +82,7 @@ def propose_landing(snapshot: Snapshot, task: Task) -> LandingProposal:
     return LandingProposal(task, base, method, work, ref if held else "")
 
 
-def _require_base(snapshot: Snapshot, work: FrozenWork, base: str, ref: str, *, by_request: bool) -> str:
+def _require_base(snapshot: Snapshot, work: TaskWork, base: str, ref: str, *, by_request: bool) -> str:
     git, workspace = snapshot.project.git, work.workspace
     if workspace.remote:
         branch = workspace.branch
@@ -97,18 +97,18 @@ def _require_base(snapshot: Snapshot, work: FrozenWork, base: str, ref: str, *, 
     return tip
 
 
-def _require_settled(snapshot: Snapshot, work: FrozenWork) -> None:
+def _require_settled(snapshot: Snapshot, work: TaskWork) -> None:
     workspace = work.workspace
     if workspace.folder and (operation := Git(workspace.folder).unfinished_operation()):
         raise Refused(f"a {operation} is under way in {workspace.folder}: finish it first")
     if workspace.folder and (paths := merges.unmerged_paths(Git(workspace.folder))):
         raise Refused(f"{listed(paths)} in {workspace.folder} has conflicts that are not resolved: resolve them first")
-    if work.work.parted and workspace.missing:
+    if work.parted and workspace.missing:
         raise Refused(
             f"{workspace.missing} is gone, and was on {workspace.tip[:10]}, which lacks some commits of "
             f"{workspace.left_branch}: merge that commit into that branch, or delete the branch"
         )
-    if work.work.parted:
+    if work.parted:
         raise Refused(
             f"{workspace.folder or workspace.branch} is not on {workspace.left_branch}, and lacks some of its commits: "
             "switch it back first, or merge that branch, or delete it"
@@ -117,21 +117,21 @@ def _require_settled(snapshot: Snapshot, work: FrozenWork) -> None:
         raise Refused(f"{workspace.branch} is in the main checkout, with uncommitted files: commit or stash them first")
 
 
-def _refuse_edits_in_the_way(git: Git, work: FrozenWork, base: str) -> None:
+def _refuse_edits_in_the_way(git: Git, work: TaskWork, base: str) -> None:
     """Git would refuse these too, but only after the tests have run."""
     folder = checkouts(git).get(base)
     # A merge moves only the link to a submodule. It leaves the files there, whatever commit they are of.
-    links = changed_links(git, work.work.fork, work.tree)
+    links = changed_links(git, work.fork, work.tree)
     edits = (path for path, how in (uncommitted(folder) if folder else ()) if path not in links or how != "unstaged")
-    if paths := [path for path in edits if path in work.work.files]:
+    if paths := [path for path in edits if path in work.files]:
         raise Refused(
             f"{folder} has uncommitted edits to {listed(paths)}, which t{work.task} changes too: "
             "commit or stash them first"
         )
 
 
-def _refuse_dangling_links(git: Git, work: FrozenWork) -> None:
-    added = changed_links(git, work.work.fork, work.tree, only_new=True)
+def _refuse_dangling_links(git: Git, work: TaskWork) -> None:
+    added = changed_links(git, work.fork, work.tree, only_new=True)
     if added and (paths := sorted(set(added) - declared_submodules(git, work.tree))):
         raise Refused(
             f"t{work.task} adds {listed(paths)} as a link to another repository, with no entry in .gitmodules, so no "
@@ -139,7 +139,7 @@ def _refuse_dangling_links(git: Git, work: FrozenWork) -> None:
         )
 
 
-def _refuse_side_commits(snapshot: Snapshot, work: FrozenWork) -> None:
+def _refuse_side_commits(snapshot: Snapshot, work: TaskWork) -> None:
     if sides := side_commits(snapshot.project, work.workspace, [work.commit, *work.bases]):
         raise Refused(
             f"the branch of t{work.task} has no work, but its worktree made {listed([str(side) for side in sides])}: "
@@ -147,7 +147,7 @@ def _refuse_side_commits(snapshot: Snapshot, work: FrozenWork) -> None:
         )
 
 
-def _refuse_discarded_request(snapshot: Snapshot, work: FrozenWork) -> None:
+def _refuse_discarded_request(snapshot: Snapshot, work: TaskWork) -> None:
     project, git = snapshot.project, snapshot.project.git
     known = None if read_pull_request(Runs(project), work.task) else pushed_branch(git, work.task)
     if known is None or not was_discarded(project, work.task, known.tip):
@@ -178,7 +178,7 @@ def landing_question(context: Context, snapshot: Snapshot, proposal: LandingProp
     )
     elsewhere = locking.held_elsewhere(snapshot, task.id)
     if work:
-        lines = [*worktrees.work_lines(work.workspace, work.work), *_warnings(snapshot, proposal, work)]
+        lines = [*worktrees.work_lines(work), *_warnings(snapshot, proposal, work)]
     elif elsewhere:
         lines = [line("It has no branch here, so landing only archives it.")]
     else:
@@ -197,7 +197,7 @@ def landing_question(context: Context, snapshot: Snapshot, proposal: LandingProp
     return Question(Topic.LAND, title, lines, choices, more=more, unattended=None if elsewhere else UNASKED)
 
 
-def _warnings(snapshot: Snapshot, proposal: LandingProposal, work: FrozenWork) -> list[Line]:
+def _warnings(snapshot: Snapshot, proposal: LandingProposal, work: TaskWork) -> list[Line]:
     git, workspace, base = snapshot.project.git, work.workspace, proposal.base
     texts = [f"{each} does not land, and stays in the worktree." for each in work.left_out]
     if workspace.missing:
@@ -208,17 +208,17 @@ def _warnings(snapshot: Snapshot, proposal: LandingProposal, work: FrozenWork) -
         texts.append(f"What was stashed on its branch does not land: {listed(stashes)}.")
     for side in side_commits(snapshot.project, workspace, [work.commit, *work.bases]):
         texts.append(f"Its worktree made the commit {side}, which does not land.")
-    moved = set(changed_paths(git, work.work.fork, work.tree))
+    moved = set(changed_paths(git, work.fork, work.tree))
     for path in unpushed_submodules(workspace.folder) if workspace.folder else ():
         if path in moved:
             texts.append(f"The submodule {path} is on a commit that is not pushed, so other clones cannot fetch it.")
     tip = git.commit_id(f"refs/heads/{base}")
     merging = proposal.method is not LandingMethod.PULL_REQUEST and not proposal.held_by
     checkout = checkouts(git).get(base) if merging else None
-    for path in changed_links(git, work.work.fork, work.tree) if checkout else ():
+    for path in changed_links(git, work.fork, work.tree) if checkout else ():
         texts.append(f"After the landing, run `git submodule update --init` in {checkout} to bring {path} up to date.")
     # With an output branch, the commits that the task started from may not be there yet.
-    if tip and merging and (carried := own_commits(git, work.work.fork, [tip])):
+    if tip and merging and (carried := own_commits(git, work.fork, [tip])):
         texts.append(f"It started from {count(len(carried), 'commit')} that {base} lacks, and brings that code along.")
     held = (
         [line((f"{base} already holds this work, so nothing is merged.", Tone.GOOD))]

@@ -10,7 +10,7 @@ from ...store.state.pull_requests import PullRequest, read_pull_request, write_p
 from ...store.state.runs import Phase, Run, Step
 from ...store.state.steps import LandingDetail
 from ...store.styled_text import Tone
-from ...store.task_work import FrozenWork, freeze_work, landing_branch
+from ...store.task_work import TaskWork, landing_branch, read_work
 from ...store.vcs.merging import publishing
 from ...store.vcs.merging.landing_commits import own_commits, own_subjects
 from ...store.vcs.merging.merged_work import holds_work, was_undone
@@ -41,7 +41,7 @@ def _remote_base(git: Git, base: str) -> str:
     return tip
 
 
-def prepare_push(context: Context, snapshot: Snapshot, proposal: LandingProposal, work: FrozenWork) -> LandingDetail:
+def prepare_push(context: Context, snapshot: Snapshot, proposal: LandingProposal, work: TaskWork) -> LandingDetail:
     """Make the commits for the pull request, and return the step that would push them. Nothing changes yet."""
     git, task, workspace = context.project.git, proposal.task, work.workspace
     theirs = _remote_base(git, proposal.base)
@@ -145,7 +145,7 @@ def merged_request(context: Context, task: str) -> PullRequest | None:
     return None
 
 
-def _merged_part(git: Git, request: PullRequest, work: FrozenWork, base: str) -> str:
+def _merged_part(git: Git, request: PullRequest, work: TaskWork, base: str) -> str:
     """Return the work that a merged request was made from, unless the task's branch has it from `base` as well."""
     is_known = request.work and git.commit_id(request.work)
     return request.work if is_known and not holds_work(git, fork_point(git, work.commit, base), request.commit) else ""
@@ -153,13 +153,13 @@ def _merged_part(git: Git, request: PullRequest, work: FrozenWork, base: str) ->
 
 def has_newer_work(snapshot: Snapshot, task: str, request: PullRequest) -> bool:
     """Say whether the task has gained work that its merged pull request did not bring to the base."""
-    git, work = snapshot.project.git, freeze_work(snapshot, task)
+    git, work = snapshot.project.git, read_work(snapshot, task)
     if work is None or work.workspace.remote:
         return False
-    if work.work.parted or work.commit == request.work:
-        return work.work.parted
+    if work.parted or work.commit == request.work:
+        return work.parted
     base = f"refs/remotes/{git.remote()}/{request.base}"
-    return not holds_work(git, base, work.commit, _merged_part(git, request, work, base) or work.work.fork)
+    return not holds_work(git, base, work.commit, _merged_part(git, request, work, base) or work.fork)
 
 
 def archive_reviewed(context: Context, asker: Asker, task_id: str, request: PullRequest, *, force: bool) -> Archived:

@@ -39,12 +39,9 @@ def _doubt(context: Context, snapshot: Snapshot, job: QueueJob) -> str:
     if run and run.step is Step.ARCHIVE and run.detail.get("landed"):
         return ""
     if workspace := find_workspaces(project).get(job.task):
-        reader = WorkReader(snapshot)
-        work = reader.work_of(job.task, workspace)
+        work = WorkReader(snapshot).listed(job.task, workspace)
         if any(map(is_code, work.committed)):
-            held = (
-                holds_work(project.git, base, workspace.tip, work.fork) for base in reader.bases(job.task, workspace)
-            )
+            held = (holds_work(project.git, base, workspace.tip, work.fork) for base in work.bases)
             return "" if any(held) else f"{workspace.branch} has commits that were not merged"
     if any(each.reason is SaveReason.LANDED and each.saved_at >= since for each in saved_works(project, job.task)):
         return ""

@@ -28,4 +28,4 @@ class _AfterReview:
 
 def land_reviewed(context: Context, asker: Asker, review: WorkReview) -> Landing:
     """Land the task, and refuse if its work is no longer the reviewed tree."""
-    return land(context, _AfterReview(asker, review), review.task.id, tree=review.changes.tree)
+    return land(context, _AfterReview(asker, review), review.task.id, tree=review.work.tree)

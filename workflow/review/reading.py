@@ -6,11 +6,11 @@ from ...store.errors import Refused
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ...store.state.reviews import Comment, Reviews
-from ...store.task_work import landing_branch
+from ...store.task_work import TaskWork, landing_branch
 from ...store.vcs.history.diffs import ChangedFile, file_patch
 from ...store.vcs.history.small_files import read_small_files
 from ..context import Context
-from ..worktree.diffs import TaskChanges, task_changes
+from ..worktree.diffs import files_of, task_changes
 from .diff_rows import DiffRow, diff_rows
 from .testing import CheckStatus, SuiteStart, check_status, may_test
 
@@ -19,7 +19,8 @@ from .testing import CheckStatus, SuiteStart, check_status, may_test
 class WorkReview:
     task: Task
     base: str
-    changes: TaskChanges
+    work: TaskWork
+    files: tuple[ChangedFile, ...]
     outside_plan: frozenset[str] | None  # None if the task has no plan to be outside of.
     summary: str
     status: CheckStatus
@@ -33,7 +34,7 @@ class WorkReview:
         return [comment for comment in self.comments if comment.path == path]
 
     def require_file(self, path: str) -> ChangedFile:
-        for file in self.changes.files:
+        for file in self.files:
             if file.path == path:
                 return file
         raise Refused(
@@ -44,32 +45,33 @@ class WorkReview:
 def read_review(context: Context, snapshot: Snapshot, task_id: str) -> WorkReview:
     """Read the work as it is now. No file's content is read until `file_rows` asks for it."""
     task = snapshot.backlog.require(task_id)
-    changes = task_changes(context, snapshot, task.id)
-    if task.id not in snapshot.in_flight and not changes.files:
+    work = task_changes(context, snapshot, task.id)
+    files = files_of(context.project.git, work)
+    if task.id not in snapshot.in_flight and not files:
         raise Refused(f"t{task.id} is {task.status} and has no work to review")
     plan = context.admission.written_surface(snapshot, task.id)
-    outside = frozenset(f.path for f in changes.files if not ((touch := plan.touch(f.path)) and touch.source.strong))
+    outside = frozenset(f.path for f in files if not ((touch := plan.touch(f.path)) and touch.source.strong))
     base, planned = landing_branch(snapshot, task.id), outside if plan.has_plan else None
     return with_latest_notes(
-        context, snapshot, WorkReview(task, base, changes, planned, "", CheckStatus(None), may_test(snapshot), ())
+        context, snapshot, WorkReview(task, base, work, files, planned, "", CheckStatus(None), may_test(snapshot), ())
     )
 
 
 def with_latest_notes(context: Context, snapshot: Snapshot, review: WorkReview) -> WorkReview:
     """Return the review of the same tree, with the summary, test result and comments as they are now."""
     record = Reviews(context.project).get(review.task.id)
-    status = check_status(context, snapshot, review.task.id, review.changes.tree)
+    status = check_status(context, snapshot, review.task.id, review.work.tree)
     return replace(review, summary=record.summary, status=status, suite=may_test(snapshot), comments=record.comments)
 
 
 def file_rows(context: Context, review: WorkReview, file: ChangedFile) -> list[DiffRow]:
     """Return the diff of one file of the review. A file that is only named has no rows."""
-    return diff_rows(file_patch(context.project.git, review.changes.old, review.changes.tree, file))
+    return diff_rows(file_patch(context.project.git, review.work.fork, review.work.tree, file))
 
 
 def file_versions(context: Context, review: WorkReview, file: ChangedFile) -> tuple[str, str]:
     """Return the file's text before and after the work. A side that is absent or unread is empty."""
-    places = (review.changes.old, file.old_path or file.path), (review.changes.tree, file.path)
+    places = (review.work.fork, file.old_path or file.path), (review.work.tree, file.path)
     found = read_small_files(context.project.git, () if file.unread else places)
     old, new = ((found[place].data if place in found else None) or b"" for place in places)
     return old.decode(errors="surrogateescape"), new.decode(errors="surrogateescape")

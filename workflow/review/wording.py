@@ -37,7 +37,7 @@ def line_counts(added: int, removed: int) -> list[Span]:
 
 def totals(review: WorkReview) -> list[Span]:
     """Say how large the work is, and how much of it is outside the plan."""
-    files = review.changes.files
+    files = review.files
     spans: list[Span] = [
         (count(len(files), "file"), Tone.PLAIN),
         *line_counts(sum(file.added for file in files), sum(file.removed for file in files)),

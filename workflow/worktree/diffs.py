@@ -1,6 +1,6 @@
 """Diffs for a person to read: a task's work, an evidence row, and what moved under a conclusion."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...checks.conclusions import Standing
 from ...checks.staleness.premise_result import Evidence
@@ -8,24 +8,15 @@ from ...store.git import Git
 from ...store.layout import is_code
 from ...store.snapshot import Snapshot
 from ...store.state.edit_log import edited_files
-from ...store.task_work import FrozenWork, freeze_work
+from ...store.task_work import TaskWork, read_work
 from ...store.vcs.history import diffs
 from ...store.vcs.history.diffs import ChangedFile, FileChangeKind
 from ...store.vcs.overrides import scratch_objects
-from ...store.vcs.worktree.work import changed_paths
-from ...store.vcs.worktree.working_tree import LeftOut, write_tree
+from ...store.vcs.worktree.work import Workspace, changed_paths
+from ...store.vcs.worktree.working_tree import Checkout, LeftOut
 from ..context import Context
 
 _MOST_LOOSE_SHOWN = 500
-
-
-@dataclass(frozen=True, slots=True)
-class TaskChanges:
-    """A task's work, file by file. `diffs.file_patch` gives one file's diff from `old` to `tree`."""
-
-    old: str
-    tree: str  # It stays the same for exactly as long as the work does.
-    files: tuple[ChangedFile, ...]
 
 
 def commits_in_checkout(context: Context, snapshot: Snapshot, task: str) -> list[int]:
@@ -39,19 +30,26 @@ def _commit_ids(context: Context, snapshot: Snapshot, task: str) -> list[str]:
     return [ids[number] for number in commits_in_checkout(context, snapshot, task)]
 
 
-def task_changes(context: Context, snapshot: Snapshot, task_id: str) -> TaskChanges:
-    """Return all that the task has changed. What cannot be committed, such as a huge new file, is only named."""
-    git = context.project.git
-    if work := freeze_work(snapshot, task_id):
-        return _by_file(git, work.work.fork, work.tree, {path for path, _ in work.work.uncommitted}, work.left_out)
+def task_changes(context: Context, snapshot: Snapshot, task_id: str) -> TaskWork:
+    """Return the task's work, even if it has no branch. Work in the shared checkout has a tree, and no commit."""
+    git, root = context.project.git, context.project.root
+    if work := read_work(snapshot, task_id):
+        return work
     # In the shared checkout, the task's files are those of its commits, and those that are not committed yet.
     commits, head = _commit_ids(context, snapshot, task_id), snapshot.head or diffs.empty_tree(git)
-    now, left_out = write_tree(context.project.root)
-    own, others = _loose_files(context, task_id, changed_paths(git, head, now))
-    committed = diffs.paths_of_commits(git, commits)
-    old = diffs.before_all(git, commits) if commits else diffs.tree_of_code(git, head)
-    tree = diffs.tree_with_files(git, old, now, {*filter(is_code, committed), *own, *others})
-    return _by_file(git, old, tree, {*own, *others}, tuple(each for each in left_out if is_code(each.path)))
+    now, left_out = Checkout(root).write_tree()
+    loose = list(filter(is_code, changed_paths(git, head, now)))
+    committed = sorted(filter(is_code, diffs.paths_of_commits(git, commits)))
+    fork = diffs.before_all(git, commits) if commits else diffs.tree_of_code(git, head)
+    return TaskWork(
+        task_id,
+        Workspace(snapshot.branch, head, root),
+        fork,
+        tuple(committed),
+        tuple((path, "unstaged") for path in loose),
+        tree=diffs.tree_with_files(git, fork, now, {*committed, *loose}),
+        left_out=tuple(each for each in left_out if is_code(each.path)),
+    )
 
 
 def _loose_files(context: Context, task: str, paths: list[str]) -> tuple[list[str], list[str]]:
@@ -60,18 +58,18 @@ def _loose_files(context: Context, task: str, paths: list[str]) -> tuple[list[st
     return [path for path in code if path in edited], [path for path in code if path not in edited]
 
 
-def _by_file(git: Git, old: str, tree: str, uncommitted: set[str], left_out: tuple[LeftOut, ...]) -> TaskChanges:
-    files = {
-        each.path: replace(each, uncommitted=each.path in uncommitted) for each in diffs.changed_files(git, old, tree)
-    }
-    for each in left_out:
+def files_of(git: Git, work: TaskWork) -> tuple[ChangedFile, ...]:
+    """Return the work file by file. What cannot be committed, such as a huge new file, is only named."""
+    loose, changed = dict(work.uncommitted), diffs.changed_files(git, work.fork, work.tree)
+    files = {each.path: replace(each, uncommitted=each.path in loose) for each in changed}
+    for each in work.left_out:
         named = ChangedFile(each.path, FileChangeKind.ADDED, size=each.size, unread=each.reason, uncommitted=True)
         files.setdefault(each.path, named)
-    return TaskChanges(old, tree, tuple(files[path] for path in sorted(files)))
+    return tuple(files[path] for path in sorted(files))
 
 
-def frozen_diff(git: Git, work: FrozenWork, env: dict[str, str] | None = None) -> str:
-    return _with_left_out(diffs.patch(git, [work.work.fork, work.tree], env=env), work.left_out)
+def frozen_diff(git: Git, work: TaskWork, env: dict[str, str] | None = None) -> str:
+    return _with_left_out(diffs.patch(git, [work.fork, work.tree], env=env), work.left_out)
 
 
 def _with_left_out(patch: str, left_out: tuple[LeftOut, ...]) -> str:
@@ -82,12 +80,12 @@ def task_diff(context: Context, snapshot: Snapshot, task: str) -> str:
     """Return all that the task has changed as one patch, uncommitted and untracked files included."""
     git = context.project.git
     with scratch_objects(context.project) as env:
-        if work := freeze_work(snapshot, task, env):
+        if work := read_work(snapshot, task, env):
             return frozen_diff(git, work, env)
         text = diffs.code_of_commits(git, _commit_ids(context, snapshot, task))
         if snapshot.head is None:
             return text
-        now, left_out = write_tree(context.project.root, env)
+        now, left_out = Checkout(context.project.root, env).write_tree()
         own, others = _loose_files(context, task, changed_paths(git, snapshot.head, now, env))
         for paths, who in ((own, "edited by this task's agent"), (others, "by this task or anyone else")):
             if paths:

@@ -12,15 +12,14 @@ from ...store.git import Git
 from ...store.layout import PLANS
 from ...store.snapshot import Snapshot, base_branch
 from ...store.styled_text import Line, Tone, line, muted
-from ...store.task_work import work_of
+from ...store.task_work import TaskWork, WorkReader
 from ...store.text import listed
 from ...store.vcs.merging.saved_work import was_discarded
 from ...store.vcs.worktree import worktrees
 from ...store.vcs.worktree.ignored_files import is_cache, is_reproducible, last_change
 from ...store.vcs.worktree.marks import WorktreeMark, read_mark, write_mark
 from ...store.vcs.worktree.nested_repositories import repositories_with_work
-from ...store.vcs.worktree.work import BRANCH_PREFIX, Work, Workspace, find_workspaces, task_of_branch, workspace_name
-from ...store.vcs.worktree.working_tree import ignored_entries
+from ...store.vcs.worktree.work import BRANCH_PREFIX, find_workspaces, task_of_branch, workspace_name
 
 
 def start_point(snapshot: Snapshot) -> str:
@@ -74,14 +73,14 @@ def make_worktree(snapshot: Snapshot, mark: WorktreeMark, name: str, branch: str
 def catch_up(snapshot: Snapshot, task: str) -> None:
     """A worktree left empty by an earlier claim moves to today's code, which is what the pick has checked."""
     with contextlib.suppress(Refused):
-        if (found := local_work(snapshot, task)) and found[0].folder and is_empty(*found):
-            worktrees.fast_forward(found[0].folder, start_point(snapshot))
+        if (work := local_work(snapshot, task)) and work.workspace.folder and is_empty(work):
+            worktrees.fast_forward(work.workspace.folder, start_point(snapshot))
 
 
 def stray_plan(snapshot: Snapshot, task: Task) -> Path | None:
     """Return a plan that the agent wrote or changed inside its worktree, where nothing would read it."""
-    workspace, work = local_work(snapshot, task.id) or (None, None)
-    folder, root = workspace.folder if workspace else None, snapshot.project.root
+    work = local_work(snapshot, task.id)
+    folder, root = work.workspace.folder if work else None, snapshot.project.root
     if folder is None or work is None or folder == root or (folder / PLANS).is_symlink():
         return None
     known = snapshot.plans.get(task.id)
@@ -99,24 +98,25 @@ def drop_if_untracked(file: Path) -> None:
         file.unlink()
 
 
-def local_work(snapshot: Snapshot, task: str) -> tuple[Workspace, Work] | None:
+def local_work(snapshot: Snapshot, task: str) -> TaskWork | None:
     workspace = find_workspaces(snapshot.project).get(task)
-    return (workspace, work_of(snapshot, task, workspace)) if workspace and not workspace.remote else None
+    return WorkReader(snapshot).listed(task, workspace) if workspace and not workspace.remote else None
 
 
-def is_empty(workspace: Workspace, work: Work) -> bool:
+def is_empty(work: TaskWork) -> bool:
     """Say whether removing the worktree and its branch would lose no commit and no edit."""
+    workspace = work.workspace
     if workspace.folder and Git(workspace.folder).commit_id("HEAD") != workspace.tip:
         return False
     return work.fork == workspace.tip and not work.uncommitted and not work.parted
 
 
-def ignored_files(workspace: Workspace) -> list[str]:
+def ignored_files(work: TaskWork) -> list[str]:
     """Return the worktree's ignored entries, less caches and what its set-up made that is still unchanged.
 
     A repository with work of its own counts even among those.
     """
-    folder = workspace.folder
+    folder = work.workspace.folder
     if folder is None:
         return []
     provided = (read_mark(folder) or WorktreeMark("")).provided
@@ -125,7 +125,7 @@ def ignored_files(workspace: Workspace) -> list[str]:
         entry, moment = folder / path, provided.get(path)
         return moment is not None and (is_reproducible(entry) or last_change(entry) == moment)
 
-    entries = ignored_entries(folder)
+    entries = work.ignored
     own = [path for path in entries if not is_cache(path) and not as_provided(path)]
     inside = (f"{path}/" for path in repositories_with_work(folder))
     folders = tuple(path for path in entries if path.endswith("/"))
@@ -133,9 +133,9 @@ def ignored_files(workspace: Workspace) -> list[str]:
     return list(dict.fromkeys([*own, *unseen]))
 
 
-def work_lines(workspace: Workspace, work: Work) -> list[Line]:
+def work_lines(work: TaskWork) -> list[Line]:
     changes = [*((path, "committed") for path in work.committed), *work.uncommitted]
     lines = [line((f"{how:<10}", Tone.MUTED if how == "committed" else Tone.WARN), path) for path, how in changes]
-    if ignored := ignored_files(workspace):
+    if ignored := ignored_files(work):
         lines.append(muted(f"Ignored files that go with the worktree: {listed(ignored, 8)}"))
     return lines

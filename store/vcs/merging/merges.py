@@ -12,10 +12,9 @@ from ...git import Git, GitError, literal
 from ...layout import TASKS, is_code
 from ...project import Project
 from ...text import listed
-from ..overrides import NOBODY, scratch_objects
+from ..overrides import NOBODY
 from ..worktree.scratch import checked_out_with_hooks
-from ..worktree.work import Workspace, changed_paths, checkouts, fork_point
-from ..worktree.working_tree import LeftOut, write_tree
+from ..worktree.work import changed_paths, checkouts, fork_point
 from .half_updates import all_or_nothing
 
 HOOK_SECONDS = 1800  # A hook may run a linter, or the tests.
@@ -28,13 +27,6 @@ _PRIVATE = {**NOBODY, "GIT_AUTHOR_DATE": "@4000000000 +0000", "GIT_COMMITTER_DAT
 class Trial:
     conflicts: tuple[str, ...] = ()
     untried: str = ""  # Why there is no answer.
-
-
-@dataclass(frozen=True, slots=True)
-class FrozenCheckout:
-    tree: str
-    commit: str
-    left_out: tuple[LeftOut, ...] = ()
 
 
 class MergeConflict(Refused):
@@ -53,19 +45,6 @@ def private_commit(git: Git, tree: str, parents: Iterable[str], env: Mapping[str
     return git.run("commit-tree", "--no-gpg-sign", "-m", "trial", *options, tree, env={**(env or {}), **_PRIVATE}).text
 
 
-def freeze(git: Git, workspace: Workspace, env: Mapping[str, str] | None = None) -> FrozenCheckout:
-    """Store the worktree with its uncommitted and untracked files. If there are none, the commit is its tip."""
-    committed = tree_of(git, workspace.tip)
-    tree, left_out = write_tree(workspace.folder, env) if workspace.folder else (committed, ())
-    commit = workspace.tip if tree == committed else private_commit(git, tree, [workspace.tip], env)
-    return FrozenCheckout(tree, commit, left_out)
-
-
-def as_it_stands(workspace: Workspace, env: dict[str, str]) -> str:
-    """Return a commit of the worktree with its uncommitted and untracked files."""
-    return freeze(Git(workspace.folder), workspace, env).commit if workspace.folder else workspace.tip
-
-
 def merge_trees(git: Git, ours: str, theirs: str, env: Mapping[str, str] | None = None) -> tuple[str, list[str]]:
     """Merge two commits without a checkout, and return the tree with the paths that conflict in it."""
     result = git.attempt("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs, env=env)
@@ -74,14 +53,6 @@ def merge_trees(git: Git, ours: str, theirs: str, env: Mapping[str, str] | None 
         return tree, list(dict.fromkeys(filter(None, paths)))
     too_old = result.code == 129 or "--write-tree" in result.errors
     raise GitError("a trial merge needs git 2.38 or later" if too_old else result.cause)
-
-
-def trial_merge(project: Project, one: Workspace, other: Workspace) -> Trial:
-    try:
-        with scratch_objects(project) as env:
-            return Trial(tuple(merge_trees(project.git, as_it_stands(one, env), as_it_stands(other, env), env)[1]))
-    except (GitError, OSError) as error:
-        return Trial(untried=str(error))
 
 
 def merge_all_of(git: Git, ours: str, theirs: str) -> tuple[str, list[str]]:

@@ -1,6 +1,6 @@
 """Makes throwaway commits of many worktrees at once, with their uncommitted files, outside the repository.
 
-Unlike `merges.freeze` it needs no index, and so costs one git process for each worktree and one for them all.
+Unlike `Checkout.write_tree` it needs no index, and so costs one git process for each worktree and one for them all.
 """
 
 import os
@@ -16,7 +16,7 @@ from pathlib import Path
 from ...git import Git, GitError
 from ...project import Project
 from ..overrides import overriding
-from .work import Work, Workspace
+from .work import Workspace
 from .working_tree import HUGE_BYTES
 
 _BRANCH = b"refs/aitboard/capture"  # The stream resets it at its end, so git never writes it.
@@ -47,19 +47,17 @@ def borrow_objects(folder: str, lenders: Iterable[str]) -> None:
         alternates.writelines(os.fsencode(lender) + b"\n" for lender in lenders)
 
 
-def capture_all(project: Project, works: Sequence[tuple[Workspace, Work]]) -> list[Capture | Exception]:
-    """Return a commit of each workspace as it stands, or the error that kept it from being made."""
-    found: dict[int, Capture | Exception] = {
-        n: Capture(w.tip) for n, (w, work) in enumerate(works) if not work.uncommitted
-    }
+def capture_all(project: Project, works: Sequence[tuple[Workspace, Sequence[str]]]) -> list[Capture | Exception]:
+    """Return a commit of each workspace with these uncommitted paths, or the error that kept it from being made."""
+    found: dict[int, Capture | Exception] = {n: Capture(w.tip) for n, (w, paths) in enumerate(works) if not paths}
     commits: dict[int, bytes] = {}
     try:
         if len(found) < len(works):
             store = ScratchStore(project)
-            for number, (workspace, work) in enumerate(works):
+            for number, (workspace, paths) in enumerate(works):
                 try:
-                    if workspace.folder and work.uncommitted:
-                        changes = _changes(workspace.folder, [path for path, _ in work.uncommitted], store)
+                    if workspace.folder and paths:
+                        changes = _changes(workspace.folder, paths, store)
                         commits[number] = _HEADER % (_BRANCH, number + 1, workspace.tip.encode()) + changes
                 except (GitError, OSError) as error:
                     found[number] = error
@@ -69,7 +67,7 @@ def capture_all(project: Project, works: Sequence[tuple[Workspace, Work]]) -> li
     return [found[number] for number in range(len(works))]
 
 
-def _changes(folder: Path, paths: list[str], store: ScratchStore) -> bytes:
+def _changes(folder: Path, paths: Sequence[str], store: ScratchStore) -> bytes:
     """Store the files, and return the commands that put them in a commit. Huge files and submodules are passed over."""
     commands: list[bytes] = []
     modes: dict[bytes, bytes] = {}

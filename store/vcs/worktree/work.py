@@ -1,4 +1,4 @@
-"""Finding each task's worktree and branch, and the paths that have changed there."""
+"""Finding each task's worktree and branch, and comparing commits."""
 
 import contextlib
 import os
@@ -9,14 +9,13 @@ from pathlib import Path
 
 from ...formats.ids import read_id
 from ...formats.task import Task
-from ...git import Git, GitError
-from ...layout import DATA_WORKTREE, WORKTREES, is_code
+from ...git import Git
+from ...layout import WORKTREES
 from ...project import Project
 from .marks import all_marks
-from .working_tree import git_folder, uncommitted
+from .working_tree import git_folder
 
 BRANCH_PREFIX = "aitask/"
-_CHECKOUTS = (f"{WORKTREES}/", f"{DATA_WORKTREE}/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,22 +32,6 @@ class Workspace:
     left_tip: str = ""
     missing: Path | None = None  # Git expects its worktree here, and it is gone.
     missing_git_dir: Path | None = None  # What git still keeps of that worktree: its HEAD, index and submodules.
-
-
-@dataclass(frozen=True, slots=True)
-class Work:
-    """Changed paths since the fork, each with how it was seen: committed, staged, unstaged or untracked."""
-
-    fork: str
-    committed: tuple[str, ...]
-    uncommitted: tuple[tuple[str, str], ...]
-    parted: bool = False  # The branch that the worktree left has commits that neither it nor the base holds.
-    other_forks: tuple[str, ...] = ()  # It has merged several bases, such as a local branch and the remote's.
-
-    @property
-    def files(self) -> dict[str, str]:
-        changes = {**dict.fromkeys(self.committed, "committed"), **dict(self.uncommitted)}
-        return {path: how for path, how in changes.items() if is_code(path) and not f"{path}/".startswith(_CHECKOUTS)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,23 +164,3 @@ def fork_points(git: Git, tip: str, *others: str) -> list[str]:
 
 def fork_point(git: Git, tip: str, *others: str) -> str:
     return next(iter(fork_points(git, tip, *others)), "")
-
-
-def read_work(project: Project, workspace: Workspace, bases: list[str]) -> Work:
-    """Return what `workspace` holds that none of the `bases` does. A base that does not exist is passed over."""
-    return work_against(project.git, workspace, existing_commits(project.git, bases))
-
-
-def work_against(git: Git, workspace: Workspace, ids: list[str]) -> Work:
-    """Return what `workspace` holds that none of these commits does."""
-    fork, *others = fork_points(git, workspace.tip, *ids) or [""]
-    if not fork:
-        raise GitError(f"the branch {workspace.branch} shares no history with the code")
-    committed, left = changed_paths(git, fork, workspace.tip), workspace.left_tip
-    for other in others:
-        committed = sorted({*committed} & {*changed_paths(git, other, workspace.tip)})
-    left_fork = fork_point(git, left, workspace.tip, *ids) if left else ""
-    if left_fork:
-        committed = sorted({*committed, *changed_paths(git, left_fork, left)})
-    loose = uncommitted(workspace.folder) if workspace.folder else ()
-    return Work(fork, tuple(committed), loose, left_fork != left, tuple(others))

@@ -9,22 +9,27 @@ import tempfile
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from ...git import Git
+from ...secrets import looks_secret
 from ...text import too_large
 from ..overrides import overriding
 
 HUGE_BYTES = 20_000_000  # An untracked file over this size is named, and never read.
+LOOKS_SECRET = "looks like a secret"
 _SETTINGS = (
     *("core.fsmonitor=false", "core.untrackedCache=false", "core.ignoreStat=false", "core.splitIndex=false"),
     *("core.sparseCheckout=false", "index.sparse=false", "core.trustctime=true", "core.checkStat=default"),
     "core.safecrlf=false",
 )
-# In `ls-files -v --stage`, S marks skip-worktree and a small letter marks assume-unchanged.
+# In `ls-files -v --stage`, S marks skip-worktree, M a conflict, and a small letter marks assume-unchanged.
 _FLAGGED_OR_SUBMODULE = re.compile(r"\0(?=[^H]|H 160000)(\S) (\d+) [^\t]*\t([^\0]*)")
-_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+_STATUS = (
+    *("status", "--porcelain", "-z", "--no-renames"),
+    *("--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,56 +76,88 @@ def _names(paths: list[str]) -> bytes:
     return os.fsencode("".join(f"{path}\0" for path in paths))
 
 
-class _Inspection:
-    """The index of one checkout, and the flags in it that make git look away from a file."""
+class Checkout:
+    """One look at a checkout. It takes two git processes, however much is then asked of it."""
 
     def __init__(self, folder: Path, env: Mapping[str, str] | None = None) -> None:
-        self.git = Git(folder)
-        self.env = overriding(*_SETTINGS, *(["core.fileMode=true"] if _has_file_modes(folder) else []), env=env)
-        listing = self.git.run("ls-files", "-v", "--stage", "-z", env=self.env).text
+        self._folder, self._git = folder, Git(folder)
+        self._env = overriding(*_SETTINGS, *(["core.fileMode=true"] if _has_file_modes(folder) else []), env=env)
+        listing = self._git.run("ls-files", "-v", "--stage", "-z", env=self._env).text
         entries: list[tuple[str, str, str]] = _FLAGGED_OR_SUBMODULE.findall(f"\0{listing}")
         links = list(dict.fromkeys(path for _, mode, path in entries if mode == "160000"))
         self.submodules = [path for path in links if (folder / path / ".git").exists()]
         self._unfilled = [path for path in links if path not in self.submodules and not (folder / path).is_symlink()]
+        self.unmerged = list(dict.fromkeys(path for flag, _, path in entries if flag in "Mm"))
         # A skipped file that is absent lies outside a sparse checkout. Nobody deleted it.
         self._skipped = [path for flag, _, path in entries if flag in "Ss" and os.path.lexists(folder / path)]
         self._assumed = [path for flag, _, path in entries if flag.islower()]
 
-    @property
-    def hides_files(self) -> bool:
-        return bool(self._skipped or self._assumed)
-
     @contextmanager
-    def unflagged(self) -> Generator[dict[str, str]]:
-        with index_copy(self.git.folder, self.env) as env:
+    def _unflagged(self) -> Generator[dict[str, str]]:
+        """Yield an environment with a copy of the index, in which no flag makes git look away from a file."""
+        with index_copy(self._folder, self._env) as env:
             for option, paths in (("--no-skip-worktree", self._skipped), ("--no-assume-unchanged", self._assumed)):
                 if paths:
-                    self.git.run("update-index", option, "-z", "--stdin", data=_names(paths), env=env)
+                    self._git.run("update-index", option, "-z", "--stdin", data=_names(paths), env=env)
             yield env
 
-    def status(self, env: Mapping[str, str]) -> dict[str, str]:
-        """Return each changed path with git's letter for its state in the working tree."""
-        rows = self.git.run(*_STATUS, env=env).text.split("\0")[:-1]
-        return {row[3:]: row[1] for row in rows}
+    @cached_property
+    def _status(self) -> list[str]:
+        with self._unflagged() if self._skipped or self._assumed else contextlib.nullcontext(self._env) as env:
+            return self._git.run(*_STATUS, env=env).text.split("\0")[:-1]
 
-    def edited_submodules(self) -> list[str]:
+    @property
+    def _letters(self) -> dict[str, str]:
+        """Each changed path, with git's letter for its state in the working tree."""
+        return {row[3:]: row[1] for row in self._status if row[0] != "!"}
+
+    @cached_property
+    def _edited_submodules(self) -> list[str]:
         """Git never looks into the folder of a submodule that is not filled, so any file there is an edit."""
-        folder = self.git.folder
-        written = (path for path in self._unfilled if any(files for _, _, files in os.walk(folder / path)))
-        return [*(path for path in self.submodules if uncommitted(folder / path)), *written]
+        written = (path for path in self._unfilled if any(files for _, _, files in os.walk(self._folder / path)))
+        return [*(path for path in self.submodules if uncommitted(self._folder / path)), *written]
+
+    @property
+    def uncommitted(self) -> tuple[tuple[str, str], ...]:
+        """Each path that differs from HEAD, with `staged`, `unstaged` or `untracked`."""
+        letters = self._letters | dict.fromkeys(self._edited_submodules, "M")
+        words = {"?": "untracked", " ": "staged"}
+        return tuple((path, words.get(letter, "unstaged")) for path, letter in letters.items())
+
+    @property
+    def ignored(self) -> list[str]:
+        """The ignored files, in submodules too. A wholly ignored folder is one entry, which ends in a slash."""
+        inside = (f"{path}/{entry}" for path in self.submodules for entry in ignored_entries(self._folder / path))
+        return [*(row[3:] for row in self._status if row[0] == "!"), *inside]
+
+    def write_tree(self) -> tuple[str, tuple[LeftOut, ...]]:
+        """Store the files as a tree, and return it with what it leaves out. The checkout does not change."""
+        changed = {path: letter for path, letter in self._letters.items() if letter != " "}
+        new = {row[3:]: row[0] == "A" for row in self._status if row[0] in "?A" or row[:2] == " A"}
+        reasons = (_why_left_out(self._folder, path, staged=staged) for path, staged in new.items())
+        left_out = {each.path: each for each in reasons if each}
+        with self._unflagged() as private:
+            if staged := [path for path in left_out if new[path]]:
+                self._git.run("update-index", "--force-remove", "-z", "--stdin", data=_names(staged), env=private)
+            if paths := [path for path in changed if path not in left_out]:
+                update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+                self._git.run(*update, data=_names(paths), env=private)
+            tree = self._git.run("write-tree", env=private).text
+        inside = (LeftOut(path, "edits inside a submodule") for path in self._edited_submodules)
+        return tree, (*left_out.values(), *inside)
 
 
 def uncommitted(folder: Path) -> tuple[tuple[str, str], ...]:
-    """Return each path that differs from HEAD, with `staged`, `unstaged` or `untracked`."""
-    inspection = _Inspection(folder)
-    with inspection.unflagged() if inspection.hides_files else contextlib.nullcontext(inspection.env) as env:
-        letters = inspection.status(env) | dict.fromkeys(inspection.edited_submodules(), "M")
-    return tuple((path, {"?": "untracked", " ": "staged"}.get(letter, "unstaged")) for path, letter in letters.items())
+    return Checkout(folder).uncommitted
+
+
+def ignored_entries(folder: Path) -> list[str]:
+    return Checkout(folder).ignored
 
 
 def filled_submodules(folder: Path) -> list[str]:
     """Return the repositories that the index links to, whether or not `.gitmodules` names them."""
-    return _Inspection(folder).submodules
+    return Checkout(folder).submodules
 
 
 def nested_submodules(folder: Path) -> list[str]:
@@ -131,36 +168,16 @@ def nested_submodules(folder: Path) -> list[str]:
     return found
 
 
-def write_tree(folder: Path, env: Mapping[str, str] | None = None) -> tuple[str, tuple[LeftOut, ...]]:
-    """Store the checkout's files as a tree, and return it with what it leaves out. The checkout does not change."""
-    inspection = _Inspection(folder, env)
-    with inspection.unflagged() as private:
-        changed = {path: letter for path, letter in inspection.status(private).items() if letter != " "}
-        untracked = (_why_left_out(folder, path) for path, letter in changed.items() if letter in "?A")
-        left_out = {each.path: each for each in untracked if each}
-        if paths := [path for path in changed if path not in left_out]:
-            update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-            inspection.git.run(*update, data=_names(paths), env=private)
-        tree = inspection.git.run("write-tree", env=private).text
-    inside = (LeftOut(path, "edits inside a submodule") for path in inspection.edited_submodules())
-    return tree, (*left_out.values(), *inside)
-
-
-def _why_left_out(folder: Path, path: str) -> LeftOut | None:
+def _why_left_out(folder: Path, path: str, *, staged: bool) -> LeftOut | None:
+    """Judge a file that no commit has. A huge one was meant if it is staged, but `git add -A` stages secrets too."""
     if path.endswith("/"):
         return LeftOut(path, "a repository of its own")
     with contextlib.suppress(FileNotFoundError):
         status = (folder / path).lstat()
-        if status.st_size > HUGE_BYTES:
+        if status.st_size > HUGE_BYTES and not staged:
             return LeftOut(path, too_large(status.st_size), status.st_size)
         if stat.S_ISREG(status.st_mode) and not os.access(folder / path, os.R_OK):
             return LeftOut(path, "not readable", status.st_size)
+        if stat.S_ISREG(status.st_mode) and looks_secret(folder / path):
+            return LeftOut(path, LOOKS_SECRET, status.st_size)
     return None
-
-
-def ignored_entries(folder: Path) -> list[str]:
-    """Return the ignored files of a checkout and its submodules. A wholly ignored folder is one, ending in a slash."""
-    command = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignored=matching")
-    rows = Git(folder).fields(*command, "--ignore-submodules=all")
-    inside = (f"{path}/{entry}" for path in filled_submodules(folder) for entry in ignored_entries(folder / path))
-    return [*(row[3:] for row in rows if row.startswith("!!")), *inside]

@@ -18,9 +18,8 @@ def shop(repo):
 
 
 def collision(repo):
-    flight = survey(repo).flight
-    (found,) = radar.collisions(flight)
-    return radar.with_trial(repo.project, flight, found)
+    (found,) = radar.Radar().sweep(survey(repo)).collisions
+    return found
 
 
 def test_the_radar_has_each_conflicting_pair_once_and_no_dead_or_old_claim(shop):

@@ -129,7 +129,7 @@ def test_a_capture_holds_what_a_commit_in_the_worktree_would(shop):
     work.write("Makefile/inside", "a file became a folder\n")
     reading = shop.context().admission.survey(shop.snapshot()).readings["1"]
     refs = shop.git("for-each-ref")
-    (made,) = capture_all(shop.project, [(reading.workspace, reading.work)])
+    (made,) = capture_all(shop.project, [(reading.workspace, list(dict(reading.work.uncommitted)))])
     assert shop.git("for-each-ref") == refs
     tree = shop.project.git.run("rev-parse", f"{made.commit}^{{tree}}", env=made.store.env).text
     assert tree == shop.git("rev-parse", f"{work.commit()}^{{tree}}")

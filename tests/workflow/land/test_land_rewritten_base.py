@@ -5,7 +5,7 @@ import time
 import pytest
 
 from aitboard.store.errors import Refused
-from aitboard.store.task_work import freeze_work
+from aitboard.store.task_work import read_work
 from aitboard.workflow.finish.restore import restore
 from aitboard.workflow.land.land import land
 from support.askers import after
@@ -14,7 +14,7 @@ from support.shops import AUTH, CART, unchanged
 
 
 def files(shop):
-    return sorted(freeze_work(shop.snapshot(), "1").work.files)
+    return sorted(read_work(shop.snapshot(), "1").files)
 
 
 def drop(shop, commit):
