@@ -32,6 +32,8 @@ class Topic(StrEnum):
     RESTORE = "restore"
     AUDIT = "audit"
     OLD_CLAIMS = "old claims"
+    CLEAR_SAVED = "clear saved work"
+    COMMANDS = "commands"
     LAYOUT = "layout"
     WORKTREE_PLACE = "worktree place"
 

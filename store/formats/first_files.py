@@ -1,6 +1,7 @@
 """The settings files that a new project starts with."""
 
 import os
+import re
 
 from ..files import read_text, write_text
 from ..layout import METADATA, TASKS
@@ -9,20 +10,22 @@ from .nodes import one_line
 from .profiles import SHIPPED
 from .settings import DEFAULT_TYPES
 
+PROJECT_CONFIG = f"{METADATA}/project_config.yaml"
 USER_CONFIG = f"{METADATA}/userconfig.yaml"
 _IGNORE = f"{TASKS}/.gitignore"
 _CONFIG = """\
 default_profiles:
   pick: default
 # agent: claude                      # claude, codex, opencode, gemini, or a command line
-# setup_command: npm ci              # runs in each new worktree
+# setup_command: npm ci              # runs in each new worktree, and before the tests
 # test_command: make test            # runs before a task lands
+# teardown_command: make down        # runs before a worktree goes, and after the tests
 # commit_prefix: "chore: "           # starts the subject of aitboard's own commits
 # resource_admission_command: ./may-start.sh
 """
 _FILES = {
     _IGNORE: "/new/\n/metadata/userconfig.yaml\n/metadata/profiles/local/\n*.local.json\n",
-    f"{METADATA}/project_config.yaml": _CONFIG,
+    PROJECT_CONFIG: _CONFIG,
     f"{METADATA}/task_types.txt": "".join(f"{name}\n" for name in DEFAULT_TYPES),
     f"{METADATA}/labels.txt": "",
     **{f"{METADATA}/profiles/{name}.yaml": text for name, text in SHIPPED.items()},
@@ -39,8 +42,9 @@ def write_first_files(project: Project) -> list[str]:
     return missing
 
 
-def add_personal_setting(project: Project, key: str, value: str) -> None:
-    """Add a key that the personal settings do not have yet."""
-    path = (project.root / USER_CONFIG).resolve()
+def add_setting(project: Project, file: str, key: str, value: str) -> None:
+    """Add a key that this settings file does not have yet, in place of its example if it has one."""
+    path, row = (project.root / file).resolve(), f"{key}: {one_line(value)}\n"
     before = read_text(path) if path.exists() else ""
-    write_text(path, before + ("\n" if before and not before.endswith("\n") else "") + f"{key}: {one_line(value)}\n")
+    after, found = re.subn(rf"(?m)^(# {key}: .*# runs .*|{key}:\s*?)\n", lambda _: row, before, count=1)
+    write_text(path, after if found else before + ("\n" if before and not before.endswith("\n") else "") + row)

@@ -66,7 +66,10 @@ def scalar(node: Node) -> str:
 
 def _command(node: Node) -> str | None:
     if node.kind is NodeKind.LIST:
-        return " && ".join(f"({command})" for command in map(scalar, node.children) if command) or None
+        commands = [command for command in map(scalar, node.children) if command]
+        if any("\n" in command.strip() for command in commands):
+            return "\n".join(f"(\n{command}\n)" for command in commands)  # After `&&`, only a last line would count.
+        return " && ".join(f"({command})" for command in commands) or None
     return scalar(node) or None
 
 

@@ -25,6 +25,7 @@ from ..commands import require_consent
 from ..context import Context
 from ..locking import hand_over
 from ..tmux import Pane, Tmux
+from ..worktree.environment import variables_for
 from ..worktree.worktrees import working_folder
 from .brief import BY_HAND, Manner, compose_brief
 from .choosing import Agent, choose_agent
@@ -174,13 +175,14 @@ class Launcher:
         """Write a script that carries the environment and the command, since tmux passes on neither at full length."""
         project = self._context.project
         shim = project.state / "bin" / "aitboard"
-        write_text(shim, f'#!/bin/sh\nexec {shlex.join(own_module())} "$@"\n', mode=0o755)
+        # aitboard itself is never imported from the worktree, even where it is the project.
+        write_text(shim, f'#!/bin/sh\nunset AITBOARD_CHECKOUTS\nexec {shlex.join(own_module())} "$@"\n', mode=0o755)
         env = {name: value for name, value in os.environ.items() if name not in _OF_THE_TERMINAL | _READ_ONLY}
+        env |= variables_for(project, folder, task)
         # The last folder stands in for the shim, should run state be deleted under the agent.
-        folders = [str(shim.parent), os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")]
+        folders = [str(shim.parent), env.get("PATH", os.defpath), sysconfig.get_path("scripts")]
         env |= {
             "PATH": os.pathsep.join(folders),
-            "AITBOARD_TASK": task,
             "AITBOARD_BRIEF": str(brief),
             "AITBOARD_PROFILE": self._snapshot.profile.name,
             "AITBOARD_PID_NAMESPACE": os.path.realpath("/proc/self/ns/pid").rpartition("/")[2],
