@@ -36,6 +36,7 @@ class WorkCheck:
     advice: str = ""  # The failure as a message for the agent.
     attempt: int = 1
     process: Process = field(default_factory=Process)
+    commit: str = ""  # The merge that was tested, unless the work is in the shared checkout.
 
 
 @dataclass(frozen=True, slots=True)

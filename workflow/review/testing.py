@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
+from pathlib import Path
 
 from ...store.errors import Refused, explain
 from ...store.processes import Liveness, Process
@@ -12,14 +13,19 @@ from ...store.snapshot import Snapshot
 from ...store.state import trust
 from ...store.state.reviews import CheckState, Reviews, WorkCheck
 from ...store.state.runs import Phase
+from ...store.state.test_runs import Outcome
 from ...store.styled_text import Span, Tone
-from ...store.task_work import landing_branch
+from ...store.task_work import landing_branch, read_work
 from ...store.text import listed
 from ...store.vcs.history.diffs import tree_of_code
+from ...store.vcs.merging.merged_work import holds_work
+from ...store.vcs.merging.merges import MergeConflict, merged_privately
+from ..agent.queue_terms import left_to_the_queue, watched_by_the_queue
 from ..background import start_detached
 from ..context import Context
-from ..land.errors import failure_advice
-from ..land.merged_tests import SuiteOutcome, run_merged_tests
+from ..land.errors import conflict_advice, failure_advice
+from ..land.merged_tests import SuiteOutcome, SuiteResult
+from ..worktree import trial
 from ..worktree.diffs import task_changes
 
 # Tests that take their process down with them must not be started for ever.
@@ -88,13 +94,13 @@ def start_tests(snapshot: Snapshot, task: str, attempt: int = 1) -> WorkCheck:
     return Reviews(snapshot.project).change(task, lambda old: replace(old, check=started())).check or running
 
 
-def run_tests(context: Context, snapshot: Snapshot, task: str) -> WorkCheck:
-    """Test the task's work merged with its base. The result is kept unless a later run has started."""
+def run_tests(context: Context, snapshot: Snapshot, task: str, commit: str = "") -> WorkCheck:
+    """Test the task's work merged with its base, which `commit` is if given. A later run's result wins."""
     reviews, me = Reviews(context.project), Process.of(os.getpid())
     running = WorkCheck(CheckState.RUNNING, command=snapshot.settings.test_command, at=time.time(), process=me)
     reviews.change(task, lambda old: old if old.check and old.check.process == me else replace(old, check=running))
     try:
-        check = _tested(context, snapshot, task, running)
+        check = _tested(context, snapshot, task, replace(running, commit=commit))
     except (Refused, OSError) as error:
         check = replace(running, state=CheckState.ERROR, cause=explain(error))
     check = replace(check, at=time.time(), process=Process())
@@ -103,26 +109,36 @@ def run_tests(context: Context, snapshot: Snapshot, task: str) -> WorkCheck:
 
 
 def _tested(context: Context, snapshot: Snapshot, task: str, running: WorkCheck) -> WorkCheck:
-    tree, base = task_changes(context, snapshot, task).tree, landing_branch(snapshot, task)
-    running = replace(running, base=_base_code(snapshot, task))
-    result = run_merged_tests(context, [task])
-    check = replace(running, tree=result.trees.get(task, tree), output=tuple(result.lines))
-    match result.outcome:
-        case SuiteOutcome.PASSED | SuiteOutcome.NO_COMMAND:
-            return replace(check, state=CheckState.PASSED)
-        case SuiteOutcome.UNTRUSTED:
-            return replace(check, state=CheckState.ERROR, cause="test_command is not confirmed in this clone")
-        case SuiteOutcome.CONFLICT:
-            state, cause = CheckState.CONFLICT, f"it conflicts with {base} in {listed(result.conflicts, 5)}"
-        case SuiteOutcome.FAILED:
-            state, cause = CheckState.FAILED, f"test_command {result.ending}"
-    return replace(check, state=state, cause=cause, advice=failure_advice(task, base, result))
+    git, base, work = context.project.git, landing_branch(snapshot, task), read_work(snapshot, task)
+    check = replace(running, base=base_code(snapshot, task), tree=(work or task_changes(context, snapshot, task)).tree)
+    if work and not check.commit:
+        if (tip := git.branch_tip(base) if base else snapshot.head) is None:
+            raise Refused(f"there is no base branch {base!r} to test against")
+        try:
+            check = replace(
+                check, commit=merged_privately(git, tip, [] if holds_work(git, tip, work.commit) else [work.commit])
+            )
+        except MergeConflict as conflict:
+            cause = f"it conflicts with {base} in {listed(conflict.paths, 5)}"
+            return replace(
+                check, state=CheckState.CONFLICT, cause=cause, advice=conflict_advice(task, base, conflict.paths)
+            )
+    run = (
+        trial.run_tests(snapshot, check.commit, [task]) if check.commit else trial.run_tests_in_checkout(snapshot, task)
+    )
+    check = replace(check, output=run.lines)
+    if run.outcome in (Outcome.PASSED, Outcome.NO_COMMAND):
+        return replace(check, state=CheckState.PASSED)
+    if run.outcome is not Outcome.FAILED:
+        return replace(check, state=CheckState.ERROR, cause=run.cause)
+    failed = SuiteResult(SuiteOutcome.FAILED, lines=run.lines, log=Path(run.log), ending=f"failed ({run.cause})")
+    return replace(check, state=CheckState.FAILED, cause=run.cause, advice=failure_advice(task, base, failed))
 
 
 _code_of = lru_cache(maxsize=16)(tree_of_code)
 
 
-def _base_code(snapshot: Snapshot, task: str) -> str:
+def base_code(snapshot: Snapshot, task: str) -> str:
     """Return the tree of the code that the task lands on. Commits to task files do not change it."""
     git = snapshot.project.git
     tip = git.branch_tip(branch) if (branch := landing_branch(snapshot, task)) else None
@@ -149,7 +165,7 @@ def check_status(context: Context, snapshot: Snapshot, task: str, tree: str = ""
         return CheckStatus(check)
     tree = tree or task_changes(context, snapshot, task).tree
     work_changed = (check.tree, check.command) != (tree, snapshot.settings.test_command)
-    return CheckStatus(check, work_changed, check.base != _base_code(snapshot, task))
+    return CheckStatus(check, work_changed, check.base != base_code(snapshot, task))
 
 
 def start_missing_tests(snapshot: Snapshot, task: str) -> None:
@@ -167,16 +183,18 @@ def follow_tests(context: Context, snapshot: Snapshot) -> dict[str, Span]:
     A landing changes the base of all those tasks at once, so they are tested again one at a time.
     """
     starts = may_test(snapshot) is SuiteStart.STARTS
+    watched, landed_by_queue = watched_by_the_queue(snapshot), left_to_the_queue(snapshot)  # The queue tests these.
     statuses: dict[str, CheckStatus] = {}
     for task, run in snapshot.runs.items():
         if run.phase is Phase.TO_REVIEW and not run.step and task in snapshot.in_flight:
             try:
-                if starts:
+                if starts and task not in watched:
                     start_missing_tests(snapshot, task)
                 statuses[task] = check_status(context, snapshot, task)
             except (Refused, OSError) as error:
                 statuses[task] = CheckStatus(WorkCheck(CheckState.ERROR, cause=explain(error)))
     due = [task for task, status in statuses.items() if status.base_changed and not status.work_changed]
+    due = [task for task in due if task not in landed_by_queue]
     if starts and due and all(status.state is not CheckState.RUNNING for status in statuses.values()):
         statuses[due[0]] = CheckStatus(start_tests(snapshot, due[0]))
     return {task: status.label for task, status in statuses.items()}
