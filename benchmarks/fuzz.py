@@ -17,10 +17,19 @@ from aitboard.store.errors import FormatError
 from aitboard.store.files import decode
 from aitboard.store.formats import frontmatter
 from aitboard.store.formats.ids import ids_in_subject
+from aitboard.store.formats.nodes import parse_json
 from aitboard.store.formats.plans import parse_plan
+from aitboard.store.formats.profiles import Profile
 from aitboard.store.formats.references import read_reference
+from aitboard.store.formats.schema import parse_settings, read_section
+from aitboard.store.formats.settings import BoardConfig, Settings
 from aitboard.store.formats.task import parse_task
 from aitboard.store.state.locks import parse_lock
+from aitboard.store.trackers import backlog_md, beads, checklist, github, task_master
+from aitboard.store.trackers.exports import export_text
+from aitboard.store.trackers.imported_files import Placement, imported_files
+from aitboard.store.trackers.origins import KnownOrigins, old_id
+from aitboard.workflow.backlog.import_plan import LocalTasks, plan_import
 
 SLOW_SECONDS = 3.0  # A front matter is parsed a dozen times in one run.
 TASK = b"""---
@@ -44,6 +53,26 @@ PLANS = [
     b"---\nTask: a: b\nedits: [lib/auth.py:3, web/[id]/*.tsx, '*.md', lib/{a,b}.py]\n---\n1. Update `lib/auth.py`\n",
     b"---\nedits:\n  - lib/\n  - **/*.py # all\n---\n## Files\n| a | [b](lib/cart.py) |\n```sh\nrun Makefile\n```\n",
 ]
+SETTINGS = (
+    b"test_command: ! grep -q ' #x' a  # why\nsetup_command:\n  - [ -f a ]\n  - 'b'\ntmux: {default_session: a}\n"
+)
+COLUMNS = b'{"columns": [{"id": "a", "title": "Now"}], "column_order": ["a"]}'
+BEADS = (
+    b'{"id":"a-1","title":"One","status":"open","priority":1,"labels":["ui"],"created_at":"2026-01-05T09:30:00Z"}\n'
+    b'{"id":"a-1.2","title":"Two","comments":[{"text":"Hi"}],"dependencies":[{"depends_on_id":"a-1","type":"blocks"}]}\n'
+)
+TASK_MASTER = (
+    b'{"master": {"tasks": [{"id": 1, "title": "One", "status": "done", "details": "So.", "subtasks": [\n'
+    b'{"id": 1, "title": "A"}, {"id": 2, "title": "B", "dependencies": [1, "1.1"]}]}],\n'
+    b'"metadata": {"created": "2026-01-05"}}}'
+)
+CHECKLIST = (
+    b"## Set up\n- [ ] T001 [P] One\n  more\n  * [x]* 1.2 **Two**\n- [>] T2 Three (depends on T001-T2)\n```\n```\n"
+)
+ISSUES = b'[{"number": 1, "title": "One", "body": "Blocked by #2 <!-- a -->\\n- [ ] #3", "comments": [{"body": "Hi"}]}]'
+BACKLOG_MD = (
+    b"---\nid: task-epic-1.2\ntitle: Fix #1\nassignee: [@ann]\n---\n## Description\n## Implementation Plan\nSo.\n"
+)
 INDEX = FileIndex(["lib/auth.py", "lib/cart.py", "web/[id]/page.tsx", "Makefile", "README.md", "a" * 60])
 PIECES = [
     *(bytes([byte]) for byte in b"\n\r\t :,-?[]{}#&*!|>'\"%@`\\/.^_(0a\x00\x1b\x7f\xff"),
@@ -87,7 +116,42 @@ def plan(data):
     planned(parse_plan("aiplans/p1_a.md", decode(data)[0]), INDEX, CoChanges([]))
 
 
+def settings(data):
+    for section in (Settings, Profile):
+        read_section(section, parse_settings(decode(data)[0]))
+
+
+def columns(data):
+    BoardConfig(**read_section(BoardConfig, parse_json(decode(data)[0])).values).ordered()
+
+
+def importing(parse):
+    """Each task that is read can be written, and a second import knows it by the origin in its file."""
+
+    def read(data):
+        source = parse(export_text(data, "file"))
+        new = plan_import(source, LocalTasks(KnownOrigins({}), {}, {}, ["feature"])).new
+        files = [next(iter(imported_files(source.tracker, task, Placement("1")).items())) for task in new]
+        known = KnownOrigins({parse_task(*file).origin: str(number) for number, file in enumerate(files, 1)})
+        assert not plan_import(source, LocalTasks(known, {}, {}, ["feature"])).new
+        for task in new:
+            old_id(task.origin)
+
+    return read
+
+
+def backlog_md_task(data):
+    backlog_md.description_and_plan(backlog_md.parse_task_file(decode(data)[0], "task-1 - One", "tasks").body)
+
+
 READERS = {
+    "settings": (settings, [SETTINGS]),
+    "columns": (columns, [COLUMNS]),
+    "beads": (importing(lambda text: beads.parse_beads(text, "file")), [BEADS]),
+    "task-master": (importing(lambda text: task_master.parse_task_master(text, "file", {})), [TASK_MASTER]),
+    "checklist": (importing(lambda text: checklist.parse_checklist(text, "tasks.md", {})), [CHECKLIST]),
+    "github": (importing(lambda text: github.parse_issues(text, "file")), [ISSUES]),
+    "backlog-md": (backlog_md_task, [BACKLOG_MD]),
     "front-matter": (front_matter, [TASK, TASK.replace(b"\n", b"\r\n"), TASK.decode().encode("utf-16")]),
     "reference": (reference, [b"lib/auth.py:3-9^20-22", b"..\\a b\\c.txt:1", b"Fix (t1, t2_3 Phase 1)"]),
     "lock": (lock, [LOCK]),

@@ -38,9 +38,9 @@ def decode(data: bytes) -> tuple[str, Encoding]:
         raise FormatError("the file starts as UTF-16 but is cut short") from None
 
 
-def require_within_limit(size: int) -> None:
-    if size > MAX_FILE:
-        raise FormatError("the file is over the limit of 2 MB")
+def require_within_limit(size: int, limit: int = MAX_FILE) -> None:
+    if size > limit:
+        raise FormatError(f"the file is over the limit of {limit >> 20} MB")
 
 
 def _require_regular(mode: int) -> None:
@@ -48,7 +48,7 @@ def _require_regular(mode: int) -> None:
         raise FormatError("not a regular file" + (": it is a symbolic link" if stat.S_ISLNK(mode) else ""))
 
 
-def read_bytes(path: Path | str, *, follow: bool = False) -> bytes:
+def read_bytes(path: Path | str, *, follow: bool = False, limit: int = MAX_FILE) -> bytes:
     # O_NONBLOCK, so that opening a named pipe returns instead of waiting for a writer.
     try:
         handle = os.open(path, os.O_RDONLY | os.O_NONBLOCK | (0 if follow else os.O_NOFOLLOW))
@@ -59,7 +59,7 @@ def read_bytes(path: Path | str, *, follow: bool = False) -> bytes:
     try:
         status = os.fstat(handle)
         _require_regular(status.st_mode)
-        require_within_limit(status.st_size)
+        require_within_limit(status.st_size, limit)
         with open(handle, "rb", closefd=False) as file:
             return file.read()
     finally:

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...store.styled_text import Tone, heading, line, muted
-from ...store.trackers.backlog_md import read_backlog_md
-from ...store.trackers.backlog_md_folder import backlog_md_folder
+from ...store.trackers import github
 from ...store.trackers.incoming import IncomingBacklog
+from ...store.trackers.registry import find_backlogs, tracker_of
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
 from ...workflow.backlog import import_lines
-from ...workflow.backlog.github_import import issues_from_file, issues_from_gh
 from ...workflow.backlog.importing import import_tasks, preview_import
 from ...workflow.backlog.undo import undoable
 from ..controller import BoardController
@@ -21,26 +20,26 @@ def choose_source(controller: BoardController) -> None:
 
     def read_path(text: str) -> IncomingBacklog:
         path = root / Path(text.strip()).expanduser()
-        return read_backlog_md(root, path) if path.is_dir() else issues_from_file(path)
+        return tracker_of(path).read(root, path)
 
     def path_typed(text: str | None) -> None:
         if text and text.strip():
             _import(controller, lambda: read_path(text))
 
     def chosen(answer: str | None) -> None:
-        if answer == "backlog-md":
-            _import(controller, lambda: read_backlog_md(root))
+        if answer in found:
+            _import(controller, lambda: found[answer].read(root))
         elif answer == "github":
-            _import(controller, lambda: issues_from_gh(root))
+            _import(controller, lambda: github.TRACKER.read(root, None))
         elif answer == "path":
-            hint = "Give a Backlog.md folder, or a file with the JSON of `gh issue list`."
+            hint = "Give a checklist, a file or folder of Backlog.md, beads or task-master, or GitHub issues as JSON."
             controller.open(PromptDialog("Import from a folder or a file", hint), path_typed)
 
-    folder = backlog_md_folder(root)
+    found = {each.tracker.command: each for each in find_backlogs(root)}
     choices = [
-        *([Choice("backlog-md", "Backlog.md", f"the tasks in {folder}/")] if folder else []),
+        *(Choice(name, each.tracker.title, each.place) for name, each in found.items()),
         Choice("github", "GitHub issues", "runs gh for this repository"),
-        Choice("path", "A folder or a file", "another Backlog.md folder, or issues saved as JSON"),
+        Choice("path", "A folder or a file", "a checklist, or another tracker's files"),
     ]
     lines = [muted("You see what would be added before anything is written. The source is left as it is.")]
     controller.open(QuestionDialog(Question(Topic.MENU, "Import tasks", lines, choices)), chosen)

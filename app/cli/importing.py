@@ -7,48 +7,53 @@ import click
 
 from ...store.formats.task import Status
 from ...store.styled_text import BLANK, Tone, line, muted
-from ...store.trackers.backlog_md import read_backlog_md
-from ...store.trackers.github_issues import read_issues
-from ...store.trackers.incoming import IncomingBacklog
+from ...store.trackers import backlog_md, beads, checklist, github, task_master
+from ...store.trackers.exports import MAX_EXPORT, export_text
+from ...store.trackers.incoming import IncomingBacklog, Tracker, joined
 from ...workflow.backlog import import_lines
 from ...workflow.backlog.dependencies import find_cycles
-from ...workflow.backlog.github_import import issues_from_file, issues_from_gh
 from ...workflow.backlog.importing import ImportResult, import_tasks, preview_import
 from .backlog import undoable_if_typed, warn_of_cycles
 from .invocation import Group, Invocation, flag, json_flag, pass_invocation
 from .shapes import Json
 from .terminal import TerminalAsker, print_json, print_lines
 
-_dry_run_flag = flag("--dry-run", "Show what would be imported, and write nothing.")
-
 
 @click.group("import", cls=Group)
 def import_command() -> None:
-    """Bring in the tasks of Backlog.md or the issues of GitHub. A second run adds only what is new."""
+    """Bring in the tasks of another tracker. A second run adds only what is new."""
 
 
-@import_command.command("backlog-md")
-@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
-@_dry_run_flag
-@json_flag
-@pass_invocation
-def backlog_md_command(call: Invocation, folder: Path | None, dry_run: bool, as_json: bool) -> None:
-    """Import this project's Backlog.md folder, or the one in DIR. The folder is left as it is."""
-    _import(call, read_backlog_md(call.reader.project.root, folder), dry_run=dry_run, as_json=as_json)
+def _add_command(tracker: Tracker, metavar: str, help: str) -> None:
+    @import_command.command(tracker.command, help=help)
+    @click.argument("paths", metavar=metavar, nargs=-1, type=click.Path(path_type=Path, allow_dash=True))
+    @flag("--dry-run", "Show what would be imported, and write nothing.")
+    @json_flag
+    @pass_invocation
+    def _(call: Invocation, paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
+        root = call.reader.project.root
+        if tracker is github.TRACKER and paths == (Path("-"),):
+            source = github.parse_issues(export_text(sys.stdin.buffer.read(MAX_EXPORT + 1), "the input"), "the input")
+        else:
+            # A path counts from where the command is typed, or else from the top of the project.
+            places = [path if path.exists() else root / path for path in paths]
+            source = joined([tracker.read(root, place) for place in places or [None]])
+        _import(call, source, dry_run=dry_run, as_json=as_json)
 
 
-@import_command.command("github")
-@click.argument("file", metavar="[FILE]", required=False, type=click.Path(allow_dash=True))
-@_dry_run_flag
-@json_flag
-@pass_invocation
-def github_command(call: Invocation, file: str | None, dry_run: bool, as_json: bool) -> None:
-    """Import GitHub issues from the JSON of `gh issue list`, in FILE or - for input. With no FILE it runs gh."""
-    if file is None:
-        source = issues_from_gh(call.reader.project.root)
-    else:
-        source = read_issues(sys.stdin.buffer.read(), "the input") if file == "-" else issues_from_file(Path(file))
-    _import(call, source, dry_run=dry_run, as_json=as_json)
+_add_command(backlog_md.TRACKER, "[DIR]", "Import this project's Backlog.md folder, or the one in DIR.")
+_add_command(beads.TRACKER, "[FILE]", "Import the issues of beads, from .beads/issues.jsonl or FILE.")
+_add_command(task_master.TRACKER, "[FILE]", "Import every tag of task-master, from its tasks.json or FILE.")
+_add_command(
+    checklist.TRACKER,
+    "[FILE]...",
+    "Import Markdown checklists. With no FILE: TODO.md, and the task lists of spec-kit, OpenSpec and Kiro.",
+)
+_add_command(
+    github.TRACKER,
+    "[FILE]",
+    "Import GitHub issues. It runs gh, or reads the JSON of `gh issue list` from FILE, or from the input if FILE is -.",
+)
 
 
 def _import(call: Invocation, source: IncomingBacklog, *, dry_run: bool, as_json: bool) -> None:

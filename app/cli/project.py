@@ -6,8 +6,8 @@ import click
 from click.shell_completion import get_completion_class
 
 from ...store.styled_text import Tone, line, muted
+from ...store.trackers.registry import not_imported_yet
 from ...workflow.asking import YES, Topic
-from ...workflow.backlog.importing import importable_folder
 from ...workflow.project.doctor import Health, examine
 from ...workflow.project.setup import init, offer_and_init
 from ...workflow.project.sync import sync
@@ -44,10 +44,7 @@ def init_command(call: Invocation, shared: bool, data_branch: bool = False, work
     else:
         done = init(project, shared=shared, data_branch=data_branch, worktree_dir=worktree_dir)
     print_lines(line(str(step)) for step in done or ["Everything was already set up."])
-    if folder := importable_folder(project):
-        print_lines(
-            [muted(f"{folder}/ holds Backlog.md tasks: `aitboard import backlog-md` brings them in.")], err=True
-        )
+    print_lines((muted(f"{found.hint}.") for found in not_imported_yet(project.root)), err=True)
 
 
 @command("doctor")

@@ -1,8 +1,8 @@
 """The import record lists every task that was ever imported, so that one that was deleted here does not come back."""
 
 import os
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from .. import task_writes
@@ -10,12 +10,35 @@ from ..errors import FormatError
 from ..files import Encoding, decode
 from ..formats.file_changes import FileChange
 from ..formats.ids import read_id
+from ..formats.task import Task
 from ..layout import METADATA
 from ..project import Project
+from ..records import RecordKind
+from .origins import old_id
 
 IMPORT_RECORD = f"{METADATA}/imported.txt"
 _HEADER = "# Format 1. Each line is a task id, a tab, and where that task was imported from.\n"
-_ISSUE_ADDRESS = re.compile(r"https?://.*/issues/([0-9]+)")
+
+
+@dataclass(frozen=True, slots=True)
+class _Unfinished:
+    ids: dict[str, str]
+
+
+_UNFINISHED = RecordKind(_Unfinished, "the ids of an interrupted import", "aitboard/import.json")
+
+
+def reserved_ids(project: Project) -> dict[str, str]:
+    """Return the id of each origin whose import has begun and has not been committed."""
+    record = _UNFINISHED.read(project.state / "import.json")
+    return record.ids if record else {}
+
+
+def reserve_ids(project: Project, ids: dict[str, str]) -> None:
+    if ids:
+        _UNFINISHED.write(project.state / "import.json", _Unfinished(ids))
+    else:
+        (project.state / "import.json").unlink(missing_ok=True)
 
 
 def _content(root: Path) -> bytes | None:
@@ -37,35 +60,20 @@ def read_import_record(root: Path) -> dict[str, str]:
 
 
 def extend_import_record(project: Project, ids: Mapping[str, str]) -> None:
-    """Add these origins, each with its id. The caller holds the write lock."""
+    """Add the origins that it lacks, each with its id. The caller holds the write lock."""
     before = _content(project.root)
     text, encoding = decode(before) if before else (_HEADER, Encoding())
-    added = "".join(f"{task_id}\t{origin}\n" for origin, task_id in ids.items())
+    listed = read_import_record(project.root)
+    added = "".join(f"{task_id}\t{origin}\n" for origin, task_id in ids.items() if origin not in listed)
     task_writes.put(project, FileChange(IMPORT_RECORD, before, encoding.encode(f"{text.rstrip()}\n{added}")))
 
 
-def origin_of_issue(number: int) -> str:
-    """Return the origin of a GitHub issue whose address is not known."""
-    return f"GitHub #{number}"
+def old_ids(root: Path, tasks: Iterable[Task] = ()) -> dict[str, str]:
+    """Return each imported task's id by its id in the old tracker. One that several tasks had is left out.
 
-
-class KnownOrigins:
-    """Finds the id of a task that was imported before. Letter case and zero padding do not count."""
-
-    def __init__(self, ids: Mapping[str, str]) -> None:
-        self._ids = {_plain(origin): task_id for origin, task_id in ids.items()}
-        self._by_number = {short: task_id for origin, task_id in ids.items() if (short := _short(origin))}
-
-    def id_of(self, origin: str) -> str | None:
-        """An issue is also found if it was listed once with its address, and once without."""
-        plain = _plain(origin)
-        return self._ids.get(plain) or self._by_number.get(plain) or self._ids.get(_short(origin))
-
-
-def _plain(origin: str) -> str:
-    return re.sub(r"(?<![0-9])0+(?=[0-9])", "", origin.casefold())
-
-
-def _short(origin: str) -> str:
-    issue = _ISSUE_ADDRESS.fullmatch(origin)
-    return _plain(origin_of_issue(int(issue[1]))) if issue else ""
+    The record knows finished tasks too. `tasks` adds those that have an origin and are not in it.
+    """
+    owners: dict[str, set[str]] = {}
+    for origin, task_id in ({task.origin: task.id for task in tasks} | read_import_record(root)).items():
+        owners.setdefault(old_id(origin), set()).add(task_id)
+    return {name: ids.pop() for name, ids in owners.items() if name and len(ids) == 1}

@@ -23,3 +23,15 @@ def issue(number, title, body="", **fields):
 
 def by_title(shop, *flags):
     return {row["title"]: row for row in shop.cli_json("ls", *flags)}
+
+
+def bead(id, title, **fields):
+    """Return one line of beads. A field that is named after a kind of link gives the id that it links to."""
+    kinds = [kind for kind in ("blocks", "waits-for", "related", "parent_child") if kind in fields]
+    links = [{"issue_id": id, "depends_on_id": fields.pop(kind), "type": kind} for kind in kinds]
+    usual = {"status": "open", "priority": 2, "created_at": "2026-01-05T09:30:00-08:00", "dependencies": links}
+    return json.dumps({"id": id, "title": title, **usual, **fields}, ensure_ascii=False) + "\n"
+
+
+def tagged(*tasks, tag="master"):
+    return {tag: {"tasks": list(tasks), "metadata": {}}}

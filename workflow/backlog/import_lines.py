@@ -5,7 +5,7 @@ from ...store.styled_text import Line, Tone, heading, line, muted
 from ...store.text import count, listed
 from .importing import ImportedTask, ImportResult
 
-_MOST_NAMED = 6
+_MOST_NAMED = 4
 
 
 def summary(result: ImportResult) -> str:
@@ -44,10 +44,8 @@ def gap_lines(result: ImportResult) -> list[Line]:
     groups: dict[str, list[Line]] = {"What has no exact counterpart here": [], "What is left out": []}
     mapped, missing = groups.values()
     for (what, left_out), places in sorted(kinds.items(), key=lambda kind: len(kind[1])):
-        if left_out:
-            missing += (line((f"{place}: ", Tone.WARN), what, indent=2) for place in places)
-        else:
-            mapped.append(line((f"{listed(places, _MOST_NAMED)}: ", Tone.MUTED), what, indent=2))
+        lines, tone = (missing, Tone.WARN) if left_out else (mapped, Tone.MUTED)
+        lines.append(line((f"{listed(places, _MOST_NAMED)}: ", tone), what, indent=2))
     return [each for title, lines in groups.items() if lines for each in (*heading(title), *lines)]
 
 

@@ -1,17 +1,19 @@
 """This module decides what an import adds, and how the new tasks are linked. It reads and writes nothing."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...store.errors import FormatError
 from ...store.formats.ids import parent_of
 from ...store.formats.task import Status, Task
 from ...store.text import fold
-from ...store.trackers.import_record import KnownOrigins
 from ...store.trackers.imported_files import Placement, imported_files
 from ...store.trackers.incoming import ImportGap, IncomingBacklog, IncomingTask
+from ...store.trackers.origins import KnownOrigins
 
-_SAME_TYPE = {"docs": "documentation", "task": "feature"}
+_SAME_TYPE = {"docs": "documentation", "task": "feature", "epic": "feature"}
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +22,7 @@ class LocalTasks:
 
     origins: KnownOrigins
     live: Mapping[str, Task]
-    archived: Collection[str]
+    archived: Mapping[str, str]  # The path of each archived task.
     types: Sequence[str]
 
 
@@ -35,8 +37,8 @@ class ImportPlan:
 
 
 def plan_import(source: IncomingBacklog, local: LocalTasks) -> ImportPlan:
-    named = {origin for task in source.tasks for origin in (task.origin, task.parent, *task.depends) if origin}
-    known = {origin: id for origin in named if (id := local.origins.id_of(origin))}
+    links = (origin for task in source.tasks for origin in (task.parent, *task.depends) if origin)
+    known = local.origins.ids_of([*(task.origin for task in source.tasks), *links])
     old = [task for task in source.tasks if task.origin in known]
     fresh = [task for task in source.tasks if task.origin not in known]
     settled = {task.name for task in old} - {task.name for task in fresh}
@@ -45,11 +47,15 @@ def plan_import(source: IncomingBacklog, local: LocalTasks) -> ImportPlan:
         here = local.live.get(known[task.origin])
         if task.status is Status.DONE and here and here.status is not Status.DONE:
             gaps.append(ImportGap(f"it is finished in {source.tracker}, and stays open here", task.name))
+    stray = "its file is not UTF-8; the bytes are kept, but some letters will not show"
+    gaps += (
+        ImportGap(stray, task.name) for task in fresh if _STRAY_BYTE.search(task.title + task.description + task.plan)
+    )
     typed = (_with_type(task, local.types, gaps) for task in fresh)
     new = {task.origin: task for task in typed if _can_be_written(source.tracker, task, gaps)}
     linker = _Linker(new, known, local, gaps)
     # Ids are given in this order, so that they rise with the source's own.
-    ordered = sorted(new.values(), key=lambda task: (not task.number, task.number, task.created_at or 0))
+    ordered = sorted(new.values(), key=lambda task: (0, task.number) if any(task.number[:1]) else (1, ()))
     linked = tuple(map(linker.linked, ordered))
     undated = "it has no date of creation, so triage cannot tell what has changed since"
     gaps += (ImportGap(undated, task.name) for task in linked if not task.created_at and task.status is not Status.DONE)

@@ -11,14 +11,16 @@ from ...store.formats.profiles import profile_names, read_profile
 from ...store.formats.schema import changed_from_defaults
 from ...store.formats.settings import commands_in_use, settings_in_use
 from ...store.layout import TASKS
+from ...store.records import unreadable_records
 from ...store.snapshot import Snapshot
 from ...store.state.trust import is_trusted
 from ...store.text import count
+from ...store.trackers.import_record import reserved_ids
+from ...store.trackers.registry import not_imported_yet
 from ...store.vcs.history.dropped_fields import dropped_baselines
 from .. import tmux
 from ..agent.choosing import Preset, choose_agent
 from ..backlog.dependencies import find_cycles
-from ..backlog.importing import importable_folder
 from ..context import Context
 from ..recovery import interrupted
 from ..worktree.setup import editable_install_warnings
@@ -98,10 +100,9 @@ def _settings(snapshot: Snapshot) -> Iterator[Diagnosis]:
 
 def _importable(snapshot: Snapshot) -> Iterator[Diagnosis]:
     try:
-        if folder := importable_folder(snapshot.project):
-            yield Diagnosis(
-                "tasks", Health.NOTE, f"{folder}/ holds Backlog.md tasks: `aitboard import backlog-md` brings them in"
-            )
+        yield from (Diagnosis("tasks", Health.NOTE, found.hint) for found in not_imported_yet(snapshot.project.root))
+        if reserved_ids(snapshot.project):
+            yield Diagnosis("tasks", Health.PROBLEM, "an import was interrupted: run it again to finish it")
     except Refused as error:
         yield Diagnosis("tasks", Health.PROBLEM, str(error))
 
@@ -125,6 +126,8 @@ def _data(context: Context, snapshot: Snapshot) -> Iterator[Diagnosis]:
     for plan in filter(None, map(snapshot.plan, snapshot.plans)):
         if plan.problem:
             yield Diagnosis("plans", Health.PROBLEM, plan.problem)
+    unreadable = (text for text in unreadable_records(snapshot.project.common) if text not in snapshot.problems)
+    yield from (Diagnosis("records", Health.PROBLEM, text) for text in unreadable)
     locks = snapshot.locks
     if locks.error:
         yield Diagnosis("locks", Health.PROBLEM, f"they could not be confirmed: {locks.error}")

@@ -49,19 +49,23 @@ def next_id(project: Project) -> str:
     return next_ids(project, 1)[0]
 
 
-def next_ids(project: Project, how_many: int) -> list[str]:
-    """Take a run of ids in one commit."""
-    highest = _highest(project)
+def next_ids(project: Project, how_many: int, purpose: str = "") -> list[str]:
+    """Take a run of ids in one commit. The last run is given again if it was for this `purpose` and is unused."""
+    highest, branch = _highest(project), counter_branch(project)
+    subject = "ait: Take the next task id" + (f" ({purpose})" if purpose else "")
     taken: list[int] = []
 
     def edit(files: dict[str, bytes]) -> BranchEdit:
         text = files.get(_NEXT, b"1").decode("utf-8-sig", "replace").strip()
         if not re.fullmatch(r"[0-9]{1,15}", text):
             raise Refused(f"{_NEXT} on the branch {BRANCH} holds {text[:40]!r}, not a number: correct it there")
+        if purpose and int(text) - how_many > highest and branch.last_subject(_NEXT) == subject:
+            taken.append(int(text) - how_many)
+            return {}
         taken.append(max(int(text), highest + 1))
         return {_NEXT: f"{taken[-1] + how_many}\n".encode()}
 
-    counter_branch(project).change(_NEXT, edit, "ait: Take the next task id")
+    branch.change(_NEXT, edit, subject)
     return [str(taken[-1] + step) for step in range(how_many)]
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from aitboard.workflow.backlog.importing import importable_folder
+from aitboard.store.trackers.registry import not_imported_yet
 from support.shops import AUTH, Shop, unchanged
 from support.trackers import backlog_md_task as source
 from support.trackers import by_title
@@ -90,14 +90,14 @@ def test_a_project_with_no_tasks_keeps_the_numbers(tmp_path):
     source(shop, "task-40", "Forty")
     source(shop, "task-7", "Seven")
     source(shop, "draft-7", "Idea", folder="backlog/drafts")
-    assert importable_folder(shop.project) == "backlog"
+    assert [found.place for found in not_imported_yet(shop.root)] == ["backlog/"]
     run(shop)
     assert {title: (row["id"], row["status"]) for title, row in by_title(shop).items()} == {
         "Seven": ("7", "Ready"),
         "Forty": ("40", "Ready"),
         "Idea": ("41", "Editing"),
     }
-    assert shop.cli_json("create", "-n", "next")["id"] == "42" and importable_folder(shop.project) == ""
+    assert shop.cli_json("create", "-n", "next")["id"] == "42" and not_imported_yet(shop.root) == []
 
 
 def test_finished_tasks_go_to_the_archive_and_none_arrives_in_flight(shop):
@@ -168,7 +168,7 @@ def test_another_projects_backlog_does_not_pass_for_this_ones(shop, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "damage", ["", "---\ntitle: [\n---\n", "---\nid: task-2\n---\n<<<<<<< a\n=======\n>>>>>>> b\n"]
+    "damage", ["", "---\nlabels: [\n---\n", "---\nid: task-2\n---\n<<<<<<< a\n=======\n>>>>>>> b\n"]
 )
 def test_a_file_that_cannot_be_read_is_named_and_the_rest_arrive(shop, damage):
     source(shop, "task-1", "Sound")
@@ -217,3 +217,22 @@ def test_a_dotted_capital_is_found_by_its_small_letter(shop, word):
     source(shop, "task-7", "İstanbul office")
     run(shop)
     assert list(by_title(shop, word)) == ["İstanbul office"]
+
+
+def test_tasks_in_subfolders_with_words_in_their_ids_or_no_front_matter_come_in(shop):
+    folder = "backlog/tasks/epics/pay"
+    source(shop, "task-11.5", "Plain")
+    source(shop, "task-epic-11.5", "Worded", folder=folder)
+    source(shop, "task-epic-11.5.1", "Child", folder=folder, dependencies="[epic-11.6, task-11.5]")
+    shop.write(f"{folder}/task-epic-11.6-Bare.md", "# Bare one\n\n**Status**: Completed\n")
+    run(shop)
+    tasks, (bare,) = by_title(shop), shop.cli_json("ls", "--archived")
+    assert tasks["Child"]["id"] == tasks["Worded"]["id"] + "_1"
+    assert (bare["title"], tasks["Child"]["depends"]) == ("Bare one", [bare["id"], tasks["Plain"]["id"]])
+
+
+def test_what_backlog_md_reads_and_yaml_refuses_is_read(shop):
+    shop.write("backlog/config.yml", "project_name: Shop: the app\nowner: @ann\nstatuses: [Open, Cancelled, Shipped]\n")
+    shop.write("backlog/tasks/task-1 - Fix.md", "---\nid: task-1\ntitle: Cart: fix #12\nstatus: Shipped\n---\n")
+    run(shop)
+    assert list(by_title(shop, "--archived")) == ["Cart: fix #12"]

@@ -75,3 +75,10 @@ def test_if_one_task_cannot_be_changed_none_is(shop, words):
     shop.task(2)
     with unchanged(shop):
         shop.refusal("update", 1, *words)
+
+
+def test_a_search_finds_a_word_with_or_without_its_accents(shop):
+    for title in ("Café in Łódź", "Cafe\u0301 in Lodz", "Coffee"):
+        shop.cli("create", "--name", title)
+    for words in (["cafe", "łódź"], ["café", "lodz"]):
+        assert [row["id"] for row in shop.cli_json("ls", *words)] == ["2", "3"]

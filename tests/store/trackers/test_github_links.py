@@ -1,6 +1,6 @@
 import pytest
 
-from aitboard.store.trackers.github_issues import read_links
+from aitboard.store.trackers.github import read_links
 
 ADDRESS = "https://github.example/shop/shop/issues/4"
 
