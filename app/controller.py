@@ -10,6 +10,7 @@ from ..store.formats.task import Problem, Task
 from ..store.snapshot import Snapshot
 from ..store.styled_text import Tone
 from ..workflow.context import Context
+from ..workflow.kanban.panels import panel_parts
 from ..workflow.live.monitor import Monitor
 from .jobs import Jobs
 from .keys import BY_ID, TAKES, Takes
@@ -24,6 +25,9 @@ def action_function(name: str) -> Callable[..., object]:
 
 class BoardController:
     """Every action is given this object. It reaches the actions by name only, so they may all import it."""
+
+    # The board reaches this through here, since it loads the checks, which the first frame does not wait for.
+    panel_parts = staticmethod(panel_parts)
 
     def __init__(self, app: BoardShell) -> None:
         self.app = app
@@ -68,6 +72,10 @@ class BoardController:
             run(self)
         elif takes is Takes.MARKED and chosen:
             run(self, chosen)
+        elif takes is Takes.KEY:
+            run(self, key or "")
+        elif entry is None and key in self.app.state.landed:
+            self.app.say(f"t{key} has landed. {self.app.key_names.written('finished')} brings a task back.")
         elif entry is None:
             self.app.say(f"t{key} has no task file in this checkout." if key else "No task is selected.")
         elif takes is Takes.FILE:

@@ -1,22 +1,18 @@
-"""The help page."""
+"""The help page: the keys of the screen that the user was on, the few terms, and the filter."""
 
-from ..store.styled_text import Line, Span, Tone, heading, line
+from ..store.styled_text import Line, Span, Tone, line, muted, section
 from ..workflow.kanban.filtering import STATES
-from .keymap import KeyNames
-from .keys import SECTIONS, Section
+from .keymap import KeyNames, keys_of_page
+from .keys import BOARD, MOVING, PAGES, Section
 
-_LEGEND: dict[Span, str] = {
-    ("nothing", Tone.MUTED): "Both checks ran, and found nothing to act on. The panels say what they compared",
-    ("● stale: 2 names gone", Tone.BAD): "The task relies on code that is no longer as it says",
-    ("1 signature changed", Tone.PLAIN): "Code that it relies on has drifted, which may not matter",
-    ("● stale: 1 file changed", Tone.WARN): "A file that the task watches has changed, so a pick asks first",
-    ("● same code as t57", Tone.BAD): "It and t57, which is in flight, will probably change the same lines",
-    ("● same file as t57", Tone.WARN): "Both edit one file, probably in different parts",
-    ("may overlap t57", Tone.MUTED): "Both name a file, but it is not known that both edit it",
-    ("conflicts unknown", Tone.MUTED): "It could not be compared with the work in flight; the panel says why",
-    ("staleness unknown", Tone.MUTED): "It could not be compared with the code; the panel says why",
-    ("cannot be checked", Tone.MUTED): "Neither could be done, most often because it names no file",
-    ("not checked yet", Tone.MUTED): "The checks have not reached it",
+TERMS: dict[Span, str] = {
+    ("pick", Tone.STRONG): "Check a task, claim it, and start an agent on it. The agent first writes a plan",
+    ("in flight", Tone.STRONG): "An agent or a person has the task, and it has not landed yet",
+    ("land", Tone.STRONG): "Test the work, merge it, and archive the task",
+    ("queue", Tone.STRONG): "The tasks that are picked for you, as agents come free",
+    ("● stale", Tone.BAD): "Code that the task relies on has changed since it was written",
+    ("● conflict", Tone.WARN): "It and a task in flight edit the same file, or even the same code",
+    ("? not checked", Tone.MUTED): "A check is still to come, or had too little to go on. The panel says which",
 }
 _FILTER = {
     "login retry": "Words in the id, title, labels or description; all must match",
@@ -26,22 +22,23 @@ _FILTER = {
 }
 
 
-def help_lines(names: KeyNames, first: str) -> list[Line]:
-    """Return the help page. The group named `first` leads, since it is about the screen that the user was on."""
+def help_lines(names: KeyNames, page: Section) -> list[Line]:
+    def row(name: Span, text: str) -> Line:
+        return line((f"{name[0]:<13}  ", name[1]), text)
 
-    def row(name: Span, text: str, width: int = 15) -> Line:
-        return line((f"{name[0]:<{width}} ", name[1]), text, indent=1)
-
-    def keys(section: Section) -> list[Line]:
-        rows = (row((written, Tone.ACCENT), key.does) for key in section.keys if (written := names.keys(key.id, 2)))
-        return [*heading(section.title), *rows]
-
-    leading, *others = sorted(SECTIONS, key=lambda section: section.title != first)
+    lines: list[Line] = []
+    live = {*keys_of_page(page), *MOVING.keys}
+    others = (*page.also, page) if page is BOARD else (page, *page.also)
+    for each in (*others, PAGES):
+        keys = [(names.keys(key.id, 2), key.does) for key in each.keys if key in live]
+        if rows := [row((written, Tone.ACCENT), does) for written, does in keys if written]:
+            lines += [*section((each.title, Tone.STRONG)), *rows]
+    moves = ", ".join(f"{names.keys(key.id, 2)} {key.name}" for key in MOVING.keys)
     return [
-        *keys(leading)[1:],
-        *heading("What a card says"),
-        *(row(name, text, 24) for name, text in _LEGEND.items()),
-        *(text for section in others for text in keys(section)),
-        *heading("The filter"),
+        *lines[1:],
+        muted(f"Moving: {moves}."),
+        *section(("Words", Tone.STRONG)),
+        *(row(name, text) for name, text in TERMS.items()),
+        *section(("The filter", Tone.STRONG)),
         *(row((name, Tone.ACCENT), text) for name, text in _FILTER.items()),
     ]

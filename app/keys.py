@@ -16,6 +16,7 @@ class Takes(Enum):
     TASK = auto()  # The selected task, which has an id.
     TASK_OR_DRAFT = auto()
     MARKED = auto()  # A list of the marked tasks and drafts; with no marks, of the selected one.
+    KEY = auto()  # The selected card's key, or "". It may be that of a landed task, or of a file that cannot be read.
     FILE = auto()  # The path of the selected card's file, even if it cannot be read.
 
 
@@ -44,7 +45,7 @@ _ANY = Takes.TASK_OR_DRAFT
 
 # fmt: off
 TASK = Section("The selected task", takes=Takes.TASK, keys=(
-    Key("next_step", "space", "next step", "Do what the card waits for; the bar names it", "agents.next_step", _ANY),
+    Key("next_step", "space", "next step", "Take the step that the bar names", "agents.next_step", Takes.KEY),
     Key("send", "t", "tell", "Send its agent a message", "agents.send"),
     Key("jump", "g", "go to agent", "Jump to its agent's pane", "agents.jump"),
     Key("review", "d", "review", "Read its changes, then comment, send them back or land them", "landing.review"),
@@ -55,7 +56,7 @@ TASK = Section("The selected task", takes=Takes.TASK, keys=(
     Key("restart", "", "restart", "Start its agent again, resuming its conversation", "agents.restart_agent"),
     Key("done", "", "say done", "Say that its work is done, and test it", "landing.done"),
     Key("land", "", "land", "Test it, merge it and archive it", "landing.land_task"),
-    Key("assess", "", "assess", "Grade how near each task in flight is to it", "reading.assessment"),
+    Key("assess", "", "conflicts", "Assess its conflicts, and see who edits what", "conflicts.ConflictsScreen"),
     Key("opt", "", "watch its files", "Have a pick ask when its files change, or stop that", "premise.opt"),
     Key("title", "", "title", "Change its title", "field_edits.change_title", _ANY),
     Key("dependencies", "", "waits on", "Change what it waits on", "field_edits.change_dependencies", _ANY),
@@ -81,7 +82,6 @@ PROJECT = Section("The project", keys=(
     Key("queue", "Q", "show the queue", "Show the queue, and start or stop it", "queue.QueueScreen"),
     Key("triage", "T", "stale tasks", "Go through the stale tasks", "triage.TriageScreen"),
     Key("suggest", "", "what next", "Suggest tasks to start that have no known conflict", "reading.suggestions"),
-    Key("who", "", "who edits", "Show which tasks in flight edit a file or a folder", "reading.show_editors"),
     Key("browse", "", "browse code", "Browse the code, and make a task from some lines", "browser.BrowserScreen"),
     Key("finished", "", "finished work", "Search finished work, and bring a task back", "finished.FinishedScreen"),
     Key("conclusions", "", "conclusions", "Show the standing conclusions", "reading.all_conclusions"),
@@ -101,9 +101,9 @@ PROJECT = Section("The project", keys=(
 ACTIONS = TASK, MARKED, PROJECT
 
 BOARD = Section("The board", also=ACTIONS, keys=(
-    Key("details", "enter", "details", "Show its description, plan and relatives", "reading.show_details", _ANY),
+    Key("details", "enter", "details", "Show its text, plan and relatives", "reading.show_details", Takes.KEY),
     Key("filter", "slash", "filter", "Filter the cards"),
-    Key("panels", "tab", "panels", "Go through the panels beside the lanes, and back"),
+    Key("panels", "tab", "panel", "Go to the panel beside the lanes, and back"),
     Key("mark", "z", "mark", "Mark the card, or unmark it"),
     Key("fold", "f", "fold", "Fold or unfold a parent's children"),
     Key("view", "v", "columns", "Switch between the lanes and the project's own columns"),
@@ -111,12 +111,15 @@ BOARD = Section("The board", also=ACTIONS, keys=(
     Key("move_right", "shift+right,L", "move right", "Move the card to the status or column after"),
     Key("move_up", "shift+up,K", "move up", "Raise the card's priority; in a column, move it up"),
     Key("move_down", "shift+down,J", "move down", "Lower the card's priority; in a column, move it down"),
-    Key("clear", "escape", "back", "Leave the panels, or clear the filter, or else the marks", after_text=True),
+    Key("clear", "escape", "back", "Leave the panel, or clear the filter, or else the marks", after_text=True),
     Key("quit", "q", "quit", "Quit, leaving agents running"),
     Key("clear_marks", "", "mark all", "Mark every card in the lane; with marks, clear them"),
 ))
 FLIGHT = Section("The agents", also=ACTIONS, keys=())
 READER = Section("A page to read", also=(TASK, MARKED), keys=())
+CONFLICTS = Section("Conflicts", also=(TASK, MARKED), keys=(
+    Key("find_editors", "slash", "who edits a file", "Show which tasks in flight edit one file or folder"),
+))
 REVIEW = Section("Review", also=(TASK,), keys=(
     Key("land_reviewed", "space,m", "land", "Land exactly the work that is shown"),
     Key("comment", "c", "comment", "Comment on the line or the file, or change that comment"),
@@ -192,8 +195,8 @@ DIALOGS = Section("Dialogs", keys=(
 ))
 # fmt: on
 
-SECTIONS = BOARD, TASK, MARKED, PROJECT, REVIEW, TRIAGE, QUEUE, FINISHED, BROWSER, MOVING, PAGES, DIALOGS
+SECTIONS = BOARD, TASK, MARKED, PROJECT, REVIEW, TRIAGE, QUEUE, CONFLICTS, FINISHED, BROWSER, MOVING, PAGES, DIALOGS
 BY_ID = {key.id: key for section in SECTIONS for key in section.keys}
 TAKES = {key.id: key.takes or section.takes for section in SECTIONS for key in section.keys if key.runs}
 # A user's key map may name these too. Each was joined with the row that it points to.
-OTHER_IDS = {"diff": "review", "read_on": "go_page_down", "read_back": "go_page_up"}
+OTHER_IDS = {"diff": "review", "who": "assess", "read_on": "go_page_down", "read_back": "go_page_up"}

@@ -8,6 +8,7 @@ class Tone(Enum):
     PLAIN = "plain"
     STRONG = "strong"
     MUTED = "muted"
+    FAINT = "faint"  # For rules, and never for words.
     ACCENT = "accent"
     GOOD = "good"
     WARN = "warn"
@@ -31,6 +32,7 @@ class Line:
 
 
 BLANK = Line()
+RULE: Span = "─", Tone.FAINT  # As the last part of a line, the board draws it out to the edge.
 
 
 def line(*parts: str | Span, indent: int = 0, target: object = None) -> Line:
@@ -43,6 +45,10 @@ def muted(text: str, indent: int = 0) -> Line:
 
 def heading(text: str) -> list[Line]:
     return [BLANK, line((text, Tone.STRONG))]
+
+
+def section(title: Span) -> list[Line]:
+    return [BLANK, line(title, RULE)]
 
 
 def task_names(ids: tuple[str, ...] | list[str], most: int = 6) -> str:

@@ -2,15 +2,20 @@
 
 from functools import lru_cache
 
+from rich.cells import cell_len
 from rich.color import Color, ColorParseError
 from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
 from ..store.styled_text import Span, Tone
+from ..store.text import visible
 from ..workflow.kanban.cards import Card
-from ..workflow.kanban.lanes import Lane
+from ..workflow.kanban.lanes import Lane, Stage
 from .paint import Paint, Spans, fit, joined, width_of, wrap
+
+UNCHECKED_MARK = "?"
+_TITLE_ROWS = 2
 
 
 def _side(paint: Paint, active: bool) -> Style:
@@ -27,19 +32,18 @@ def blank_row(paint: Paint, width: int, active: bool) -> Strip:
 
 
 @lru_cache(maxsize=2048)
-def card_rows(card: Card, width: int, nested: bool, title_rows: int) -> tuple[Spans, ...]:
+def card_rows(card: Card, width: int, nested: bool, cramped: bool) -> tuple[Spans, ...]:
     """Return the rows of a card's text in a lane of this width."""
     room = width - 4 - 2 * nested
-    title = wrap((card.name, (f" {card.title}", Tone.PLAIN)), room)
-    if len(title) > title_rows:
-        rest = [span for row in title[title_rows - 1 :] for span in (*row, (" " * (row[-1][0][-1] != " "), Tone.PLAIN))]
-        title = [*title[: title_rows - 1], fit(rest, room)]
     # With no blank row between cards, an indent shows where each begins.
-    indent = " " * (title_rows == 1)
-    rows = [
-        *title,
-        *(((indent, Tone.PLAIN), *row) for facts in card.rows for row in _packed(facts, room - len(indent))),
-    ]
+    indent, for_title = 2 * cramped, room - 2 * (not card.is_checked)
+    title = wrap((card.name, (f" {card.title}" if card.name[0] else card.title, Tone.PLAIN)), for_title, 2)
+    if len(title) > _TITLE_ROWS:
+        title = [*title[: _TITLE_ROWS - 1], fit([*title[_TITLE_ROWS - 1], ("…", Tone.PLAIN)], room)]
+    if not card.is_checked:
+        title[0] = (*title[0], (f"{UNCHECKED_MARK:>{room - width_of(title[0])}}", Tone.MUTED))
+    facts = (((" " * indent, Tone.PLAIN), *row) for each in card.rows for row in _packed(each, room - indent))
+    rows = [*title, *facts]
     if not nested:
         return tuple(rows)
     return tuple((("└ " if number == 0 else "  ", Tone.MUTED), *row) for number, row in enumerate(rows))
@@ -52,7 +56,9 @@ def _packed(facts: tuple[Span, ...], room: int) -> list[Spans]:
         if rows[-1] and width_of(joined([*rows[-1], fact])) > room:
             rows.append([])
         rows[-1].append(fact)
-    return [row for facts_in_row in rows for row in wrap(joined(facts_in_row), room)[:3]]
+    return [
+        row for facts_in_row in rows for row in wrap(joined(facts_in_row), room, 2 * facts[0][0].startswith("●"))[:3]
+    ]
 
 
 @lru_cache(maxsize=2048)
@@ -65,16 +71,21 @@ def card_strip(row: Spans, width: int, paint: Paint, chosen: Paint | None, activ
 
 def lane_top(lane: Lane, width: int, paint: Paint, active: bool) -> Strip:
     side, size = _side(paint, active), f" {lane.size} "
-    title = paint.segments(fit([(f" {lane.title}", Tone.STRONG)], width - 5 - len(size)))
+    tone = Tone.MUTED if not lane.keys else Tone.WARN if lane.id == Stage.NEEDS_YOU else Tone.STRONG
+    title = paint.segments(fit([(f" {lane.title}", tone)], width - 5 - len(size)))
     head = [Segment("╭─", side), *title, Segment(size, paint.tones[Tone.MUTED])]
     rule = "─" * (width - 1 - Segment.get_line_length(head))
     return Strip([*head, Segment(rule, side + _own_colour(lane.color)), Segment("╮", side)], width)
 
 
-def lane_bottom(note: str, width: int, paint: Paint, active: bool) -> Strip:
-    side, note = _side(paint, active), f" {note} " if note and len(note) + 6 <= width else ""
-    rule = "─" * (width - 3 - len(note))
-    return Strip([Segment(f"╰{rule}", side), Segment(note, paint.tones[Tone.MUTED]), Segment("─╯", side)], width)
+def lane_bottom(left: str, right: str, width: int, paint: Paint, active: bool) -> Strip:
+    """Return a lane's lower edge, with a note at either end. Where only one fits, that is the right one."""
+    side, muted = _side(paint, active), paint.tones[Tone.MUTED]
+    ending = fit([(f" {right} " if right else "", Tone.MUTED)], width - 4)
+    start = f" {left} " if left and cell_len(left) + width_of(ending) + 6 <= width else ""
+    rule = "─" * (width - 4 - cell_len(start) - width_of(ending))
+    middle = [Segment(visible(start), muted), Segment(rule, side), *paint.segments(ending)]
+    return Strip([Segment("╰─", side), *middle, Segment("─╯", side)], width)
 
 
 def _own_colour(text: str) -> Style:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from textual import events
 from textual.geometry import Region, Size
@@ -13,10 +14,14 @@ from textual.widget import Widget
 from ..store.styled_text import Line, Span, Tone
 from ..workflow.kanban.cards import Card
 from ..workflow.kanban.lanes import Lane
-from .cards import blank_row, card_rows, card_strip, lane_bottom, lane_top
+from ..workflow.live.state import NOT_CHECKED
+from .cards import UNCHECKED_MARK, blank_row, card_rows, card_strip, lane_bottom, lane_top
 from .paint import Spans, paint_of, width_of, wrap
 
-_LEAST_WIDTH = 37
+_LEAST_WIDTH = 25
+_MOST_LANES = 4
+# The lanes share the width in these parts. The first has the most cards, and an empty one needs only its name.
+_FIRST_SHARE, _SHARE, _EMPTY_SHARE = 12, 10, 7
 _ROOMY_HEIGHT = 30
 
 
@@ -46,10 +51,10 @@ class LanesView(Widget, can_focus=True):
         super().__init__()
         self.lanes: Sequence[Lane] = ()
         self.on_screen: list[str] = []
-        self._card_of = card_of
+        self._card = cache(card_of)  # Moving the selection changes no card.
         self._instead: Sequence[Line] = ()
         self._places: dict[str, _Place] = {}
-        self._lane = self._first_lane = 0
+        self._lane = 0
         self._rows: list[tuple[Strip, ...]] = []
         self._drawn_for = Size()
         self._hits: list[tuple[Region, int, int | None]] = []  # Where each lane's name and card is drawn.
@@ -95,6 +100,7 @@ class LanesView(Widget, can_focus=True):
             else:
                 place.cursor = place.top = 0
         self.lanes, self._instead = lanes, instead
+        self._card.cache_clear()
         filled = [number for number, lane in enumerate(lanes) if lane.keys]
         same = [number for number in filled if lanes[number].id == current and keep_place]
         self._lane = (same or filled or [0])[0]
@@ -109,7 +115,7 @@ class LanesView(Widget, can_focus=True):
         return False
 
     def _go(self, number: int, index: int | None = None) -> None:
-        if 0 <= number < len(self.lanes):
+        if 0 <= number < len(self.lanes) and self.lanes[number].keys:
             self._lane, lane = number, self.lanes[number]
             if index is not None:
                 self._place(lane).cursor = max(0, min(index, len(lane.keys) - 1))
@@ -137,11 +143,15 @@ class LanesView(Widget, can_focus=True):
     def action_go_last(self) -> None:
         self._step(10**9)
 
+    def _sideways(self, step: int) -> None:
+        further = range(self._lane + step, len(self.lanes) if step > 0 else -1, step)
+        self._go(next((number for number in further if self.lanes[number].keys), self._lane))
+
     def action_go_left(self) -> None:
-        self._go(self._lane - 1)
+        self._sideways(-1)
 
     def action_go_right(self) -> None:
-        self._go(self._lane + 1)
+        self._sideways(1)
 
     def on_click(self, event: events.Click) -> None:
         if hit := self._hit(event):
@@ -156,7 +166,7 @@ class LanesView(Widget, can_focus=True):
         self._wheel(event, -1)
 
     def _wheel(self, event: events.MouseEvent, cards: int) -> None:
-        if hit := self._hit(event):
+        if (hit := self._hit(event)) and self.lanes[hit[0]].keys:
             self._lane = hit[0]
             self._step(cards)
 
@@ -170,6 +180,10 @@ class LanesView(Widget, can_focus=True):
         if self._drawn_for != self.size:  # A paint comes before its resize event, and the first one is the first frame.
             self._draw()
         return Strip.join(self._rows[y]) if y < len(self._rows) else Strip.blank(self.size.width, paint_of(self).base)
+
+    def cards_changed(self) -> None:
+        self._card.cache_clear()
+        self.redraw()
 
     def redraw(self) -> None:
         before = self._rows
@@ -193,43 +207,35 @@ class LanesView(Widget, can_focus=True):
         return [(paint_of(self).strip((margin, *row), width),) for row in (*above, *rows)]
 
     def _lane_rows(self, width: int, height: int) -> list[tuple[Strip, ...]]:
-        fitting = max(1, min(len(self.lanes), width // _LEAST_WIDTH))
-        first = max(self._lane - fitting + 1, min(self._first_lane, self._lane, len(self.lanes) - fitting))
-        self._first_lane = first
-        bar = [(self._lane_bar(width),)] if fitting < len(self.lanes) else []
-        edges = [width * number // fitting for number in range(fitting + 1)]
+        fitting = max(1, min(len(self.lanes), width // _LEAST_WIDTH, _MOST_LANES))
+        first = max(0, self._lane - fitting + 1)
+        shown = range(first, first + fitting)
+        shares = [_EMPTY_SHARE if not self.lanes[n].keys else _SHARE if n else _FIRST_SHARE for n in shown]
+        edges = [width * part // sum(shares) for part in itertools.accumulate(shares, initial=0)]
         columns = [
-            self._column(first + number, Region(left, len(bar), right - left, height - len(bar)))
-            for number, (left, right) in enumerate(itertools.pairwise(edges))
+            self._column(number, Region(left, 0, right - left, height), shown)
+            for number, (left, right) in zip(shown, itertools.pairwise(edges), strict=True)
         ]
-        return [*bar, *zip(*columns, strict=True)]
+        return [*zip(*columns, strict=True)]
 
-    def _lane_bar(self, width: int) -> Strip:
-        """Return a row with every lane's name and size, for when not all lanes are in view."""
-        tabs: list[Spans] = [
-            ((f"[{lane.title} {lane.size}]", Tone.STRONG),)
-            if number == self._lane
-            else ((f" {lane.title} {lane.size} ", Tone.BAD if lane.id == "Problems" else Tone.MUTED),)
-            for number, lane in enumerate(self.lanes)
-        ]
-        start = 0
-        while start < self._lane and sum(map(width_of, tabs[start : self._lane + 2])) > width - 2:
-            start += 1
-        x = 1
-        for number in range(start, len(tabs)):
-            self._hits.append((Region(x, 0, width_of(tabs[number]), 1), number, None))
-            x += width_of(tabs[number])
-        spans = [("…" if start else " ", Tone.MUTED), *(span for tab in tabs[start:] for span in tab)]
-        return paint_of(self).strip(spans, width)
+    def _lower_edge(self, number: int, region: Region, shown: range, left: str, right: str) -> Strip:
+        """Return a lane's lower edge. In an outermost lane, it names the next one out of view that has cards."""
+        before = [n for n in range(shown[0]) if self.lanes[n].keys and number == shown[0]][-1:]
+        after = [n for n in range(shown.stop, len(self.lanes)) if self.lanes[n].keys and number == shown[-1]][:1]
+        for other in (*after, *before):
+            self._hits.append((Region(region.x, region.bottom - 1, region.width, 1), other, None))
+            name = f"{self.lanes[other].title} {self.lanes[other].size}"
+            left, right = (f"‹ {name}", right) if other < number else (right, f"{name} ›")
+        return lane_bottom(left, right, region.width, paint_of(self), number == self._lane)
 
-    def _column(self, number: int, region: Region) -> list[Strip]:
+    def _column(self, number: int, region: Region, shown: range) -> list[Strip]:
         lane, active, paint = self.lanes[number], number == self._lane, paint_of(self)
         place, width, room = self._place(lane), region.width, region.height - 2
         gap = int(self.size.height >= _ROOMY_HEIGHT)
 
         def text(index: int) -> tuple[Spans, ...]:
             key = lane.keys[index]
-            return card_rows(self._card_of(key), width, key in lane.nested, 1 + gap)
+            return card_rows(self._card(key), width, key in lane.nested, not gap)
 
         def highest_top(last: int) -> int:
             """Return the first card of a view that ends with this one."""
@@ -254,10 +260,12 @@ class LanesView(Widget, can_focus=True):
             whole += len(rows) + len(card) <= room
             rows += [card_strip(row, width, paint, chosen, active) for row in card]
             rows += [blank_row(paint, width, active)] * gap
-        self._hits.append((region, number, None))
         rows += [blank_row(paint, width, active)] * (room - len(rows))
         note = " ".join(f"{arrow}{n}" for arrow, n in (("↑", place.top), ("↓", len(lane.keys) - whole)) if n)
-        return [lane_top(lane, width, paint, active), *rows[:room], lane_bottom(note, width, paint, active)]
+        has_marks = not all(self._card(key).is_checked for key in lane.keys[place.top : whole])
+        edge = self._lower_edge(number, region, shown, f"{UNCHECKED_MARK} {NOT_CHECKED[0]}" * has_marks, note)
+        self._hits.append((region, number, None))
+        return [lane_top(lane, width, paint, active), *rows[:room], edge]
 
 
 def _found_again(old: Sequence[str], index: int, new: Sequence[str]) -> int:

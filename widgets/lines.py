@@ -11,10 +11,10 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ..store.styled_text import Line, Tone
-from .paint import Spans, paint_of, wrap
+from ..store.styled_text import RULE, Line, Tone
+from .paint import Spans, fit, paint_of, width_of, wrap
 
-_LEAD = re.compile(r"(?:[•·?»!]|\d+[.)]?) |.{1,24}  $")  # A bullet or a padded label, which wrapped rows stay clear of.
+_LEAD = re.compile(r"(?:[•·?»!±]|\d+[.)]?) |.{1,24}  $")  # A bullet or a padded label, which wrapped rows keep off.
 _SCROLLBAR = 1  # Its column is kept free whether it shows or not.
 _REACH = 6  # The cursor jumps to a target this far out of view; for a further one, the view scrolls first.
 
@@ -48,16 +48,18 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
         self._wraps, self._is_list, self._follows = wraps, is_list, follows
         self._rows: list[tuple[int, Spans]] = []  # Each with the number of its line.
         self._stops: list[int] = []  # The first row of each line that has a target.
-        self._cursor = 0
+        self._cursor, self._only_in_view = 0, False
         self._laid_out_for = 0
 
     @property
     def target(self) -> object:
         return self.lines[self._rows[self._stops[self._cursor]][0]].target if self._stops else None
 
-    def show(self, lines: Sequence[Line], *, from_top: bool = False) -> None:
-        if lines == self.lines and not from_top:
+    def show(self, lines: Sequence[Line], *, from_top: bool = False, only_in_view: bool = False) -> None:
+        """Show these lines. With `only_in_view` the view does not scroll, and so need not wrap a long text's end."""
+        if lines == self.lines and not from_top and only_in_view == self._only_in_view:
             return
+        self._only_in_view, from_top = only_in_view, from_top or only_in_view
         target, at_end = self.target, self.is_vertical_scroll_end
         self.lines = lines
         self._lay_out(self._laid_out_for or 80)
@@ -80,6 +82,9 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
 
     def _rows_of(self, line: Line, width: int) -> list[Spans]:
         spans = ((" " * line.indent, Tone.PLAIN), *line.spans)
+        if line.spans[-1:] == (RULE,):
+            words = fit(spans[:-1], width - 1)
+            return [(*words, (f" {RULE[0] * width}"[: width - 1 - width_of(words)], Tone.FAINT))]
         lead = _LEAD.match(line.spans[0][0]) if line.spans else None
         return wrap(spans, width - 1, line.indent + (lead.end() if lead else 0)) if self._wraps else [spans]
 
@@ -95,6 +100,9 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
             if line.target is not None:
                 self._stops.append(len(self._rows))
             self._rows += ((number, row) for row in self._rows_of(line, width))
+            if self._only_in_view and 0 < self.size.height <= len(self._rows):
+                del self._rows[self.size.height :]
+                break
         self._cursor = max(0, min(self._cursor, len(self._stops) - 1))
         self._tell_height()
         self.refresh()
@@ -111,7 +119,7 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
         return len(self._rows)
 
     def on_resize(self) -> None:
-        if self.scrollable_content_region.width != self._laid_out_for:
+        if self.scrollable_content_region.width != self._laid_out_for or self._only_in_view:
             self._lay_out(self.scrollable_content_region.width)
         self._tell_height()
         if self._follows:

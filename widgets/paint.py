@@ -20,6 +20,7 @@ _VARIABLES = {
     Tone.PLAIN: "$foreground",
     Tone.STRONG: "bold $foreground",
     Tone.MUTED: "$quiet",
+    Tone.FAINT: "$rule",
     Tone.ACCENT: "$primary",
     Tone.GOOD: "$success",
     Tone.WARN: "$warning",

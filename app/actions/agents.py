@@ -11,7 +11,7 @@ from ...workflow.agent import pane_input
 from ...workflow.agent.choosing import choosable_presets
 from ...workflow.agent.restart import restart
 from ...workflow.asking import NO, Asker, Choice, Question, Topic
-from ...workflow.kanban.needs import step_of
+from ...workflow.kanban.needs import needing, step_of
 from ...workflow.pick import approve
 from ...workflow.pick.approval_question import PlanAnswer, approval_question
 from ...workflow.pick.pick import pick
@@ -19,26 +19,29 @@ from ...workflow.pick.result import PickOptions, PickOutcome
 from ...workflow.queue.control import add_to_queue
 from ...workflow.queue.wording import queued_text
 from ..controller import BoardController
+from ..screens.board import BoardScreen
 from ..screens.dialogs import PromptDialog, QuestionDialog, TextDialog
 from ..screens.flight import FlightScreen
 
 _RESUME, _FRESH = "resume", "fresh"
 
 
-def next_step(controller: BoardController, task: Task) -> None:
-    controller.run(step_of(controller.app.state, task).action, task.key)
+def next_step(controller: BoardController, key: str) -> None:
+    entry = controller.snapshot.backlog.entry(key)
+    step = step_of(controller.app.state, entry).action if isinstance(entry, Task) else "edit" if entry else "details"
+    controller.run(step, key)
 
 
 def next_waiting(controller: BoardController) -> None:
-    """Select the next agent that is waiting, those with a question first."""
-    claims, screen = controller.app.state.claims.values(), controller.app.screen
-    tasks = [claim.task for claim in claims if claim.needs_you] or [claim.task for claim in claims if claim.waiting]
-    if not tasks:
-        controller.app.say("No agent is waiting for you.")
-    elif isinstance(screen, FlightScreen):
+    """Select the next card that needs the user: among the agents if they are on the screen, and else on the board."""
+    app, screen = controller.app, controller.app.screen
+    if isinstance(screen, FlightScreen) and (tasks := needing(app.state)):
         screen.select(tasks[(tasks.index(screen.subject) + 1) % len(tasks) if screen.subject in tasks else 0])
+    elif isinstance(board := app.screen_stack[0], BoardScreen) and board.select_waiting():
+        for _ in app.screen_stack[1:]:
+            app.pop_screen()
     else:
-        controller.open(FlightScreen(controller))
+        app.say("Nothing needs you.")
 
 
 def pick_tasks(controller: BoardController, tasks: Sequence[Task], agent: str = "") -> None:
@@ -108,7 +111,9 @@ def review_plan(controller: BoardController, task: Task) -> None:
     def read(_: Asker) -> tuple[Question, str]:
         snapshot = context.reader.read()
         plan, question = approve.require_plan(snapshot, task), approval_question(context, snapshot, task)
-        return replace(question, more=[BLANK, *prose_lines(plan.body)]), plan.digest
+        return replace(
+            question, more=[*[BLANK] * bool(question.lines), *prose_lines(plan.body), *question.more]
+        ), plan.digest
 
     def typed(text: str | None) -> None:
         if text and text.strip():

@@ -3,7 +3,6 @@
 import time
 
 from ...checks import conclusions
-from ...checks.admission.assess import assess, assessment_lines
 from ...checks.admission.result import Overlap
 from ...checks.admission.suggest import suggest, suggestion_lines
 from ...checks.conclusions import Standing
@@ -12,18 +11,17 @@ from ...store.clock import stamp
 from ...store.formats.references import split_baseline
 from ...store.formats.task import Problem, Task
 from ...store.snapshot import Snapshot
-from ...store.styled_text import BLANK, Line, Tone, diff_lines, heading, line, muted
+from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
+from ...widgets.panels import details_lines
 from ...widgets.prose import prose_lines
 from ...workflow import conclude
-from ...workflow.advice import who
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
 from ...workflow.backlog.dependencies import dependency_tree
 from ...workflow.backlog.dependency_lines import tree_lines
-from ...workflow.backlog.details import details, task_line
+from ...workflow.backlog.details import details, finished_details, task_line
 from ...workflow.worktree import diffs
 from ..controller import BoardController
 from ..help import help_lines
-from ..screens.dialogs import PromptDialog
 from ..screens.page import Page
 from ..screens.reader import ReaderScreen, TaskReaderScreen, open_reader
 
@@ -35,7 +33,7 @@ def show_help(controller: BoardController) -> None:
     if isinstance(screen, ReaderScreen) and screen.heading == "Help":
         screen.action_back()
     else:
-        lines = help_lines(controller.app.key_names, screen.KEYS.title if isinstance(screen, Page) else "")
+        lines = help_lines(controller.app.key_names, screen.KEYS if isinstance(screen, Page) else Page.KEYS)
         controller.open(ReaderScreen("Help", lines))
 
 
@@ -43,18 +41,25 @@ def show_messages(controller: BoardController) -> None:
     controller.open(ReaderScreen("Messages, newest first", controller.app.messages.history()))
 
 
-def show_details(controller: BoardController, task: Task) -> None:
-    def gather(snapshot: Snapshot) -> list[Line]:
-        current = snapshot.backlog.entry(task.key)
-        if not isinstance(current, Task):
-            return [muted(str(current or "It is no longer a live task."))]
-        found = details(controller.context, snapshot, current)
-        lines = [*found.facts, BLANK, *prose_lines(found.description)]
-        if found.plan:
-            lines += [BLANK, *heading("── Plan ──"), *found.plan_facts, BLANK, *prose_lines(found.plan.body)]
-        return lines
+def show_details(controller: BoardController, key: str) -> None:
+    landed = controller.app.state.landed.get(key)
+    entry = controller.app.state.entry(key)
 
-    open_reader(controller, f"t{task.id} {task.title}" if task.id else task.title, gather, TaskReaderScreen(task.key))
+    def gather(snapshot: Snapshot) -> list[Line]:
+        current = snapshot.backlog.entry(key)
+        if isinstance(current, Task):
+            return details_lines(details(controller.context, snapshot, current))
+        if landed and not current:
+            return details_lines(finished_details(snapshot, landed))
+        return [muted(str(current or "It is no longer a live task."))]
+
+    if isinstance(entry, Task):
+        title = f"t{entry.id} {entry.title}" if entry.id else entry.title
+        open_reader(controller, title, gather, TaskReaderScreen(key))
+    elif entry:
+        show_problem(controller, entry)
+    else:
+        controller.app.say(f"t{key} has no task file in this checkout." if key else "No task is selected.")
 
 
 def show_problem(controller: BoardController, problem: Problem) -> None:
@@ -62,15 +67,6 @@ def show_problem(controller: BoardController, problem: Problem) -> None:
     screen = controller.app.screen
     if not (isinstance(screen, TaskReaderScreen) and screen.subject == problem.key):
         open_reader(controller, problem.title, lambda _: lines, TaskReaderScreen(problem.key))
-
-
-def assessment(controller: BoardController, task: Task) -> None:
-    def gather(_: Snapshot) -> list[Line]:
-        return assessment_lines(
-            assess(controller.context.admission, controller.context.reader.read_with_origin(), task)
-        )
-
-    open_reader(controller, f"Pre-claim assessment of t{task.id}", gather, TaskReaderScreen(task.id))
 
 
 def suggestions(controller: BoardController) -> None:
@@ -100,9 +96,9 @@ def follow_link(controller: BoardController, target: object, key: str | None) ->
     elif isinstance(target, Standing):
         _review(controller, target)
     elif isinstance(target, Task):
-        show_details(controller, target)
-    elif isinstance(target, Overlap) and target.task in tasks:
-        show_details(controller, tasks[target.task])
+        show_details(controller, target.key)
+    elif isinstance(target, Overlap):
+        controller.run("assess", key)
 
 
 def _evidence(controller: BoardController, row: Evidence, task: Task | None) -> None:
@@ -152,18 +148,3 @@ def show_tree(controller: BoardController, task: Task) -> None:
         return [task_line(current, 0), *(tree_lines(dependency_tree(snapshot, current)) or alone)]
 
     open_reader(controller, f"The dependencies of t{task.id}", gather, TaskReaderScreen(None))
-
-
-def show_editors(controller: BoardController) -> None:
-    def show(typed: str | None) -> None:
-        if typed is None:
-            return
-
-        def gather(snapshot: Snapshot) -> list[Line]:
-            survey = controller.context.admission.survey(snapshot)
-            answer = who.who_edits(survey, who.path_matching(survey, typed.strip()))
-            return [*who.editor_lines(answer, snapshot.backlog.tasks), BLANK, *who.gap_lines(answer)]
-
-        open_reader(controller, f"Who edits {typed.strip() or 'what'}", gather, TaskReaderScreen(None))
-
-    controller.app.push_screen(PromptDialog("Who edits a file?", "A path, a file's name, or nothing for all"), show)

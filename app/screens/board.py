@@ -1,5 +1,6 @@
 """The board: lanes of cards, and the description and two checks of the selected one."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -17,10 +18,11 @@ from ...store.trackers.backlog_md_folder import backlog_md_folder
 from ...widgets.bars import Bar
 from ...widgets.lanes import LanesView
 from ...widgets.paint import joined
-from ...widgets.panels import Panels, Summary, panels_for
-from ...workflow.kanban.cards import Card, card_of
+from ...widgets.panels import SidePanel, Summary
+from ...workflow.kanban.cards import Card, card_of, count_stale
 from ...workflow.kanban.filtering import Filter
-from ...workflow.kanban.lanes import View, arrange, in_viewing_order
+from ...workflow.kanban.lanes import View, arrange
+from ...workflow.kanban.needs import needing
 from ..descriptions import Descriptions
 from ..keys import BOARD
 from .page import Page
@@ -30,11 +32,12 @@ class BoardScreen(Page):
     """This is the first screen. It keeps the view, the filter, the folds and the marks."""
 
     KEYS = BOARD
+    LEAVES_BY = "quit"
 
     def __init__(self) -> None:
         super().__init__()
         self.lanes = LanesView(self._card)
-        self.panels, self._summary = Panels(), Summary(id="summary")
+        self.panels, self._summary = SidePanel(), Summary(id="summary")
         self._box = Input(placeholder="words, label:ui, type:bug, is:stale, is:conflict", compact=True)
         self._box.cursor_blink = self._box.select_on_focus = False
         self._warning, self._search = Bar(id="warning"), Horizontal(Label("filter"), self._box, id="filter")
@@ -43,11 +46,21 @@ class BoardScreen(Page):
         self._folded: frozenset[str] = frozenset()
         self._marks: frozenset[str] = frozenset()
         self._descriptions = Descriptions(self.board.reader.project, self.board.state_changed)
-        self._arranged: tuple[object, ...] = ()
+        self._arranged: tuple[tuple[object, ...], object, bool] = (), None, False
+        self._inbox_before: Sequence[str] = ()
+        self._drawn: tuple[object, ...] = ()
+        self._stale: tuple[tuple[object, ...], int] = (), 0
+        self._dealing_with = ""  # The card whose need the user is meeting. When it is met, the next one is selected.
         self.wanted = ""  # The path of a card to select as soon as it is there.
 
     def parts(self) -> Sequence[Widget]:
         return self._warning, self._search, self._body, self._summary
+
+    def on_resize(self) -> None:
+        self.call_later(self.follow)
+
+    def on_descendant_focus(self) -> None:
+        self.call_later(self.follow)
 
     def on_mount(self) -> None:
         self.set_focus(self.lanes)
@@ -63,8 +76,7 @@ class BoardScreen(Page):
         return [key for lane in self.lanes.lanes for key in lane.keys if key in self._marks] if self._marks else ()
 
     def _card(self, key: str) -> Card:
-        entry = self.board.state.snapshot.backlog.entry(key)
-        card = card_of(self.board.state, entry, self._view, self._folded) if entry else Card(("", Tone.MUTED), key, ())
+        card = card_of(self.board.state, key, self._folded)
         return replace(card, name=(f"✓ {card.name[0]}", card.name[1])) if key in self._marks else card
 
     def title_spans(self) -> Sequence[Span]:
@@ -76,50 +88,46 @@ class BoardScreen(Page):
             [
                 (snapshot.project.name, Tone.STRONG),
                 (place if snapshot.complete else "", Tone.MUTED),
-                (f"{'' if self.has_class('-narrow') else 'profile '}{snapshot.profile.name}", Tone.MUTED),
+                ("" if snapshot.profile.name == "default" else f"profile {snapshot.profile.name}", Tone.MUTED),
             ]
         )
 
     def standing_counts(self) -> Iterator[Span]:
         state = self.board.state
-        if state.broken and not state.ungraded:
-            yield f"{state.broken} stale", Tone.PLAIN
+        counted_from = state.badges, state.grades, state.snapshot
+        if not _same(counted_from, self._stale[0]):
+            self._stale = counted_from, 0 if state.ungraded or state.unchecked else count_stale(state)
+        if stale := self._stale[1]:
+            yield f"{stale} stale", Tone.PLAIN
         if state.old_claims:
-            hint = "" if self.has_class("-narrow") else f" (press {self.board.key_names.written('release_old')})"
+            hint = "" if self.has_class("-narrow") else f" ({self.board.key_names.written('release_old')})"
             yield count(len(state.old_claims), "old claim") + hint, Tone.MUTED
 
     def offered(self) -> Sequence[str | tuple[str, str]]:
         if self._box.has_focus:
             return [("open", "keep the filter"), ("clear", "clear it")]
         if self.focused is not self.lanes:
-            return ["open", ("panels", "next panel"), "clear", *self.task_keys(), "help", "quit"]
+            return [*(["open"] if self.panels.target else []), *self.task_keys(), ("clear", "lanes")]
         if marked := self.marked:
-            unmark = "clear", f"clear {count(len(marked), 'mark')}"
             return [
-                "pick",
-                "mark",
-                unmark,
-                "command_palette",
-                "status",
-                "priority",
-                "labels",
+                ("pick", f"pick {len(marked)}"),
                 "enqueue",
-                "archive",
-                "undo",
-                "help",
-                "quit",
+                "mark",
+                ("clear", f"clear {count(len(marked), 'mark')}"),
             ]
-        state, (first, *more) = self.board.state, self.task_keys()[:3] or ["new"]
-        view = "view", "columns" if self._view is View.STATUS else "status lanes"
+        state, own = self.board.state, self.task_keys()
         useful: dict[str | tuple[str, str], object] = {
-            first: True,
+            **dict.fromkeys(own[:1], True),
             ("clear", "clear filter"): self._filter.text,
-            "details": True,
-            "waiting": any(claim.needs_you for claim in state.claims.values()),
-            "triage": state.broken,
-            **dict.fromkeys(("flight", "panels", "filter", *more, "new", "queue", "suggest"), True),
-            view: state.snapshot.settings.columns,
-            **dict.fromkeys(("command_palette", "mark", "undo", "browse", "sync", "help", "quit"), True),
+            "details": self.subject,
+            "waiting": set(self._inbox()) - {self.subject},
+            **dict.fromkeys(own[1:], True),
+            "triage": self._stale[1] and self.subject not in state.claims,
+            "new": self.subject not in state.claims,
+            "filter": self.lanes.lanes,
+            "flight": state.claims,
+            "queue": state.queue_status[0],
+            ("view", "lanes"): self._view is View.COLUMNS,
         }
         return [key for key, is_useful in useful.items() if is_useful]
 
@@ -128,20 +136,18 @@ class BoardScreen(Page):
         snapshot = state.snapshot
         if self._filter.reads_descriptions:
             self._descriptions.read_all(snapshot.backlog, self._filter_again)
-        inputs = (self._view, self._filter, self._folded, snapshot.in_flight, snapshot.settings.columns)
-        inputs += (
-            (state.badges, state.grades) if self._filter.reads_checks else None,
-            not snapshot.complete or snapshot.backlog.unread > 0,
-        )
-        # By identity: comparing thousands of tasks would cost more than arranging them.
-        if not self._arranged or self._arranged[0] is not snapshot.backlog or self._arranged[1:] != inputs:
+        # These are compared by identity, since comparing thousands of tasks would cost more than arranging them.
+        large = snapshot.backlog, state.landed, *((state.badges, state.grades) if self._filter.reads_checks else ())
+        small = self._view, self._filter, self._folded, snapshot.in_flight, snapshot.settings.columns, needing(state)
+        loading = not snapshot.complete or snapshot.backlog.unread > 0
+        if not _same(large, self._arranged[0]) or (small, loading) != self._arranged[1:]:
             # Until every file and the locks are read, the first card may still change.
-            keep_place = not (self._arranged and self._arranged[-1] and self.lanes.at_start)
-            self._arranged = (snapshot.backlog, *inputs)
-            lanes = arrange(snapshot, self._view, partial(self._filter.keeps, state), self._folded)
-            self.lanes.show(in_viewing_order(lanes), self._when_empty(), keep_place=keep_place)
-        else:
-            self.lanes.redraw()
+            keep_place = not (self._arranged[2] and self.lanes.at_start)
+            self._arranged = large, small, loading
+            self._arrange(keep_place=keep_place)
+        elif not _same((state, self._marks), self._drawn):
+            self.lanes.cards_changed()
+        self._drawn = state, self._marks
         if self.wanted:
             entries = (*snapshot.backlog.tasks.values(), *snapshot.backlog.drafts)
             if key := next((entry.key for entry in entries if entry.path == self.wanted), None):
@@ -150,20 +156,61 @@ class BoardScreen(Page):
         self._warn()
         self._follow_selection()
 
+    def _arrange(self, *, keep_place: bool) -> None:
+        state, was_dealing = self.board.state, self._dealing_with == self.subject
+        following = self._after(self._dealing_with, self._inbox_before)
+        lanes = arrange(state, self._view, partial(self._filter.keeps, state), self._folded)
+        lanes = [lane for lane in lanes if lane.keys or not self._filter.text]
+        self.lanes.show(lanes, self._when_empty(), keep_place=keep_place)
+        inbox = self._inbox_before = self._inbox()
+        if self._dealing_with and self._dealing_with not in inbox:
+            self._dealing_with = ""
+            if was_dealing:
+                any(self.lanes.select(key) for key in (*following, *inbox) if key in inbox)
+
+    def _inbox(self) -> list[str]:
+        """Return the keys of the cards that need the user, in the order of their lane."""
+        backlog = self.board.state.snapshot.backlog
+        tasks = sorted(filter(None, map(backlog.tasks.get, needing(self.board.state))), key=backlog.pick_order)
+        return [entry.key for entry in (*tasks, *backlog.problems)]
+
+    @staticmethod
+    def _after(key: str | None, keys: Sequence[str]) -> list[str]:
+        """Return the keys from the one after this, going round."""
+        place = keys.index(key) + 1 if key in keys else 0
+        return [*keys[place:], *keys[:place]]
+
+    def select_waiting(self) -> bool:
+        """Select the next card that needs the user or, failing that, whose agent is idle."""
+        idle = [task for task, claim in self.board.state.claims.items() if claim.waiting]
+        for key in self._after(self.subject, self._inbox() or idle)[:1]:
+            if not self.lanes.select(key):
+                self._box.value, self._folded = "", frozenset()
+                self._filter_again()
+                self.lanes.select(key)
+            self._focus(self.lanes)
+            return True
+        return False
+
+    async def action_act(self, action: str) -> None:
+        self._dealing_with = self.subject if self.subject in self._inbox() else ""
+        await super().action_act(action)
+        if action == "pick":
+            self._marks = frozenset()
+
     def on_lanes_view_moved(self) -> None:
         self._follow_selection()
 
     def _follow_selection(self) -> None:
-        state, controller = self.board.state, self.board.controller
-        entry = state.snapshot.backlog.entry(self.subject or "")
-        panels = panels_for(
-            entry, state.report(entry) if isinstance(entry, Task) else None, self.board.key_names.written("opt")
-        )
-        near = map(state.snapshot.backlog.entry, self.lanes.near)
+        state, controller, key = self.board.state, self.board.controller, self.subject or ""
+        entry, near = state.entry(key), map(state.entry, self.lanes.near)
         self._descriptions.want([each for each in near if isinstance(each, Task)])
         description = self._descriptions.of(entry) if isinstance(entry, Task) else ()
-        self.panels.show(entry, *panels, description=description)
-        self._summary.show(entry, *panels, description=description)
+        parts = controller.panel_parts(state, key, whole=self.panels.has_focus) if controller else []
+        if self.has_class("-narrow") and not self.panels.has_focus:
+            self._summary.show(entry, parts, description)
+        else:
+            self.panels.show_card(entry, parts, description)
         if controller:
             controller.monitor.look_at(self.lanes.near, self.lanes.on_screen)
         super().follow()
@@ -237,17 +284,16 @@ class BoardScreen(Page):
     def action_clear(self) -> None:
         if self.focused is self.lanes and not self._box.value:
             self._marks = frozenset()
-        if not self.panels.has_focus_within:
+        if not self.panels.has_focus:
             self._box.value = ""
         self._focus(self.lanes)
 
     def action_panels(self) -> None:
-        order: list[Widget] = [self.lanes, *self.panels.views]
-        self._focus(order[(order.index(self.focused) + 1) % len(order)] if self.focused in order else self.lanes)
+        self._focus(self.panels if self.focused is self.lanes else self.lanes)
 
     def _focus(self, widget: Widget) -> None:
-        self._body.set_class(widget in self.panels.views, "-panels")
-        self._summary.set_class(widget in self.panels.views, "-replaced")
+        self._body.set_class(widget is self.panels, "-panels")
+        self._summary.set_class(widget is self.panels, "-replaced")
         self._search.set_class(widget is self._box or bool(self._box.value), "-shown")
         self.set_focus(widget)
         self.call_later(self.follow)
@@ -297,3 +343,7 @@ class BoardScreen(Page):
 
     async def action_move_down(self) -> None:
         await self._move(0, 1)
+
+
+def _same(these: tuple[object, ...], those: tuple[object, ...]) -> bool:
+    return len(these) == len(those) and all(map(operator.is_, these, those))

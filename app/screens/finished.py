@@ -8,12 +8,12 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from ...store.formats.finished import FinishedTask
-from ...store.styled_text import BLANK, Line, Span, Tone, heading, line, muted
+from ...store.styled_text import Line, Span, Tone, line, muted
 from ...store.text import count
 from ...styles import stylesheet
 from ...widgets.lines import LinesView
 from ...widgets.paint import content
-from ...widgets.prose import prose_lines
+from ...widgets.panels import details_lines
 from ...workflow.asking import Asker
 from ...workflow.backlog.details import finished_details
 from ...workflow.backlog.unarchive import BroughtBack, unarchive
@@ -81,12 +81,8 @@ class FinishedScreen(Page):
         def gather(_: Asker) -> list[Line]:
             if chosen is None:
                 return []
-            found = finished_details(snapshot, chosen)
-            plan = (
-                [*heading("── Plan ──"), *found.plan_facts, BLANK, *prose_lines(found.plan.body)] if found.plan else []
-            )
             title = line((f"t{chosen.task.id} ", Tone.ACCENT), (chosen.task.title, Tone.STRONG))
-            return [title, *found.facts, BLANK, *prose_lines(found.description), *plan]
+            return [title, *details_lines(finished_details(snapshot, chosen))]
 
         def show(lines: list[Line]) -> None:
             if chosen is self._chosen and self.is_attached:

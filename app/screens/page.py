@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.widget import Widget
+from textual.widgets import Input
 
 from ...store.formats.task import Task
 from ...store.styled_text import Span, Tone
@@ -12,7 +13,7 @@ from ...store.text import count
 from ...widgets.bars import TopBar
 from ...widgets.lines import LinesView
 from ...widgets.paint import joined, width_of
-from ...workflow.kanban.needs import step_of
+from ...workflow.kanban.needs import needing, step_of
 from ..keymap import action_of, bindings, keys_of_page
 from ..keys import BY_ID, Section
 from .base import AppScreen
@@ -24,6 +25,7 @@ class Page(AppScreen[None]):
     """A page fills the terminal. A subclass supplies its parts, its title, and the keys that it offers."""
 
     KEYS: ClassVar[Section] = Section("", ())
+    LEAVES_BY: ClassVar[str] = "back"
 
     def __init_subclass__(cls) -> None:
         cls.BINDINGS = bindings(*(key.id for key in keys_of_page(cls.KEYS)))
@@ -55,15 +57,17 @@ class Page(AppScreen[None]):
 
     def offered(self) -> Sequence[str | tuple[str, str]]:
         """Return the ids of the keys for the bar, the most useful first. A pair gives a key another label."""
-        return ("help", "back")
+        return ()
 
     def follow(self) -> None:
         """Show the app's state as it is now."""
         names = self.board.key_names
         self._show_header()
         self._messages.show(self.board.messages.current())
-        keys = [names.for_bar(each) if isinstance(each, str) else names.for_bar(*each) for each in self.offered()]
-        self.key_bar.show_keys([key for key in keys if key[1]])
+        offered = [each for each in self.offered() if each not in ("help", "back", "quit")]
+        ending = [] if isinstance(self.focused, Input) else ["command_palette", "help", self.LEAVES_BY]
+        keys = [names.for_bar(each) if isinstance(each, str) else names.for_bar(*each) for each in (*offered, *ending)]
+        self.key_bar.show_keys([key for key in keys if key[1]], len(ending))
 
     def _show_header(self) -> None:
         """Show the title and the counts. Where room is short, counts that need no attention are left out."""
@@ -85,22 +89,21 @@ class Page(AppScreen[None]):
         elif unread := state.snapshot.backlog.unread:
             yield f"reading {count(unread, 'more file') if state.snapshot.complete else 'tasks'}…", Tone.ACCENT
         elif unchecked := max(state.unchecked, state.ungraded):
-            yield f"{unchecked} to check…", Tone.ACCENT
+            yield f"checking {unchecked}…", Tone.MUTED
         yield from self.standing_counts()
-        if flying := len(state.snapshot.in_flight):
-            yield f"{flying} in flight", Tone.PLAIN
-        if waiting := sum(claim.needs_you for claim in state.claims.values()):
-            yield f"{waiting} {'needs' if waiting == 1 else 'need'} you", Tone.WARN
         yield state.queue_status
-        if state.collisions:
-            yield count(len(state.collisions), "collision"), Tone.BAD
+        needs = len(needing(state))
+        if flying := len(state.snapshot.in_flight) - needs:
+            yield f"{flying} in flight", Tone.PLAIN
+        if needs := needs + len(state.snapshot.backlog.problems):
+            yield f"{needs} {'needs' if needs == 1 else 'need'} you", Tone.WARN
 
     def task_keys(self) -> list[str | tuple[str, str]]:
         """Return the keys that matter most for the subject in its present state."""
         state = self.board.state
         entry = state.snapshot.backlog.entry(self.subject or "")
         if not isinstance(entry, Task):
-            return ["edit"] if entry else []
+            return [("next_step", "edit")] if entry else []
         step, claim = step_of(state, entry), state.claims.get(entry.id)
         if claim is None:
             others = ["enqueue"] if entry.id else ["edit"]

@@ -42,7 +42,7 @@ class ReaderScreen(Page):
         return [(self.heading, Tone.STRONG)]
 
     def offered(self) -> Sequence[str | tuple[str, str]]:
-        return [*(["open"] if self.view.target else []), ("go_page_down", "page"), *self.task_keys(), "help", "back"]
+        return [*self.task_keys(), *(["open"] if self.view.target else []), "go_page_down"]
 
     def follow(self) -> None:
         super().follow()
@@ -58,6 +58,10 @@ class ReaderScreen(Page):
                     return [line((explain(error), Tone.BAD))]
 
             controller.jobs.look(read, self._fill)
+
+    def read_again(self) -> None:
+        self._read_for = None
+        self.follow()
 
     def _fill(self, lines: Sequence[Line]) -> None:
         self._reading = False

@@ -98,8 +98,15 @@ class Backlog:
     def open_children(self, task_id: str) -> list[Task]:
         return [child for child in self.children(task_id) if child.status not in (Status.DONE, Status.FOLDED)]
 
+    def pick_order(self, task: Task) -> tuple[object, ...]:
+        return bool(self.waits_on(task)), task.pick_order
+
     def in_pick_order(self) -> list[Task]:
-        return sorted(self.tasks.values(), key=lambda task: (bool(self.waits_on(task)), task.pick_order))
+        return list(self._in_pick_order)
+
+    @cached_property
+    def _in_pick_order(self) -> list[Task]:
+        return sorted(self.tasks.values(), key=self.pick_order)
 
 
 def read_entry(project: Project, path: str) -> Entry:

@@ -2,20 +2,25 @@
 
 import re
 import tarfile
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
+from ..clock import parse_time
 from ..errors import FormatError, explain
 from ..files import MAX_FILE, decode, read_bytes
 from ..layout import PLANS, TASKS, archived_path
 from . import frontmatter
 from .body_notes import without_notes
 from .ids import id_and_name, id_order
-from .scan import markdown_files
+from .scan import Stamp, markdown_files
 from .task import Problem, Task, parse_task
 
+_TIMES = re.compile(r"""^(completed_at|updated_at): *['"]?([^'"#\r\n]*\d)""", re.M)
 _TASKS_IN_A_BUNDLE = 100
 
 
@@ -67,6 +72,28 @@ def read_finished(root: Path) -> FinishedWork:
             tasks.setdefault(found.task.id, found)
     ordered = sorted(tasks.values(), key=lambda each: (each.finished_at or 0, id_order(each.task.id)), reverse=True)
     return FinishedWork(tuple(ordered), tuple(problems))
+
+
+def finished_since(root: Path, moment: float, most: int) -> list[FinishedTask]:
+    """Return the tasks finished since this moment, the newest first. Bundles hold old work, and are not opened."""
+    recent: list[tuple[float, int, str, str]] = []
+    for path, stamp in markdown_files(root, archived_path(f"{TASKS}/").rstrip("/"), r"[tT]\d+"):
+        with suppress(FormatError, OSError):
+            at = _finish_time(f"{root}/{path}", stamp) if stamp else _finish_time.__wrapped__(f"{root}/{path}", stamp)
+            if at >= moment and (named := id_and_name(path)):
+                recent.append((at, stamp[0] if stamp else time.time_ns(), named[0], path))
+    found: list[FinishedTask | Problem] = []
+    for _, _, id, path in sorted(recent, reverse=True)[:most]:
+        with suppress(FormatError, OSError):
+            found.append(_parsed(ArchivedFile(id, path, read_bytes(root / path))))
+    return [each for each in found if isinstance(each, FinishedTask)]
+
+
+@lru_cache(maxsize=20_000)
+def _finish_time(path: str, stamp: Stamp) -> float:
+    """Return when a file's task was finished. Parsing thousands of files for that one field would take seconds."""
+    fields = dict(_TIMES.findall(decode(read_bytes(path))[0])[::-1])
+    return parse_time(fields.get("completed_at") or fields.get("updated_at") or "") or 0
 
 
 def find_finished(root: Path, task_id: str) -> FinishedTask | Problem | None:

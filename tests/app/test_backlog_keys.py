@@ -27,7 +27,7 @@ async def test_marked_cards_move_together(repo):
     repo.commit()
     async with open_board(repo) as board:
         await board.press("z", "z", "shift+right")
-        await board.until(lambda: board.layout() == {"Ready": ["3"], "Editing": ["1", "2"]})
+        await board.until(lambda: board.layout() == {"Ready": ["3"], "Set aside": ["1", "2"]})
 
 
 async def test_a_title_and_a_dependency_are_changed_and_the_tree_names_the_cycle(repo):

@@ -23,7 +23,7 @@ async def test_cards_show_both_checks_before_they_are_selected(repo):
     repo.plan(57, "Steps.", edits=["lib/"])
     async with open_board(repo) as board:
         assert board.lanes.selected == "1"
-        await board.shows("● stale: 1 file changed", "● same ", " as t57", "conflicts unknown")
+        await board.shows("● stale: 1 file changed", "● same ", " as t57", "? not checked")
 
 
 async def test_the_panels_never_show_another_tasks_result(repo, monkeypatch):
@@ -32,18 +32,18 @@ async def test_the_panels_never_show_another_tasks_result(repo, monkeypatch):
     go, report = threading.Event(), Examiner.report
     monkeypatch.setattr(Examiner, "report", lambda *a: (a[2].id == "42" or go.wait(60)) and report(*a))
     async with open_board(repo) as board:
-        await board.shows("changed lib/auth.py")
+        await board.shows("● Stale", "lib/auth.py")
         await board.press("down")
-        await board.shows("Premise t43 · not checked yet", "Admission t43 · not checked yet")
+        await board.shows("? Staleness not checked", "? Conflicts not checked", "on its way")
         assert "lib/auth.py" not in board.text()
         go.set()
-        await board.shows("Admission t43 · unknown")
+        await board.shows("names no")
 
 
 async def test_enter_on_an_evidence_row_shows_its_commits_and_diff(repo):
     stale_task(repo)
     async with open_board(repo, (80, 24)) as board:
-        await board.shows("Premise   stale")
+        await board.shows("● Stale  lib/auth.py")
         await board.press("tab")
         await board.shows("1 commit: t7")
         await board.press("enter")
@@ -63,7 +63,7 @@ async def test_selection_scroll_and_filter_survive_changes_on_disk(repo):
         await board.shows("Ready 31")
         assert (board.lanes.selected, board.lanes.on_screen) == ("141", shown)
         repo.task(141, "wanted", status="Postponed")
-        await board.shows("Postponed 1")
+        await board.shows("Set aside 1")
         assert board.lanes.selected == "141"
         await board.press("escape")
         await board.shows("Ready 61")
@@ -95,7 +95,7 @@ async def test_the_board_outlives_its_task_folder(repo):
 async def test_a_problem_card_gives_its_path_line_and_cause(repo):
     repo.write("aitasks/t5_odd.md", "---\nstatus: Ready\nstatus: Done\n---\n")
     async with open_board(repo) as board:
-        await board.shows("Problems 1", "aitasks/t5_odd.md:3: duplicate key status")
+        await board.shows("Needs you 1", "1 needs you", "aitasks/t5_odd.md:3: duplicate key status")
         await board.press("p")
         await board.shows("leaves this file as it is")
 
@@ -142,8 +142,8 @@ async def test_remapped_keys_work_and_show_in_the_bar_and_in_help(repo):
         assert board.lanes.selected == "1"
         await board.press("u", "z")
         await board.shows("aitasks/t2_task.md")
-        await board.press("?")
-        await board.shows("z               Show its description")
+        await board.press("escape", "?")
+        await board.shows("z              Show its text")
 
 
 async def test_the_palette_runs_a_command_and_the_theme_is_remembered(repo):
@@ -170,14 +170,14 @@ async def test_a_changed_key_map_and_theme_apply_without_a_restart(repo):
 
 async def test_the_mouse_selects_opens_and_presses_keys(repo):
     repo.task(1)
-    repo.task(2, status="Postponed")
+    repo.task(2, status="Implementing")
     async with open_board(repo) as board:
-        await board.pilot.click(board.lanes, (60, 1))
+        await board.pilot.click(board.lanes, (50, 1))
         assert board.lanes.selected == "2"
         await board.pilot.double_click(board.lanes, (5, 1))
         await board.shows("aitasks/t1_task.md")
         await board.pilot.click("KeyBar", (board.text().split("\n")[-1].index("esc"), 0))
-        await board.shows("Postponed 1")
+        await board.shows("In flight 1")
 
 
 @pytest.mark.parametrize("size", [(200, 50), (80, 24), (30, 8), (5, 2)])
@@ -212,7 +212,7 @@ async def test_text_from_files_and_commits_is_shown_as_typed(repo):
     repo.task(1, f"{markup}\x1b[31m", "list[str] [/] \x9b0m", **fields)
     repo.commit("Drop [/] \x1b]0;title\x07 (t9)", {"a[b].py": None})
     async with open_board(repo) as board:
-        await board.shows(f"t1 {markup}␛[31m", "deleted a[b].py", "Drop [/] ␛]0;title␇")
+        await board.shows(f"t1 {markup}␛[31m", "• a[b].py", "Drop [/] ␛]0;title␇")
         await board.press("enter")
         await board.shows("[/], ␛[2J", "list[str] [/] \\x9b0m")
         await board.press(":labels")

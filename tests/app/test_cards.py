@@ -6,10 +6,6 @@ from aitboard.workflow.live import grading
 from support.boards import open_board
 
 
-def card(board, id):
-    return [text for row in board.app.screen._card(id).rows for text, _ in row]
-
-
 def a_sound_and_a_broken_task(repo):
     repo.commit(
         "Add code", {"lib/auth.py": "def sign_in():\n    return 1\n", "lib/cart.py": "def total():\n    pass\n"}
@@ -27,20 +23,20 @@ async def test_a_card_is_quiet_only_when_it_was_checked_and_nothing_is_wrong(rep
     go, check = threading.Event(), grading.check_in_background
     monkeypatch.setattr(grading, "check_in_background", lambda *given: go.wait(60) and check(*given))
     async with open_board(repo) as board:
-        assert card(board, "1") == ["medium priority", "not checked yet"]
-        await board.shows("Premise t1 · not checked yet")
+        assert not board.app.screen._card("1").is_checked
+        await board.shows("? Staleness not checked")
         go.set()
-        await board.shows("● stale: 1 file gone", "Premise t1 · untouched")
-        assert card(board, "1") == ["medium priority"]
-        assert card(board, "3") == ["medium priority", "cannot be checked"]
+        await board.shows("● stale: 1 file gone", "Not stale", "1 stale")
+        assert [(board.card(id), board.app.screen._card(id).is_checked) for id in "13"] == [([], True), ([], False)]
+        assert board.text().count("not checked") == 1
 
 
-async def test_findings_lead_the_premise_panel_and_the_filter_finds_them(repo):
+async def test_findings_lead_the_panel_and_the_filter_finds_them(repo):
     a_sound_and_a_broken_task(repo)
     async with open_board(repo) as board:
         await board.press("/", *"is:broken", "enter")
         await board.until(lambda: board.layout() == {"Ready": ["2"]})
-        await board.shows("Premise t2 · broken", "lib/auth.py was deleted", "Drop the old login")
+        await board.shows("● Stale", "lib/auth.py was deleted", "Drop the old login")
 
 
 async def test_the_description_is_shown_beside_the_card_follows_edits_and_is_searched(repo):
@@ -81,4 +77,4 @@ async def test_work_in_flight_is_in_view_on_a_small_terminal(repo):
     repo.task(3, "under_way", status="Implementing")
     async with open_board(repo, (80, 24)) as board:
         await board.shows("t3 under way")
-        assert list(board.layout()) == ["Ready", "In flight", "Blocked"]
+        assert list(board.layout()) == ["Ready", "In flight"] and board.card("2") == ["waits on t1"]

@@ -32,12 +32,12 @@ async def test_a_mistake_in_the_form_is_named_and_loses_nothing(repo):
     assert not (repo.root / "aitasks").exists()
 
 
-async def test_a_draft_has_its_own_lane_until_it_is_finalized(repo):
+async def test_a_draft_is_set_aside_until_it_is_finalized(repo):
     repo.task(1, priority="high")
     async with open_board(repo) as board:
         await board.type("nIdea")
         await board.press("ctrl+r")
-        await board.shows("Drafts 1", "space give it an id")
+        await board.shows("Set aside 1", "space give it an id")
         await board.press("space")
         await board.until(lambda: board.layout() == {"Ready": ["1", "2"]} and board.lanes.selected == "2")
 
@@ -62,7 +62,7 @@ async def test_status_priority_and_labels_change_from_menus(repo):
     repo.commit()
     async with open_board(repo) as board:
         await board.press(":priority", "1", ":effort", "3", ":labels", "ctrl+u", *"kept, new", "enter", ":status", "3")
-        await board.shows("Postponed 1")
+        await board.shows("Set aside 1", "postponed")
     assert repo.read(path).split("\n")[1:5] == [
         "status: Postponed",
         "labels: [kept, new]",
@@ -92,7 +92,7 @@ async def test_among_status_lanes_a_move_never_takes_a_task_into_or_out_of_fligh
     repo.task(2, status="Implementing")
     async with open_board(repo) as board:
         await board.press("shift+right")
-        await board.until(lambda: board.layout() == {"In flight": ["2"], "Editing": ["1"]})
+        await board.until(lambda: board.layout() == {"In flight": ["2"], "Set aside": ["1"]})
         await board.press("left", "shift+left")
         await board.shows("t2 is in flight: land it or abort it")
 
@@ -105,7 +105,7 @@ async def test_an_inferred_view_is_adopted_with_the_ticked_files_and_can_be_left
     monkeypatch.delenv("GIT_COMMITTER_DATE")
     repo.commit("Move on (t9)", {"lib/b.py": "2"})
     async with open_board(repo) as board:
-        await board.shows("watch its files adopts it")
+        await board.shows("lib/b.py changed")
         assert repo.git("status", "--porcelain") == ""
         await board.press(":opt")
         await board.shows("[x] lib/a.py")
@@ -117,7 +117,7 @@ async def test_an_inferred_view_is_adopted_with_the_ticked_files_and_can_be_left
         await board.press(":opt")
         await board.shows("Opting t1 out")
         await board.press("1")
-        await board.shows("watch its files adopts it")
+        await board.hides("● stale")
     assert "premise_baseline" not in repo.read(path)
 
 

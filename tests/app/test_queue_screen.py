@@ -11,7 +11,7 @@ async def test_marked_cards_are_queued_and_the_page_says_why_each_waits(tmp_path
     shop.task(2, depends="[1]")
     shop.save()
     async with open_board(shop, (80, 24)) as board:
-        await board.press("z", "l", "z", "plus")
+        await board.press("z", "z", "plus")
         await board.shows("Queued t1 t2.")
         await board.press("Q")
         await board.shows("starts next", "waits for t1 to land", "no runner")

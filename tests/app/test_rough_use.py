@@ -10,14 +10,13 @@ import pytest
 from textual import events
 from textual._styles_cache import StylesCache
 from textual.dom import DOMNode
-from textual.keys import key_to_character
 
 from aitboard.app.board import BoardApp
 from aitboard.app.keys import BY_ID, TAKES
 from aitboard.store.errors import Refused
 from aitboard.store.snapshot import SnapshotReader
 from aitboard.workflow.queue import control
-from support.boards import Board, open_board, stale_task
+from support.boards import Board, open_board, post_keys, stale_task
 
 LEFT_OUT = {"quit", "leave"}
 KEYS = sorted(
@@ -26,12 +25,6 @@ KEYS = sorted(
     | {"1", "2", "3", "backspace", "shift+tab"}
 )
 PROMPT_SECONDS = 60
-
-
-def post_keys(app, *keys):
-    """Unlike Pilot, this does not wait between keys."""
-    for key in keys:
-        app.post_message(events.Key(key, key if len(key) == 1 else key_to_character(key)))
 
 
 async def caught_up(app):

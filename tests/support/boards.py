@@ -1,8 +1,20 @@
 from contextlib import asynccontextmanager
+from unittest import mock
+
+from textual import events
+from textual.keys import _character_to_key, key_to_character
 
 from aitboard.app.board import BoardApp
+from aitboard.checks.staleness import background
 from aitboard.store.snapshot import SnapshotReader
 from support.waiting import until
+
+
+def post_keys(app, *keys):
+    """Unlike `Board.press`, this does not wait between keys."""
+    for key in keys:
+        name = _character_to_key(key) if len(key) == 1 else key
+        app.post_message(events.Key(name, key if len(key) == 1 else key_to_character(key)))
 
 
 class Board:
@@ -13,7 +25,11 @@ class Board:
 
     async def press(self, *keys):
         """A key such as ":sync" stands for choosing the command with that id in the palette."""
-        await self.pilot.press(*(f"unbound_{key[1:]}" if key[0] == ":" and key[1:] else key for key in keys))
+        for key in keys:
+            post_keys(self.app, f"unbound_{key[1:]}" if key[0] == ":" and key[1:] else key)
+            # Pilot's own press waits until the process is idle, which the monitor's threads put off for long.
+            for _ in range(2):
+                await self.pilot._wait_for_screen()
 
     def text(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
@@ -23,7 +39,10 @@ class Board:
         return self.app.screen_stack[0].lanes
 
     def layout(self):
-        return {lane.title: list(lane.keys) for lane in self.lanes.lanes}
+        return {lane.title: list(lane.keys) for lane in self.lanes.lanes if lane.keys}
+
+    def card(self, key):
+        return [text for row in self.app.screen_stack[0]._card(key).rows for text, _ in row]
 
     async def until(self, condition):
         return await until(condition, self.text)
@@ -51,10 +70,12 @@ class Board:
 @asynccontextmanager
 async def open_board(repo, size=(160, 45)):
     app = BoardApp(SnapshotReader(repo.project))
-    async with app.run_test(size=size) as pilot:
-        board = Board(app, pilot)
-        await board.settled()
-        yield board
+    # Staleness is checked in the board's own process here. The monitor's tests cover the child that otherwise does it.
+    with mock.patch.object(background, "_fill_cache"):
+        async with app.run_test(size=size) as pilot:
+            board = Board(app, pilot)
+            await board.settled()
+            yield board
 
 
 def stale_task(repo, id=42, files=("lib/auth.py",), **fields):

@@ -1,13 +1,15 @@
 """Which lane each card is in, and in what order."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ...store.formats.backlog import Entry
 from ...store.formats.ids import id_order
-from ...store.formats.task import Status, Task
+from ...store.formats.task import Problem, Status, Task
 from ...store.snapshot import Snapshot
+from ..live.state import LiveState
+from .needs import needing
 
 
 class View(StrEnum):
@@ -16,25 +18,23 @@ class View(StrEnum):
 
 
 class Stage(StrEnum):
-    """These are the lanes of the status view, in order."""
+    """These are the lanes of the status view, in the order in which work goes through them."""
 
     READY = "Ready"
-    BLOCKED = "Blocked"
     IN_FLIGHT = "In flight"
-    EDITING = "Editing"
-    POSTPONED = "Postponed"
-    DONE = "Done"
-    DRAFTS = "Drafts"
-    PROBLEMS = "Problems"
+    NEEDS_YOU = "Needs you"
+    LANDED = "Landed"
+    SET_ASIDE = "Set aside"  # Drafts, and tasks that are being edited or are postponed.
 
 
 UNSORTED = ""
 _STAGES = {
     Status.READY: Stage.READY,
-    Status.EDITING: Stage.EDITING,
-    Status.POSTPONED: Stage.POSTPONED,
-    Status.DONE: Stage.DONE,
-    Status.FOLDED: Stage.DONE,
+    Status.IMPLEMENTING: Stage.IN_FLIGHT,
+    Status.EDITING: Stage.SET_ASIDE,
+    Status.POSTPONED: Stage.SET_ASIDE,
+    Status.DONE: Stage.LANDED,
+    Status.FOLDED: Stage.SET_ASIDE,
 }
 
 
@@ -48,38 +48,47 @@ class Lane:
     color: str = ""
 
 
-def arrange(snapshot: Snapshot, view: View, keep: Callable[[Entry], bool], folded: Collection[str] = ()) -> list[Lane]:
-    """Return the lanes. An empty status lane is left out, but an empty column stays as a place to move a card to."""
+def arrange(state: LiveState, view: View, keep: Callable[[Entry], bool], folded: Collection[str] = ()) -> list[Lane]:
+    """Return the lanes. The first four stages are there even if empty, and so is each of the project's columns."""
+    snapshot = state.snapshot
     backlog = snapshot.backlog
-    lanes: list[Lane] = []
-    if view is View.STATUS:
-        for stage, tasks in _by_stage(snapshot, filter(keep, backlog.tasks.values())).items():
-            lanes += [_lane(stage, stage, tasks, folded)] if tasks else []
-    else:
+    drafts, problems = ([each.key for each in entries if keep(each)] for entries in (backlog.drafts, backlog.problems))
+    if view is View.COLUMNS:
         own = {column.id: column for column in snapshot.settings.columns}
-        for id, tasks in by_column(snapshot, filter(keep, backlog.tasks.values())).items():
-            if id in own:
-                lanes.append(_lane(f"column {id}", own[id].title, tasks, folded, own[id].color))
-            elif tasks:
-                lanes.append(_lane("unsorted", "Unsorted", tasks, folded))
-    for stage, entries in ((Stage.DRAFTS, backlog.drafts), (Stage.PROBLEMS, backlog.problems)):
-        if keys := tuple(entry.key for entry in entries if keep(entry)):
-            lanes.append(Lane(stage, stage, keys, len(keys)))
-    return lanes
-
-
-def in_viewing_order(lanes: list[Lane]) -> list[Lane]:
-    """Put the work in flight next to what is ready, since most terminals have room for only two lanes."""
-    return sorted(lanes, key=lambda lane: lane.id not in (Stage.READY, Stage.IN_FLIGHT))
-
-
-def _by_stage(snapshot: Snapshot, tasks: Iterable[Task]) -> dict[Stage, list[Task]]:
+        lanes = [
+            _lane(f"column {id}", own[id].title, tasks, folded, own[id].color)
+            if id in own
+            else _lane("unsorted", "Unsorted", tasks, folded)
+            for id, tasks in by_column(snapshot, filter(keep, backlog.tasks.values())).items()
+            if id in own or tasks
+        ]
+        return [*lanes, *([_flat(Stage.SET_ASIDE, [*drafts, *problems])] if drafts or problems else [])]
     stages: dict[Stage, list[Task]] = {stage: [] for stage in Stage}
-    flying, waits_on = set(snapshot.in_flight), snapshot.backlog.waits_on
-    for task in sorted(tasks, key=lambda task: task.pick_order):
-        stage = Stage.IN_FLIGHT if task.id in flying else _STAGES[task.status]
-        stages[Stage.BLOCKED if stage is Stage.READY and waits_on(task) else stage].append(task)
-    return stages
+    claimed = dict.fromkeys(snapshot.in_flight, Stage.IN_FLIGHT) | dict.fromkeys(needing(state), Stage.NEEDS_YOU)
+    for task in filter(keep, backlog.in_pick_order()):
+        stages[claimed.get(task.id) or _STAGES[task.status]].append(task)
+    # A lock may name a task whose file has not reached this checkout.
+    unknown = [id for id in snapshot.in_flight if id not in backlog.tasks and keep(Problem(f"t{id}", 1, ""))]
+    landed = [
+        id for id, each in state.landed.items() if id not in backlog.tasks and id not in claimed and keep(each.task)
+    ]
+
+    def ids(stage: Stage) -> list[str]:
+        return [*(task.id for task in stages[stage]), *(id for id in unknown if claimed[id] is stage)]
+
+    aside = _lane(Stage.SET_ASIDE, Stage.SET_ASIDE, stages[Stage.SET_ASIDE], folded)
+    return [
+        _lane(Stage.READY, Stage.READY, stages[Stage.READY], folded),
+        _flat(Stage.IN_FLIGHT, ids(Stage.IN_FLIGHT)),
+        _flat(Stage.NEEDS_YOU, [*ids(Stage.NEEDS_YOU), *problems]),
+        _flat(Stage.LANDED, [*ids(Stage.LANDED), *landed]),
+        *([replace(aside, keys=(*drafts, *aside.keys), size=aside.size + len(drafts))] if aside.keys or drafts else []),
+    ]
+
+
+def _flat(stage: Stage, keys: list[str]) -> Lane:
+    """Return a lane in which no card nests, so that no fold hides one that may need the user."""
+    return Lane(stage, stage, tuple(keys), len(keys))
 
 
 def column_of(snapshot: Snapshot, task: Task) -> str:

@@ -27,24 +27,33 @@ _REVIEW, _RESTART = Step("review", "review"), Step("restart", "restart")
 
 def need_of(state: LiveState, task_id: str) -> Need | None:
     """Return what a task waits for the user to do, if anything. Of several reasons, the first one here counts."""
-    if (claim := state.claims.get(task_id)) is None:
+    if (claim := state.claims.get(task_id)) is None or task_id not in state.snapshot.in_flight:
+        return None
+    if claim.phase.endswith("…"):  # A landing or an abort is under way, and closes the agent.
         return None
     note, progress = state.notes.get(task_id), state.progress.get(task_id)
     if claim.needs_you and claim.phase == Phase.SUBMITTED:
         return Need("plan to approve", Step("approve", "approve"))
-    if claim.state == "failed":
+    if claim.state == "failed" and claim.needs_you:
         return Need("agent failed", _RESTART, Tone.BAD, claim.reason)
     if note and note[1] is Tone.BAD and not (claim.left_to_queue or claim.state == "working"):
         return Need(note[0], Step("review", "see why"), Tone.BAD)
-    if claim.needs_you and claim.phase == Phase.TO_REVIEW:
-        if progress and progress.alert and progress.alert[1] is Tone.BAD:
-            return Need(progress.alert[0], _REVIEW, Tone.BAD)
-        return Need("to review", _REVIEW)
-    if claim.state == "crashed":
-        return Need("agent crashed", _RESTART, Tone.BAD)
+    if claim.needs_you and claim.phase != Phase.TO_REVIEW:
+        crashed = Need("agent crashed", _RESTART, Tone.BAD)
+        return crashed if claim.state == "crashed" else Need("asks in its pane", Step("jump", "answer"))
+    if claim.waiting and progress and progress.alert and progress.alert[1] is Tone.BAD:
+        return Need(progress.alert[0], _REVIEW, Tone.BAD)
     if claim.needs_you:
-        return Need("asks in its pane", Step("jump", "answer"))
+        return Need("to review", _REVIEW)
+    if claim.waiting and claim.has_ended and claim.phase != Phase.IN_REVIEW:
+        has_work = progress and progress.changed and not claim.exit_code
+        return Need(f"agent {claim.state_text}", _REVIEW if has_work else _RESTART)
     return None
+
+
+def needing(state: LiveState) -> list[str]:
+    """Return the tasks in flight that need the user."""
+    return [id for id in state.snapshot.in_flight if need_of(state, id)]
 
 
 def step_of(state: LiveState, task: Task) -> Step:

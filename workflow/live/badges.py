@@ -7,10 +7,10 @@ from ...checks.staleness.report import card_label
 from ...checks.staleness.result import StaleGrade, Staleness
 from ...store.styled_text import Span, Tone, task_names
 from ...store.text import count
-from .state import CONFLICTS_UNKNOWN, STALENESS_UNKNOWN
+from .state import NOT_CHECKED
 
 QUIET: Span = "", Tone.MUTED
-CHANGES_UNKNOWN: Span = "changes could not be checked", Tone.WARN
+_FAILED: Span = NOT_CHECKED[0], Tone.WARN  # Something is wrong, and the panel says what.
 _EVIDENCE = {
     EvidenceKind.DELETED: ("file", "gone"),
     EvidenceKind.CHANGED: ("file", "changed"),
@@ -22,33 +22,23 @@ _BROKEN_BASELINE = (Skip.INVALID_BASELINE, Skip.NOT_AN_ANCESTOR, Skip.EMPTY_SCOP
 
 def premise_fact(premise: Premise) -> Span:
     """Say what has happened to the files of a task that has opted in to the premise check."""
-    if premise.skip is Skip.BASELINE_DROPPED:
-        return "another tool dropped its baseline", Tone.WARN
-    if premise.skip in _BROKEN_BASELINE:
-        return CHANGES_UNKNOWN
+    if premise.skip in (Skip.BASELINE_DROPPED, *_BROKEN_BASELINE):
+        return _FAILED
     if premise.decision is not Decision.ASK_STALE:
         return QUIET
     if len(premise.rows(EvidenceKind.UNCHECKED)) == len(premise.evidence):
-        return CHANGES_UNKNOWN
+        return _FAILED
     # The worst kind of evidence comes first, and the panel has the rest.
     kind = premise.evidence[0].kind
     noun, verb = _EVIDENCE.get(kind, ("reference", "wrong"))
     return f"stale: {count(len(premise.rows(kind)), noun)} {verb}", Tone.WARN
 
 
-def premise_label(premise: Premise) -> Span:
-    """Return the premise decision in a word or two, for the title of its panel."""
-    fact = premise_fact(premise)
-    if premise.skip or fact == CHANGES_UNKNOWN:
-        return "not checked", fact[1]
-    return ("fresh", Tone.GOOD) if fact == QUIET else ("stale", Tone.WARN)
-
-
 def staleness_fact(result: Staleness) -> Span:
     """Say the worst that has happened to the code that a task relies on. Only a broken task raises an alert."""
     if label := card_label(result):
         return (f"stale: {label[0]}", label[1]) if result.grade is StaleGrade.BROKEN else (label[0], Tone.PLAIN)
-    return STALENESS_UNKNOWN if result.grade is StaleGrade.UNKNOWN else QUIET
+    return NOT_CHECKED if result.grade is StaleGrade.UNKNOWN else QUIET
 
 
 def admission_fact(admission: Admission) -> Span:
@@ -60,7 +50,7 @@ def admission_fact(admission: Admission) -> Span:
     if admission.verdict is Verdict.UNCHECKABLE:
         # A task that names no file is common, and harmless until it is picked. A check that fails is neither.
         failed = any(cause.scope in ("checker", "locks") for cause in admission.causes)
-        return ("conflicts could not be checked", Tone.WARN) if failed else CONFLICTS_UNKNOWN
+        return _FAILED if failed else NOT_CHECKED
     old = {caveat.task for caveat in admission.caveats if caveat.code == CLAIM_IS_OLD}
     if near := [task for task in admission.rivals(conflict=False) if task not in old]:
         return f"may overlap {task_names(near, 2)}", Tone.MUTED

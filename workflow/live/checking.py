@@ -7,7 +7,7 @@ from ...store.formats.task import Task
 from ..context import Context
 from .examining import Examiner, Round
 from .loops import UNTIL_WOKEN, Pacer
-from .state import Badge, CheckPanels
+from .state import Badge, Checks
 
 _PUBLISH_SECONDS = 0.5
 
@@ -23,7 +23,7 @@ class Checking:
         self._pacer, self._publish = pacer, publish
         self._badges: dict[str, Badge] = {}
         self._bases: dict[str, object] = {}
-        self._reports: dict[str, tuple[object, CheckPanels]] = {}
+        self._reports: dict[str, tuple[object, Checks]] = {}
 
     def sweep(self) -> float:
         """Bring outdated badges up to date, those on screen first, until a newer round comes."""

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from ...store.errors import Refused
+from ...store.formats.finished import finished_since
 from ...store.snapshot import Snapshot
 from ...store.state.runs import Phase
 from ...store.styled_text import Line, Tone
@@ -15,6 +16,9 @@ from ..land.pull_request import archive_merged
 from ..queue.card_notes import card_notes
 from .loops import UNTIL_WOKEN, Loop
 from .shared_state import SharedState
+from .state import LANDED_DAYS
+
+_MOST_LANDED = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +84,14 @@ def _note_cards(shared: SharedState) -> None:
     shared.publish(notes=found.notes, queue_status=found.queue_status)
 
 
+def _find_landed(shared: SharedState) -> None:
+    snapshot = shared.state.snapshot
+    recent = finished_since(snapshot.project.root, time.time() - LANDED_DAYS * 86400, _MOST_LANDED)
+    shared.publish(landed={each.task.id: each for each in recent})
+
+
 _CHORES = (
+    _Chore("landed work", lambda _: True, _find_landed, period=60, least_gap=0.5),
     _Chore("queue", lambda _: True, _note_cards, period=3, least_gap=0.5),
     _Chore("pull requests", _has_open_requests, _archive_merged_requests, period=60, least_gap=60),
     _Chore("tests in flight", _has_work_to_test, _test_finished_work, period=30, least_gap=5),

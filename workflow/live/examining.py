@@ -2,31 +2,21 @@
 
 import itertools
 import threading
-from contextlib import suppress
 from dataclasses import dataclass
 
-from ...checks.admission import report as admission_report
 from ...checks.admission.gather import Survey, failure
 from ...checks.admission.result import Admission, Verdict
 from ...checks.staleness import premise_report as premise_report
 from ...checks.staleness.premise import not_checked
 from ...checks.staleness.premise_facts import check_premise, check_premises
 from ...checks.staleness.premise_result import Decision, Premise
-from ...store.errors import Refused
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
-from ..backlog.opt_in import may_adopt
 from ..context import Context
-from .badges import admission_fact, premise_fact, premise_label
-from .state import Badge, CheckPanels, Mark, Panel, is_graded
+from .badges import admission_fact, premise_fact
+from .state import Badge, Checks, Mark
 
 _PREMISES_AT_ONCE = 100
-_VERDICTS = {
-    Verdict.CONFLICT: "conflict",
-    Verdict.UNCHECKABLE: "unknown",
-    Verdict.CLEAR_CAVEATED: "caveats",
-    Verdict.CLEAR: "clear",
-}
 _MARKS = {
     Decision.ASK_STALE: Mark.STALE,
     Decision.FRESH: Mark.FRESH,
@@ -67,19 +57,8 @@ class Examiner:
         marks += [Mark.CLASH] if admission.likely_clashes else []
         return Badge(task.checksum, premise_fact(premise), admission_fact(admission), tuple(marks))
 
-    def report(self, round: Round, task: Task) -> CheckPanels:
-        premise, admission = self._premise(round.snapshot, task), self._admission(round, task)
-        # A task that has not opted in has only its staleness findings, which `LiveState.report` puts in.
-        lines = premise_report.premise_lines(premise) if task.baseline or not is_graded(task) else []
-        first = Panel(premise_label(premise), premise_report.headline(premise), lines)
-        verdict = _VERDICTS[admission.verdict], admission_report.TONES[admission.verdict]
-        second = Panel(verdict, admission_report.display(admission), admission_report.admission_lines(admission))
-        return CheckPanels(task.checksum, first, second, self._may_adopt(round.snapshot, task, premise))
-
-    def _may_adopt(self, snapshot: Snapshot, task: Task, premise: Premise) -> bool:
-        with suppress(Refused, OSError):  # The two checks meet the same failure, and report it.
-            return may_adopt(premise) and bool(self._context.admission.named_ever(snapshot, task))
-        return False
+    def report(self, round: Round, task: Task) -> Checks:
+        return Checks(task.checksum, self._premise(round.snapshot, task), self._admission(round, task))
 
     def _admission(self, round: Round, task: Task) -> Admission:
         if isinstance(round.survey, Exception):

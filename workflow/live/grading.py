@@ -3,22 +3,18 @@
 import itertools
 import threading
 from collections.abc import Callable, Sequence
-from functools import partial
 
-from ...checks.staleness import report
 from ...checks.staleness.background import check_in_background
 from ...checks.staleness.result import StaleGrade, Staleness
-from ...store.formats.task import Status, Task
+from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
-from ...store.styled_text import Line, muted
 from ..context import Context
 from .badges import staleness_fact
 from .loops import UNTIL_WOKEN, Loop, Pacer
-from .state import GradeInWords, Mark, is_graded
+from .state import Grade, Mark, is_graded
 
 # Each batch costs a process that reads the history first. Between batches, the cards in view can go ahead.
 _BATCH = 500
-_MOST_FINDINGS = 20
 _MARKS = {StaleGrade.BROKEN: (Mark.STALE, Mark.BROKEN), StaleGrade.DRIFTED: (Mark.STALE, Mark.DRIFTED)}
 
 
@@ -31,7 +27,7 @@ class Grading:
         self.on_screen: Sequence[str] = ()
         self._context, self._pacer, self._publish = context, pacer, publish
         self._snapshot: Snapshot | None = None
-        self._grades: dict[str, GradeInWords] = {}
+        self._grades: dict[str, Grade] = {}
         self._bases: dict[str, object] = {}
         self._stopping = threading.Event()
         self._loop = Loop("staleness", self._grade_a_batch, trouble)
@@ -66,9 +62,7 @@ class Grading:
         for id, result in results.items():
             self._grades[id], self._bases[id] = _graded(due[id], result), _basis(snapshot, due[id])
         self._grades = {id: grade for id, grade in self._grades.items() if id in waiting}
-        undecided = (grade for id, grade in self._grades.items() if waiting[id].status is not Status.POSTPONED)
-        broken = sum(Mark.BROKEN in grade.marks for grade in undecided)
-        self._publish(grades=dict(self._grades), ungraded=len(waiting) - len(self._grades), broken=broken)
+        self._publish(grades=dict(self._grades), ungraded=len(waiting) - len(self._grades))
         return 0 if len(due) > len(results) else UNTIL_WOKEN
 
 
@@ -76,12 +70,6 @@ def _basis(snapshot: Snapshot, task: Task) -> object:
     return snapshot.code_head, task.checksum, snapshot.plans.get(task.id)
 
 
-def _graded(task: Task, result: Staleness) -> GradeInWords:
+def _graded(task: Task, result: Staleness) -> Grade:
     marks = (*_MARKS.get(result.grade, ()), *([Mark.MOVED] if result.changed and not task.baseline else ()))
-    label, summary = report.grade_label(result), report.headline(result)
-    return GradeInWords(task.checksum, staleness_fact(result), marks, label, summary, partial(_lines, task, result))
-
-
-def _lines(task: Task, result: Staleness) -> list[Line]:
-    listed = result.changed if result.grade is StaleGrade.TOUCHED and not task.baseline else ()
-    return [*report.staleness_lines(result, _MOST_FINDINGS), *(muted(f"· {path}") for path in listed)]
+    return Grade(task.checksum, staleness_fact(result), marks, result)

@@ -34,7 +34,7 @@ class Notices:
     def of_collisions(self, collisions: Iterable[Collision]) -> list[str]:
         found = {(each.one, each.other, path): each for each in collisions for path in each.paths}
         before, self._colliding = self._colliding, set(found)
-        return _in_brief([f"Collision: {each}." for key, each in found.items() if key not in before], "collision")
+        return _in_brief([f"Conflict: {each}." for key, each in found.items() if key not in before], "conflict")
 
     def of_hazards(self, hazards: Iterable[Hazard]) -> list[str]:
         texts = [f"Warning: {hazard_text(each)}." for each in hazards]
@@ -47,7 +47,7 @@ def _in_brief(news: list[str], noun: str) -> list[str]:
     first, *rest = dict.fromkeys(news or [""])
     if len(rest) < _MOST_AT_ONCE:
         return list(filter(None, [first, *rest]))
-    return [f"{first} The in-flight screen has {count(len(rest), f'more new {noun}')}."]
+    return [f"{first} The cards show {count(len(rest), f'more new {noun}')}."]
 
 
 def _news(claim: Claim) -> str:

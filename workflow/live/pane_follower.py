@@ -38,8 +38,9 @@ class PaneFollower:
         claims = {claim.task: claim for claim in self._claims.read(snapshot)}
         self._shared.publish(claims=claims, tail=(tailed, self._claims.tail(tailed)))
         meant = [claim for claim in claims.values() if not self._is_closed_on_purpose(snapshot, claim)]
-        for news in self._notices.of_claims(meant):
-            self._shared.notice(news)
+        news = self._notices.of_claims(meant)
+        for text in news if self._work else ():  # What waited before the board opened is in its lane, and is no news.
+            self._shared.notice(text)
         notify_waiting(snapshot, meant)
         for task, claim in claims.items():
             pass_on(self._context, snapshot, claim, self._claims.panes.get(task))

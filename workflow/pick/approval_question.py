@@ -3,9 +3,11 @@
 from enum import StrEnum
 
 from ...checks.admission import report
+from ...checks.admission.result import Verdict
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
-from ...store.styled_text import BLANK, Tone, line
+from ...store.styled_text import BLANK, Tone, heading, line, muted
+from ...store.text import listed
 from ..asking import NO, Choice, Question, Topic
 from ..backlog.details import plan_lines
 from ..context import Context
@@ -22,15 +24,19 @@ class PlanAnswer(StrEnum):
 
 
 def approval_question(context: Context, snapshot: Snapshot, task: Task) -> Question:
-    """Return the question without the plan's own text. It shows the admission verdict under every profile."""
+    """Return the question without the plan's own text. It shows the conflicts under every profile."""
     plan, admission = require_plan(snapshot, task), context.admission.check(snapshot, task.id)
-    verdict = line(("Admission ", Tone.STRONG), (admission.verdict.value, report.TONES[admission.verdict]))
-    lines = [
-        *plan_lines(context, snapshot, task, plan),
-        *(line((f"Missing: {text}.", Tone.WARN)) for text in review_plan(snapshot, task).missing),
-        BLANK,
-        verdict,
+    # What needs no attention comes after the plan, which on a small screen would otherwise be out of view.
+    warnings = [f"Missing: {text}." for text in review_plan(snapshot, task).missing]
+    warnings += [plan.problem] if plan.problem else []
+    warnings += [f"It is in {report.display(admission)}."] if admission.verdict is Verdict.CONFLICT else []
+    lines = [line(("! ", Tone.WARN), (text, Tone.WARN)) for text in warnings]
+    lines += [muted(f"It edits {listed([each.pattern for each in plan.edits], 6)}.")] if plan.edits else []
+    more = [
+        *heading("Conflicts"),
         *report.admission_lines(admission, _OVERLAPS_SHOWN),
+        BLANK,
+        *plan_lines(context, snapshot, task, plan),
     ]
     checks = what_it_checks(snapshot)
     first = f" after a check of {' and '.join(checks)}" if checks else " now"
@@ -43,5 +49,7 @@ def approval_question(context: Context, snapshot: Snapshot, task: Task) -> Quest
         choices = [Choice(PlanAnswer.STOP, "Approve", "a pick reuses it while its files are unchanged")]
     title = f"The plan of t{task.id}: {task.title}"
     if is_past_planning(snapshot, task):
-        return Question(Topic.MENU, title, lines, [Choice(NO, "Close", "the work is done, and waits for review")])
-    return Question(Topic.MENU, title, lines, [*choices, Choice(NO, "Not now")])
+        return Question(
+            Topic.MENU, title, lines, [Choice(NO, "Close", "the work is done, and waits for review")], more=more
+        )
+    return Question(Topic.MENU, title, lines, [*choices, Choice(NO, "Not now")], more=more)

@@ -10,10 +10,11 @@ from aitboard.workflow.live.state import Badge, LiveState, Mark
 
 
 def layout(repo, view=View.STATUS, folded=()):
-    return {lane.title: list(lane.keys) for lane in arrange(repo.snapshot(), view, lambda entry: True, folded)}
+    lanes = arrange(LiveState(repo.snapshot()), view, lambda entry: True, folded)
+    return {lane.title: list(lane.keys) for lane in lanes if lane.keys or view is View.COLUMNS}
 
 
-def test_every_file_has_one_card_and_empty_lanes_fold_away(repo):
+def test_every_file_has_one_card(repo):
     repo.task(1, priority="low")
     repo.task(2, priority="high")
     repo.task(3, depends="[1]")
@@ -22,12 +23,10 @@ def test_every_file_has_one_card_and_empty_lanes_fold_away(repo):
     repo.write("aitasks/notes.md", "no id")
     repo.write("aitasks/new/draft_20260101_1000_idea.md", "---\nstatus: Ready\n---\n")
     assert layout(repo) == {
-        "Ready": ["2", "1"],
-        "Blocked": ["3"],
+        "Ready": ["2", "1", "3"],
         "In flight": ["4"],
-        "Done": ["5"],
-        "Drafts": ["aitasks/new/draft_20260101_1000_idea.md"],
-        "Problems": ["aitasks/notes.md"],
+        "Needs you": ["aitasks/notes.md"],
+        "Set aside": ["aitasks/new/draft_20260101_1000_idea.md", "5"],
     }
 
 
@@ -42,7 +41,7 @@ def test_children_nest_under_a_parent_in_the_same_lane_and_fold(repo):
     repo.task("1_1", priority="high")
     repo.task("1_2", depends="[1_1]")
     repo.task(2)
-    assert layout(repo) == {"Ready": ["2", "1", "1_1"], "Blocked": ["1_2"]}
+    assert layout(repo) == {"Ready": ["2", "1", "1_1", "1_2"]}
     assert layout(repo, folded={"1"})["Ready"] == ["2", "1"]
 
 
@@ -69,10 +68,9 @@ def badged(snapshot, id, *marks, checksum=None):
 def test_a_badge_from_before_an_edit_reads_as_not_checked(repo):
     repo.task(1)
     snapshot = repo.snapshot()
-    task = snapshot.backlog.tasks["1"]
-    assert ("clear", Tone.GOOD) in card_of(badged(snapshot, "1"), task, View.STATUS).rows[-1]
-    outdated = card_of(badged(snapshot, "1", checksum=0), task, View.STATUS)
-    assert [text for text, _ in outdated.rows[-1]] == ["medium priority", "not checked yet"]
+    assert ("clear", Tone.GOOD) in card_of(badged(snapshot, "1"), "1").rows[-1]
+    outdated = card_of(badged(snapshot, "1", checksum=0), "1")
+    assert (outdated.rows, outdated.is_checked) == ((), False)
 
 
 @pytest.mark.parametrize(

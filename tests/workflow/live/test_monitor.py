@@ -139,7 +139,7 @@ def test_an_edit_in_a_worktree_raises_one_collision_with_its_trial_merge(repo, f
     repo.write("aiwork/t1_task/own1.py", "")
     following.until(lambda state: state.progress["1"].changed == ("README.md", "own1.py"))
     assert following.monitor.state.progress["1"].outside_plan == ("README.md",)
-    assert following.notices == ["Collision: t1 and t2 both edit README.md."]
+    assert following.notices == ["Conflict: t1 and t2 both edit README.md."]
 
 
 def test_a_waiting_agent_is_news_once_each_time_it_starts_waiting():

@@ -136,7 +136,7 @@ def test_the_approval_shows_the_verdict_and_promises_only_a_check_that_runs(shop
     shop.claim()
     snapshot = shop.snapshot()
     question = approval_question(shop.context(), snapshot, snapshot.backlog.require("1"))
-    assert "CONFLICT" in text_of(question)
+    assert "in conflict with" in text_of(question)
     assert ("admission" in question.choices[0].effect) is promised
 
 

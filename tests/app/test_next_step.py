@@ -1,0 +1,60 @@
+"""The lanes follow the work, and one key takes it on."""
+
+import pytest
+
+from aitboard.store.clock import stamp
+from support.boards import open_board
+
+
+@pytest.fixture(autouse=True)
+def agent(monkeypatch):
+    monkeypatch.setenv("AITBOARD_AGENT", "cat")
+
+
+async def test_one_key_approves_each_plan_in_turn_and_a_small_screen_shows_the_plan(repo):
+    for id in (1, 2, 3):
+        repo.task(id)
+    repo.commit()
+    for id in (1, 2):
+        repo.run("pick", id)
+        repo.plan(id, "\n".join(f"- Step {step} of t{id}." for step in range(40)), edits=["README.md"])
+        repo.run("plan", "submit", id)
+    async with open_board(repo, (80, 24)) as board:
+        await board.shows("2 need you", "Needs you 2")
+        await board.press("/", *"t3", "enter", "w")
+        for id in "12":
+            await board.until(lambda id=id: board.lanes.selected == id)
+            await board.shows("space approve")
+            await board.press("space")
+            await board.shows(f"Step 0 of t{id}.", f"Step 10 of t{id}.", "1 Approve")
+            await board.press("1")
+        await board.shows("2 in flight", "In flight 2", "Needs you 0")
+        await board.hides("need you")
+
+
+async def test_a_pick_takes_every_marked_card(repo):
+    for id in (1, 2, 3):
+        repo.task(id)
+    repo.commit()
+    async with open_board(repo) as board:
+        await board.press("z", "z")
+        await board.shows("p pick 2")
+        await board.press("p")
+        await board.until(lambda: board.layout() == {"Ready": ["3"], "In flight": ["1", "2"]})
+        assert not board.app.screen.marked
+
+
+async def test_four_lanes_show_beside_the_panel_and_the_last_has_this_weeks_work(repo):
+    for id, when in ((1, "2020-01-01 10:00"), (2, stamp())):
+        repo.write(f"aitasks/archived/t{id}_done.md", f"---\nstatus: Done\ncompleted_at: {when}\n---\nIt was this.\n")
+    repo.task(3)
+    repo.task(4, status="Postponed")
+    async with open_board(repo) as board:
+        await board.shows("Ready 1", "In flight 0", "Needs you 0", "Landed 1", "Set aside 1 ›", "Description")
+        assert board.lanes.on_screen == ["3", "2"]
+        await board.press("right", "p")
+        await board.shows("It was this.", "t2 has landed")
+        await board.press("enter")
+        await board.shows("aitasks/archived/t2_done.md")
+        await board.press("escape", "right")
+        await board.shows("t4 task", "postponed", "‹ Ready 1")
