@@ -16,7 +16,7 @@ QUESTION = "1 Proceed — premise still valid"
 def open_demo(tmux, tmp_path, *before):
     env = {"AITBOARD_DEMO_PACE": "0.02"}
     terminal = tmux.open([*before, *AITBOARD, "demo", str(tmp_path / "demo")], tmp_path, env=env)
-    terminal.wait_for("4 in flight", "t12 Retry failed logins")
+    terminal.wait_for("In flight", "t12 Retry failed logins")
     return terminal, Repo(tmp_path / "demo")
 
 
@@ -25,7 +25,7 @@ def select(terminal, id):
     terminal.wait_until_gone("clear filter")
     terminal.type(f"/t{id} ")
     terminal.press("Enter")
-    terminal.wait_for(f"Premise t{id} ", "clear filter")
+    terminal.wait_for(f"▌t{id} ", "clear filter")
 
 
 def agents_of(repo):
@@ -57,7 +57,7 @@ def test_the_demo_shows_every_kind_of_evidence_every_grade_and_every_verdict(rep
 
 def test_a_new_user_gives_each_of_the_four_answers_and_watches_an_agent_start(tmux, tmp_path):
     terminal, demo = open_demo(tmux, tmp_path)
-    terminal.wait_for("Premise t12 · broken", "moved to lib/session.py")
+    terminal.wait_for("● Stale", "moved to lib/session.py")
     baselines, head = {id: demo.json("show", id)["premise_baseline"] for id in (12, 15, 18)}, demo.head
 
     terminal.press("p")
@@ -137,7 +137,7 @@ def test_the_queue_says_why_each_task_waits_and_its_runner_ends_with_the_demo(tm
     processes = [LedgerFile(demo.project).read().runner.pid, *agents_of(demo)]
     assert len(processes) == 6 and all(map(is_running, processes))
     terminal.press("Escape")
-    terminal.wait_for("Premise t12")
+    terminal.wait_for("▌t12 ")
     terminal.press("q")
     terminal.wait_for("ENDED 0")
     assert not any(map(is_running, processes))

@@ -36,7 +36,7 @@ def test_with_no_tmux_the_board_steps_aside_while_the_agent_runs(repo, tmux, tmp
     terminal.press("p")
     terminal.wait_for("agent here")
     terminal.press("Enter")
-    terminal.wait_for("In flight 1", "exited 0")
+    terminal.wait_for("Needs you 1", "exited 0")
 
 
 def test_inside_tmux_picking_a_task_in_flight_goes_to_its_agent(repo, tmux):
@@ -85,7 +85,7 @@ def test_keys_typed_ahead_go_to_the_box_that_the_first_one_opens(repo, tmux):
 def test_without_colour_every_state_is_still_told_in_words(repo, tmux):
     stale_task(repo)
     terminal = tmux.open(AITBOARD, repo.root, 80, 24, {"NO_COLOR": "1", "COLORTERM": "truecolor"})
-    terminal.wait_for("▌t42 retry login", "● stale: 1 file changed", "Admission caveats")
+    terminal.wait_for("▌t42 retry login", "● stale: 1 file changed", "No conflict found, but")
     colours = re.findall(r"[34]8;2;(\d+);(\d+);(\d+)", tmux.run("capture-pane", "-p", "-e", "-t", terminal.pane))
     assert all(len(set(rgb)) == 1 for rgb in colours)
 

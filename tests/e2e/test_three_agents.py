@@ -28,7 +28,7 @@ def finished(terminal, id, after="Pane · t"):
 
 
 def answer(terminal, key, question, choice, outcome):
-    terminal.press(key)
+    terminal.press(*key.split())
     terminal.wait_for(question)
     terminal.press(choice)
     terminal.wait_for(outcome)
@@ -48,12 +48,12 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
 
     answer(terminal, "p", "2 Review & replan", "2", "t1 is claimed")
     for id in (2, 3):
-        terminal.wait_for(f"In flight {id - 1}")
-        terminal.press("Left", "Home")
-        terminal.wait_for(f"Premise t{id}")
+        terminal.wait_for(f"Needs you {id - 1}")
+        terminal.press("Left", "Left", "Home")
+        terminal.wait_for(f"▌t{id} ")
         terminal.press("p")
         terminal.wait_for(f"t{id} is claimed")
-    terminal.wait_for("3 need you", "1 collision")
+    terminal.wait_for("3 need you", "as t2")
 
     # A board that is started again finds its agents.
     terminal.press("q")
@@ -64,43 +64,43 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     row(terminal, 1, "plan to approve", "t2")
 
     go_to(terminal, 1)
-    answer(terminal, "a", "Evidence review", "1", "admission CONFLICT")
+    answer(terminal, "Space", "Evidence review", "1", "admission CONFLICT")
     terminal.press("1")
     terminal.wait_for("The plan of t1 is approved")
     assert repo.json("show", 1)["premise_baseline"].startswith(shown)
     go_to(terminal, 2)
-    answer(terminal, "a", "The plan of t2: audit log", "1", "admission CONFLICT")
+    answer(terminal, "Space", "The plan of t2: audit log", "1", "admission CONFLICT")
     terminal.press("1")
     terminal.wait_for("git would conflict in lib/auth.py", "ready for review")
 
     go_to(terminal, 3)
-    answer(terminal, "a", "The plan of t3: save carts", "1", "pretending to test")
+    answer(terminal, "Space", "The plan of t3: save carts", "1", "pretending to test")
     os.kill(repo.json("lock", "--check", 3)["pid"], signal.SIGKILL)
     row(terminal, 3, "crashed")
     assert "t3" in repo.read("aiwork/t3_save_carts/lib/cart.py")
-    terminal.press("R")
+    terminal.press("Space")
     terminal.wait_for("started again on t3")
 
     go_to(terminal, 1)
     finished(terminal, 1)
-    answer(terminal, "m", "+# t1: retry login", "1", "test -f lib/auth.py")
+    answer(terminal, ": land Enter", "+# t1: retry login", "1", "test -f lib/auth.py")
     terminal.press("2")
     terminal.wait_for("t1 is archived", "2 in flight")
 
     go_to(terminal, 2)
     before = repo.head
-    answer(terminal, "m", "+# t2: audit log", "1", "Merge conflict in t2")
+    answer(terminal, ": land Enter", "+# t2: audit log", "1", "Merge conflict in t2")
     assert (repo.head, repo.git("status", "--porcelain", "lib")) == (before, "")
     terminal.press("1")
     terminal.wait_for("t2 is not landed")
     finished(terminal, 2, after="resolving lib/auth.py")
-    answer(terminal, "m", "+# t2: audit log", "1", "t2 is archived")
+    answer(terminal, ": land Enter", "+# t2: audit log", "1", "t2 is archived")
 
     finished(terminal, 3)
-    answer(terminal, "m", "+# t3: save carts", "1", "t3 is archived")
+    answer(terminal, ": land Enter", "+# t3: save carts", "1", "t3 is archived")
     terminal.wait_for("Nothing is in flight")
 
-    terminal.press("M")
+    terminal.press(":", "messages", "Enter")
     assert re.findall(r"t\d crashed", terminal.wait_for("Messages, newest first", "t1 is archived")) == ["t3 crashed"]
 
     assert sorted(repo.read("lib/auth.py").splitlines()) == ["# t1: retry login", "# t2: audit log", "two"]

@@ -24,8 +24,8 @@ CASES = [
     (State.WORKING, "implementing", {}, CONFLICTING, "In flight", "● conflicts with main", "jump"),
     (State.FAILED, "implementing", {}, {}, "Needs you", "● agent failed", "restart"),
     (State.CRASHED, "planning", {}, {}, "Needs you", "● agent crashed", "restart"),
-    (State.EXITED, "implementing", {"exit_code": 3}, {}, "Needs you", "● agent exited 3", "restart"),
-    (State.CRASHED, "land…", {}, {}, "In flight", "land…", "restart"),
+    (State.EXITED, "implementing", {"exit_code": 3, "has_ended": True}, {}, "Needs you", "● agent exited 3", "restart"),
+    (State.CRASHED, "land…", {}, {}, "In flight", "land…", "jump"),
 ]
 
 
