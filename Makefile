@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup dev tmux demo test test-agents lint wheel-check screenshot docs
+.PHONY: setup dev tmux demo test test-lowest test-agents lint wheel-check screenshot docs
 
 # pip compiles what it installs, but not an editable source; where Python may not write bytecode, each start would.
 setup: .venv/.installed
@@ -26,7 +26,12 @@ demo: setup tmux
 	$(BIN)/aitboard demo
 
 test: dev tmux
-	$(BIN)/pytest -q -n 4
+	$(BIN)/pytest -q -n 4 --dist worksteal
+
+# These folders use every dependency. The rest of the suite is about git and tmux.
+test-lowest: tmux
+	$(PYTHON) .ci/install_lowest.py .venv-lowest
+	.venv-lowest/bin/pytest -q -n 4 --dist worksteal tests/app tests/checks tests/store tests/workflow/advice tests/workflow/live
 
 test-agents: dev tmux
 	sh tests/agents/run.sh

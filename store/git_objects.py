@@ -1,10 +1,13 @@
 """One `git cat-file` process that answers any number of questions about refs and objects."""
 
+import io
 import os
 import re
+import select
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from .runner import Child, ProgramError, Result, end_group
 
@@ -20,11 +23,29 @@ class GitObject:
     data: bytes = b""  # Only where the contents were asked for.
 
 
+class _TimedPipe(io.RawIOBase):
+    """A read that gets nothing in time raises TimeoutError."""
+
+    def __init__(self, handle: int) -> None:
+        self._handle, self._poll, self.timeout = handle, select.poll(), 0.0
+        self._poll.register(handle, select.POLLIN)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not self._poll.poll(self.timeout * 1000):
+            raise TimeoutError
+        return os.readv(self._handle, [buffer])
+
+
 class ObjectReader:
     """Git looks each name up anew, so an answer is never older than its question. Threads may share a reader."""
 
     def __init__(self, child: Child) -> None:
-        self._child = child
+        assert child.stdin and child.stdout
+        self._child, self._questions, self._pipe = child, child.stdin, _TimedPipe(child.stdout.fileno())
+        self._answers = io.BufferedReader(self._pipe, 1 << 16)
         self._turn = threading.Lock()
 
     @property
@@ -36,35 +57,31 @@ class ObjectReader:
         # A line break would end the question early, and a reflog entry that is out of range would end the process.
         sendable = [name for name in dict.fromkeys(names) if not re.search(r"[\r\n\0]|@\{", name)]
         questions = "".join(f"{'contents' if contents else 'info'} {name}\n" for name in sendable)
-        late = threading.Event()
-        watchdog = threading.Timer(timeout, lambda: (late.set(), self.close()))
-        watchdog.daemon = True
         with self._turn:
-            watchdog.start()
+            self._pipe.timeout = timeout
             try:
                 found = dict(zip(sendable, self._exchange(questions, len(sendable), contents), strict=True))
+            except TimeoutError:
+                self.close()
+                raise ProgramError(f"git cat-file did not finish in {timeout:g} s") from None
             except (OSError, EOFError):
-                cause = f"did not finish in {timeout:g} s" if late.is_set() else f"failed: {self._last_words()}"
-                raise ProgramError(f"git cat-file {cause}") from None
+                raise ProgramError(f"git cat-file failed: {self._last_words()}") from None
             except BaseException:
                 self.close()  # Unread answers would be taken for those of the next question.
                 raise
-            finally:
-                watchdog.cancel()
         return [found.get(name) for name in names]
 
     def _exchange(self, questions: str, count: int, contents: bool) -> list[GitObject | None]:
-        source, sink = self._child.stdout, self._child.stdin
-        assert source and sink
-        sink.write(os.fsencode(f"{questions}flush\n"))  # Git answers only at `flush`, so neither pipe fills up first.
-        sink.flush()
+        # Git answers only at `flush`, so neither pipe can fill up while the other waits.
+        self._questions.write(os.fsencode(f"{questions}flush\n"))
+        self._questions.flush()
         found: list[GitObject | None] = []
         for _ in range(count):
-            header = source.readline()
+            header = self._answers.readline()
             if answer := _ANSWER.fullmatch(header):
                 size = int(answer[3])
-                data = source.read(size) if contents else b""
-                if contents and not source.read(1):
+                data = self._answers.read(size) if contents else b""
+                if contents and not self._answers.read(1):
                     raise EOFError
                 found.append(GitObject(answer[1].decode(), answer[2].decode(), size, data))
             elif header.endswith((b" missing\n", b" ambiguous\n", b" submodule\n")):

@@ -16,7 +16,14 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("home")
-    (folder / ".gitconfig").write_text(f"[user]\nname = Dev\nemail = {EMAIL}\n[init]\ndefaultBranch = main\n")
+    (folder / "template/hooks").mkdir(parents=True)
+    (folder / "template/info").mkdir()
+    (folder / "template/info/exclude").touch()
+    (folder / ".gitconfig").write_text(
+        f"[user]\nname = Dev\nemail = {EMAIL}\n[init]\ndefaultBranch = main\ntemplateDir = {folder}/template\n"
+        # Git would start a process to tidy up after each commit, fetch and push, and wait for the disk.
+        "[maintenance]\nauto = false\n[receive]\nautoGc = false\n[core]\nfsync = none\n"
+    )
     # Agents that are really installed are shadowed, so that no test can start one.
     for agent in ("claude", "codex", "opencode", "gemini"):
         if shutil.which(agent):
@@ -34,6 +41,7 @@ def tmux(home, monkeypatch):
     # A socket's path must be short.
     with tempfile.TemporaryDirectory(prefix="tmux-") as folder:
         server = TmuxServer(Path(folder, "socket"))
+        monkeypatch.setattr(os, "fsync", lambda handle: None)  # No test cuts the power.
         monkeypatch.setenv("HOME", str(home))
         monkeypatch.setenv("PATH", str(home), prepend=os.pathsep)
         monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -1,4 +1,6 @@
+import copy
 import os
+import shutil
 
 import pytest
 
@@ -6,15 +8,22 @@ from aitboard.workflow.agent import launch, pane_input
 from support.scripts import use_agent
 from support.shops import LAYOUTS, Shop
 
+_MODEL = []  # The first plain shop that a test asks for. Every test gets a copy of it.
+
 
 @pytest.fixture
-def shop(tmp_path):
-    return Shop.open(tmp_path / "shop")
+def shop(tmp_path, tmp_path_factory):
+    if not _MODEL:
+        _MODEL.append(Shop.open(tmp_path_factory.mktemp("model") / "shop"))
+    made = copy.copy(_MODEL[0])
+    made.root = shutil.copytree(made.root, tmp_path / "shop", copy_function=shutil.copy)
+    made.git("update-index", "--refresh")
+    return made
 
 
 @pytest.fixture(params=LAYOUTS)
 def any_shop(tmp_path, request):
-    return Shop.open(tmp_path / "shop", request.param)
+    return request.getfixturevalue("shop") if request.param == "plain" else Shop.open(tmp_path / "shop", request.param)
 
 
 @pytest.fixture
