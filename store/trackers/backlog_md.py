@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..clock import parse_time
@@ -17,6 +17,7 @@ from ..formats.nodes import NULL, Node, NodeKind
 from ..formats.references import read_reference
 from ..formats.task import Status
 from ..text import fold
+from .git_dates import first_added
 from .incoming import ImportGap, IncomingBacklog, IncomingTask, Remainder, Tracker, nearest_status, require_few_enough
 
 _MARKER = re.compile(r"\s*<!--\s*((?:SECTION:)?[A-Z_]+):(BEGIN|END)\s*-->\s*")
@@ -67,7 +68,9 @@ _ID = re.compile(r"(?:([^\W\d]\w*?)[-_ ]?)?([0-9]{1,15}(?:\.[0-9]{1,15})*)")
 _ID_IN_NAME = re.compile(r"[^\W\d]\w*(?:-[^\W\d]+)??-[0-9]+(?:\.[0-9]+)*[a-z]?(?=[-_ ]|$)")
 _PLAIN_TITLE = re.compile(r"^(title[ \t]*:[ \t]++)(?![|>][-+0-9]*\s*$)([^\"'\s].*+)$(?!\n[ \t]+\S)", re.I | re.M)
 _CONFIG_LINE = re.compile(r"^(\w+)[ \t]*:[ \t]*(.*(?:\n[ \t]*-.*)*)", re.M)
-_STATUS_IN_TEXT = re.compile(r"^[#*\- ]*+status[*: ]*+\n{0,2}[^\w\n]*+([A-Za-z' ]{1,30})", re.I | re.M)
+_STATUS_IN_TEXT = re.compile(
+    r"^(?:[*\- ]*+status\**:|#+ status:?[ \n]*+(?!\W*+\w+\**:))[^\w\n]*+([A-Za-z][A-Za-z' -]{0,30})", re.I | re.M
+)
 _PEOPLE = re.compile(r"^(?:assignee|reporter)[ \t]*:.*(?:\n[ \t]*-.*)*", re.I | re.M)
 _BARE_HANDLE = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|(?<=[\s\[,:])(@[^,\]\r\n\"\\]*)")
 _OLD_DATE = re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d)")  # Backlog.md reads this as day, month and year.
@@ -78,7 +81,8 @@ _Key = tuple[str, ...]
 
 @dataclass(frozen=True, slots=True)
 class _TaskFile:
-    folder: str
+    path: str  # It counts from the backlog's folder.
+    folder: str  # The one of the task folders that it is in, however deep.
     name: str  # This is its id as it is written.
     key: _Key
     title: str
@@ -173,7 +177,8 @@ def _texts(node: Node) -> list[str]:
     return [one_line_of(text) for text in texts if text]
 
 
-def parse_task_file(text: str, stem: str, folder: str) -> _TaskFile:
+def parse_task_file(text: str, path: str, folder: str) -> _TaskFile:
+    stem = Path(path).stem
     frontmatter.refuse_damage(text)
     if not text.strip():
         raise FormatError("it is empty")
@@ -190,8 +195,8 @@ def parse_task_file(text: str, stem: str, folder: str) -> _TaskFile:
     title = one_line_of(fields.get("title").value or (heading[1] if heading else ""))
     title = title or stem.removeprefix(id_in_name).replace("-", " ").strip() or name
     said = _STATUS_IN_TEXT.search(parts.body[:2000]) if not parts.opening else None
-    status = said[1].strip() if said else fields.get("status").value
-    return _TaskFile(folder, name, key, title, status, fields, parts.body)
+    status = said[1].partition(" - ")[0].strip(" -") if said else fields.get("status").value
+    return _TaskFile(path, folder, name, key, title, status, fields, parts.body)
 
 
 def _as_reference(text: str) -> str:
@@ -229,7 +234,12 @@ class _Reader:
             if self._origins.setdefault(file.key, origin) != origin:
                 self._gaps.append(ImportGap("its id is used twice; links to that id go to the other one", file.name))
             self._listed_under |= dict.fromkeys(map(_key, _texts(file.fields.get("subtasks"))), file.key)
-        tasks = sorted((self._task(*pair) for pair in files.items()), key=lambda task: task.created_at or 0)
+        tasks = [self._task(*pair) for pair in files.items()]
+        if not all(task.created_at for task in tasks):
+            added = first_added(self._folder)
+            dated = zip(tasks, (added.get(file.path) for file in files.values()), strict=True)
+            tasks = [replace(task, created_at=task.created_at or moment) for task, moment in dated]
+        tasks.sort(key=lambda task: task.created_at or 0)
         return IncomingBacklog(TITLE, tuple(tasks), tuple(self._gaps))
 
     def _files(self) -> Iterator[_TaskFile]:
@@ -253,7 +263,7 @@ class _Reader:
         )
         for _, home, path in sorted(listed):
             try:
-                yield parse_task_file(read_text(self._folder / path, follow=True), Path(path).stem, _TASK_FOLDERS[home])
+                yield parse_task_file(read_text(self._folder / path, follow=True), path, _TASK_FOLDERS[home])
             except (FormatError, OSError) as error:
                 self._gaps.append(ImportGap(f"the file is not imported: {_cause(error)}", path, left_out=True))
 

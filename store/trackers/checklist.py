@@ -15,8 +15,8 @@ from ..formats.frontmatter import refuse_damage
 from ..formats.task import Level, Status
 from ..text import fold
 from .exports import read_export
+from .git_dates import first_written
 from .incoming import ImportGap, IncomingBacklog, IncomingTask, Remainder, Tracker, joined, require_few_enough
-from .line_dates import first_written
 from .origins import worded_origin
 
 TITLE = "checklist"
@@ -53,20 +53,24 @@ class _Item:
 
 def _find(root: Path) -> list[str]:
     files = (file for pattern in _USUAL_PLACES for file in sorted(root.glob(pattern)))
-    return [file.relative_to(root).as_posix() for file in files if _has_open_items(file)]
+    return [file.relative_to(root).as_posix() for file in files if _has_items(file)]
 
 
-def _has_open_items(file: Path) -> bool:
+def _has_items(file: Path) -> bool:
     try:
-        return bool(re.search(rf"(?m)^[ \t]*+{_BULLET}\[ ?\]", read_export(file, MAX_FILE)))
+        return any(item.text for item in _items(read_export(file, MAX_FILE)))
     except (Refused, OSError):
         return False
+
+
+def _lists_in(folder: Path) -> list[Path]:
+    return list(filter(_has_items, sorted(folder.rglob("tasks.md"))))
 
 
 def _read(root: Path, given: Path | None) -> IncomingBacklog:
     if given is None or given.is_dir():
         place = given or root
-        files = [place / name for name in _find(place)] if place.resolve() == root else sorted(place.rglob("tasks.md"))
+        files = [place / name for name in _find(place)] if place.resolve() == root else _lists_in(place)
         if not files:
             raise Refused(f"no checklist was found in {place}: give its file, such as TODO.md")
         return joined([_read(root, file) for file in files])
@@ -186,7 +190,7 @@ def _links(item: _Item, by_id: Mapping[str, _Item]) -> Iterator[str]:
 def _task(
     item: _Item, path: str, by_id: Mapping[str, _Item], dates: Mapping[str, float], gaps: list[ImportGap]
 ) -> IncomingTask:
-    name = f"{path}:{item.id or item.line}"
+    name = f"{path.removesuffix('/tasks.md').rpartition('/')[2]}:{item.id or item.line}"
     rest, tags, words = Remainder(name, gaps), _TAG.findall(item.text), fold(_TAG.sub("", item.text))
     status = Status.DONE if item.mark and item.mark in _DONE_MARKS else Status.READY
     if item.mark and item.mark not in "xX":

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any, cast
 
@@ -30,7 +31,9 @@ def export_text(data: bytes, source: object) -> str:
     text = decode(data)[0]
     if "\0" in text:
         raise FormatError("not text: it holds NUL bytes (UTF-16 needs a byte order mark)", 0, str(source))
-    return re.sub(r"\r\n?", "\n", text)
+    if not text.strip():
+        raise FormatError("it is empty, as a failed export leaves a file", 0, str(source))
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
 
 
 def parse_export(text: str, source: object, remedy: str, first_line: int = 1) -> object:

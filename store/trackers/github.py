@@ -194,11 +194,12 @@ def _task(issue: Json, tracked_by: str, gaps: list[ImportGap]) -> IncomingTask:
     labels = tuple(dict.fromkeys(text for label in _items(issue.get("labels")) if (text := _text(label))))
     times = {key: as_time(issue.get(key)) for key in ("createdAt", "updatedAt", "closedAt")}
     state = _text(issue.get("state")).lower()
-    is_closed = state != "open" and bool(state or issue.get("closed") or times["closedAt"])
+    is_closed = state in ("closed", "merged") or (state != "open" and bool(issue.get("closed") or times["closedAt"]))
     facts = {
         "author": _text(issue.get("author")),
         "assignees": ", ".join(map(_text, _items(issue.get("assignees")))),
         "milestone": _text(issue.get("milestone")),
+        "state": "" if state in ("open", "closed") else state,
         "stateReason": reason if is_closed and reason != "completed" else "",
     }
     rest = Remainder(name, gaps)

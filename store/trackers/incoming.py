@@ -68,7 +68,7 @@ _PRIORITIES = {
     **dict.fromkeys(("lowest", "minor", "p3", "p4", "3", "4"), Level.LOW),
     **{level.value: level for level in Level},
 }
-_NEW, _FINISHED = ("", "to do", "todo", "open", "pending"), ("done", "completed", "closed")
+_NEW, _FINISHED = ("", "to do", "todo", "open", "pending", "ready", "not started"), ("done", "completed", "closed")
 _STATUSES = {
     **dict.fromkeys(_NEW, Status.READY),
     "draft": Status.EDITING,

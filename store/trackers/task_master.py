@@ -12,8 +12,8 @@ from ..errors import FormatError, Refused
 from ..formats.body_notes import one_line_of
 from ..formats.task import Level
 from .exports import Json, as_list, as_object, as_text, as_time, parse_export, read_export, with_sections
+from .git_dates import first_written
 from .incoming import ImportGap, IncomingBacklog, IncomingTask, Remainder, Tracker, nearest_priority, require_few_enough
-from .line_dates import first_written
 from .origins import worded_origin
 
 TITLE = "task-master"
@@ -134,4 +134,5 @@ class _Tag:
 
 
 def _title(fields: Json) -> str:
-    return one_line_of(as_text(fields.get("title"))) or as_text(fields.get("description")).partition("\n")[0][:100]
+    title = one_line_of(as_text(fields.get("title"))) or as_text(fields.get("description")).partition("\n")[0][:100]
+    return title or ("Untitled" if fields.get("subtasks") or fields.get("details") else "")

@@ -236,3 +236,13 @@ def test_what_backlog_md_reads_and_yaml_refuses_is_read(shop):
     shop.write("backlog/tasks/task-1 - Fix.md", "---\nid: task-1\ntitle: Cart: fix #12\nstatus: Shipped\n---\n")
     run(shop)
     assert list(by_title(shop, "--archived")) == ["Cart: fix #12"]
+
+
+def test_a_task_with_no_date_gets_that_of_its_files_first_commit(shop):
+    file = source(shop, "task-1", "One", created_date=None)
+    shop.git("add", "-A")
+    shop.git("commit", "-m", "Plan", "--date=2026-01-05T12:00")
+    file.rename(file.with_name("task-1 - Renamed.md"))
+    shop.commit()
+    run(shop)
+    assert shop.fields(2)["created_at"] == "2026-01-05 12:00"

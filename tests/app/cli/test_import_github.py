@@ -75,7 +75,7 @@ def test_a_failure_of_gh_is_passed_on(shop, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"", "not JSON"), (b"12\tOPEN\tA title", "not JSON"), (b"{}", "not a list"), (b"[1]", "no entry")],
+    [(b"12\tOPEN\tA title", "not JSON"), (b"{}", "not a list"), (b"[1]", "no entry")],
 )
 def test_other_input_is_refused_with_the_command_to_use(shop, data, cause):
     with unchanged(shop):

@@ -211,6 +211,7 @@ def test_a_file_is_found_and_reads_alike_however_it_was_saved(tmp_path, path):
     [
         ("a.jsonl", BEADS + '{"id": "a-3", "ti', "a.jsonl:3: not JSON"),
         ("a.jsonl", f"<<<<<<< ours\n{BEADS}=======\n>>>>>>> theirs\n", "a.jsonl:1: merge markers"),
+        ("a.jsonl", "", "it is empty"),
         ("a.jsonl", "1\n", "no line is an issue"),
         ("a.jsonl", "{}\n" * 50_001, "over 50,000 tasks"),
         ("a.json", '{"a":' * 100_000, "too deep"),
