@@ -12,7 +12,6 @@ from ...store.state.steps import AbortDetail
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line
 from ...store.task_work import TaskWork, read_work
 from ...store.text import listed
-from ...store.vcs.merging.saved_work import SaveReason
 from ...store.vcs.worktree.submodules import unshared_submodules
 from ...store.vcs.worktree.work import find_workspaces, pushed_branch, task_of_branch
 from .. import locking
@@ -125,7 +124,7 @@ def _discard(snapshot: Snapshot, asker: Asker, shown: TaskWork, aborted: Aborted
         if now is None or (now.workspace, now.commit, now.left_out) != (workspace, shown.commit, shown.left_out):
             asker.note("The work changed after it was shown, so it is not discarded.", Tone.WARN)
             return aborted
-        saved = removal.discard_work(snapshot, now, SaveReason.DISCARDED)
+        saved = removal.discard_work(snapshot, asker, now)
     except (Refused, OSError) as error:
         asker.note(f"The work of t{shown.task} is not discarded: {explain(error)}", Tone.WARN)
         return aborted

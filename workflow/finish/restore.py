@@ -5,18 +5,22 @@ from pathlib import Path
 
 from ...store.clock import stamp
 from ...store.errors import Declined, Refused
+from ...store.project import Project
 from ...store.snapshot import Snapshot
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
 from ...store.text import count
 from ...store.vcs.history import diffs
 from ...store.vcs.merging import saved_work
-from ...store.vcs.merging.saved_work import SavedWork, SaveReason, saved_works
+from ...store.vcs.merging.saved_work import SavedWork, SaveReason, disk_size, saved_works
+from ...store.vcs.worktree.ignored_files import bytes_under
 from ...store.vcs.worktree.marks import WorktreeMark
+from ...store.vcs.worktree.trial_checkout import idle_trials
 from ...store.vcs.worktree.work import BRANCH_PREFIX, fork_point, task_of_branch
 from ..asking import NO, YES, Asker, Choice, Question, Topic
 from ..context import Context, carrying_out
 from ..worktree import worktrees
 from ..worktree.setup import set_up_once
+from ..worktree.trial import end_killed_trials
 
 _MOST_OFFERED = 5
 _MOST_TASKS_OFFERED = 8
@@ -104,13 +108,15 @@ def _fork(snapshot: Snapshot, saved: SavedWork) -> str:
 
 
 def saved_summary(snapshot: Snapshot, saved: SavedWork) -> str:
+    saved_work.make_readable(snapshot.project, saved)
     files = diffs.changed_files(snapshot.project.git, _fork(snapshot, saved), saved.tree)
-    aside = ", and files set aside" if saved_work.still_set_aside(snapshot.project, saved) else ""
+    size = disk_size(saved_work.kept_bytes(snapshot.project, saved))
+    aside = f", and {size} set aside" if saved_work.still_set_aside(snapshot.project, saved) else ""
     return f"{saved.reason} {stamp(saved.saved_at)}, {count(len(files), 'changed file')}{aside}"
 
 
 def _question(snapshot: Snapshot, offered: dict[str, SavedWork]) -> Question:
-    newest = offered[YES]
+    saved_work.make_readable(snapshot.project, newest := offered[YES])
     lines: list[Line] = [line("The work comes back in a worktree, and what was uncommitted is uncommitted again.")]
     patch = diffs.patch(snapshot.project.git, [_fork(snapshot, newest), newest.tree])
     more = [BLANK, muted(f"Copy {newest.number}:"), *diff_lines(patch)] if patch else []
@@ -140,3 +146,41 @@ def choose_and_restore(context: Context, asker: Asker) -> Restored:
 def _name(snapshot: Snapshot, saved: SavedWork) -> str:
     task = snapshot.backlog.tasks.get(saved.task)
     return f"t{saved.task} {task.title}" if task else saved.branch.removeprefix(BRANCH_PREFIX)
+
+
+def how_much_is_kept(project: Project, copies: list[SavedWork]) -> str:
+    size = disk_size(sum(saved_work.kept_bytes(project, saved) for saved in copies))
+    return f"{len(copies)} saved {'copy' if len(copies) == 1 else 'copies'}, with {size} besides commits"
+
+
+def clear_saved(context: Context, asker: Asker) -> str:
+    """Say how much is kept, and delete the part that the user chooses. No flag or profile answers for them."""
+    project, copies = context.project, saved_works(context.project)
+    landed = [saved for saved in copies if saved.reason is SaveReason.LANDED]
+    trials = sum(bytes_under(trial.folder) for trial in idle_trials(project))
+    groups = {"landed": ("the copies of landed tasks", landed), "all": ("every copy", copies)}
+    choices = [
+        Choice(id, f"Delete {name}", how_much_is_kept(project, group))
+        for id, (name, group) in groups.items()
+        if group and not (id == "all" and group == landed)
+    ]
+    if trials:
+        choices.append(Choice("trials", "Delete the trial checkouts", f"{disk_size(trials)}, made again when needed"))
+    if not choices:
+        raise Declined("Nothing is kept. A copy is saved whenever a task's worktree is removed.")
+    snapshot = context.reader.read()
+    largest = sorted(copies, key=lambda saved: -saved_work.kept_bytes(project, saved))[:_MOST_TASKS_OFFERED]
+    lines = [line("A deleted copy is gone for good, with its uncommitted and ignored files."), BLANK]
+    lines += [line(_name(snapshot, saved), (f" · {saved_summary(snapshot, saved)}", Tone.MUTED)) for saved in largest]
+    answer = asker.ask(Question(Topic.CLEAR_SAVED, "Clearing saved work", lines, [Choice(NO, "Keep it all"), *choices]))
+    if answer == "trials":
+        end_killed_trials(snapshot)
+        for trial in idle_trials(project):
+            trial.discard()
+        return f"The trial checkouts are deleted, which frees {disk_size(trials)}."
+    if answer not in groups:
+        raise Declined("Nothing was deleted.")
+    deleted = how_much_is_kept(project, groups[answer][1])
+    for saved in groups[answer][1]:
+        saved_work.forget_saved(project, saved)
+    return f"Deleted {deleted}."

@@ -1,43 +1,34 @@
 """Making a task's new worktree fit to work in. Whatever fails here is shown, and never undoes the claim."""
 
 import contextlib
-import re
+import os
 from dataclasses import replace
 from pathlib import Path
 
-from ...store.editable_installs import EditableInstall, find_editable_installs
 from ...store.errors import Declined, Refused, explain
 from ...store.formats.task import Task
+from ...store.project import Project
 from ...store.snapshot import Snapshot, base_branch
-from ...store.state import trust
 from ...store.styled_text import Tone, line
-from ...store.vcs.worktree.lending import copy_included, last_change
+from ...store.vcs.worktree.copies import Copier
+from ...store.vcs.worktree.ignored_files import INCLUDE_FILE, active_environment, fingerprint, ignored_in, included
 from ...store.vcs.worktree.marks import WorktreeMark, read_mark, write_mark
 from ...store.vcs.worktree.submodules import fill_submodules
-from ...store.vcs.worktree.working_tree import ignored_entries
+from ...store.vcs.worktree.trial_checkout import point_here
 from ...store.vcs.worktree.worktrees import run_checkout_hook
 from ..asking import Asker
-from ..commands import require_consent, run_command
+from ..commands import require_consent
 from ..context import Context
+from .stages import Stage, StageRunner
 from .worktrees import working_folder
-
-SETUP_SECONDS = 1800
 
 
 def agree_to_setup(snapshot: Snapshot, asker: Asker) -> None:
-    """Ask before the claim whether `setup_command` may run. If the user says no, the pick goes on without it."""
-    if snapshot.settings.setup_command and snapshot.profile.create_worktree:
-        with contextlib.suppress(Declined):
-            require_consent(snapshot.project, asker, "setup_command", snapshot.settings.setup_command)
-
-
-def may_set_up(snapshot: Snapshot) -> bool:
-    command = snapshot.settings.setup_command
-    return bool(command) and trust.is_trusted(snapshot.project, "setup_command", command)
-
-
-def setup_variables(snapshot: Snapshot) -> dict[str, str]:
-    return {"AITBOARD_ROOT": str(snapshot.project.root)}
+    """Ask before the claim whether the set-up and the teardown may run. After a no, the pick goes on without them."""
+    with contextlib.suppress(Declined):
+        for stage in (Stage.SETUP, Stage.TEARDOWN) if snapshot.profile.create_worktree else ():
+            if command := stage.command(snapshot):
+                require_consent(snapshot.project, asker, stage, command)
 
 
 def prepare_worktree(context: Context, asker: Asker, task: Task, snapshot: Snapshot | None = None) -> Path:
@@ -59,9 +50,15 @@ def set_up_once(context: Context, asker: Asker, snapshot: Snapshot, folder: Path
 
 
 def _prepare(context: Context, asker: Asker, snapshot: Snapshot, folder: Path, mark: WorktreeMark) -> WorktreeMark:
-    root, before = context.project.root, set(ignored_entries(folder))
+    project, has_hook = context.project, context.project.git.may_have_hook("post-checkout")
+    files = (project.root / INCLUDE_FILE, folder / INCLUDE_FILE, folder / ".gitmodules")
+    if not (
+        has_hook or Stage.SETUP.command(snapshot) or active_environment(project.root) or any(map(Path.exists, files))
+    ):
+        return replace(mark, prepared=True)
+    before = set(ignored_in(folder))
     asker.progress("Preparing the worktree")
-    failures = [*copy_included(root, folder), *fill_submodules(folder, [root])]
+    failures = [*fill_submodules(folder, [project.root]), *_copy_ignored(project, folder)]
     failures += _run_setup(context, asker, snapshot, folder, mark.task)
     try:
         run_checkout_hook(folder)
@@ -69,45 +66,46 @@ def _prepare(context: Context, asker: Asker, snapshot: Snapshot, folder: Path, m
         asker.note(f"The worktree of t{mark.task} is made, but {error}", Tone.WARN)
     for failure in failures:
         asker.note(failure, Tone.WARN)
-    made = {path: last_change(folder / path) for path in ignored_entries(folder) if path not in before}
+    made = {path: fingerprint(folder / path) for path in ignored_in(folder) if path not in before}
     return replace(mark, prepared=not failures, provided={**mark.provided, **made})
 
 
+def _copy_ignored(project: Project, folder: Path) -> list[str]:
+    """Copy what `.worktreeinclude` names, and the activated environment, since installs would go to the user's own."""
+    root, failures = project.root, list[str]()
+    paths = [
+        path for path in {*included(root, folder), *active_environment(root)} if not os.path.lexists(folder / path)
+    ]
+    for path in sorted(paths):
+        try:
+            Copier(root, folder).copy(path)
+        except OSError as error:
+            failures.append(f"{path} was not copied: {error.strerror or error}")
+    point_here(project, folder, paths)
+    return failures
+
+
 def _run_setup(context: Context, asker: Asker, snapshot: Snapshot, folder: Path, task: str) -> list[str]:
-    command, log = snapshot.settings.setup_command, context.runs.agent_folder(task) / "setup.log"
-    if not may_set_up(snapshot):
-        return [f"setup_command was not confirmed, so it did not run in {folder}."] if command else []
-    asker.progress("Running setup_command")
-    ran = run_command(
-        command,
-        folder,
-        setup_variables(snapshot),
-        SETUP_SECONDS,
-        log=log,
-        progress=lambda text: asker.progress(f"Running setup_command: {text[:80]}"),
-    )
+    if not Stage.SETUP.command(snapshot):
+        return []
+    if not Stage.SETUP.may_run(snapshot):
+        return [f"setup_command was not confirmed, so it did not run in {folder}."]
+    log = context.runs.agent_folder(task) / "setup.log"
+    ran = StageRunner(snapshot, folder, task, log, asker.progress).run(Stage.SETUP)
+    point_here(context.project, folder, ())  # It may have copied the user's environment.
     if ran.code == 0:
         return []
     asker.show(f"setup_command failed in the worktree of t{task}", [line(text) for text in ran.lines[-20:]])
     return [f"setup_command {ran.ending}, so the worktree of t{task} may lack dependencies. Its log is {log}"]
 
 
+# These go with land/merged_tests.py.
+SETUP_SECONDS, may_set_up = 1800, Stage.SETUP.may_run
+
+
+def setup_variables(snapshot: Snapshot) -> dict[str, str]:
+    return {"AITBOARD_ROOT": str(snapshot.project.root)}
+
+
 def editable_install_warnings(snapshot: Snapshot) -> list[str]:
-    """Return a warning for each editable install through which tests in a worktree would import the main checkout."""
-    settings = snapshot.settings
-    installs = find_editable_installs(snapshot.project) if snapshot.profile.create_worktree else []
-    # A set-up gives each worktree an environment of its own, unless the tests reach past it.
-    in_use = (each for each in installs if not settings.setup_command or _is_reached(each, settings.test_command))
-    return [
-        f"{each.environment} has an editable install of the main checkout ({each.pointer.name}), so tests in a task's "
-        "worktree may import the main checkout's code: give each worktree its own environment with setup_command, "
-        "and name that one in test_command"
-        for each in in_use
-    ]
-
-
-def _is_reached(install: EditableInstall, test_command: str) -> bool:
-    own_environment = re.search(
-        r"(?<![\w/.])(\./)?\.?v?env/bin/|\b(uv|poetry|pdm|hatch|pipenv) run\b|\b[tn]ox\b", test_command
-    )
-    return str(install.environment) in test_command or (install.on_path and not own_environment)
+    return []

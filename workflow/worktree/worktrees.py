@@ -16,8 +16,8 @@ from ...store.task_work import TaskWork, WorkReader
 from ...store.text import listed
 from ...store.vcs.merging.saved_work import was_discarded
 from ...store.vcs.worktree import worktrees
-from ...store.vcs.worktree.ignored_files import is_cache, is_reproducible, last_change
-from ...store.vcs.worktree.marks import WorktreeMark, read_mark, write_mark
+from ...store.vcs.worktree.ignored_files import irreplaceable
+from ...store.vcs.worktree.marks import WorktreeMark, write_mark
 from ...store.vcs.worktree.nested_repositories import repositories_with_work
 from ...store.vcs.worktree.work import BRANCH_PREFIX, find_workspaces, task_of_branch, workspace_name
 
@@ -61,7 +61,7 @@ def working_folder(snapshot: Snapshot, task: Task, note: Callable[[str], None] =
 def make_worktree(snapshot: Snapshot, mark: WorktreeMark, name: str, branch: str, start: str) -> Path:
     """Check `branch` out in a new worktree, and mark that as its task's. With `start`, the branch is new."""
     folder = worktrees.worktree_path(snapshot.project, snapshot.settings.worktree_dir, name)
-    earlier = find_workspaces(snapshot.project).get(mark.task)
+    earlier = None if start else find_workspaces(snapshot.project).get(mark.task)
     if earlier and earlier.missing_git_dir and earlier.branch == branch:
         worktrees.revive_worktree(earlier, folder)
     else:
@@ -112,30 +112,19 @@ def is_empty(work: TaskWork) -> bool:
 
 
 def ignored_files(work: TaskWork) -> list[str]:
-    """Return the worktree's ignored entries, less caches and what its set-up made that is still unchanged.
-
-    A repository with work of its own counts even among those.
-    """
+    """Return the worktree's ignored entries that cannot be made again, and its repositories that no commit shows."""
     folder = work.workspace.folder
     if folder is None:
         return []
-    provided = (read_mark(folder) or WorktreeMark("")).provided
-
-    def as_provided(path: str) -> bool:
-        entry, moment = folder / path, provided.get(path)
-        return moment is not None and (is_reproducible(entry) or last_change(entry) == moment)
-
-    entries = work.ignored
-    own = [path for path in entries if not is_cache(path) and not as_provided(path)]
     inside = (f"{path}/" for path in repositories_with_work(folder))
-    folders = tuple(path for path in entries if path.endswith("/"))
+    folders = tuple(path for path in work.ignored if path.endswith("/"))
     unseen = [path for path in inside if path.endswith("/.git/") or path.startswith(folders)]
-    return list(dict.fromkeys([*own, *unseen]))
+    return list(dict.fromkeys([*irreplaceable(folder, work.ignored), *unseen]))
 
 
 def work_lines(work: TaskWork) -> list[Line]:
     changes = [*((path, "committed") for path in work.committed), *work.uncommitted]
     lines = [line((f"{how:<10}", Tone.MUTED if how == "committed" else Tone.WARN), path) for path, how in changes]
     if ignored := ignored_files(work):
-        lines.append(muted(f"Ignored files that go with the worktree: {listed(ignored, 8)}"))
+        lines.append(muted(f"Ignored files, which are saved if the worktree goes: {listed(ignored, 8)}"))
     return lines

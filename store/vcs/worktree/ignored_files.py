@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...git import Git
@@ -20,27 +20,28 @@ _DEPENDENCIES = (
 _CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".eslintcache", ".turbo"}
 # A package manager writes one of these when it has installed something.
 _RECEIPTS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", "lib/*/site-packages/*.dist-info/RECORD")
+_CLOCK_LAG_SECONDS = 0.02  # The clock that stamps files is a little behind the one that programs read.
 
 
 def _is_environment(folder: Path) -> bool:
     return (folder / "pyvenv.cfg").is_file()
 
 
-def ignored_in(folder: Path) -> list[str]:
+def ignored_in(folder: Path, known: Iterable[str] | None = None) -> list[str]:
     """Return a checkout's ignored entries, less caches. A Python environment that ignores itself is one entry."""
 
     def whole(entry: str) -> str:
         parent = Path(entry).parent
         return f"{parent}/" if parent.name and _is_environment(folder / parent) else entry
 
-    entries = dict.fromkeys(map(whole, ignored_entries(folder)))
-    return [entry for entry in entries if Path(entry).name not in _CACHES and not _is_cache(folder / entry)]
+    entries = dict.fromkeys(map(whole, ignored_entries(folder) if known is None else known))
+    return [entry for entry in entries if not _is_cache(folder, entry)]
 
 
-def _is_cache(entry: Path) -> bool:
-    """Say whether this is a folder that calls itself a cache, or lies in one that does and ignores its own files."""
-    tagged = (folder for folder in (entry, entry.parent) if (folder / "CACHEDIR.TAG").is_file())
-    return entry.parent.name in _CACHES or any(not _is_environment(folder) for folder in tagged)
+def _is_cache(checkout: Path, entry: str) -> bool:
+    """A cache is known by its name or its tag. One that ignores its own files is listed file by file."""
+    places = (checkout / path for path in (Path(entry), Path(entry).parent) if path.name)
+    return any(p.name in _CACHES or ((p / "CACHEDIR.TAG").is_file() and not _is_environment(p)) for p in places)
 
 
 def may_be_copied(path: str) -> bool:
@@ -105,7 +106,7 @@ def _is_as_installed(entry: Path) -> bool:
     return bool(receipts) and max((status.st_mtime_ns for _, status in _files(entry)), default=0) <= max(receipts)
 
 
-def irreplaceable(worktree: Path) -> list[str]:
+def irreplaceable(worktree: Path, known: Iterable[str] | None = None) -> list[str]:
     """Return the worktree's ignored entries that no command is known to make again.
 
     That is all but caches, and what the set-up or a package manager made and nobody has written to since.
@@ -117,7 +118,16 @@ def irreplaceable(worktree: Path) -> list[str]:
         entry = worktree / path
         return (path in provided and provided[path] == fingerprint(entry)) or _is_as_installed(entry)
 
-    return [path for path in ignored_in(worktree) if not can_be_made_again(path)]
+    return [path for path in ignored_in(worktree, known) if not can_be_made_again(path)]
+
+
+def is_touched_since(folder: Path, moment: float) -> bool:
+    """Say whether anything in a checkout was written, made or removed since then."""
+    for parent, _, names in os.walk(folder):
+        paths = (parent, *(f"{parent}/{name}" for name in names))
+        if any(os.lstat(path).st_ctime >= moment - _CLOCK_LAG_SECONDS for path in paths):
+            return True
+    return False
 
 
 def bytes_under(entry: Path) -> int:
@@ -126,4 +136,4 @@ def bytes_under(entry: Path) -> int:
     return sum(os.lstat(path).st_size for path in paths)
 
 
-from .lending import borrow_for_tests, copy_included, fits_within, is_cache, is_reproducible, last_change  # noqa
+from .lending import borrow_for_tests, copy_included  # noqa

@@ -26,16 +26,19 @@ def repositories_with_work(folder: Path) -> list[str]:
 
     One that was started in a folder of tracked files is given as its `.git`, since the files are not its alone.
     """
-    submodules, found = {folder, *(folder / path for path in nested_submodules(folder))}, list[str]()
+    repositories: list[Path] = []
     for name, folders, files in os.walk(folder):
         if ".git" in folders:
             folders.remove(".git")
         elif ".git" not in files:
             continue
-        if (inner := Path(name)) not in submodules and _has_work(inner):
-            path = inner.relative_to(folder).as_posix()
-            found.append(f"{path}/.git" if Git(folder).fields("ls-files", "-z", "--", literal(path)) else path)
-    return sorted(found)
+        repositories += [] if Path(name) == folder else [Path(name)]
+    submodules = nested_submodules(folder) if repositories else []
+    paths = (inner.relative_to(folder).as_posix() for inner in repositories)
+    found = (path for path in paths if path not in submodules and _has_work(folder / path))
+    return sorted(
+        f"{path}/.git" if Git(folder).fields("ls-files", "-z", "--", literal(path)) else path for path in found
+    )
 
 
 def _has_work(folder: Path) -> bool:

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from aitboard.store.processes import Process
+from aitboard.store.vcs.merging.saved_work import make_readable, saved_works
 from aitboard.workflow.finish.abort import abort
 from aitboard.workflow.finish.restore import choose_and_restore, restore
 from aitboard.workflow.land.land import land
@@ -62,7 +63,8 @@ def test_a_staged_version_and_commits_left_on_a_detached_head_are_saved_too(shop
     tree.write(AUTH, "edited\n")
     shop.do(abort, "discard")
     collect_garbage(shop)
-    assert all(f"+{word}" in shop.git("log", "--all", "-p", "-m") for word in ("experiment", "staged", "edited"))
+    make_readable(shop.project, saved := saved_works(shop.project)[0])
+    assert all(f"+{word}" in shop.git("log", saved.commit, "-p", "-m") for word in ("experiment", "staged", "edited"))
 
 
 def test_a_submodules_commits_and_edits_come_back(shop, monkeypatch):

@@ -132,14 +132,17 @@ def ignored_in_a_submodule(shop):
 each_file = pytest.mark.parametrize("write", [in_an_unfilled_submodule, ignored_in_a_submodule])
 
 
-@each_file
-def test_a_file_in_a_submodules_folder_is_named_and_keeps_the_worktree(shop, upstream, write):
-    file = write(shop)
-    result = shop.cli("land", 1, *(["--commit-changes"] if write is in_an_unfilled_submodule else []))
+def test_a_file_in_an_unfilled_submodules_folder_is_named_and_kept(shop, upstream):
+    file = in_an_unfilled_submodule(shop)
+    result = shop.cli("land", 1, "--commit-changes")
+    assert file.read_text() == "mine\n" and KIT in result.stdout + result.stderr
+
+
+def test_an_ignored_file_in_a_submodule_is_kept_by_a_landing(shop, upstream):
+    file = ignored_in_a_submodule(shop)
+    shop.cli("land", 1)
+    shop.cli("restore", 1, "--yes")
     assert (shop.read(AUTH), file.read_text()) == ("retry\n", "mine\n")
-    assert f"stays, since it holds {'ignored files: ' * (write is ignored_in_a_submodule)}{KIT}" in (
-        result.stdout + result.stderr
-    )
 
 
 @each_file

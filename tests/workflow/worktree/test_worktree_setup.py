@@ -6,7 +6,6 @@ import pytest
 
 from aitboard.workflow.finish.abort import abort
 from aitboard.workflow.land.land import land
-from aitboard.workflow.worktree.setup import editable_install_warnings
 from support.landings import add_submodule
 from support.repos import Repo
 from support.scripts import hook
@@ -90,12 +89,13 @@ def test_worktrees_go_where_the_settings_say(shop, place):
     assert (shop.read(AUTH), tree.root.exists(), (shop.root / "aiwork").exists()) == ("retry\n", False, False)
 
 
-def test_an_editable_install_of_the_main_checkout_gets_a_warning_until_worktrees_have_their_own(shop, monkeypatch):
-    pointer = shop.write(".venv/lib/python3.12/site-packages/shop.pth", f"{shop.root}-other/src\n")
-    assert editable_install_warnings(shop.snapshot()) == []
-    pointer.write_text(f"{shop.root}/src\n")
-    assert "shop.pth" in editable_install_warnings(shop.snapshot())[0]
-    shop.settings(setup_command="make .venv", test_command="pytest")
-    assert editable_install_warnings(shop.snapshot()) == []
+def test_an_activated_environment_is_copied_so_that_the_set_up_installs_into_the_worktree(shop, monkeypatch):
+    shop.write(".venv/pyvenv.cfg", "home = /usr/bin\n")
+    shop.write(".venv/.gitignore", "*\n")
+    pointer = shop.write(".venv/lib/python3.12/site-packages/shop.pth", f"{shop.root}/src\n{shop.root}-other\n")
     monkeypatch.setenv("VIRTUAL_ENV", str(shop.root / ".venv"))
-    assert editable_install_warnings(shop.snapshot())
+    shop.settings(setup_command='touch "$VIRTUAL_ENV/installed"')
+    shop.claim("yes")
+    tree = shop.worktree()
+    assert tree.read(pointer.relative_to(shop.root)) == f"{tree.root}/src\n{shop.root}-other\n"
+    assert [(each.root / ".venv/installed").exists() for each in (shop, tree)] == [False, True]
