@@ -14,7 +14,7 @@ from ..store.styled_text import Line, Tone
 from ..styles import stylesheet
 from ..styles.themes import DARK, THEMES
 from .keymap import KeyNames, bindings
-from .keys import BY_ID, MOVING, TAKES
+from .keys import MOVING
 from .screens.base import AppScreen, ScreenHost
 from .screens.board import BoardScreen
 from .screens.page import Page
@@ -61,13 +61,8 @@ class BoardApp(ScreenHost, inherit_bindings=False):
 
     async def _finish_starting(self) -> None:
         controller = await self.ready_controller()
-        from .controller import action_function
-
-        offer_recovery = await asyncio.to_thread(action_function, "project.offer_recovery")
-        offer_recovery(controller)
-        # An action's first key press then waits for no import.
-        for id in TAKES:
-            await asyncio.to_thread(action_function, BY_ID[id].runs)
+        if await asyncio.to_thread(controller.has_unfinished_steps):
+            (await controller.load("project.offer_recovery"))(controller)
 
     async def ready_controller(self) -> "BoardController":
         # Whoever asks first starts the loading: a key that came before `Ready` holds that event up while it waits.

@@ -1,5 +1,6 @@
 """What the screens act through: the workflows, the monitor, and the jobs that run them."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from pkgutil import resolve_name
 from typing import Any, cast
@@ -8,6 +9,7 @@ from textual.screen import Screen
 
 from ..store.formats.task import Problem, Task
 from ..store.snapshot import Snapshot
+from ..store.state.runs import Runs
 from ..store.styled_text import Tone
 from ..workflow.context import Context
 from ..workflow.kanban.panels import panel_parts
@@ -57,8 +59,16 @@ class BoardController:
     async def act(self, id: str, key: str | None, marked: Sequence[str] = ()) -> None:
         """Run an action on the cards with these keys, if it needs any. A screen that it opens is ready on return."""
         self._opening = None
+        await self.load(BY_ID[id].runs)
         self.run(id, key, marked)
         await self.opened()
+
+    async def load(self, name: str) -> Callable[..., object]:
+        """Return an action. Its first use imports it, off the event loop; most are never used, and cost no memory."""
+        return await asyncio.to_thread(action_function, name)
+
+    def has_unfinished_steps(self) -> bool:
+        return any(run.step for run in Runs(self.context.project).read_all()[0].values())
 
     def run(self, id: str, key: str | None, marked: Sequence[str] = ()) -> None:
         run, takes, backlog = action_function(BY_ID[id].runs), TAKES[id], self.snapshot.backlog

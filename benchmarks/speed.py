@@ -59,7 +59,7 @@ class Pane:
 
     def wait_for_checks(self):
         return self.seconds_until(
-            lambda screen: not re.search("to check…|not checked yet|more files?…|reading tasks…", screen)
+            lambda screen: not re.search("checking \\d+…|is on its way|more files?…|reading tasks…", screen)
         )
 
     def megabytes(self):
@@ -123,7 +123,7 @@ def board(root, floor):
     print(f"  first frame: {warm:.2f} s ({warm / floor['start']:.1f} floors)")
     with running(root, AITBOARD) as pane:
         began, busy = time.perf_counter(), pane.key_p95(selected_card)
-        checking = "to check…" in pane.tmux("capture-pane", "-p")
+        checking = "checking " in pane.tmux("capture-pane", "-p")
         print(f"  key p95 from the first frame: {busy * 1e3:.0f} ms ({busy / floor['key']:.1f} floors)", end="")
         print(f"; checks {'still running' if checking else 'done'} at the last key")
         pane.wait_for_checks()

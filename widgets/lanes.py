@@ -23,6 +23,7 @@ _MOST_LANES = 4
 # The lanes share the width in these parts. The first has the most cards, and an empty one needs only its name.
 _FIRST_SHARE, _SHARE, _EMPTY_SHARE = 12, 10, 7
 _ROOMY_HEIGHT = 30
+_AHEAD = 12
 
 
 @dataclass(slots=True)
@@ -51,6 +52,7 @@ class LanesView(Widget, can_focus=True):
         super().__init__()
         self.lanes: Sequence[Lane] = ()
         self.on_screen: list[str] = []
+        self.soon_on_screen: list[str] = []  # Those and the cards just beyond them.
         self._card = cache(card_of)  # Moving the selection changes no card.
         self._instead: Sequence[Line] = ()
         self._places: dict[str, _Place] = {}
@@ -195,7 +197,7 @@ class LanesView(Widget, can_focus=True):
 
     def _draw(self) -> None:
         width, height = self._drawn_for = self.size
-        self._hits, self.on_screen = [], []
+        self._hits, self.on_screen, self.soon_on_screen = [], [], []
         if width >= 12 and height >= 4:
             has_cards = any(lane.keys for lane in self.lanes)
             self._rows = self._lane_rows(width, height) if has_cards else self._hint(width, height)
@@ -265,6 +267,7 @@ class LanesView(Widget, can_focus=True):
         has_marks = not all(self._card(key).is_checked for key in lane.keys[place.top : whole])
         edge = self._lower_edge(number, region, shown, f"{UNCHECKED_MARK} {NOT_CHECKED[0]}" * has_marks, note)
         self._hits.append((region, number, None))
+        self.soon_on_screen += lane.keys[max(0, place.top - _AHEAD) : whole + _AHEAD]
         return [lane_top(lane, width, paint, active), *rows[:room], edge]
 
 

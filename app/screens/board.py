@@ -96,7 +96,7 @@ class BoardScreen(Page):
         state = self.board.state
         counted_from = state.badges, state.grades, state.snapshot
         if not _same(counted_from, self._stale[0]):
-            self._stale = counted_from, 0 if state.ungraded or state.unchecked else count_stale(state)
+            self._stale = counted_from, 0 if state.ungraded else count_stale(state)
         if stale := self._stale[1]:
             yield f"{stale} stale", Tone.PLAIN
         if state.old_claims:
@@ -212,7 +212,8 @@ class BoardScreen(Page):
         else:
             self.panels.show_card(entry, parts, description)
         if controller:
-            controller.monitor.look_at(self.lanes.near, self.lanes.on_screen)
+            shown = [*dict.fromkeys((*self.lanes.on_screen, *self.lanes.soon_on_screen))]
+            controller.monitor.look_at(self.lanes.near, shown, every_card=self._filter.reads_checks)
         super().follow()
 
     def _warnings(self) -> Iterator[str]:

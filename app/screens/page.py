@@ -19,6 +19,7 @@ from ..keys import BY_ID, Section
 from .base import AppScreen
 
 _TITLE_WIDTH = 40
+_FEW_CHECKS = 20  # As many as scrolling brings up. The cards' own marks tell of those.
 
 
 class Page(AppScreen[None]):
@@ -88,7 +89,7 @@ class Page(AppScreen[None]):
             yield f"{controller.jobs.doing}…", Tone.ACCENT
         elif unread := state.snapshot.backlog.unread:
             yield f"reading {count(unread, 'more file') if state.snapshot.complete else 'tasks'}…", Tone.ACCENT
-        elif unchecked := max(state.unchecked, state.ungraded):
+        elif (unchecked := max(state.unchecked, state.ungraded)) > _FEW_CHECKS:
             yield f"checking {unchecked}…", Tone.MUTED
         yield from self.standing_counts()
         yield state.queue_status

@@ -1,15 +1,17 @@
-"""The check can run in a process of its own, because parsing holds the interpreter lock and would stall a screen."""
+"""The check can run in a process of its own, where it neither stalls a screen nor leaves it large afterwards."""
 
 import contextlib
 import gc
 import os
+import pickle
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
-from ...store.errors import Refused
+from ...store.errors import Refused, explain
 from ...store.formats.task import Task
 from ...store.project import Project
 from ...store.runner import NOWHERE, PIPE, Command, own_module
@@ -18,28 +20,42 @@ from ..code import Code
 from .gather import cached_staleness, check_staleness
 from .result import Staleness
 
-_POLL_SECONDS = 0.1
+_Found = TypeVar("_Found")
+Check = Callable[[Code, Snapshot, list[Task]], _Found]
 
 
-def check_in_background(
-    code: Code, snapshot: Snapshot, tasks: Iterable[Task], stopping: threading.Event | None = None
-) -> dict[str, Staleness]:
-    """Return what `check_staleness` would, after a child process has filled the cache. Once stopped, return nothing."""
-    tasks, stopping = list(tasks), stopping or threading.Event()
+def check_in_background(code: Code, snapshot: Snapshot, tasks: Iterable[Task]) -> dict[str, Staleness]:
+    """Return what `check_staleness` would, after a child process has filled the cache."""
+    tasks = list(tasks)
     with contextlib.suppress(Refused, OSError):  # The check below meets the same failure, and reports it.
         known = cached_staleness(code, snapshot, tasks)
         if len(known) == len(tasks):
             return known
-        if snapshot.code_head:
-            _fill_cache(code.project, snapshot.code_head, [t.id for t in tasks if t.id not in known], stopping)
-    return {} if stopping.is_set() else check_staleness(code, snapshot, tasks)
+        list(in_child(check_staleness, snapshot, [[task.id for task in tasks if task.id not in known]]))
+    return check_staleness(code, snapshot, tasks)
 
 
-def _fill_cache(project: Project, head: str, ids: list[str], stopping: threading.Event) -> None:
-    words = [*own_module(__name__), str(project.root), head, *ids]
-    with Command(words).start(PIPE, NOWHERE, NOWHERE, own_session=False) as child:
-        while child.poll() is None and not stopping.wait(_POLL_SECONDS):
-            pass
+def in_child(check: Check[_Found], snapshot: Snapshot, batches: Sequence[Sequence[str]]) -> Generator[_Found]:
+    """Yield what `check` returns for each batch of task ids, from a process of low priority that ends with this one."""
+    with Command(own_module(__name__)).start(PIPE, PIPE, NOWHERE, own_session=False) as child:
+        assert child.stdin and child.stdout
+        pickle.dump((check, snapshot.project.root, snapshot.code_head, batches), child.stdin)
+        child.stdin.flush()
+        for _ in batches:
+            try:
+                found, failure = pickle.load(child.stdout)
+            except (EOFError, pickle.UnpicklingError):
+                raise Refused(f"the check's process ended with code {child.wait()}") from None
+            if failure:
+                raise Refused(failure)
+            yield found
+
+
+def _checked(check: Check[_Found], root: Path, head: str | None, batches: Sequence[Sequence[str]]) -> Iterator[_Found]:
+    project = Project.find(root)
+    code, snapshot = Code(project), replace(SnapshotReader(project).read(), base_tip=head)
+    for ids in batches:
+        yield check(code, snapshot, [*filter(None, map(snapshot.backlog.tasks.get, ids))])
 
 
 def _leave_with_parent() -> None:
@@ -48,14 +64,20 @@ def _leave_with_parent() -> None:
     os._exit(0)
 
 
-def _main(root: str, head: str, *ids: str) -> None:
+def _main() -> None:
     os.nice(10)
     gc.disable()  # The check makes millions of objects and hardly a cycle.
+    order, answers = pickle.load(sys.stdin.buffer), sys.stdout.buffer
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    project = Project.find(Path(root))
-    snapshot = replace(SnapshotReader(project).read(), base_tip=head)
-    check_staleness(Code(project), snapshot, filter(None, map(snapshot.backlog.tasks.get, ids)))
+    try:
+        for found in _checked(*order):
+            pickle.dump((found, ""), answers)
+            answers.flush()
+    except Exception as error:
+        pickle.dump((None, explain(error)), answers)
+        answers.flush()
+    os._exit(0)
 
 
 if __name__ == "__main__":
-    _main(*sys.argv[1:])
+    _main()

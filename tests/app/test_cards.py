@@ -20,8 +20,8 @@ def a_sound_and_a_broken_task(repo):
 
 async def test_a_card_is_quiet_only_when_it_was_checked_and_nothing_is_wrong(repo, monkeypatch):
     a_sound_and_a_broken_task(repo)
-    go, check = threading.Event(), grading.check_in_background
-    monkeypatch.setattr(grading, "check_in_background", lambda *given: go.wait(60) and check(*given))
+    go, check = threading.Event(), grading.check_staleness
+    monkeypatch.setattr(grading, "check_staleness", lambda *given: go.wait(60) and check(*given))
     async with open_board(repo) as board:
         assert not board.app.screen._card("1").is_checked
         await board.shows("? Staleness not checked")

@@ -5,8 +5,9 @@ from textual import events
 from textual.keys import _character_to_key, key_to_character
 
 from aitboard.app.board import BoardApp
-from aitboard.checks.staleness import background
+from aitboard.checks.code import Code
 from aitboard.store.snapshot import SnapshotReader
+from aitboard.workflow.live import grading
 from support.waiting import until
 
 
@@ -61,17 +62,21 @@ class Board:
 
         def done():
             state = self.app.state
-            checked = all(map(state.badge, state.snapshot.backlog.tasks.values()))
+            checked = all(map(state.badge, state.snapshot.backlog.in_pick_order()[:100]))
             return self.app.controller and state.snapshot.complete and checked and not self.app.controller.jobs.doing
 
         await self.until(done)
+
+
+def in_this_process(check, snapshot, batches):
+    return (check(Code(snapshot.project), snapshot, [snapshot.backlog.tasks[id] for id in ids]) for ids in batches)
 
 
 @asynccontextmanager
 async def open_board(repo, size=(160, 45)):
     app = BoardApp(SnapshotReader(repo.project))
     # Staleness is checked in the board's own process here. The monitor's tests cover the child that otherwise does it.
-    with mock.patch.object(background, "_fill_cache"):
+    with mock.patch.object(grading, "in_child", in_this_process):
         async with app.run_test(size=size) as pilot:
             board = Board(app, pilot)
             await board.settled()

@@ -1,4 +1,4 @@
-"""Keeping every card's badge, and the selected card's report, in step with the latest round of facts."""
+"""Keeping the cards' badges, and the selected card's report, in step with the latest round of facts."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -18,6 +18,7 @@ class Checking:
     def __init__(self, context: Context, pacer: Pacer, publish: Callable[..., None]) -> None:
         self.round: Round | None = None
         self.on_screen: Sequence[str] = ()
+        self.every_card = False  # Otherwise only the cards in view and the leading ones get a badge.
         self.near: Sequence[str] = ()  # The selected task, then those one key away.
         self.examiner = Examiner(context)
         self._pacer, self._publish = pacer, publish
@@ -26,15 +27,20 @@ class Checking:
         self._reports: dict[str, tuple[object, Checks]] = {}
 
     def sweep(self) -> float:
-        """Bring outdated badges up to date, those on screen first, until a newer round comes."""
+        """Bring the wanted badges up to date, those on screen first, until a newer round comes."""
         if (round := self.round) is None:
             return UNTIL_WOKEN
         tasks = round.snapshot.backlog.tasks
-        self._badges = {id: badge for id, badge in self._badges.items() if id in tasks}
-        due = {id: t for id, t in tasks.items() if id not in self._badges or self._bases[id] != round.basis(t)}
+        ids = tasks if self.every_card else (*self.on_screen, *round.leading)
+        wanted = {id: tasks[id] for id in ids if id in tasks}
+        outdated = {id for id in self._badges if id not in tasks or self._bases[id] != round.basis(tasks[id])}
+        due = {id: task for id, task in reversed(wanted.items()) if id not in self._badges or id in outdated}
+        for id in outdated - wanted.keys():
+            del self._badges[id], self._bases[id]
         published = time.monotonic()
         while due and self.round is round:
             self._pacer.give_way(lambda: any(id in due for id in self.on_screen))
+            due.update({id: tasks[id] for id in self.on_screen if id in tasks and id not in self._badges})
             shown = [id for id in self.on_screen if id in due]
             task = due.pop(shown[0]) if shown else due.popitem()[1]
             self._badges[task.id], self._bases[task.id] = self.examiner.badge(round, task), round.basis(task)

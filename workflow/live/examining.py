@@ -3,6 +3,7 @@
 import itertools
 import threading
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...checks.admission.gather import Survey, failure
 from ...checks.admission.result import Admission, Verdict
@@ -17,6 +18,7 @@ from .badges import admission_fact, premise_fact
 from .state import Badge, Checks, Mark
 
 _PREMISES_AT_ONCE = 100
+_LEADING = 100
 _MARKS = {
     Decision.ASK_STALE: Mark.STALE,
     Decision.FRESH: Mark.FRESH,
@@ -27,13 +29,19 @@ _MARKS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Round:
     """A round holds the facts that a set of checks is run on."""
 
     snapshot: Snapshot
     survey: Survey | Exception
     edition: int  # Goes up when HEAD or anything in flight changes, which outdates every result.
+
+    @cached_property
+    def leading(self) -> list[str]:
+        """These are checked even when out of view: the next to be picked, and those that count as stale by a badge."""
+        ordered = self.snapshot.backlog.in_pick_order()
+        return [task.id for place, task in enumerate(ordered) if place < _LEADING or task.baseline]
 
     def basis(self, task: Task) -> object:
         """Return a value that stays equal for as long as the task's results hold."""

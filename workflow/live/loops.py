@@ -19,7 +19,7 @@ class Loop:
     def __init__(self, name: str, step: Callable[[], float], trouble: Callable[[str, str], None]) -> None:
         self._name, self._step, self._trouble = name, step, trouble
         self._woken = threading.Event()
-        self._stopped = False
+        self.is_stopped = False
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
 
     def start(self) -> None:
@@ -29,11 +29,11 @@ class Loop:
         self._woken.set()
 
     def stop(self) -> None:
-        self._stopped = True
+        self.is_stopped = True
         self.wake()
 
     def _run(self) -> None:
-        while not self._stopped:
+        while not self.is_stopped:
             self._woken.clear()
             try:
                 pause, cause = self._step(), ""

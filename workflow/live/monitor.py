@@ -30,14 +30,14 @@ class Monitor:
         self._checking = Checking(context, self.pacer, shared.publish)
         self._sweeper = Loop("checks", self._checking.sweep, shared.trouble)
         self._reporter = Loop("panels", self._checking.report, shared.trouble)
-        self._grading = Grading(context, self.pacer, shared.publish, shared.trouble)
+        self._grading = Grading(self.pacer, shared.publish, shared.trouble)
         self._project = ProjectFollower(shared, self._follow)
         self._flight = FlightFollower(shared, self._begin)
         self._panes = PaneFollower(shared, self._flight.loop.wake)
         self._chores = chore_loops(shared)
         self._parts = (
             *(*self._project.parts, self._panes.loop, *self._flight.parts),
-            *(self._sweeper, self._reporter, self._grading, *self._chores),
+            *(self._sweeper, self._reporter, self._grading.loop, *self._chores),
         )
 
     @property
@@ -63,8 +63,12 @@ class Monitor:
         self._project.ask_origin()
         self.reread()
 
-    def look_at(self, near: Sequence[str], on_screen: Sequence[str]) -> None:
-        self._checking.on_screen = self._grading.on_screen = on_screen
+    def look_at(self, near: Sequence[str], on_screen: Sequence[str], *, every_card: bool = False) -> None:
+        """Say which cards are by the selection and which are in view, or that a filter needs all of them checked."""
+        if (on_screen, every_card) != (self._checking.on_screen, self._checking.every_card):
+            self._checking.on_screen = self._grading.on_screen = on_screen
+            self._checking.every_card = every_card
+            self._sweeper.wake()
         if near != self._checking.near:
             self._checking.near = near
             self._reporter.wake()

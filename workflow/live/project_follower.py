@@ -14,7 +14,7 @@ from .watching import FolderWatcher, git_stamp
 
 RESCAN_SECONDS = 60  # For file systems that report no changes, and for claims that grow old.
 _STAMP_SECONDS = 0.25
-_COLD_BUDGET = 0.25
+_COLD_BUDGET = 0.25  # Seconds of parsing between two updates. It grows with the tasks, as an update's own cost does.
 _FEW_FILES = 20
 _DRAW_SECONDS = 0.08  # For the screen to draw a changed card with no other thread in its way.
 
@@ -61,7 +61,8 @@ class ProjectFollower:
         self._stamp = None if touched else stamp
         try:
             with self._shared.pacer.urgent():
-                glance = reader.read_tasks_only(_COLD_BUDGET, touched)
+                glance = reader.read_tasks_only(_COLD_BUDGET + len(old.backlog.tasks) / 2000, touched)
+                glance.backlog.in_pick_order()  # It is kept, and the screen's thread then need not sort.
                 self._shared.publish(snapshot=replace(old, backlog=glance.backlog))  # Cards need not wait for git.
                 if touched and glance.backlog is not old.backlog:
                     time.sleep(_DRAW_SECONDS)

@@ -1,5 +1,7 @@
 """All that the board shows, as one value that is replaced whenever a part of it changes."""
 
+import pickle
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -65,7 +67,15 @@ class Grade:
     checksum: int
     fact: Span
     marks: tuple[Mark, ...]
-    result: "Staleness"
+    packed: bytes  # The whole result, packed small, since few are ever shown.
+
+    @classmethod
+    def of(cls, task: Task, fact: Span, marks: tuple[Mark, ...], result: "Staleness") -> "Grade":
+        return cls(task.checksum, fact, marks, zlib.compress(pickle.dumps(result)))
+
+    @property
+    def result(self) -> "Staleness":
+        return pickle.loads(zlib.decompress(self.packed))
 
 
 def is_graded(task: Task) -> bool:

@@ -1,5 +1,4 @@
 import json
-import threading
 
 import pytest
 
@@ -91,10 +90,8 @@ def test_a_child_process_does_the_work_of_a_background_check(repo, monkeypatch):
     written_against(repo, CODE, "Change a.py.")
     commit_on(repo, "04-01", "Drop", {"a.py": None})
     code, snapshot = repo.context().code, repo.snapshot()
-    tasks, stopped = list(snapshot.backlog.tasks.values()), threading.Event()
+    tasks = list(snapshot.backlog.tasks.values())
     monkeypatch.delattr(examine, "examine")
-    stopped.set()
-    assert check_in_background(code, snapshot, tasks, stopped) == {}
     assert facts(check_in_background(code, snapshot, tasks)["1"]) == GONE
     assert list(cached_staleness(code, snapshot, tasks)) == ["1"]
 
