@@ -4,6 +4,12 @@ from collections.abc import Iterator
 
 _LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-" + bytes(range(128, 256))
 _SEPARATORS = bytes(byte if byte in _LETTERS else 32 for byte in range(256))
+_LAYOUT = b" \t\r\n\"'`\\;,"
+
+
+def squeezed(code: bytes) -> bytes:
+    """Return code in the form in which a quote matches it, whatever the spacing and the kind of quotation marks."""
+    return code.translate(None, _LAYOUT)
 
 
 def words_in(data: bytes) -> set[str]:

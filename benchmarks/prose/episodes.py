@@ -22,7 +22,7 @@ class Task(NamedTuple):
 class Episode(NamedTuple):
     tasks: list[Task]
     index: FileIndex
-    habits: CoChanges
+    co_changes: CoChanges
 
 
 def load(data: Path) -> Iterator[Episode]:

@@ -2,7 +2,7 @@
 
     python benchmarks/prose/fit.py DATA_FOLDER [--write]
 
-Needs the `fit` extra. docs/admission-accuracy.md explains the figures.
+Needs the `fit` extra. docs/accuracy.md explains the figures.
 """
 
 import argparse
@@ -20,7 +20,8 @@ from logistic import Example, fit
 
 from aitboard.checks.prose import plan
 from aitboard.checks.prose.co_changes import CoChanges
-from aitboard.checks.prose.edit_signs import EditSigns, gather
+from aitboard.checks.prose.edit_score import EditSigns, edit_signs, score
+from aitboard.checks.prose.namings import Namings
 from aitboard.checks.prose.paths import FileIndex, named_files
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests" / "checks" / "prose"))
@@ -44,8 +45,13 @@ class Pair(NamedTuple):
     collided: bool
 
 
-def read(episode: Episode, habits: CoChanges) -> list[Read]:
-    return [Read(gather(task.plan, episode.index, habits), task.changed) for task in episode.tasks]
+def gather(text: str, index: FileIndex, co_changes: CoChanges) -> list[EditSigns]:
+    namings = Namings(text, index)
+    return [signs for signs in edit_signs(namings, co_changes) if signs.path in namings.files]
+
+
+def read(episode: Episode, co_changes: CoChanges) -> list[Read]:
+    return [Read(gather(task.plan, episode.index, co_changes), task.changed) for task in episode.tasks]
 
 
 def examples(episodes: Iterable[list[Read]]) -> list[Example]:
@@ -66,7 +72,7 @@ def taught_examples() -> list[Example]:
 
 
 def pairs(tasks: list[Read], weights: dict[str, float]) -> list[Pair]:
-    scored = [({file.path: plan.score(file, weights)[0] for file in task.files}, task.changed) for task in tasks]
+    scored = [({file.path: score(file, weights)[0] for file in task.files}, task.changed) for task in tasks]
     return [
         Pair(max((min(a[path], b[path]) for path in a.keys() & b.keys()), default=-1), bool(a_changed & b_changed))
         for (a, a_changed), (b, b_changed) in combinations(scored, 2)
@@ -108,7 +114,7 @@ def report_cases(name: str, weights: dict[str, float]) -> None:
     mentions: list[bool] = []
     for case in read_cases(name):
         files = gather(case.plan, FileIndex(case.files), CoChanges([]))
-        planned = {file.path for file in files if plan.score(file, weights)[0] >= plan.PLANNED}
+        planned = {file.path for file in files if score(file, weights)[0] >= plan.PLANNED}
         edits += (path in planned for path in case.edited)
         mentions += (path not in planned for path in case.mentioned)
     print(f"{name} cases: {sum(edits)} of {len(edits)} edits and {sum(mentions)} of {len(mentions)} mentions right")
@@ -117,7 +123,7 @@ def report_cases(name: str, weights: dict[str, float]) -> None:
 def report_speed(episodes: Sequence[Episode]) -> None:
     for label, field, reader in (
         ("named_files", "description", lambda text, episode: named_files(text, episode.index)),
-        ("read_plan", "plan", lambda text, episode: plan.read_plan(text, episode.index, episode.habits)),
+        ("read_plan", "plan", lambda text, episode: plan.read_plan(text, episode.index, episode.co_changes)),
     ):
         texts = [(getattr(task, field), episode) for episode in episodes for task in episode.tasks]
         start = time.process_time()
@@ -138,7 +144,7 @@ def main() -> None:
     if len(ids) != len(set(ids)):
         sys.exit("A task is in two episodes, so folds of whole episodes would leak.")
     report_speed(episodes)
-    reads = [read(episode, episode.habits) for episode in episodes]
+    reads = [read(episode, episode.co_changes) for episode in episodes]
     taught = taught_examples()
 
     unseen: list[list[Pair]] = []

@@ -45,7 +45,9 @@ def pairs_of(episode: Episode, labels: dict, code: Code, weights: dict[str, floa
     """Yield each pair of an episode as the product sees it when it reads plans with these weights."""
     outlines, index = Outlines(code, labels["head"]), code.files(labels["head"])
     plans = {task.id: parse_plan("plan.md", task.plan) for task in episode.tasks}
-    read = {id: with_reached(surface.planned(p, index, episode.habits, weights), outlines) for id, p in plans.items()}
+    read = {
+        id: with_reached(surface.planned(p, index, episode.co_changes, weights), outlines) for id, p in plans.items()
+    }
     clashing = set(map(frozenset, labels["same_lines"]))
     for a, b in combinations(episode.tasks, 2):
         overlaps = [] if is_parent_and_child(a.id, b.id) else compare(read[a.id], b.id, read[b.id])
@@ -117,7 +119,7 @@ def main() -> None:
 
     episodes = list(load(arguments.data))
     labels = list(map(json.loads, (arguments.data / "clashes.jsonl").read_text().splitlines()))
-    reads, taught = [fit.read(episode, episode.habits) for episode in episodes], fit.taught_examples()
+    reads, taught = [fit.read(episode, episode.co_changes) for episode in episodes], fit.taught_examples()
     folds = np.array_split(np.arange(len(episodes)), fit.FOLDS)
     unseen: list[list[Pair]] = []
     with tempfile.TemporaryDirectory() as scratch:

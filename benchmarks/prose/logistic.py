@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aitboard.checks.prose.edit_signs import EditSigns
+from aitboard.checks.prose.edit_score import EditSigns
 
 PENALTY = 6.0
 _STEPS = 300

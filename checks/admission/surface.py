@@ -15,7 +15,7 @@ from ...store.layout import is_code
 from ..prose.co_changes import CoChanges
 from ..prose.index import composed
 from ..prose.paths import FileIndex, NamedFile, named_files, names_paths
-from ..prose.plan import LEAST_FOR_AN_ORDER, PLANNED, read_whole_plan
+from ..prose.plan import LEAST_FOR_AN_ORDER, PLANNED, read_plan
 from .result import Gap, PlanWords, Source, Surface, Touch
 
 _CREATES = re.compile(r"\b(?:creat|new\b|add|writ|generat|introduc)", re.I)
@@ -35,9 +35,9 @@ def described(task: Task, description: str, index: FileIndex) -> Surface:
     return Surface(files, gap=None if files else Gap.NO_SURFACE)
 
 
-def planned(plan: Plan, index: FileIndex, habits: CoChanges, weights: Mapping[str, float] | None = None) -> Surface:
+def planned(plan: Plan, index: FileIndex, co_changes: CoChanges, weights: Mapping[str, float] | None = None) -> Surface:
     """Return the surface that a plan's `edits:` and prose give."""
-    prose = read_whole_plan(plan.text, index, habits, weights)
+    prose = read_plan(plan.text, index, co_changes, weights)
 
     def touch_of(file: NamedFile) -> Touch:
         # Once a plan declares its edits, its prose only mentions.

@@ -1,1 +1,1 @@
-"""Which files does a text name, and which of them does a plan mean to edit?"""
+"""The one reader of a task's or a plan's text: its layout, what it names, and what it means to do with each."""

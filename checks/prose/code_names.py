@@ -1,35 +1,27 @@
-"""Finds the functions, classes and headings that a plan names, and how plainly it means to change each."""
+"""How plainly a plan means to change each function, class and heading that it names."""
 
 import re
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from math import exp
 
 from ...store.text import fold
-from .clauses import MENTIONS, Role
-from .cues import read_cues
-from .layout import Form, ProseLine, lay_out
-from .namings import masked, surroundings
-from .paths import excerpt
-from .resolve import Match, PathStatus
+from .document import Form
+from .intent import MENTIONS, Role
+from .namings import Naming, Namings
+from .scan import is_spelled_like_code
+
+__all__ = ["CodeName", "is_spelled_like_code", "read_code_names"]
 
 _MOST_READ_FOR_A_NAME = 6
 _MOST_READ = 600
-_NAME = re.compile(
-    r"(?<![\w/.-])(?:[A-Za-z_]\w*+(?:\.|::|#))*?((?:\w++(?:\.|::|#))?[A-Za-z_]\w{2,}+)(?![/-]|\.\w|::\w)(\(\))?"
-)
-_SPELLED_LIKE_CODE = re.compile(r"_|[a-z][A-Z]")
-_DEFINES = re.compile(r"\b(?:def|class|function|func|fn) $")
 _SECTION = re.compile(
     r"(?:[\"“`]#*+ ?([^\"”`\n]{3,60})[\"”`]|\*\*([^*\n]{3,60})\*\*|\b(?<=the )([A-Z][\w-]++(?: [\w-]++){0,3}?))"
     r" (?:section|heading|chapter)\b|[\"“`]#{1,6} ([^\"”`\n]{3,60})[\"”`]"
 )
 _MAKES_OR_USES = re.compile(
     r"\b(?:add|creat|writ|introduc|defin|declar|new|generat|document|mention|us(?:e|ing)|call|import|wire|expos|regist)"
-    r"\w*+(?: (?:an?|the|new|to|of|tests?|for|calls?))*+[ `*]*+$",
-    re.I,
+    r"\w*+(?: (?:an?|the|new|to|of|tests?|for|calls?))*+ *+$"
 )
 # The odds that one naming adds to its name. A naming in prose starts from the first, and its cues scale that.
 _ODDS_IN_PROSE, _CUE_SCALE = 0.25, 0.7
@@ -48,70 +40,38 @@ class CodeName:
     names_file: bool = False  # That step, or its heading, also names a file.
 
 
-@dataclass(frozen=True, slots=True)
-class _Use:
-    match: Match
-    line_number: int
-    odds: float
-    discussed: bool = False
-    ordered: bool = False
-    names_file: bool = False
-
-
-def is_spelled_like_code(name: str) -> bool:
-    return bool(_SPELLED_LIKE_CODE.search(name))
-
-
-def read_code_names(text: str, files: list[Match], weigh: Callable[[Sequence[str]], float]) -> dict[str, CodeName]:
-    """Return each name, as `total` or `Cart.total`, and each heading in folded case.
-
-    `files` are the places where the text names a file, and `weigh` turns the cues of a naming into log odds.
-    """
-    uses: dict[str, list[_Use]] = {}
-    for use in _uses(text, files, weigh):
-        uses.setdefault(use.match.path, []).append(use)
-    names = {fold(next(filter(None, found.groups()))): CodeName(0.7) for found in _SECTION.finditer(text)}
-    for name, found in uses.items():
-        odds = sum(use.odds for use in found)
-        best = max(found, key=lambda use: (use.ordered, use.discussed, not use.names_file, use.odds))
-        line = excerpt(text, best.match) if best.discussed else ""
-        names[name] = CodeName(odds / (1 + odds), best.line_number, line, best.discussed, best.ordered, best.names_file)
+def read_code_names(plan: Namings, weigh: Callable[[Sequence[str]], float]) -> dict[str, CodeName]:
+    """Return each name, as `total` or `Cart.total`, and each heading in folded case. `weigh` turns cues to log odds."""
+    odds: dict[str, float] = {}
+    in_prose: dict[str, list[CodeName]] = {}
+    read = 0
+    for match, naming in plan.names:
+        name = ".".join(match.parts[-2:])
+        if "-" in name or len(match.parts[-1]) < 3:
+            continue
+        said, more = in_prose.setdefault(name, []), _ODDS_OF_A_DEFINITION if match.is_defined else _ODDS_IN_CODE
+        if (
+            plan.document.form_at(match.start) is not Form.CODE
+            and len(said) < _MOST_READ_FOR_A_NAME
+            and read < _MOST_READ
+        ):
+            read += 1
+            more = (
+                _ODDS_OF_A_MENTION if naming.role in MENTIONS else _ODDS_IN_PROSE * exp(_CUE_SCALE * weigh(naming.cues))
+            )
+            said.append(_said(plan, naming, more))
+        odds[name] = odds.get(name, 0) + more
+    names = {fold(next(filter(None, found.groups()))): CodeName(0.7) for found in _SECTION.finditer(plan.document.text)}
+    for name, said in in_prose.items():
+        best = max(said, key=lambda s: (s.ordered, s.discussed, not s.names_file, s.intent), default=CodeName(0))
+        names[name] = replace(best, intent=odds[name] / (1 + odds[name]))
     return names
 
 
-def _uses(text: str, files: list[Match], weigh: Callable[[Sequence[str]], float]) -> Iterator[_Use]:
-    without_files = masked(text, files)
-    lines = lay_out(without_files)
-    starts = [line.start for line in lines]
-    matches = [match for found in _NAME.finditer(without_files) if (match := _as_name(found, lines, starts))]
-    if not matches:
-        return
-    without_names = masked(text, sorted([*files, *matches], key=lambda match: match.start))
-    plain_lines = lay_out(without_names)
-    blocks_with_files = {line.block for line in lines if "§" in line.text}
-    times, read = Counter[str](), 0
-    for match in matches:
-        number = bisect_right(starts, match.start) - 1
-        line, before = lines[number], text[max(match.start - 40, 0) : match.start]
-        times[match.path] += line.form is not Form.CODE
-        if line.form is Form.CODE or times[match.path] > _MOST_READ_FOR_A_NAME or read == _MOST_READ:
-            yield _Use(match, number + 1, _ODDS_OF_A_DEFINITION if _DEFINES.search(before) else _ODDS_IN_CODE)
-            continue
-        read += 1
-        role, cues = read_cues(plain_lines[number], *surroundings(without_names, lines, number, match))
-        if role in MENTIONS:
-            yield _Use(match, number + 1, _ODDS_OF_A_MENTION)
-            continue
-        discussed = line.form is not Form.HEADER and not _MAKES_OR_USES.search(before)
-        ordered = discussed and role is Role.EDIT and "plain_order" in cues
-        names_file = line.block in blocks_with_files or "§" in "".join((line.lead, *line.headings[-1:]))
-        yield _Use(match, number + 1, _ODDS_IN_PROSE * exp(_CUE_SCALE * weigh(cues)), discussed, ordered, names_file)
-
-
-def _as_name(found: re.Match[str], lines: list[ProseLine], starts: list[int]) -> Match | None:
-    """Return the word as a name if it is spelled like code, called, quoted or defined."""
-    start, text = found.start(), found.string
-    is_quoted = text[start - 1 : start] == "`" and lines[bisect_right(starts, start) - 1].form is not Form.CODE
-    if not (found[2] or is_quoted or is_spelled_like_code(found[1]) or _DEFINES.search(text, max(start - 9, 0), start)):
-        return None
-    return Match(start, found.end(), re.sub("::|#", ".", found[1]), PathStatus.EXISTS)
+def _said(plan: Namings, naming: Naming, odds: float) -> CodeName:
+    line, text = plan.without_files.line_at(naming.start), plan.without_files.text
+    if naming.role in MENTIONS or line.form is Form.HEADER or _MAKES_OR_USES.search(naming.sentence[0][-40:]):
+        return CodeName(odds / (1 + odds), line.number)
+    ordered = naming.role is Role.EDIT and "plain_order" in naming.cues
+    names_file = "§" in "".join((text[line.block : plan.document.block_end(line)], line.lead, *line.headings[-1:]))
+    return CodeName(odds / (1 + odds), line.number, naming.excerpt, True, ordered, names_file)

@@ -5,20 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from . import vocabulary as v
-from .clauses import MENTIONS
-from .edit_signs import SIDE_SECTIONS
-from .layout import Form, ProseLine
-from .namings import Naming, PlanNamings, surroundings
+from .document import Form
+from .edit_score import SIDE_SECTIONS
+from .intent import MENTIONS
+from .namings import LineRange, Naming, Namings, PathNaming
 
-LineRange = tuple[int, int]
+__all__ = ["Extent", "LineRange", "read_extents", "removed_folders"]
 
 # The patterns are for lower-case text without marks of emphasis or code, in which `§` stands for a path.
-_JOINT = (
-    r"(?:[\s,:\[]|§|\b(?:and|the|whole|entire|old|legacy|unused|obsolete|dead|deprecated|files?|modules?|scripts?)\b)*+"
-)
+_THING = r"(?:files?|modules?|scripts?|folders?|director(?:y|ies)|packages?)"
+_JOINT = rf"(?:[\s,:\[]|§|\b(?:and|the|all|of|whole|entire|old|legacy|unused|obsolete|dead|deprecated|{_THING})\b)*+"
 _LIST = r"(?:[\s,]*+(?:and )?§)*+"
 _WHOLLY = r"(?:from scratch|from the ground up|entirely|completely|altogether|wholesale|in full)"
-_DELETE = r"(?:delet(?:e|es|ed|ing)|remov(?:e|es|ed|ing)|drop|git rm(?: -\w+)*)"
+_DELETE = r"(?:delet(?:e|es|ed|ing)|remov(?:e|es|ed|ing)|drop|rm(?: -\w+)*)"
 _REWRITE = r"(?:re-?writ(?:e|es|ing|ten)|re-?implement(?:ed)?|re-?create|overwrite)"
 _FULL_REWRITE = rf"(?:(?:full|complete|total)(?:l?y)? )?{_REWRITE}"
 _ENDS = r"\s*+(?:$|[.;,|)\]](?!\w))"
@@ -26,23 +25,17 @@ _DELETES_NEXT = re.compile(rf"\b{_DELETE}{_JOINT}$")
 _REWRITES_NEXT = re.compile(rf"\b(?:{_REWRITE}(?: of)?|replace (?:all |the |whole |entire )*+contents? of){_JOINT}$")
 # The file is the whole object of the verb. In "remove the a.py import" and "rewrite a.py's parser" it is not.
 _OBJECT_ENDS = re.compile(
-    rf"{_LIST}(?: (?:file|module|script)s?)?(?:{_ENDS}|\s*+[(—–\n]| - | {_WHOLLY}| from (?:the )?(?:repo|project|tree)"
+    rf"{_LIST}(?: {_THING})?(?:{_ENDS}|\s*+[(—–\n]| - | {_WHOLLY}| from (?:the )?(?:repo|project|tree)"
     r"| (?:and|as|since|because|which|once|after|now|to|so|with|using)\b)"
 )
 _MARK = rf"{_LIST}[\s:(\[|#—–-]*+(?:(?:is|are|gets?|will be|to be) )?"
-_ITSELF = rf"(?: (?:it|(?:the |this )?(?:whole |entire )?file))?(?:{_ENDS}|\s*+[(—–\n]| {_WHOLLY})"
+_ITSELF = rf"(?: (?:it|(?:the |this )?(?:whole |entire )?{_THING}))?(?:{_ENDS}|\s*+[(—–\n]| {_WHOLLY})"
 _DELETED = re.compile(rf"{_MARK}{_DELETE}{_ITSELF}")
 _REWRITTEN = re.compile(rf"{_MARK}{_FULL_REWRITE}{_ITSELF}")
 _REPLACES_NEXT, _THEN_WHOLLY = re.compile(rf"\b(?:replace|redo|rebuild){_JOINT}$"), re.compile(rf"{_LIST} {_WHOLLY}")
-_LIST_OF_DELETED = re.compile(rf"\W*(?:files (?:to be |to )?)?{_DELETE}(?: files)?\W*$")
-
-_RANGE = r"l?(\d{1,6})(?: ?(?:[-–]|to|through) ?l?(\d{1,6}))?\b"
-_ONE_RANGE = re.compile(_RANGE)
-_RANGES = rf"{_RANGE}(?:(?:[,^]|,? and) ?{_RANGE})*+"
-_ATTACHED = re.compile(rf"(?::~?|#(?=l)){_RANGE}(?:[,^]{_RANGE})*+")
-_IN_WORDS = re.compile(rf"(?:\blines? ~?|\b(?=l\d+[-–]l?\d)){_RANGES}")
-_OF_NEXT = re.compile(r"\)? (?:of|in|from) (?:the )?(?:file )?$")
-_MARKS = str.maketrans("", "", "`*\0\r")
+_LIST_OF_DELETED = re.compile(rf"\W*(?:{_THING}(?: and \w+)? (?:to be |to )?)?{_DELETE}(?: {_THING})?\W*$")
+_MOVE = r"(?:mv|mov(?:e|ed|ing)|renam(?:e|ed|ing)|relocate)"
+_MOVES_NEXT, _MOVED = re.compile(rf"\b{_MOVE}{_JOINT}$"), re.compile(rf"{_MARK}{_MOVE}(?: to |{_ITSELF})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,28 +46,26 @@ class Extent:
     ordered_lines: tuple[LineRange, ...] = ()  # Those of them that a step says outright to change.
 
 
-def read_extents(found: PlanNamings) -> dict[str, Extent]:
+def read_extents(plan: Namings) -> dict[str, Extent]:
     """Return the extent of each file for which the plan gives one."""
-    lines = found.plain_lines
     extents: dict[str, Extent] = {}
-    for path, namings in found.files.items():
-        deleted = rewritten = False
-        cited: list[LineRange] = []
-        ordered: list[LineRange] = []
-        for naming in filter(_may_be_an_edit, namings):
-            number = naming.line_number - 1
-            around = surroundings(found.without_paths, lines, number, naming.match)
-            before, after = (words.translate(_MARKS).lower() for words in around)
-            before = v.SENTENCE_END.split(before.replace("\n", " ").replace("|", " "))[-1]
-            if ranges := list(_cited_lines(before, after)):
-                cited += ranges
-                ordered += ranges if "plain_order" in naming.cues else ()
-            elif not v.NEGATION.search(before):
-                deleted = deleted or _deletes(lines[number], before, after)
-                rewritten = rewritten or _rewrites(before, after)
-        if deleted or rewritten or cited:
-            extents[path] = Extent(deleted, rewritten, tuple(cited), tuple(ordered))
+    for path, namings in plan.files.items():
+        edits = list(filter(_may_be_an_edit, namings))
+        whole = [naming for naming in edits if not naming.cited_lines and not v.NEGATION.search(naming.sentence[0])]
+        cited = tuple(lines for naming in edits for lines in naming.cited_lines)
+        ordered = tuple(lines for naming in edits if "plain_order" in naming.cues for lines in naming.cited_lines)
+        if (extent := Extent(any(map(_deletes, whole)), any(map(_rewrites, whole)), cited, ordered)) != Extent():
+            extents[path] = extent
     return extents
+
+
+def removed_folders(plan: Namings) -> Iterator[tuple[PathNaming, bool]]:
+    """Yield each folder that the plan deletes or moves, which changes all its files, and whether they go for good."""
+    for naming in plan.folders:
+        before, after = naming.sentence
+        moves = (_MOVES_NEXT.search(before) and not before.endswith("§ ")) or _MOVED.match(after)
+        if (moves or _deletes(naming)) and _may_be_an_edit(naming) and not v.NEGATION.search(before):
+            yield naming, not moves
 
 
 def _may_be_an_edit(naming: Naming) -> bool:
@@ -82,27 +73,17 @@ def _may_be_an_edit(naming: Naming) -> bool:
     return naming.role not in MENTIONS and asides.isdisjoint(naming.cues)
 
 
-def _deletes(line: ProseLine, before: str, after: str) -> bool:
-    label = (line.lead or "".join(line.headings[-1:])).translate(_MARKS).lower()
+def _deletes(naming: Naming) -> bool:
+    line, (before, after) = naming.line, naming.sentence
+    label = (line.lead or "".join(line.headings[-1:])).lower()
     is_listed = line.form is Form.ITEM and not before.strip() and _LIST_OF_DELETED.match(label)
     return bool(((is_listed or _DELETES_NEXT.search(before)) and _OBJECT_ENDS.match(after)) or _DELETED.match(after))
 
 
-def _rewrites(before: str, after: str) -> bool:
+def _rewrites(naming: Naming) -> bool:
+    before, after = naming.sentence
     return bool(
         (_REWRITES_NEXT.search(before) and _OBJECT_ENDS.match(after))
         or (_REPLACES_NEXT.search(before) and _THEN_WHOLLY.match(after))
         or _REWRITTEN.match(after)
     )
-
-
-def _cited_lines(before: str, after: str) -> Iterator[LineRange]:
-    """Yield the lines of `a.py:10-20`, and those that the sentence gives in words, unless they are another file's."""
-    rest, next_path, _ = v.SENTENCE_END.split(after.replace("|", " ") + " ", maxsplit=1)[0].partition("§")
-    if attached := _ATTACHED.match(after):
-        found = [attached]
-    else:
-        found = [each for each in _IN_WORDS.finditer(before) if _OF_NEXT.match(before, each.end())]
-        found += (each for each in _IN_WORDS.finditer(rest) if not (next_path and _OF_NEXT.match(rest, each.end())))
-    for first, last in (ends for each in found for ends in _ONE_RANGE.findall(each[0])):
-        yield int(first), max(int(first), int(last or first))

@@ -8,7 +8,6 @@ from urllib.parse import unquote
 from ...store.layout import DATA_FOLDERS, WORKTREES
 from .index import FileIndex, composed
 
-LONGEST_WORD = 400
 MOST_ALTERNATIVES = 32
 _OWN_FOLDERS = (*DATA_FOLDERS, f"{WORKTREES}/")
 
@@ -34,6 +33,11 @@ _ROOTED = re.compile(r"(?:\.\.?/)+|/+|~/|\$\{?\w+\}?/|@/?(?=.*[./])")
 _ASCII_FOLDER = re.compile(r"(?<![!-~])[!-~]++(?<=/)[^./]++\.[a-z0-9]++")
 _ASCII_RUN = re.compile(r"[!-~]+")
 _WITHOUT_ENDING = re.compile(r".*\.[a-z0-9]+(?=[^\x00-\x7f]|-[^./]+$)")
+_CODE_LINK = re.compile(r"https?://\S+?/(?:blob|blame|raw|tree|src/(?:branch|commit))/([^#?)\]]+)")
+_MODULE = re.compile(r"[(\[*]*+((?:[@~]/|(?:\.\.?/)+)?+(\w[\w-]*+(?:(?:\.|::|/)\w[\w-]*+)++))")
+_DOTTED_ENDINGS = (".py", "/__init__.py", ".java", ".kt", ".scala", ".rs", "/mod.rs")
+_SLASHED_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".vue", ".svelte", "/index.ts", "/index.tsx", "/index.js", ".rb")
+_MOST_PARTS = 12
 
 
 class PathStatus(Enum):
@@ -47,9 +51,13 @@ class Match(NamedTuple):
     start: int
     end: int
     path: str
-    standing: PathStatus
+    status: PathStatus
     partial: bool = False  # Typed as a name or tail.
     globbed: int = 0  # How many files the glob matched, if it was one.
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
 
 
 def is_own(path: str) -> bool:
@@ -60,7 +68,7 @@ def is_own(path: str) -> bool:
 def resolve_word(word: str, index: FileIndex, quoted: bool) -> tuple[Match, ...]:
     """Return every file in a run of characters without spaces, such as `[a.py](src/a.py#L3),`."""
     if url := _URL.search(word):
-        word = word[: url.start()]
+        return (*resolve_word(word[: url.start()], index, quoted), *_linked(word, index))
     word = word.replace("\\_", "_") if "/" in word or word.count("\\") == word.count("\\_") else word
     matches: list[Match] = []
     for piece in _WITH_BRACKETS.finditer(word.replace("\\", "/")):
@@ -69,7 +77,37 @@ def resolve_word(word: str, index: FileIndex, quoted: bool) -> tuple[Match, ...]
         for typed in _alternatives(composed(piece[0])):
             found = _resolve_trimmed(typed, index, quoted)
             matches += (_located(match, piece) for match in found if not is_own(match.path))
+    if not matches and (module := _imported(word, index)):
+        return (module,)
     return tuple(matches)
+
+
+def _linked(word: str, index: FileIndex) -> list[Match]:
+    """Return the file that a link such as `https://host/team/shop/blob/main/a/b.py` shows."""
+    if not (link := _CODE_LINK.search(word)):
+        return []
+    parts = unquote(link[1].rstrip(".,:")).split("/")[:_MOST_PARTS]
+    # A branch's name may have slashes. Any project has a README.md, so a top-level file needs cited lines.
+    last = len(parts) if word.startswith("#L", link.end()) else len(parts) - 1
+    paths = filter(None, (index.exact("/".join(parts[cut:])) for cut in range(1, last)))
+    return [Match(link.start(), link.start(1) + len(link[1].rstrip(".,:")), path, PathStatus.EXISTS) for path in paths][
+        :1
+    ]
+
+
+def _imported(word: str, index: FileIndex) -> Match | None:
+    """Return the file of a module as code imports it, such as `shop.cart` or `@/parts/Card`."""
+    module = _MODULE.match(word)
+    if not module or index.is_folder(typed := module[2]) or is_own(typed):
+        return None
+    parts = re.split(r"\.|::|/", re.sub("^crate::", "src::", typed))[:_MOST_PARTS]
+    # Whatever follows a dotted module's name is a name inside it.
+    lengths, endings = ([len(parts)], _SLASHED_ENDINGS) if "/" in typed else (range(len(parts), 1, -1), _DOTTED_ENDINGS)
+    for tail in ("/".join(parts[:length]) + ending for length in lengths for ending in endings):
+        if found := index.ending_in(tail):
+            path, status = (found[0], PathStatus.EXISTS) if len(found) == 1 else (tail, PathStatus.AMBIGUOUS)
+            return Match(*module.span(1), path, status, partial=True)
+    return None
 
 
 def _located(match: Match, piece: re.Match[str]) -> Match:
@@ -115,7 +153,7 @@ def _resolve_trimmed(typed: str, index: FileIndex, quoted: bool) -> list[Match]:
     if "%" in typed:
         typed = composed(unquote(typed))
     found = resolve_path(typed, index, quoted)
-    if found and found[0].standing is PathStatus.EXISTS:
+    if found and found[0].status is PathStatus.EXISTS:
         return found
     bare = typed.strip("_*~+-")
     retries = [bare] if bare != typed and (not found or typed[-1] != bare[-1:]) else []
@@ -125,15 +163,15 @@ def _resolve_trimmed(typed: str, index: FileIndex, quoted: bool) -> list[Match]:
         # Chinese, Japanese and Korean put no space between a path and the words around it.
         tries = [*_ASCII_FOLDER.findall(typed), *_ASCII_RUN.findall(typed)]
         runs = list(dict.fromkeys(m for run in tries for m in resolve_path(run.rstrip("."), index, quoted)))
-        if placed := [m for m in runs if m.standing in (PathStatus.EXISTS, PathStatus.NEW)]:
-            return found if found and found[0].standing is PathStatus.NEW else placed
+        if placed := [m for m in runs if m.status in (PathStatus.EXISTS, PathStatus.NEW)]:
+            return found if found and found[0].status is PathStatus.NEW else placed
     for retry in retries:
         if again := resolve_path(retry, index, quoted):
             return again
     parts = typed.split("/")
     if len(parts) > 1 and any(looks_like_file(part, index) and "." in part[1:] for part in parts[:-1]):
         # `a.py/b.py` is a pair of files.
-        pair = [m for part in parts for m in resolve_path(part, index, quoted) if m.standing is PathStatus.EXISTS]
+        pair = [m for part in parts for m in resolve_path(part, index, quoted) if m.status is PathStatus.EXISTS]
         return pair or found
     return found
 

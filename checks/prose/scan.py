@@ -1,12 +1,16 @@
-"""Every place where a text names a file."""
+"""Every place where a text names a file, a folder or a piece of code."""
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from .document import Document, blanked
 from .index import FileIndex, composed
-from .resolve import LONGEST_WORD, MOST_ALTERNATIVES, Match, PathStatus, is_own, resolve_path, resolve_word
+from .resolve import MOST_ALTERNATIVES, Match, PathStatus, is_own, looks_like_file, resolve_path, resolve_word
 
+_LONGEST_WORD = 400
 _EXPANSIONS = 1_000
 _GLOB_COST = 10
 _MOST_REMEMBERED = 50_000
@@ -14,20 +18,79 @@ _MOST_REPEATS = 100
 
 _INSIDE = r"[^\s`\"'<>|;=&“”‘’«»„—–→←⇒…，。、；：！？（）「」『』【】《》│├└─]"
 # Starting from the dot or slash lets the engine skip ordinary words; the word's start is then read backwards.
-_FROM_MARK = re.compile(rf"[./\\](?:\{{[\w.,/ -]{{1,200}}+\}}|{_INSIDE})++")
+_FROM_MARK = re.compile(rf"(?:[./\\]|::)(?:\{{[\w.,/ -]{{1,200}}+\}}|{_INSIDE})++")
 _WORD = re.compile(rf"{_INSIDE}*+")
 _BARE_NAME = re.compile(r"[A-Z](?<![\w./\\-].)(?:[A-Z]{4,}+|[a-z]++(?<=file))(?![\w/\\-]|\.\w)")
 _QUOTED_WORD = re.compile(r"`([\w-]{2,40}+)`")
 _QUOTED_PHRASE = re.compile(r"[`\"<]([^`\"<>\s]++ [^`\"<>\n]{1,200}+)(?=[`\">])")
 _PHRASE_PATH = re.compile(r"(?:\./)?([^:#]+\.\w{1,8})(?:[:#]\S*)?")
+_FOLDER = re.compile(
+    r"(?<![\w./@$}~>-])(?<![\w/]\*)(?:\./)?([\w.@-]++(?=/|`? (?:folder|directory|package)\b)(?:/\.?[\w@-]++)*+)/?+"
+    r"(?![/<{]|\.\w|(?<=/)\*(?!\*(?![/\w])))"
+)
+
+# A plain word is passed over by the pattern itself, unless it is quoted, defined, called or joined to another.
+_MAY_BE_CODE = (
+    r"(?:(?<=`)|(?<=`[.#$])|(?P<defined>(?<=\bdef )|(?<=\bclass )|(?<=\bfunction )|(?<=\bfunc )|(?<=\bfn ))"
+    r"|(?=--|[\w.:#>-]{0,200}?(?:_|[a-z][A-Z]|\(\)|\w(?:\.|::|#)[^\W\d])))"
+)
+_NAME = re.compile(
+    r"(?<![\w/\\-])(?<![\w/]\*)(?=[\w-]{3}|\w\w?[.:#])"
+    + _MAY_BE_CODE
+    + r"(?:--)?[^\W\d][\w-]*+(?:(?:\.|::|->|#)[^\W\d][\w-]*+)*+(?![/\\])"
+)
+_MEMBER = re.compile(r"\w+::\w|.*\b[A-Z][a-z]\w*[.#]\w|\w+\.[A-Z][a-z]")  # `a::b`, `Cart.total` or `store.Open`.
+_GO_METHOD = re.compile(r"\(\*(\w+)\)\.")  # `(*Cache).Get` is read as `Cache.Get`, at the same offset.
+_JOINT = re.compile(r"\.|::|->|#")
+_LONE_NAME = re.compile(r"[\w.:#$>-]+(?:\(.*\)|[?!])?")
+_UNLIKE_PROSE = re.compile(r"[^\W_]_|_[^\W_]|[a-z][A-Z]|^--\w")
+_TASK_ID = re.compile(r"t\d[\d_]*|p\d+_\d+")
 
 _remembered: WeakKeyDictionary[FileIndex, dict[str, tuple[Match, ...]]] = WeakKeyDictionary()
 
 
-def scan(text: str, index: FileIndex) -> list[Match]:
+class NameMatch(NamedTuple):
+    start: int
+    end: int
+    parts: tuple[str, ...]  # `Cart` and `total`, for `Cart.total`.
+    as_code: bool  # It stands alone in backticks, or is written as a call.
+    is_member: bool
+    is_defined: bool  # It follows a word such as `def`.
+
+
+@lru_cache(maxsize=50_000)
+def is_spelled_like_code(name: str) -> bool:
+    """Say whether a word is spelled as only code is: `snake_case`, `camelCase` or `--flag`."""
+    return bool(_UNLIKE_PROSE.search(name))
+
+
+def find_names(document: Document, index: FileIndex) -> Iterator[NameMatch]:
+    text = document.text
+    lone = (start for start, end in document.code_spans if _LONE_NAME.fullmatch(text, start, end))
+    alone = {start + (text[start] in ".#$") for start in lone}
+    for match in _NAME.finditer(_GO_METHOD.sub(r"   \1.", text)):
+        typed, (start, end) = match[0], match.span()
+        as_code, is_member = start in alone or text.startswith("()", end), bool(_MEMBER.match(typed))
+        is_defined = match["defined"] is not None
+        if not (as_code or is_member or is_defined or is_spelled_like_code(typed)) or _TASK_ID.fullmatch(typed):
+            continue
+        parts = _JOINT.split(typed.rstrip("-"))
+        if len(parts) > 1 and looks_like_file(typed.partition(":")[0].partition("#")[0], index):
+            parts = typed.split("::")[1:]
+        if parts:
+            yield NameMatch(start, end, tuple(parts), as_code, is_member, is_defined)
+
+
+def find_folders(text: str, index: FileIndex) -> Iterator[Match]:
+    for word in _FOLDER.finditer(text):
+        if index.is_folder(path := composed(word[1])) and not is_own(f"{path}/"):
+            yield Match(*word.span(), path, PathStatus.EXISTS)
+
+
+def find_files(text: str, index: FileIndex) -> list[Match]:
     """Return the matches in the order of the text, with offsets into it."""
     phrases = list(_phrases(text, index))
-    for_words = _blanked(text, phrases)
+    for_words = blanked(text, (phrase.span for phrase in phrases))
     matches = phrases + list(_bare_names(for_words, index))
     remembered = _remembered.setdefault(index, {})
     if len(remembered) > _MOST_REMEMBERED:
@@ -48,8 +111,8 @@ def scan(text: str, index: FileIndex) -> list[Match]:
         found = remembered.get(key)
         if found is None:
             found = remembered[key] = resolve_word(word, index, quoted)
-        for first, last, path, standing, partial, globbed in found:
-            matches.append(Match(start + first, start + last, path, standing, partial, globbed))
+        for first, last, path, status, partial, globbed in found:
+            matches.append(Match(start + first, start + last, path, status, partial, globbed))
     matches.sort(key=lambda match: match.start)
     return matches
 
@@ -70,7 +133,7 @@ def words(text: str) -> Iterator[tuple[int, str]]:
         before = _WORD.match(backwards, size - at, size - done)
         start = size - before.end() if before else at
         done = end
-        if end - start <= LONGEST_WORD:
+        if end - start <= _LONGEST_WORD:
             yield start, text[start:end]
 
 
@@ -99,16 +162,6 @@ def _phrases(text: str, index: FileIndex) -> Iterator[Match]:
             continue
         for match in resolve_path(typed, index, quoted=True):
             # `bin/run input.txt` is a command, not a new file.
-            command = match.standing is PathStatus.NEW and (index.exact(typed.partition(" ")[0]) or " -" in typed)
-            if match.standing in (PathStatus.EXISTS, PathStatus.NEW) and " " in match.path and not command:
+            command = match.status is PathStatus.NEW and (index.exact(typed.partition(" ")[0]) or " -" in typed)
+            if match.status in (PathStatus.EXISTS, PathStatus.NEW) and " " in match.path and not command:
                 yield match._replace(start=quoted.start(1), end=quoted.end(1))
-
-
-def _blanked(text: str, matches: list[Match]) -> str:
-    pieces: list[str] = []
-    done = 0
-    for match in matches:
-        if match.start >= done:
-            pieces += (text[done : match.start], " " * (match.end - match.start))
-            done = match.end
-    return "".join(pieces) + text[done:] if pieces else text

@@ -4,6 +4,7 @@
 """
 
 import re
+from enum import StrEnum
 
 
 def _any(words: str) -> str:
@@ -49,6 +50,7 @@ CLAUSE_START = re.compile(
     rf"(?:[,:—–]|\b(?:and|then|but)\b)\s+(?=(?:{_LEAD_IN} ){{0,3}}"
     rf"(?:{_EDIT}(?<!s)(?<!ed)(?<!new)|{_RUN}|{_LOOK}|do not|don't|leave|keep)\b)|，"
     # Any other verb shows by the object after it.
+    rf"|\b(?:after|before|once|when) (?:you|we|i) (?={_EDIT} )"
     r"|(?:,|\band|\bthen) (?=(?!in |to |of |on |at |by |as |not |for |and |from |with |like |into |using |then )"
     r"[a-z]++(?<!s)(?<!ing)(?<!ed) (?:the|an?|it|them) )"
 )
@@ -58,6 +60,7 @@ OPENS_EDIT = re.compile(rf"(?!make sure){_EDIT}\b")
 # These verbs also name what the new code will do: "Mirror a.swift in b.kt", "Run the hooks in parallel in a.rb".
 OPENS_AS_BEHAVIOUR = re.compile(
     r"(?:(?:reuse|mirror|mimic|follow)\b[^§]*+§|read\b(?=.*\bfrom\b)|follow (?=\w+s in)"
+    r"|compare\b(?!.*(?:with|against|§))"
     r"|check for (?!other|any|remaining|existing|similar|us(?:ag)?es|references|callers)|look up"
     r"|run\b(?!.*(?:test|spec|suite|case|script|bench|check|command|example|step|migration|quer|§|¤)))"
     r".*\b(?:in|into|to) (?:the )?$"
@@ -66,7 +69,8 @@ _ORDER = rf"(?!make sure|set\b){_EDIT}\b(?<!s)(?<!ed)(?<!ing)"
 OPENS_ORDER = re.compile(_ORDER)
 OPENS_RUN = re.compile(rf"{_RUN}\b")
 OPENS_CITE = re.compile(
-    rf"(?:{_LOOK}|take a look|have a look|make sure|(?:for )?(?:context|details|examples?|reference)|related)\b"
+    rf"(?:{_LOOK}|grep|search|take a look|have a look|make sure"
+    r"|(?:for )?(?:context|details|examples?|reference)|related)\b"
 )
 OPENS_RULED_OUT = re.compile(
     rf"(?:(?:do|does|should|must|there is|there's|there are) ?)?(?:wo|do)?{_NOT} "
@@ -129,9 +133,13 @@ BEFORE_USED = re.compile(
 BEFORE_SUBJECT = re.compile(
     r"(?:^(?:document|mention|describe|mock|stub|call|use|test|cover|link|list|include)"
     r"|\b(?:tests?|specs?|cases?|docs?|documentation|entry|section) (?:for|of|on|about)"
-    rf"|^implement [^§]*\bfrom){_JOINT}$"
+    rf"|^implement [^§]*\bfrom|^implement the (?:interface|trait|protocol) in){_JOINT}$"
 )
-AFTER_PLACE = re.compile(r"(?:[\s,]|§|\band\b)*+(?:in|to|from) (?:the |a )?(?:new )?(?:file )?§")
+# "Implement it as b.py" names the file to write, where "the same way as b.py" cites one.
+BEFORE_MADE_AS = re.compile(
+    rf"(?:implement|write|save|create|add|extract)\b(?!.*\b(?:same|such|just|well)\b).* as {_JOINT}$"
+)
+AFTER_PLACE = re.compile(r"(?:[\s,]|§|\band\b)*+(?:in|to|from|as) (?:the |a )?(?:new )?(?:file )?§")
 CALLS_FROM = re.compile(r"(?:call|invoke) § from $")
 # "The parser is in a.py" describes; "the bug is in a.py" points at the work.
 BEFORE_DESCRIBED = re.compile(
@@ -189,13 +197,24 @@ AFTER_RULED_OUT = re.compile(
     r"|(?:\w+ ){0,3}(?:a|the) (?:later|follow-up|separate|future) (?:task|change|pr|step)|deferred"
     r"|off[ -]limits|not (?:in scope|part of|involved|relevant)|unrelated|(?:\w+ and )?can be ignored)"
 )
+# "…, so it can stay" ends a sentence about one file.
+LEFT_AS_IT_IS = re.compile(
+    r"[^§]*\b(?:it|this|that)(?: file)? (?:can|should|will|must) (?:stay|remain)(?: as (?:it )?is)?\W*$"
+)
+# In "the crash comes from a.py" and "a.py has grown too large" the file is at fault, which is where the work is.
+BEFORE_AT_FAULT = re.compile(
+    r"\b(?:bugs?|crash|error|exception|npe|leak|fault|failure|regression|problem)"
+    r" (?:comes|stems|originates) (?:from|in) $"
+)
+AFTER_AT_FAULT = re.compile(r" (?:is|has (?:grown|become|got)) (?:\w+ )?too \w+")
 AFTER_AS_MODEL = re.compile(_REST_OF_LIST + r"as (?:a|an|the) (?:model|template|reference|guide|example|pattern)\b")
 AFTER_CITE = re.compile(
     _REST_OF_LIST
     + r"(?:for (?:reference|background|context|details|examples?)|(?:reference|read)(?: only)?\s*(?:$|[|)])"
-    r"|already\b|is (?:an?|the) (?:\w+ )?(?:example|model|reference|template)\b"
+    r"|already\b|(?:just|only) (?:to (?:see|read|check|look)|for)\b"
+    r"|is (?:an?|the) (?:\w+ )?(?:example|model|reference|template)\b"
     r"|(?:last (?:week|month|year)|yesterday)\b"
-    r"|(?:shows|explains|describes|documents|demonstrates|illustrates) (?:how|why|what|the)\b)"
+    r"|(?:will )?(?:shows?|explains|describes|documents|demonstrates|illustrates) (?:how|why|what|the)\b)"
 )
 AFTER_RUN = re.compile(
     _REST_OF_LIST
@@ -210,9 +229,25 @@ AFTER_EDIT = re.compile(
 AFTER_ORDER = re.compile(_REST_OF_LIST + _ORDER)
 STATUS_LETTER = re.compile(r"\s*+(?:[madr]|modified:|new file:|deleted:)\s++$")
 CITING_COLUMN = re.compile(r"\W*(?:model|reference|pattern|precedent|example|based on|see|source of truth)\b")
-AFTER_CELL_SAYS_NO = re.compile(
-    r".*\| ?(?:no|none|unchanged|no changes?|no impact|leave|keep|skip|read[ -]only)\W*(?:\||$)"
+_REJECTED = (
+    r"(?:rejected|declined|discarded|dismissed|abandoned|ruled out|not (?:chosen|taken|selected|adopted|doing|now)"
+    r"|won't (?:do|fix)|decided against|out of scope)"
 )
+OPTION_COLUMN = re.compile(
+    r"\b(?:options?|alternatives?|approach(?:es)?|ideas?|proposals?|solutions?|verdict|decision)\b"
+)
+DECIDING_COLUMN = re.compile(
+    r"\b(?:chang|modif|edit|touch|action|verdict|decision|cho[io]?[cs]e|select|adopt|recommend|in scope|use\?)"
+)
+CELL_REJECTS = re.compile(rf"\W*(?:{_REJECTED}|reject|dropped|deferred|too \w+$)\b|\s*[❌✗✘🚫]")
+CELL_SAYS_NO = re.compile(
+    rf"\W*(?:no|none|unchanged|no changes?|no impact|leave|keep|skip|read[ -]only|{_REJECTED})"
+    r"\s*(?:$|[,.;:(—–]|- )|\s*[❌✗✘]"
+)
+OPENS_REJECTED = re.compile(
+    rf"\W*(?:(?:option|alternative) \w+\W+)?{_REJECTED}(?: (?:option|alternative|idea))?\)? ?[:—–]"
+)
+AFTER_REJECTED = re.compile(rf"(?:\(|[—–:] ?|- ){_REJECTED}(?:\s*$|[),.:]| because| as | since )")
 MARKED_CHANGED = re.compile(r"(?:[#(\[←]|<-|//|--)[ (\[]*+(?:new|modif|chang|updat|edit|delet|remov|add|extend)")
 MARKED_EXISTING = re.compile(r"\s*+(?:[#(\[←]|<-|//|--)[ (\[]*+(?:existing|exists|reused?)(?:[\s)\]]*+$|\W+(?:no |un))")
 AFTER_STATEMENT = re.compile(r"(?:[\s)]|'s)*+(?:is|are|was|has|have|currently|does|only|\w+[^s\W]s)\b")
@@ -222,35 +257,105 @@ AFTER_PATTERN = re.compile(r"(?:'s)?[ -](?:patterns?|style|conventions?|preceden
 AFTER_NOTE = re.compile(r"\s*+(?:\([^)]*+\)\s*+)?(?:[:—–|]|- )")
 
 COMMAND = re.compile(rf"\s*+(?:\$ )?(?:\w+=\S*+ )*+(?:{_PROGRAM}\s|\./)")
+AFTER_COMMAND = re.compile(rf"`{_PROGRAM} [^`]*+` \($")
 ANY_COMMAND = re.compile(r"[a-z][\w.-]*+ (?:[\w§=./-]++ )*+$")
 EDITING_COMMAND = re.compile(r"\s*+(?:\$ )?(?:(?:git )?(?:rm|mv)|git add|touch|sed -i|chmod|cat >+)[\s§]")
 COMMENT = re.compile(r"\s*+(?:#|//|--|/\*|<!--|;)\s*+(?:(?:file|in|new file):? )?$")
 
-# What a heading, or the line above a list, says of the files under it. The first that fits wins.
+# What says that a thing is still to be made.
+BEFORE_NEW = re.compile(
+    r"\b(?:creat(?:e|es|ing)|new|add(?:s|ing)?|introduce|implement|write|define|extract|expose|build|scaffold)\b"
+    r"(?:(?!\b(?:to|in|from|of|for|with|like|see|using|via)\b).)*$"
+)
+AFTER_NEW = re.compile(r"(?:\(\))?[\s|:(\[—–-]{1,8}(?:new|create)\b")
+LIST_OF_NEW_THINGS = re.compile(r"\b(?:to (?:create|add)|new \w+s|deliverables)\b")
+MAKES_A_FILE = re.compile(r"\b(?:creat\w+|new|add|write|scaffold|introduce|rename|move|split|extract)\b")
+
+# The labels, tags and task numbers by which planning tools say outright what a file is for.
+_PATHS_AND_NOTES = r"(?:[\s,+&\[\]¤§_]|\([^()]{0,80}\)|\b(?:and|new)\b)*+"
+_EDITS = (
+    r"(?:affected|impacted|modified|changed|touched|target) (?:code|files?|areas|paths|modules|tests|docs)"
+    r"|files?[ _](?:affected|modified|changed|touched|created|to[ _](?:modify|change|create|edit|touch))"
+)
+_READS = (
+    r"leverages?|source|spec(?:ification)?|design(?: doc(?:ument)?)?|inputs?|prerequisites?|consumes|depends on"
+    r"|read[ _]first|context|mirror|pattern|constitution|prd"
+)
+EDITING_LABEL = re.compile(rf"(?:\W*(?:{_EDITS}) ?:|\s*<files>){_PATHS_AND_NOTES}$")
+# "Test: a_test.py" names a file to write only where it stands in a list of files.
+KIND_LABEL = re.compile(rf"\W*(?:code|tests?|docs?|documentation|config(?:uration)?) ?:{_PATHS_AND_NOTES}$")
+LIST_OF_FILES = re.compile(r"\W*(?:files?|impact)\W*$", re.I)
+CITING_LABEL = re.compile(rf"(?:^|[\[(|])[\W_]*(?:{_READS}) ?:[^.;:|]*$|<(?:read_first|context)>[^<]*$")
+# Underscores around a label and its files, as in "_Leverage: a.py_", say how far it reaches, wherever it stands.
+CITING_SPAN = re.compile(rf"(?<!\S)_(?:{_READS}) ?:(?!.*_(?!\w))")
+RUNNING_TAG = re.compile(r"<(?:verify|automated)>[^<]*$")
+HEADER_KEY = re.compile(rf"\W*(?:{_EDITS}|files)\W*:", re.I)
+CAPITAL_ORDER = re.compile(r"\W*(?:MODIFY|CREATE|UPDATE|DELETE|EDIT):? $")
+TASK_NUMBER = re.compile(r"^\**T\d{3,4}[a-z]?\**:? (?:\**\[[^\]]{1,10}\]\** )*+")
+
+
+class Topic(StrEnum):
+    """What a heading, or the line above a list, says of what is under it."""
+
+    RULED_OUT = "ruled_out"
+    REFERENCE = "reference"
+    CHANGES = "changes"
+    FILES = "files"
+    COMMANDS = "commands"
+    CHECKS = "checks"
+    BACKGROUND = "background"
+    CONTEXT = "context"
+    NOTES = "notes"
+    TESTS = "tests"
+    STEPS = "steps"
+
+
+_LABEL_WORD = _any(
+    r"""a an the some any other and or of for on to from in by as is are was were we i that these this only also no not
+    key main more further additional extra possible potential suggested known important useful relevant brief short
+    prior previous earlier revision task tasks issues? tickets? prs? commits? work items? files? code docs? documents?
+    documentation links? reading material notes? info information details? context background findings? evidence
+    statement considered discussed explored evaluated options? ideas? approach(?:es)? designs? solutions? alternatives?
+    rejected deferred future later steps? changes? technical project historical diagnostic executive root cause
+    implementations? patterns? specs? plans? behaviou?r state risks? upstream sibling research exploration analysis
+    investigation summary overview related references? with \d+"""
+)
+
+
+def _label(words: str) -> str:
+    """Return a pattern for words that label a section. In "Order history" or "Background jobs" they are its subject."""
+    return rf"(?:^|[^\w\s-]|- |\b{_LABEL_WORD} ) ?_?{_any(words)}(?=_?\s*(?:$|[^\w\s-])| - | {_LABEL_WORD}\b)"
+
+
+# The first that fits wins.
 TOPICS = {
-    "ruled_out": re.compile(
-        rf"out[ -]of[ -]scope|non-?goals?|not in scope|unchanged|untouched|{_NOT} (?:\w+ ){{0,2}}{_CHANGE}\b"
-        r"|follow-?ups?\b|future work|deferred|rejected|alternatives|\bleave\b|\bnot doing\b"
+    Topic.RULED_OUT: re.compile(
+        rf"out[ -]of[ -]scope|non[- ]?goals?|not in scope|unchanged|untouched|{_NOT} (?:\w+ ){{0,2}}{_CHANGE}\b"
+        r"|future work|\bnot doing\b|\bleave\b.*(?:alone|as is|§)|"
+        + _label("follow-?ups? deferred rejected alternatives? leave")
     ),
-    "reference": re.compile(
-        r"\breferences?\b(?! (?:to|page))|related|consulted|see also"
-        r"|^\W*(?:\w+ ){0,2}(?:to )?(?:read(?:ing)?|reused?)(?: first| only)?\W*$|prior art|precedents?"
-        r"|(?:patterns?|conventions?) to|resources|^\W*useful|^[\W_]*(?:\w+ ){0,2}leverages?[\W_]*$"
+    Topic.REFERENCE: re.compile(
+        r"^\W*(?:\w+ ){0,2}(?:to )?(?:read(?:ing)?|reused?)(?: first| only)?\W*$|^[\W_]*(?:\w+ ){0,2}leverages?[\W_]*$"
+        r"|(?:patterns?|conventions?) to|consulted|see also|prior art|precedents?|"
+        + _label("references?(?!_to) related resources useful")
     ),
-    "changes": re.compile(
+    Topic.CHANGES: re.compile(
         rf"\bfiles?\b.{{0,16}}\b{_CHANGE}|\b(?:{_CHANGE}|new) files?\b"
         r"|^\W*(?:changes|changing|changed|edits|modify|modified|create|added|new|where|deliverables?)\W*$"
     ),
-    "files": re.compile(r"\bfiles\b|^\W*scope\W*$"),
-    "commands": re.compile(r"^\W*(?:(?:tests?|commands?|checks?) to |re-?)?run(?: these| the following)?\W*$"),
-    "checks": re.compile(r"verif(?:y|ication)|validation\W*$|acceptance|how to test|^\W*run\b|\bmanual|\bchecks?\W*$"),
-    "context": re.compile(
-        r"context|background|current (?:state|behavio)|findings|problem|root cause|motivation|\bwhy\b|existing"
-        r"|investigation|analysis|assumptions|\bfacts\b|overview|summary"
+    Topic.FILES: re.compile(r"\bfiles\b|^\W*scope\W*$"),
+    Topic.COMMANDS: re.compile(r"^\W*(?:(?:tests?|commands?|checks?) to |re-?)?run(?: these| the following)?\W*$"),
+    Topic.CHECKS: re.compile(
+        r"\bverif(?:y|ication)|validation\W*$|\bacceptance|how to test|^\W*run\b|\bmanual|\bchecks?\W*$"
     ),
-    "notes": re.compile(r"\brisks?\b|\bnotes?\b|decisions?|dependenc|questions|considerations|edge cases"),
-    "tests": re.compile(r"\btest(?:s|ing)?\b"),
-    "steps": re.compile(r"^\W*\d|\bsteps?\b|implementation|\bchanges?\b|approach|\bphase\b|\bfix\b"),
+    Topic.BACKGROUND: re.compile(_label("background origin history diagnostics? coordination post.implementation")),
+    Topic.CONTEXT: re.compile(
+        r"current (?:state|behavio)|root cause|\bwhy\b|\bexisting\b|"
+        + _label("context findings problems? motivation investigation analysis assumptions facts overview summary")
+    ),
+    Topic.NOTES: re.compile(r"\b(?:risks?|notes?|decisions?|dependenc\w+|questions|considerations|edge cases)\b"),
+    Topic.TESTS: re.compile(r"\btest(?:s|ing)?\b"),
+    Topic.STEPS: re.compile(r"^\W*\d|\b(?:steps?|implementation|changes?|approach|phase|fix)\b"),
 }
 
 # Other languages order their words differently, so these count anywhere in the clause.
@@ -259,12 +364,13 @@ FOREIGN_RULED_OUT = re.compile(
     r"(?:toca|toqu|tocc|toucher|modifi(?:ca(?!t)|qu|er)|cambi|alter[ae]\b|alterar|mexer|changer)"
     r"|\b(?:inchangée?s?|unverändert|keine änderung|no cambia|ongewijzigd|bez zmian"
     r"|sin cambios|inalterado|invariato|без изменений)"
+    r"|\b(?:dokunma|değiştirme)(?:yın|yin)?\b"
     r"|\bnicht (?:\w+ )?(?:anfassen|ändern|verändern|bearbeiten)|\bне (?:трога|меня|чіпа|зміню|изменя|редактир)"
     r"|不需?要?(?:修改|改动|更改|改|动)|无需(?:修改|改动)|保持不变|(?:変更|修正|編集)(?:しない|不要)|触らない|(?:수정|변경)하지|건드리지"
 )
 FOREIGN_LOOK = re.compile(
     r"\b(?:ver|véase|veja|voir|vedi|siehe|vgl|consult(?:e|ar|er|a)|leer|lire|lesen|ejecut(?:a|ar)|executar|exécuter"
-    r"|lancer|eseguire?|ausführen|s'inspirant|siguiendo|seguindo|см|смотри(?:те)?|запусти(?:ть|те)?|по образцу"
+    r"|lancer|eseguire?|ausführen|starten|s'inspirant|siguiendo|seguindo|см|смотри(?:те)?|запусти(?:ть|те)?|по образцу"
     r"|zie|zobacz|uruchom|vorlage|vorbild|vérifier avec|beispiel|пример|como (?:referencia|referência|modelo|ejemplo)"
     r"|comme (?:modèle|référence|exemple))\b"
     r"|参考|参见|参照|运行|执行|実行|참고|참조|실행"

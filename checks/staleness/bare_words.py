@@ -2,12 +2,13 @@
 
 import re
 
-from ...store.file_kinds import is_document, is_test
+from ...store.file_kinds import FileKind, is_document, is_test, kind_of
 from ...store.symbols.comments import code_lines_with
 from ...store.symbols.grammars import language_of
-from ...store.words import lines_with
+from ...store.words import lines_with, words_in
+from ..prose.mentions import Mention
+from ..prose.scan import is_spelled_like_code
 from .case import Case
-from .reading import Mention, is_distinctive
 from .result import FindingKind
 from .timeline import FileEvent, Trail
 
@@ -20,7 +21,7 @@ def observe_word(case: Case, mention: Mention) -> None:
     holders, losses = case.present.holders(word), case.period.losses(word)
     named = [(trail, trail.last_of(losses)) for trail, _ in case.files.values()]
     kept = [trail for trail, _ in named if trail.path in holders]
-    if not is_distinctive(word) and "-" not in word:
+    if not is_spelled_like_code(word) and "-" not in word:
         # A plain word in backticks may be English, so it counts only within the files that the task names.
         holders, losses = [trail.path for trail in kept], [loss for _, loss in named if loss]
     elif buried := _buried(case, word, [path for path in holders if not is_document(path)]):
@@ -31,7 +32,7 @@ def observe_word(case: Case, mention: Mention) -> None:
         case.checked.append(mention)
     if losses and not remaining and not (kept and in_code and all(is_document(t.path) for t, _ in named)):
         _observe_loss(case, mention, in_code or losses)
-    elif kept and is_distinctive(word):
+    elif kept and is_spelled_like_code(word):
         observe_arrival(case, mention, kept[0])
     elif not kept and (left := [(t, loss) for t, loss in named if loss and t.after and not is_document(t.path)]):
         trail, loss = left[0]
@@ -59,14 +60,12 @@ def _buried(case: Case, word: str, holders: list[str]) -> FileEvent | None:
 def _observe_loss(case: Case, mention: Mention, losses: list[FileEvent]) -> None:
     """Observe a word that is now in no file. In a file that the task does not rely on, it may have been chance."""
     word = mention.text
-    extent = 1.0 if is_distinctive(word) and not is_document(losses[-1].change.path) else _DOUBTFUL
+    extent = 1.0 if is_spelled_like_code(word) and not is_document(losses[-1].change.path) else _DOUBTFUL
     if not any(trail.last_of(losses) for trail in case.trails):
-        recent = losses[-_MOST_FILES:]
-        if not (mention.as_code or "_" in word or "-" in word) or extent == 1.0:
-            # A word such as `macOS` that stood only in comments and documents was never part of the code.
-            code = (each for each in recent if not is_document(each.change.path))
-            losses = [each for each in code if _in_code(case, word, each.change.old_path, each.change.before)]
-        if losses and not any(_is_own(case, word, each) for each in recent):
+        # A word such as `macOS` that stood only in comments and documents was never part of the code.
+        code = [each for each in losses[-_MOST_FILES:] if kind_of(each.change.path) in (FileKind.CODE, FileKind.TEST)]
+        losses = [each for each in code if _in_code(case, word, each.change.old_path, each.change.before)]
+        if losses and not any(_is_own(case, word, each) for each in code):
             losses, extent = [] if case.trails else losses, _DOUBTFUL
     if losses:
         case.observe(FindingKind.NAME_GONE, mention, losses[-1:], losses[-1].change.old_path, word, extent=extent)
@@ -85,7 +84,7 @@ def observe_arrival(case: Case, mention: Mention, trail: Trail) -> None:
     name, gains = mention.text, case.period.gains(mention.text)
     others = [path for path in case.present.holders(name) if not is_document(path) or is_document(trail.path)]
     gaining = {event.change.path for event in gains}
-    old = is_distinctive(name) and not gaining.issuperset(others)
+    old = is_spelled_like_code(name) and not gaining.issuperset(others)
     events = [event for event in gains if event in trail.events][:1]
     if not events or old or _held(case, name, trail):
         return
@@ -96,10 +95,5 @@ def observe_arrival(case: Case, mention: Mention, trail: Trail) -> None:
 def _held(case: Case, word: str, trail: Trail) -> bool:
     """Say whether this file, or one that lost the word since, held it at the start."""
     losses = [event for event in case.period.losses(word) if not is_document(event.change.path)][:_MOST_FILES]
-    blobs = {trail.before, *(case.period.trail_through(event).before for event in losses if is_distinctive(word))}
-    return any(_holds(case.versions.text(blob), word) for blob in blobs)
-
-
-def _holds(text: bytes, word: str) -> bool:
-    spelt = word.encode(errors="replace")
-    return spelt in text and bool(re.search(re.escape(spelt) + rb"\b(?<!\w.{%d})" % len(spelt), text))
+    blobs = {trail.before, *(case.period.trail_through(event).before for event in losses if is_spelled_like_code(word))}
+    return any(word in words_in(line) for blob in blobs for line in lines_with(case.versions.text(blob), word))

@@ -1,15 +1,15 @@
 """A case holds one task beside the code, and collects what is observed about the things that the task names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ...store.formats.ids import parent_of
 from ...store.formats.task import Status, Task
 from ...store.vcs.history.index import Commit
+from ..prose.mentions import Mention, TaskMentions
+from ..prose.scan import is_spelled_like_code
 from .present import PresentCode, Versions
-from .reading import Mention, Reliance
 from .result import FindingKind, StaleFinding
-from .rewording import Rewording
 from .timeline import FileEvent, Period, Trail
 
 
@@ -27,9 +27,10 @@ class Observation:
 @dataclass(frozen=True)
 class Case:
     task: Task
-    reliance: Reliance
-    rewording: Rewording
+    mentions: TaskMentions
+    wordings: Sequence[tuple[int, str]]  # The time and text of each committed version of it and its plan, oldest first.
     prerequisites: frozenset[str]
+    groundwork: Callable[[], Iterable[str]]  # It gives the texts of its finished prerequisites.
     period: Period
     present: PresentCode
     versions: Versions
@@ -38,6 +39,8 @@ class Case:
     holders: dict[str, list[Trail]] = field(default_factory=dict[str, list[Trail]])  # Unnamed files, by name held.
     busy_folders: list[str] = field(default_factory=list[str])  # Named folders in which some file changed.
     checked: list[Mention] = field(default_factory=list[Mention])  # All that was found in the code, changed or not.
+    absent: list[Mention] = field(default_factory=list[Mention])  # Files that did not exist at any time in the period.
+    searched_code: dict[str, list[bytes]] = field(default_factory=dict[str, list[bytes]])  # As in `Footprint.code`.
     observations: list[Observation] = field(default_factory=list[Observation])
 
     @property
@@ -70,8 +73,24 @@ class Case:
 
     def foresees(self, commit: Commit) -> bool:
         """Say whether the commit belongs to a task that this one speaks of, or to its parent or its topic."""
-        spoken_of = (not self.reliance.tasks.isdisjoint((id, parent_of(id))) for id in commit.tasks)
+        spoken_of = (not self.mentions.tasks.isdisjoint((id, parent_of(id))) for id in commit.tasks)
         return any(spoken_of) or not {self.task.parent, self.task.anchor}.isdisjoint(commit.tasks)
+
+    def share_still_to_make(self) -> float:
+        """Return how many of the new files and names that the task speaks of are absent even now, from 0 to 1."""
+        arrived = {each.mention for each in self.observations if each.finding.kind is FindingKind.ALREADY_EXISTS}
+        if not arrived:
+            return 1.0
+        names = (name for word, name in self.mentions.names.items() if is_spelled_like_code(word))
+        unmade = [name for name in names if not self.present.holders(name.text) and not self.period.losses(name.text)]
+        unmade += (file for file in self.absent if file.to_create)
+        absent = sum(each.central and not each.only_in_code_blocks for each in unmade)
+        return absent / (absent + len(arrived))
+
+    def _added_at(self, words: str) -> int:
+        """Return when these words were added to the task, or 0 if they were there at first or are not committed."""
+        time = next((time for time, text in self.wordings if words in text), 0)
+        return time if time and time > self.wordings[0][0] else 0
 
     def observe(
         self,
@@ -84,10 +103,15 @@ class Case:
         extent: float = 1.0,
     ) -> None:
         """Record a change. It is put down to the last of `events` that is not the work of a prerequisite."""
-        written = self.rewording.added_at(mention.text.rpartition("/")[2]) or 0
+        spelling = mention.text.rpartition("/")[2]
+        written = self._added_at(spelling)
         unseen = [event for event in events if self.period.history.times[event.step] >= written]
         unexpected = next((event for event in reversed(unseen or events) if not self.is_expected(event)), None)
         commit = self.period.commits_behind(unexpected or events[-1])[0] if events else None
-        finding = StaleFinding(kind, path, name, commit, mention.line, now, bool(events) and not unexpected)
+        expected = bool(events) and not unexpected
+        if kind is FindingKind.ALREADY_EXISTS and commit and not commit.tasks:
+            # Many projects put no ids in their commits, so a prerequisite's own words must show what it brought.
+            expected = expected or any(spelling in text for text in self.groundwork())
+        finding = StaleFinding(kind, path, name, commit, mention.line, now, expected)
         foreseen = commit is not None and self.foresees(commit)
         self.observations.append(Observation(finding, mention, extent, bool(events) and not unseen, foreseen))

@@ -3,24 +3,13 @@
 So the old lines of one definition are parsed alone, inside the heads of the definitions around it.
 """
 
-from ...store.symbols.definition import Definition
+from ...store.symbols.definition import Definition, members
 from ...store.symbols.index import parse
 from .present import Versions
-from .timeline import LineRange, Trail
+from .timeline import Trail
 
 _LARGE_FILE = 6_000
 _LOOK_AHEAD = 200
-_LARGE_CLASS = 300
-
-
-def watched_lines(versions: Versions, trail: Trail, now: Definition) -> LineRange:
-    """Return the present lines in which an edit is a change to this definition.
-
-    A class of hundreds of lines changes all the time, so only its head counts, and the members that a task names.
-    """
-    if now.last_line - now.first_line > _LARGE_CLASS and (members := _members(versions, trail, now)):
-        return now.first_line, max(now.first_line, members[0].first_line - 1)
-    return now.first_line, now.last_line
 
 
 def predecessor(versions: Versions, trail: Trail, now: Definition) -> Definition | None:
@@ -54,17 +43,8 @@ def _frame(versions: Versions, trail: Trail, inner: Definition) -> tuple[list[by
     tail: list[bytes] = []
     defined = versions.definitions(trail.after, trail.path)
     for name in inner.qualified.split(".")[:-1]:
-        for outer in (each for each in defined.get(name, ()) if _within(inner, each)):
-            lines, members = versions.lines(trail.after, outer), _members(versions, trail, outer)
-            head += lines[: members[0].first_line - outer.first_line]
+        for outer in (each for each in defined.get(name, ()) if members(each, [inner])):
+            lines = versions.lines(trail.after, outer)
+            head += lines[: members(outer, versions.outline(trail.after, trail.path))[0].first_line - outer.first_line]
             tail[:0] = [b"}"] if lines[-1].lstrip().startswith(b"}") else []
     return head, tail
-
-
-def _within(inner: Definition, outer: Definition) -> bool:
-    return outer.first_line < inner.first_line <= outer.last_line
-
-
-def _members(versions: Versions, trail: Trail, outer: Definition) -> list[Definition]:
-    defined = (each for group in versions.definitions(trail.after, trail.path).values() for each in group)
-    return sorted((each for each in defined if _within(each, outer)), key=lambda each: each.first_line)

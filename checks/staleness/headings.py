@@ -1,18 +1,14 @@
 """These rules find out what became of the sections that a task names in Markdown files."""
 
-import re
-from collections.abc import Iterator
-
 from ...store.file_kinds import is_test
 from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import MARKDOWN, language_of
+from ..prose.mentions import Mention, heading_spellings
 from .case import Case
-from .reading import Mention
 from .result import FindingKind
 from .timeline import Trail
 
 _RETITLED = 0.8  # A section is often only given a new title, which misleads less than a missing function.
-_LABEL = re.compile(r"(?:Step|Phase|Section|Part|Appendix|Chapter) [\w.]*\w|\d+(?:\.\w+)+")
 
 
 def _changed_documents(case: Case) -> list[Trail]:
@@ -25,50 +21,21 @@ def observe_headings(case: Case) -> None:
     case.versions.index((blob, trail.path) for trail in trails for blob in (trail.before, trail.after))
     for trail in trails:
         before, after = (case.versions.definitions(blob, trail.path) for blob in (trail.before, trail.after))
-        now = {spelling: group[0] for title, group in after.items() for spelling in _spellings(title)}
+        now = {spelling: group[0] for title, group in after.items() for spelling in heading_spellings(title)}
         for title, (old, *_) in before.items():
-            if mention := _mention(case, title):
+            if mention := case.mentions.heading(title):
                 case.checked.append(mention)
                 _compare(case, mention, trail, old, now.get(title) or now.get(mention.text))
         for title, (new, *_) in after.items():
-            if title not in before and (mention := _mention(case, title)) and mention.text == title:
+            if title not in before and (mention := case.mentions.heading(title)) and mention.text == title:
                 events = trail.follow_back((new.first_line, new.first_line))
                 case.observe(FindingKind.ALREADY_EXISTS, mention, events, trail.path, title)
-
-
-def _spellings(title: str) -> Iterator[str]:
-    """Yield the ways to refer to a heading: by its title, or by a label such as `Step 3` that starts it."""
-    yield title
-    if label := _LABEL.match(title):
-        yield label[0]
-
-
-def _mention(case: Case, title: str) -> Mention | None:
-    """Return the task's mention of a heading. A title must be quoted, since the task's own headings look the same."""
-    for spelling in _spellings(title):
-        documents = [document for document in case.reliance.documents if spelling in document.prose]
-        if not documents:
-            continue
-        words = re.escape(spelling)
-        quoted = rf"(?:[\"“'§]|[^\n#]#+ |`#+ )\s?{words}(?!\w)|{words}\W{{0,3}} (?:section|heading)"
-        pattern = rf"(?<!# ){words}(?!\w|\.\w)" if _LABEL.fullmatch(spelling) else quoted
-        found: dict[str, Mention] = {}
-        for document in documents:
-            for match in re.finditer(pattern, document.prose):
-                case.reliance.note(found, spelling, document, match.end() - 1)
-        if found:
-            return found[spelling]
-    anchor = "#" + re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
-    for document in (each for each in case.reliance.documents if anchor in each.prose):
-        if link := re.search(rf"\.mdx?{re.escape(anchor)}(?![\w-])", document.prose):
-            return case.reliance.note({}, title, document, link.start())
-    return None
 
 
 def _compare(case: Case, mention: Mention, trail: Trail, old: Definition, new: Definition | None) -> None:
     if new is None:
         events = trail.follow((old.first_line, old.first_line)) or trail.events
-        others = (change for change in case.period.steps[events[-1].step] if language_of(change.path) == MARKDOWN)
+        others = (change for change in case.period.changes_at(events[-1].step) if language_of(change.path) == MARKDOWN)
         blobs = [
             (case.present.blobs[change.path], change.path) for change in others if change.path in case.present.blobs
         ]

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import replace
 
 from ...store.file_kinds import is_test
+from ...store.words import squeezed
+from ..prose.mentions import Mention
 from ..prose.paths import FileIndex
 from .case import Case
-from .present import squeezed
-from .reading import Mention
 from .result import FindingKind
 from .timeline import FileEvent, Trail
 
@@ -18,25 +18,29 @@ _HEIR = 0.4  # The share of a file's lost words that another must have gained to
 
 def place_files(case: Case, ever: FileIndex) -> None:
     """Fill `case.files` with each named file that existed at some time in the period."""
-    named = list(case.reliance.paths.items())
-    for tail, mention in case.reliance.tails.items():
+    named = list(case.mentions.paths.items())
+    for tail, mention in case.mentions.tails.items():
         trails = [case.trail(path) for path in ever.ending_in(tail)]
         fitting = [trail for trail in trails if trail.before] or [trail for trail in trails if trail.after]
         # Of several files with this name, the task means the one that it spells out elsewhere.
-        fitting = [trail for trail in fitting if trail.first_path in case.reliance.paths] or fitting
+        fitting = [trail for trail in fitting if trail.first_path in case.mentions.paths] or fitting
         named += [(trail.first_path, mention) for trail in fitting if len(fitting) == 1]
+        if not fitting:
+            case.absent.append(mention)
     for path, mention in named:
         trail = case.trail(path)
         if trail.path in case.files:
-            case.files[trail.path][1].absorb(mention)
+            case.files[trail.path][1].places += mention.places
         elif trail.before or trail.events:
             case.files[trail.path] = trail, mention
             case.checked.append(mention)
+        else:
+            case.absent.append(mention)
 
 
 def observe_paths(case: Case) -> None:
     for trail, mention in list(case.files.values()):
-        if trail.first_path not in case.present.blobs:
+        if trail.path != trail.first_path or not trail.after:
             _observe_departure(case, trail, mention)
         elif not trail.before:
             case.observe(FindingKind.ALREADY_EXISTS, mention, trail.events[:1], trail.path)
@@ -52,8 +56,9 @@ def _observe_departure(case: Case, trail: Trail, mention: Mention) -> None:
     path = trail.first_path
     departure = [event for event in trail.events if event.change.old_path == path][-1]
     target = trail.path if trail.after else _heir(case, trail.events[-1])
-    still_named = mention.text != path and bool(case.present.index.ending_in(mention.text))
-    if still_named or (target and target in case.reliance.paths):
+    still_named = bool(trail.after and f"/{trail.path}".endswith(f"/{mention.text}")) and path not in case.present.blobs
+    still_named |= mention.text != path and not trail.after and bool(case.present.index.ending_in(mention.text))
+    if still_named or (target and target in case.mentions.paths):
         return  # The task's spelling still leads to the file, or the task names the new path too.
     kind = FindingKind.PATH_MOVED if target else FindingKind.PATH_GONE
     extent = 1.0 if mention.text == path or not target else 0.7  # A bare name may have meant another file.
@@ -63,7 +68,7 @@ def _observe_departure(case: Case, trail: Trail, mention: Mention) -> None:
 def _heir(case: Case, event: FileEvent) -> str:
     """Return the present path of the file that took over most of what this event removed, if one did."""
     lost = set(event.change.lost.split())
-    others = [change for change in case.period.steps[event.step] if change.after and change != event.change]
+    others = [change for change in case.period.changes_at(event.step) if change.after and change != event.change]
     shares = [(len(lost.intersection(change.gained.split())), change) for change in others]
     fitting = [(share, change) for share, change in shares if share >= max(_HEIR * len(lost), 3)]
     if not fitting:
@@ -80,23 +85,29 @@ def _shared_start(one: str, other: str) -> int:
     return next((place for place, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), len(other))
 
 
+def gutted_size(case: Case, trail: Trail) -> int:
+    """Return the size in bytes at which the file has lost its substance. A small file has none."""
+    before = len(case.versions.text(trail.before))
+    return int(_GUTTED * before) if before >= _SMALLEST_GUTTED else -1
+
+
 def _observe_gutting(case: Case, trail: Trail, mention: Mention) -> bool:
-    before, after = (len(case.versions.text(id)) for id in (trail.before, trail.after))
-    if before < _SMALLEST_GUTTED or after > _GUTTED * before:
+    if len(case.versions.text(trail.after)) > gutted_size(case, trail):
         return False
     event = max(trail.events, key=lambda event: sum(edit[1] - edit[3] for edit in event.change.edits))
     heir = _heir(case, event)
-    if heir not in case.reliance.paths:
+    if heir not in case.mentions.paths:
         case.observe(FindingKind.FILE_GUTTED, mention, [event], trail.path, now=heir)
     return True
 
 
 def _observe_cited_lines(case: Case, trail: Trail, mention: Mention) -> None:
-    for (first, last), citation in mention.cited.items():
+    for (first, last), citation in mention.citations().items():
+        lines = case.versions.rows(trail.before)[first - 1 : last]
+        code = [text for line in lines if len(text := squeezed(line)) > 5 and not text.startswith((b"#", b"//", b"*"))]
+        case.searched_code.setdefault(trail.path, []).extend(code)
         if not (events := trail.follow((first, last))):
             continue
-        lines = case.versions.text(trail.before).split(b"\n")[first - 1 : last]
-        code = [text for line in lines if len(text := squeezed(line)) > 5 and not text.startswith((b"#", b"//", b"*"))]
         now = case.versions.squeezed(trail.after)
         lost = sum(text not in now for text in code)
         if lost and not case.versions.only_reformatted(trail.before, (first, last), trail.after):
@@ -106,15 +117,15 @@ def _observe_cited_lines(case: Case, trail: Trail, mention: Mention) -> None:
 
 def _observe_folders(case: Case) -> None:
     """Observe the named folders, and those in which the task means to create a file."""
-    named = dict(case.reliance.folders)
+    named = dict(case.mentions.folders)
     found = {trail.first_path for trail, _ in case.files.values()}
-    for path, mention in case.reliance.paths.items():
+    for path, mention in case.mentions.paths.items():
         if path not in found and (folder := _nearest_folder(case, path)):
             named.setdefault(folder, mention)
     for folder, mention in named.items():
         if case.present.index.is_folder(folder):
             case.checked.append(mention)
-            if folder in case.reliance.folders and any(map(case.period.events, case.period.history.under(folder))):
+            if folder in case.mentions.folders and any(map(case.period.events, case.period.history.under(folder))):
                 case.busy_folders.append(f"{folder}/")
             continue
         trails = [case.trail(path) for path in case.period.history.under(folder)]
@@ -132,7 +143,7 @@ def _nearest_folder(case: Case, path: str) -> str:
 def _observe_folder(case: Case, folder: str, mention: Mention, trails: list[Trail]) -> None:
     targets = Counter(_new_folder(case, folder, trail) for trail in trails)
     target = next((target for target, _ in targets.most_common() if target), "")
-    if target in case.reliance.folders:
+    if target in case.mentions.folders:
         return
     departures = (event for trail in trails for event in trail.events if event.change.old_path == trail.first_path)
     last = max(departures, key=lambda event: event.step)

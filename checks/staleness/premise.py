@@ -2,42 +2,37 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from ...store.fences import Fenced, FenceTracker
 from ...store.formats.references import COMMIT_ID, split_baseline
 from ...store.formats.task import MANUAL_VERIFICATION, Status, Task
 from ...store.text import count
 from ...store.vcs.history.index import Commit
+from ..prose.document import Document
 from .premise_result import Decision, Evidence, EvidenceKind, Premise, Skip
 
 REVIEW_HEADING = "## Evidence review"
-_ABOUT_EVIDENCE = r"\b(?:evidence|premise|review|stale)"
+_ABOUT_EVIDENCE = re.compile(r"\b(?:evidence|premise|review|stale)", re.I)
 _LABEL = re.compile(r"\*\*[\w :]{1,60}\*\*:?|[\w ]{1,60}:")  # A bold line or a label that stands for a heading.
 _SAYS_REVIEWED = re.compile(r"[-*\d.\s]{0,10}(?:reviewed|re-?verified|evidence)\b", re.I)
-_ENDS_AT_ANY_HEADING = 99
 
 
 def unreviewed(plan_body: str, rows: Iterable[str]) -> list[str]:
     """Return the rows that no line under a review heading names and comments on."""
-    sections = _review_lines(unicodedata.normalize("NFC", plan_body))
+    sections = list(_review_lines(unicodedata.normalize("NFC", plan_body)))
     return [row for row in rows if not _reviewed(unicodedata.normalize("NFC", row), sections)]
 
 
-def _review_lines(body: str) -> list[str]:
-    found: list[str] = []
-    depth, fences = 0, FenceTracker()
-    for text in body.split("\n"):
-        fenced = fences.read(text) is not Fenced.OUTSIDE
-        marks = len(text) - len(text.lstrip("#")) if re.match(r"#+\s", text) and not fenced else 0
-        if marks and not 0 < depth < marks:
-            depth = marks if re.search(_ABOUT_EVIDENCE, text, re.I) else 0
-        elif not depth and _LABEL.fullmatch(text.strip()) and re.search(_ABOUT_EVIDENCE, text, re.I):
-            depth = _ENDS_AT_ANY_HEADING
-        elif (depth and text.strip()) or _SAYS_REVIEWED.match(text):
-            found.append(text)
-    return found
+def _review_lines(body: str) -> Iterator[str]:
+    """Yield the lines under a heading or label about evidence, and those that open with "Reviewed"."""
+    labelled = None  # The headings above the last such label, which holds until the next heading.
+    for line in Document(body).lines():
+        if _LABEL.fullmatch(line.text.strip()) and _ABOUT_EVIDENCE.search(line.text):
+            labelled = line.headings
+        is_inside = line.headings == labelled or any(map(_ABOUT_EVIDENCE.search, line.headings))
+        if line.text.strip() and (is_inside or _SAYS_REVIEWED.match(line.text)):
+            yield line.text
 
 
 def _reviewed(row: str, lines: list[str]) -> bool:

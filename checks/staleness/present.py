@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterable
 from functools import lru_cache
 
+from ...store.file_kinds import FileKind, kind_of
 from ...store.git import GitError
 from ...store.layout import is_code
 from ...store.project import Project
@@ -12,24 +13,18 @@ from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import defining_lines
 from ...store.symbols.index import Blob, SymbolIndex
 from ...store.vcs.history.objects import contents, tree_blobs
-from ...store.words import words_in
+from ...store.words import squeezed, words_in
 from ..prose.paths import FileIndex
 
 _LARGEST_TEXT = 2_000_000
 _BATCH = 500
 _MOST_BYTES_KEPT = 60_000_000
-_LAYOUT = b" \t\r\n\"'`\\;,"
 _BRACKETS = b"(){}"
 _CONTEXT = 8
 
 
-def squeezed(code: bytes) -> bytes:
-    """Return code in the form in which a quote matches it, whatever the spacing and the kind of quotation marks."""
-    return code.translate(None, _LAYOUT)
-
-
 def _loose(code: bytes) -> bytes:
-    return code.translate(None, _LAYOUT + _BRACKETS).lower()
+    return squeezed(code).translate(None, _BRACKETS).lower()
 
 
 @lru_cache(maxsize=32)
@@ -45,6 +40,7 @@ class PresentCode:
         files = {path: blob for path, blob in tree_blobs(project.git, head).items() if is_code(path)}
         self.blobs = {path: id for path, (id, _) in files.items()}
         self.index = FileIndex(files)
+        self._code = {path for path in files if kind_of(path) is FileKind.CODE}
         self._holders: dict[str, list[str]] = {}
         texts = {path: id for path, (id, size) in files.items() if 0 < size <= _LARGEST_TEXT}
         vocabulary = self._vocabulary(RecordCache(project.state / "cache" / "words-1"), set(texts.values()))
@@ -65,6 +61,10 @@ class PresentCode:
 
     def holders(self, word: str) -> list[str]:
         return self._holders.get(word, [])
+
+    def code_holders(self, word: str) -> list[str]:
+        """Return the holders that are the project's own code, and no test, document or generated file."""
+        return list(filter(self._code.__contains__, self.holders(word)))
 
 
 class Versions:
@@ -90,6 +90,9 @@ class Versions:
             (self._texts[id],) = contents(self._git, [id])
         return self._texts.get(id, b"")
 
+    def rows(self, id: str) -> list[bytes]:
+        return _rows(self.text(id))
+
     def squeezed(self, id: str) -> bytes:
         if id not in self._squeezed:
             self._squeezed[id] = squeezed(self.text(id))
@@ -97,7 +100,7 @@ class Versions:
 
     def only_reformatted(self, old_id: str, lines: tuple[int, int], new_id: str) -> bool:
         """Say whether these old lines are still there, but for the brackets and letter case that formatters change."""
-        rows = _rows(self.text(old_id))
+        rows = self.rows(old_id)
         # Without its closing bracket a call would match a longer one, so what follows it must match too.
         following = _loose(b"".join(rows[lines[1] : lines[1] + 20]))[:_CONTEXT]
         wanted = _loose(b"".join(rows[lines[0] - 1 : lines[1]])) + (following or b"\0")
@@ -108,6 +111,9 @@ class Versions:
         if id and id not in self._definitions:
             self.index([(id, path)])
         return self._definitions.get(id, {})
+
+    def outline(self, id: str, path: str) -> list[Definition]:
+        return [each for group in self.definitions(id, path).values() for each in group]
 
     def defining_lines(self, id: str, path: str, name: str) -> list[bytes]:
         if (id, name) not in self._defining:
@@ -128,7 +134,7 @@ class Versions:
                 by_name.setdefault(definition.name, []).append(definition)
 
     def lines(self, id: str, definition: Definition) -> list[bytes]:
-        return _rows(self.text(id))[definition.first_line - 1 : definition.last_line]
+        return self.rows(id)[definition.first_line - 1 : definition.last_line]
 
     def share_changed(self, old_id: str, old: Definition, new_id: str, new: Definition) -> float:
         """Return the share of a definition's lines that changed. An added line counts less, as it falsifies less."""

@@ -3,14 +3,16 @@
 import bisect
 import itertools
 import re
+from functools import lru_cache
 
 from ...store.file_kinds import is_document
 from ...store.symbols.comments import without_comment
-from ...store.words import lines_with, words_in
+from ...store.words import lines_with, squeezed, words_in
+from ..prose.namings import LineRange
 from .case import Case
-from .present import squeezed
+from .present import PresentCode
 from .result import FindingKind
-from .timeline import FileEvent, LineRange, Trail
+from .timeline import FileEvent, Trail
 
 _TELLING = 40  # A run of this length that turns up in a file was put there on purpose.
 _SHORTEST = 10  # A shorter run of characters occurs by chance.
@@ -20,6 +22,7 @@ _OMISSION = re.compile(r"\.\.\.|…|<[\w -]+>")
 _MOST_HOLDERS = 8
 
 
+@lru_cache(maxsize=50_000)
 def _searchable(quote: str) -> bytes:
     """Return the longest whole stretch of a quote, or nothing for a name, a comment or a scrap."""
     longest = max(_OMISSION.split(_DECORATION.sub("", quote)), key=len).strip()
@@ -32,16 +35,23 @@ def quote_words(quote: str) -> set[str]:
     return {word for word in words_in(_searchable(quote)) if "-" not in word}
 
 
+def rarest_word(present: PresentCode, quote: str) -> str:
+    return min(sorted(quote_words(quote)), key=lambda word: len(present.holders(word)), default="")
+
+
 def observe_quotes(case: Case) -> None:
-    for quote, mention in case.reliance.quotes.items():
-        if not (words := sorted(quote_words(quote))):
+    for quote, mention in case.mentions.quotes.items():
+        if not (rarest := rarest_word(case.present, quote)):
             continue
-        code, rarest = squeezed(_searchable(quote)), min(words, key=lambda word: len(case.present.holders(word)))
+        code = squeezed(_searchable(quote))
         trails = _trails_to_search(case, rarest)
         then = [trail for trail in trails if code in case.versions.squeezed(trail.before)]
         now = [trail for trail in trails if code in case.versions.squeezed(trail.after)]
         now = [trail for trail in now if not _commented_out(case, trail, rarest, code)]
         now = now or [trail for trail in then if _reformatted(case, trail, code)]
+        # Code that is gone may turn up in any file, and so may any code of a task that has no files.
+        for path in [""] if (then and not now) or not case.trails else (trail.path for trail in case.trails):
+            case.searched_code.setdefault(path, []).append(code)
         if then or now:
             case.checked.append(mention)
         if then and now:

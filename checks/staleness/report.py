@@ -7,7 +7,7 @@ from ...store.clock import stamp
 from ...store.formats.ids import id_order
 from ...store.layout import PLANS
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
-from ...store.text import count
+from ...store.text import count, listed
 from .premise_result import Evidence, EvidenceKind
 from .result import FindingKind, StaleFinding, StaleGrade, Staleness
 
@@ -33,7 +33,6 @@ _WORDING = {
     FindingKind.LINES_REWRITTEN: ("cited lines changed", "", "the code at {name} of {path} was changed"),
     FindingKind.QUOTE_GONE: ("quoted code gone", "", "the quoted code {name} is gone from {path}"),
     FindingKind.ALREADY_EXISTS: ("may be done", "", "{name} now exists in {path}"),
-    FindingKind.RESTATED: ("may be done", "", "a later commit to {path} restates this task"),
     FindingKind.QUOTE_HOLDS: ("", "", "the quoted code {name} is still in {path}"),
 }
 _MOST_TALLIES = 3
@@ -114,6 +113,8 @@ def staleness_lines(result: Staleness, most: int | None = None) -> list[Line]:
         lines += [BLANK, *finding_lines(finding, tone)]
     if most is not None and len(against) > most:
         lines += [BLANK, muted(f"{len(against) - most} more: see `aitboard triage {result.task}`")]
+    if result.missing and result.grade is not StaleGrade.UNKNOWN:
+        lines += [BLANK, line((f"It names {listed(result.missing)}, which this repository does not have.", Tone.WARN))]
     holding = [finding for finding in result.findings if finding.kind is FindingKind.QUOTE_HOLDS]
     expected = [finding for finding in result.findings if finding.expected]
     for title, group in (("Still true", holding), ("Expected from its prerequisites", expected)):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ...store.vcs.history.index import Commit
+from ..prose.mentions import TaskLine
 
 
 class StaleGrade(StrEnum):
@@ -33,17 +34,7 @@ class FindingKind(StrEnum):
     LINES_REWRITTEN = "lines_rewritten"
     QUOTE_GONE = "quote_gone"
     ALREADY_EXISTS = "already_exists"
-    RESTATED = "restated"
     QUOTE_HOLDS = "quote_holds"  # This one speaks for the task.
-
-
-@dataclass(frozen=True, slots=True)
-class TaskLine:
-    """A line of a task's file or of its plan."""
-
-    file: str
-    number: int  # It is 0 for the title and for `file_references`.
-    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +60,7 @@ class Staleness:
     files: tuple[str, ...] = ()  # The files that the task relies on, at their present paths.
     changed: tuple[str, ...] = ()  # The files and folders that it names and that commits have touched since.
     reason: str = ""  # Why the grade is `unknown`.
+    missing: tuple[str, ...] = ()  # Files that it speaks of as if they existed, but that never did in its time.
 
     @property
     def is_stale(self) -> bool:

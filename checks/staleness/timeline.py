@@ -2,7 +2,7 @@
 
 import bisect
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,8 +10,7 @@ from ...store.hunks import Hunk
 from ...store.project import Project
 from ...store.vcs.history.file_diffs import FileDiff, file_diffs
 from ...store.vcs.history.index import Commit, History
-
-LineRange = tuple[int, int]
+from ..prose.namings import LineRange
 
 
 class FileEvent(NamedTuple):
@@ -133,10 +132,10 @@ class Period:
     history: History
     start: int
     _parts: Sequence[tuple[Timeline, int]]  # Each timeline counts from the step after the given one.
+    _trails: dict[tuple[str, int], Trail | None] = field(default_factory=dict[tuple[str, int], Trail | None])
 
-    @cached_property
-    def steps(self) -> dict[int, list[FileDiff]]:
-        return {step: found for part, after in self._parts for step, found in part.steps.items() if step > after}
+    def changes_at(self, step: int) -> list[FileDiff]:
+        return next(part.steps[step] for part, after in self._parts if step > after and step in part.steps)
 
     def events(self, path: str) -> list[FileEvent]:
         return [event for part, after in self._parts for event in _later(part.by_path.get(path, ()), after)]
@@ -148,24 +147,43 @@ class Period:
     def gains(self, word: str) -> list[FileEvent]:
         return [event for part, after in self._parts for event in _later(part.gains.get(word, ()), after)]
 
-    def trail_from(self, path: str) -> Trail | None:
+    def trail_from(self, path: str, after: int = -1) -> Trail | None:
         """Return the trail of the file that was or came to be at this path, or None if nothing happened there."""
-        first_path, events = path, self.events(path)
-        if events and events[0].change.old_path != path:  # It was renamed to this path, so it was not here before.
-            events[0] = FileEvent(events[0].step, events[0].change._replace(before=""))
-        while events and events[-1].change.path != path:
-            path, step = events[-1].change.path, events[-1].step
-            events += _later(self.events(path), step)
-        if not events:
-            return None
-        return Trail(first_path, path, tuple(events), events[0].change.before, events[-1].change.after)
+        if (path, after) not in self._trails:
+            events = list(self._followed(path, after))
+            if events and not events[-1].change.after and events[-1].change.path != path:
+                # It moved and was then deleted, so a newer file at its old path is all that is left of it.
+                events = list(_later(self.events(path), after)) if self._is_taken(path) else events
+            if events and events[0].change.old_path != path:  # It was renamed to this path, so it was not here before.
+                events[0] = FileEvent(events[0].step, events[0].change._replace(before=""))
+            first, last = (events[0].change, events[-1].change) if events else (None, None)
+            self._trails[path, after] = (
+                first and last and Trail(path, last.path, tuple(events), first.before, last.after)
+            )
+        return self._trails[path, after]
+
+    def _is_taken(self, path: str) -> bool:
+        last = self.events(path)[-1].change
+        return last.path == path and bool(last.after)
+
+    def _followed(self, path: str, after: int) -> Iterator[FileEvent]:
+        """Yield a file's events through its renames. Whatever takes a path that it has left is another file."""
+        events = iter(_later(self.events(path), after))
+        while event := next(events, None):
+            yield event
+            if event.change.path != path:
+                path = event.change.path
+                events = iter(_later(self.events(path), event.step))
 
     def trail_through(self, event: FileEvent) -> Trail:
         """Return the whole trail of the file that this event changed."""
-        path, step = event.change.path, event.step + 1
-        while renames := [e for e in self.events(path) if e.step < step and e.change.old_path != path]:
+        path, step, after = event.change.path, event.step + 1, -1
+        while renames := [e for e in self.events(path) if e.step < step and e.change.old_path != e.change.path]:
+            if renames[-1].change.path != path:  # An earlier file left this path.
+                after = renames[-1].step
+                break
             path, step = renames[-1].change.old_path, renames[-1].step
-        return self.trail_from(path) or Trail(path, path, (event,), event.change.before, event.change.after)
+        return self.trail_from(path, after) or Trail(path, path, (event,), event.change.before, event.change.after)
 
     def commits_behind(self, event: FileEvent) -> list[Commit]:
         """Return the commits that made a change, newest first. For a merge, they are those that it brought in."""

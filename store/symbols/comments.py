@@ -8,7 +8,7 @@ from typing import Any
 from pygments.lexers import find_lexer_class_for_filename
 from pygments.token import Comment
 
-from ..words import lines_with
+from ..words import lines_with, words_in
 
 _MAY_HOLD_COMMENT = re.compile(rb"#|//|/\*|--|<!|^\s*[;%]")
 _INSIDE_BLOCK = re.compile(rb"\s*\*(?:\s|$)")  # The usual start of a line between `/*` and `*/`.
@@ -38,5 +38,4 @@ def without_comment(path: str, line: bytes) -> bytes:
 
 def code_lines_with(path: str, data: bytes, word: str) -> Iterator[bytes]:
     """Yield the code of each line that has this whole word outside its comment."""
-    whole = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(word.encode(errors="replace")))
-    return filter(whole.search, (without_comment(path, line) for line in lines_with(data, word)))
+    return (code for line in lines_with(data, word) if word in words_in(code := without_comment(path, line)))

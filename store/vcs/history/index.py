@@ -2,6 +2,7 @@
 
 import bisect
 import heapq
+import itertools
 import os
 import unicodedata
 import zlib
@@ -137,10 +138,17 @@ class History:
 
     def as_of(self, moment: float) -> int | None:
         """Return the commit that the branch was at then, following first parents."""
-        number = len(self.ids) - 1
-        while number >= 0 and self.times[number] > moment:
-            number = self.parents[number][0] if self.parents[number] else -1
-        return number if number >= 0 else None
+        chain, earliest = self._first_parents
+        place = bisect.bisect_left(earliest, -moment)
+        return chain[place] if place < len(chain) else None
+
+    @cached_property
+    def _first_parents(self) -> tuple[list[int], list[int]]:
+        """The commits from the head down, and for each the earliest time so far, negated so that the list rises."""
+        chain = [len(self.ids) - 1] if self.ids else []
+        while chain and self.parents[chain[-1]]:
+            chain.append(self.parents[chain[-1]][0])
+        return chain, list(itertools.accumulate((-self.times[number] for number in chain), max))
 
     def cut_back_to(self, commit: str) -> "History":
         """Return the longest start of this index that holds only ancestors of `commit`."""

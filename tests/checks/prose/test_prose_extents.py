@@ -5,11 +5,11 @@ import pytest
 from aitboard.checks.prose.co_changes import CoChanges
 from aitboard.checks.prose.extents import Extent
 from aitboard.checks.prose.paths import FileIndex
-from aitboard.checks.prose.plan import read_whole_plan
+from aitboard.checks.prose.plan import read_plan
 
 
 def extent(text):
-    return read_whole_plan(text, FileIndex(["src/a.py", "src/b.py"]), CoChanges([])).extents.get("src/a.py", Extent())
+    return read_plan(text, FileIndex(["src/a.py", "src/b.py"]), CoChanges([])).extents.get("src/a.py", Extent())
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,3 @@
-import time
 import unicodedata
 
 import pytest
@@ -155,29 +154,13 @@ def test_words_and_the_boards_own_files_are_no_paths(text: str):
     assert not names_paths(text)
 
 
-@pytest.mark.parametrize(
-    "unit",
-    [
-        *("a", ".", "/", "`", "{a,", "a/", "(", "[", "* ", "\n", " ", "#", "| src/a.py ", "- src/\n  a.py\n"),
-        *("src/a.py ", "`a b.c", "src/*a*a*a*a*a*a*a*b ", "src/" + "{a,b}" * 60 + " ", "```\n", "é/é.é "),
-    ],
-)
-def test_hostile_text_is_read_in_bounded_time(unit: str):
-    text = unit * (400_000 // len(unit))
-    start = time.process_time()
-    named_files(text, INDEX)
-    names_paths(text)
-    read_plan(text, INDEX, CoChanges([]))
-    assert time.process_time() - start < 5
-
-
 _PIECES = ["src/a.py", "a.py", "src/", "Update ", "not ", "\n", "\r\n", "- ", "# ", "```", "---", "§", "\0", "é", "中"]
 
 
 @settings(max_examples=300, deadline=None)
 @given(st.lists(st.sampled_from([*_PIECES, *"`*?{},()[]|./\\: "]) | st.text(max_size=3), max_size=40).map("".join))
 def test_any_text_gives_distinct_files_on_real_lines(text: str):
-    for files in (named_files(text, INDEX), read_plan(text, INDEX, CoChanges([]))):
+    for files in (named_files(text, INDEX), read_plan(text, INDEX, CoChanges([])).files):
         assert len({file.path for file in files}) == len(files)
         for file in files:
             assert file.exists == (file.path in INDEX.files)

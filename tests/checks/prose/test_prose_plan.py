@@ -13,16 +13,15 @@ read_cases = runpy.run_path(str(Path(__file__).with_name("prose_cases") / "cases
 NO_HISTORY = CoChanges([])
 HEADER = "---\nTask: t7_sort.md\nParent Task: aitasks/t6_lists.md\nBase branch: main\n---\n\n"
 FILLER = "This paragraph weighs the design at length, and names nothing in the repository.\n\n" * 100
-# Each has a file whose role only the meaning of a sentence, or a language with no word list, would settle.
+# Each has a file whose role only the meaning of a sentence would settle.
 KNOWN_MISSES = {
-    *("haskell, goal and approach", "java, prose", "a longer plan in steps", "django pagination", "split"),
-    *("emoji list", "question and answer", "longer, feature", "longer, refactor", "rust errors", "rails mailer"),
-    *("dependency", "german 4", "turkish", "grep", "review comments", "implement interface"),
+    *("a longer plan in steps", "question and answer", "longer, feature", "longer, refactor", "rails mailer"),
+    "dependency",
 }
 
 
-def likelihoods(text: str, *files: str, habits: CoChanges = NO_HISTORY) -> dict[str, float]:
-    return {file.path: file.likelihood for file in read_plan(text, FileIndex(files), habits)}
+def likelihoods(text: str, *files: str, co_changes: CoChanges = NO_HISTORY) -> dict[str, float]:
+    return {file.path: file.likelihood for file in read_plan(text, FileIndex(files), co_changes).files}
 
 
 def planned(text: str, *files: str) -> set[str]:
@@ -57,6 +56,47 @@ def test_a_folder_that_a_plan_only_talks_of_keeps_its_files(step):
     assert "old/util.py" not in planned(step, "old/util.py", "a.py", "src/x/y.py")
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        *("Delete `old/`.", "Remove the whole `old` folder.", "- **Delete:** old/", "Move `old/` to `src/x/`."),
+        *("```sh\ngit rm -r old/\n```", "## Folders to delete\n\n- old/", "- `old/` (removed)", "Rename old/ to new/."),
+    ],
+)
+def test_a_folder_that_goes_takes_its_files_along(step):
+    assert planned(step, "old/util.py", "src/x/y.py") == {"old/util.py"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Option | Verdict |\n| --- | --- |\n| Add a cache to a.py | Rejected: slow |\n| Edit b.py | Chosen |",
+        "Chosen? | What\n--- | ---\nNo, too risky | Rewrite `a.py`\nYes | Edit b.py",
+        "| Approach | Notes |\n|-|-|\n| Patch a.py | ❌ breaks the API |\n| Edit b.py | ✅ |",
+        "| File | Input | Result |\n|-|-|-|\n| Edit b.py | An expired token | Rejected |",
+        "- Option A: patch a.py (rejected, too slow)\n- Option B: edit b.py",
+        "- Rejected: patch a.py\n- Edit b.py",
+        "~~Edit a.py.~~ Edit b.py.",
+        "<!-- For example: edit a.py -->\nEdit b.py.",
+    ],
+)
+def test_an_option_that_is_rejected_or_struck_out_is_no_edit(text):
+    assert planned(text, "a.py", "b.py") == {"b.py"}
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Related products", "Leave requests", "Follow-up emails", "Rejected payments", "Deferred loading", "Context menu"],
+)
+def test_a_heading_that_is_about_a_feature_rules_nothing_out(heading):
+    assert planned(f"# The plan for this work\n\n## {heading}\n\n- Update a.py\n\n{FILLER}", "a.py") == {"a.py"}
+
+
+@pytest.mark.parametrize("heading", ["Alternatives considered", "Follow-ups", "3. Deferred (later)", "**Non-goals**"])
+def test_a_heading_that_labels_what_is_left_out_rules_it_out(heading):
+    assert planned(f"Edit b.py.\n\n## {heading}\n\n- Update a.py", "a.py", "b.py") == {"b.py"}
+
+
 def test_a_misread_file_is_still_on_the_surface():
     for case in read_cases("taught") + read_cases("varied"):
         assert likelihoods(case.plan, *case.files).keys() == case.edited | case.mentioned, case.name
@@ -86,8 +126,8 @@ def test_a_plain_order_is_planned_however_long_the_plan(step: str):
 
 @pytest.mark.parametrize("line", ["Run a.py", "See a.py", "Do not touch a.py", "a.py stays unchanged"])
 def test_a_plain_mention_never_conflicts_however_often_it_is_made(line: str):
-    habits = CoChanges([["a.py", "b.py"]] * 100)
-    found = likelihoods("Update b.py\n" + f"## {line}\n- {line}\n" * 30, "a.py", "b.py", habits=habits)
+    co_changes = CoChanges([["a.py", "b.py"]] * 100)
+    found = likelihoods("Update b.py\n" + f"## {line}\n- {line}\n" * 30, "a.py", "b.py", co_changes=co_changes)
     assert not conflicting([("a.py", found["a.py"], 1.0)])
 
 
@@ -97,18 +137,18 @@ def test_a_file_that_is_edited_and_then_run_is_planned():
 
 def test_a_hot_file_is_not_discounted():
     text = FILLER + "The flag ends up in a.py"
-    assert likelihoods(text, "a.py", habits=CoChanges([["a.py"]] * 200)) == likelihoods(text, "a.py")
+    assert likelihoods(text, "a.py", co_changes=CoChanges([["a.py"]] * 200)) == likelihoods(text, "a.py")
 
 
 def test_a_file_is_likelier_when_history_changes_it_with_an_edited_one():
     text = FILLER + "Update a.py.\n\nThere is also b.py."
-    together = likelihoods(text, "a.py", "b.py", habits=CoChanges([["a.py", "b.py"]] * 10))
+    together = likelihoods(text, "a.py", "b.py", co_changes=CoChanges([["a.py", "b.py"]] * 10))
     assert together["b.py"] > likelihoods(text, "a.py", "b.py")["b.py"]
 
 
 def test_the_line_shown_is_the_one_that_says_why():
     text = HEADER + "See src/a.py for the old way.\n\n1. Update src/a.py\n2. Run src/a.py"
-    (file,) = read_plan(text, FileIndex(["src/a.py"]), NO_HISTORY)
+    (file,) = read_plan(text, FileIndex(["src/a.py"]), NO_HISTORY).files
     assert (file.line_number, file.line) == (9, "1. Update src/a.py")
 
 

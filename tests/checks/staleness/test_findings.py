@@ -112,21 +112,6 @@ def test_words_that_were_added_after_a_change_know_of_it(repo):
     assert staleness(repo).findings == ()
 
 
-@pytest.mark.parametrize(
-    ("subject", "path", "found"),
-    [
-        ("feat: Export orders as CSV", "export.py", True),
-        ("Whatever (t1)", "export.py", True),
-        ("Plan to export orders as CSV", "notes/todo.md", False),
-        ("Sort orders by date", "export.py", False),
-    ],
-)
-def test_a_later_commit_restates_a_task_only_if_it_says_the_same_and_does_work(repo, subject, path, found):
-    written_against(repo, {"auth.py": AUTH}, "Users want it.", name="export_orders_as_csv")
-    commit_on(repo, "04-01", subject, {path: "x = 1\n"})
-    assert [each.kind for each in staleness(repo).findings] == (["restated"] if found else [])
-
-
 def test_the_work_of_prerequisites_is_expected_also_through_an_archived_one(repo):
     repo.write("aitasks/archived/t2_middle.md", "---\nstatus: Done\ndepends: [3]\n---\n")
     written_against(repo, {"auth.py": AUTH, "b.py": AUTH}, "Change auth.py and b.py.", depends="[2]")

@@ -74,7 +74,7 @@ def test_the_base_branch_is_compared_and_not_the_one_that_is_checked_out(repo):
     assert staleness(repo).grade == "untouched"
 
 
-def test_a_result_is_reused_until_the_code_or_the_task_changes(repo, monkeypatch):
+def test_a_result_is_reused_until_code_that_concerns_it_changes(repo, monkeypatch):
     written_against(repo, CODE, "Change a.py.")
     commit_on(repo, "04-01", "Drop", {"a.py": None})
     first = staleness(repo)
@@ -82,7 +82,9 @@ def test_a_result_is_reused_until_the_code_or_the_task_changes(repo, monkeypatch
     repo.task(2)
     head = repo.commit("Only tasks")
     assert (staleness(repo).findings, staleness(repo).checked) == (first.findings, head)
-    repo.commit("Code", {"b.py": None})
+    repo.commit("Other code", {"b.py": None})
+    assert staleness(repo).findings == first.findings
+    repo.commit("Its own code", {"a.py": "first = 2\n"})
     assert "the check failed" in staleness(repo).reason
 
 

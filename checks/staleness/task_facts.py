@@ -1,4 +1,4 @@
-"""A task is compared from the commit that its author saw, and the work that it waits for is expected."""
+"""What a task brings to the check: its texts, the commit that its author saw, and the work that it waits for."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,13 +7,17 @@ from ...store.clock import parse_time_in, zone_at
 from ...store.files import read_text
 from ...store.formats import frontmatter
 from ...store.formats.backlog import Backlog
+from ...store.formats.body_notes import without_notes
+from ...store.formats.descriptions import authored_part
 from ...store.formats.ids import id_order
 from ...store.formats.references import COMMIT_ID, split_baseline
-from ...store.formats.task import Task
+from ...store.formats.task import Status, Task
 from ...store.project import Project
+from ...store.snapshot import Snapshot
 from ...store.vcs.history.dropped_fields import BASELINE, dropped_baselines
 from ...store.vcs.history.index import History, merge_base
 from ...store.vcs.history.task_versions import TaskVersion, TaskVersions
+from ..prose.mentions import TaskText
 
 _MINUTE = 60
 
@@ -24,8 +28,18 @@ class Start:
     gap: str = ""  # Why some or all of the task's past cannot be seen.
 
 
-def find_starts(project: Project, history: History, versions: TaskVersions, tasks: Sequence[Task]) -> dict[str, Start]:
+def task_texts(snapshot: Snapshot, task: Task) -> list[TaskText]:
+    """Return the task's description, its title, and its plan if it has one."""
+    whole = read_text(snapshot.project.root / task.path)
+    body = without_notes(frontmatter.split(whole).body)
+    description = TaskText(task.path, authored_part(body), whole.count("\n") - body.count("\n") + 1)
+    plans = [TaskText(plan.path, plan.body, plan.body_line)] if (plan := snapshot.plan(task.id)) else []
+    return [description, TaskText(task.path, task.title, is_title=True), *plans]
+
+
+def find_starts(project: Project, history: History, tasks: Sequence[Task]) -> dict[str, Start]:
     """Return where each task starts: at its baseline, else at `created_at`, else where git first saw its file."""
+    versions = TaskVersions(project)
     dropped = dropped_baselines(project, [task for task in tasks if not task.baseline])
     typed = {task.id: dropped[task.id].values[BASELINE] if task.id in dropped else task.baseline for task in tasks}
     baselines = {id: _baseline(project, history, text) for id, text in typed.items()}
@@ -66,7 +80,11 @@ def _by_date(project: Project, history: History, task: Task, versions: list[Task
     return Start(commit, "this clone is shallow, and its history starts after the task was written" if shallow else "")
 
 
-def prerequisites(task: Task, backlog: Backlog, finished: Mapping[str, Task]) -> frozenset[str]:
+def is_finished(backlog: Backlog, task: str) -> bool:
+    return task not in backlog.tasks or backlog.tasks[task].status is Status.DONE
+
+
+def prerequisites(task: Task, backlog: Backlog, archived: Mapping[str, Task]) -> frozenset[str]:
     """Return the tasks whose work this one expects: what it or its parent waits for, through any chain, and its kin."""
     found: set[str] = set()
     waiting = [*task.depends, *task.verifies]
@@ -76,6 +94,6 @@ def prerequisites(task: Task, backlog: Backlog, finished: Mapping[str, Task]) ->
     while waiting:
         if (id := waiting.pop()) not in found:
             found.add(id)
-            waiting += other.depends if (other := backlog.tasks.get(id) or finished.get(id)) else ()
+            waiting += other.depends if (other := backlog.tasks.get(id) or archived.get(id)) else ()
     # A task's own id stands for its children, and its parent's would stand for all its siblings.
     return frozenset({*found, task.id} - {task.parent or ""})

@@ -1,14 +1,17 @@
-"""Everything that the score weighs about each file in a plan, as named numbers."""
+"""How likely a plan is to edit each file that it names: the signs, as named numbers, and the score that weighs them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from math import log
+from math import exp, log
 
 from ...store.file_kinds import is_test
-from .clauses import MENTIONS, Role
 from .co_changes import CoChanges
-from .index import FileIndex
-from .layout import header_size
-from .namings import Naming, PlanNamings, read_namings
+from .intent import MENTIONS, Role
+from .namings import Naming, Namings, PathNaming
+
+# Where a plan speaks plainly, its word outranks the fitted score, which learnt from one project's writers.
+MOST_FOR_A_MENTION = 0.1
+LEAST_FOR_AN_ORDER = 0.9
 
 _POINTED = frozenset({"listed_among_files", "labelled_as_file", "in_heading", "in_diff_header"})
 _NOT_PROSE = frozenset({"in_code", "in_header"})
@@ -27,7 +30,7 @@ _FEW_NAMINGS = 25
 @dataclass(frozen=True, slots=True)
 class EditSigns:
     path: str
-    namings: tuple[Naming, ...]
+    namings: tuple[PathNaming, ...]
     of_namings: tuple[dict[str, float], ...]
     of_file: dict[str, float]
 
@@ -45,24 +48,18 @@ class EditSigns:
         )
 
 
-def gather(text: str, index: FileIndex, habits: CoChanges) -> list[EditSigns]:
-    """Return the signs for each file that the plan names."""
-    found = read_namings(text, index)
-    return [signs for signs in signs_of(found, text, index, habits) if signs.path in found.files]
-
-
-def signs_of(found: PlanNamings, text: str, index: FileIndex, habits: CoChanges) -> list[EditSigns]:
-    """Return the signs for each path that was found, placed or not."""
-    named = found.files
+def edit_signs(plan: Namings, co_changes: CoChanges) -> list[EditSigns]:
+    """Return the signs for each path that the plan names, also for those that it cannot place."""
+    named, index = plan.files, plan.index
     pointed = {path for path, namings in named.items() if any(map(_points, namings))}
     edited = pointed | {path for path, namings in named.items() if any(n.role is Role.EDIT for n in namings)}
     pull: dict[str, float] = {}
     for path in edited:
-        for other, share in habits.companions(path).items():
+        for other, share in co_changes.companions(path).items():
             pull[other] = max(pull.get(other, 0.0), share)
     most = max(map(len, named.values()), default=1)
     has_file_list = any("listed_among_files" in n.cues for namings in named.values() for n in namings)
-    size = len(text) - header_size(text)
+    size = len(plan.document.text) - plan.document.header_size
     # A short plan has no room for background, so a file that it names without comment is there to be edited.
     brevity = {
         "in_short_plan": max(1 - size / _SHORT_PLAN, 0.0),
@@ -73,7 +70,7 @@ def signs_of(found: PlanNamings, text: str, index: FileIndex, habits: CoChanges)
     asides = _ASIDES if has_work else _NOT_PROSE
 
     gathered: list[EditSigns] = []
-    for path, namings in (named | found.unplaced).items():
+    for path, namings in plan.by_path.items():
         of_file = {
             "bias": 1.0,
             "share_of_most_named": len(namings) / most,
@@ -89,11 +86,28 @@ def signs_of(found: PlanNamings, text: str, index: FileIndex, habits: CoChanges)
     return gathered
 
 
+def score(signs: EditSigns, weights: Mapping[str, float]) -> tuple[float, int]:
+    """Return the likelihood of an edit, and which naming speaks most for it. The odds of the namings add up."""
+    sums = [weighed(features, weights) for features in signs.of_namings]
+    best = max(sums)
+    log_odds = best + log(sum(exp(each - best) for each in sums)) + weighed(signs.of_file, weights)
+    likelihood = 1 / (1 + exp(-log_odds))
+    if signs.only_mentioned:
+        likelihood = min(likelihood, MOST_FOR_A_MENTION)
+    elif signs.ordered:
+        likelihood = max(likelihood, LEAST_FOR_AN_ORDER)
+    return likelihood, sums.index(best)
+
+
+def weighed(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return sum(weights.get(name, 0.0) * value for name, value in features.items())
+
+
 def _points(naming: Naming) -> bool:
     return naming.role not in MENTIONS and not _POINTED.isdisjoint(naming.cues)
 
 
-def _of_naming(naming: Naming, brevity: dict[str, float], asides: frozenset[str]) -> dict[str, float]:
+def _of_naming(naming: PathNaming, brevity: dict[str, float], asides: frozenset[str]) -> dict[str, float]:
     features = {cue: 1.0 for cue in naming.cues if cue not in _UNWEIGHED}
     if naming.match.globbed:
         features["by_glob"] = log(naming.match.globbed)

@@ -1,0 +1,129 @@
+"""A result stays true until a commit treads on its footprint: the words, code and files that it was worked out from.
+
+So after a small commit, only the few tasks that it concerns are examined again.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from ...store.hunks import Hunk
+from ...store.layout import is_code
+from ...store.symbols.definition import Definition, SymbolKind, watched_lines
+from ...store.vcs.history import diffs
+from ...store.vcs.history.index import History
+from ...store.vcs.history.objects import changed_blobs, contents
+from ...store.words import squeezed, words_in
+from ..code import Code
+from ..prose.mentions import heading_spellings
+
+_MOST_FILES = 300  # After more change than this, few results would stand.
+_CONTEXT = 3  # A quote may run over several lines, and an edit to any of them concerns it.
+_ANYWHERE = ""
+
+
+class Footprint(NamedTuple):
+    """It holds plain values only, so that it can be cached as it is."""
+
+    words: list[str]  # These matter in any file.
+    plain_words: list[str]  # These are common, and matter only in `files`.
+    code: dict[str, list[bytes]]  # Squeezed quotes and cited lines, by file. The empty path stands for any file.
+    files: dict[str, int]  # Each file that was looked at, with the size at which it counts as gutted.
+    unchanged: list[str]  # The files, and the folders with a last slash, that no commit has touched yet.
+
+
+class _Edit(NamedTuple):
+    words: set[str]  # Those in the changed lines, and the names of the definitions around them.
+    code: bytes  # The changed lines and their context, before and after, squeezed.
+    headings: set[str]
+    sizes: tuple[int, int]
+
+
+class NewCommits:
+    """What the commits after `old` did to the code. `old` must be in `history`."""
+
+    def __init__(self, code: Code, history: History, old: str) -> None:
+        self._code, self._head = code, history.head
+        span = history.since(history.numbers[old])
+        numbers = (*span.aside, *range(span.baseline + 1, len(history.ids)))
+        self._blobs = {
+            p: ids for p, ids in changed_blobs(code.project.git, old, history.head or "").items() if is_code(p)
+        }
+        self._paths = {*self._blobs, *(path for number in numbers for path in history.changes[number] if is_code(path))}
+
+    def concern(self, footprint: Footprint, read_text: Callable[[], str]) -> bool:
+        """Say whether the result may differ now. `read_text` gives all that the task says."""
+        if len(self._paths) > _MOST_FILES:
+            return True
+        folders = tuple(path for path in footprint.unchanged if path.endswith("/"))
+        if any(path in footprint.unchanged or path.startswith(folders) for path in self._paths):
+            return True
+        if self._comings_and_goings and (
+            self._comings_and_goings & footprint.files.keys() or self._names.search(read_text())
+        ):
+            return True
+        return any(_concerns(path, edit, footprint, read_text) for path, edit in self._edits.items())
+
+    @cached_property
+    def _comings_and_goings(self) -> set[str]:
+        return {path for path in self._paths if not all(self._blobs.get(path, [None]))}
+
+    @cached_property
+    def _names(self) -> re.Pattern[str]:
+        """A pattern for the ways in which a text could name a file that came or went, or a folder that went with it."""
+        paths, names = set(map(PurePosixPath, self._comings_and_goings)), set[str]()
+        for path in paths:
+            names |= {re.escape(path.name), ("" if path.stem.isupper() else "[./:]") + re.escape(path.stem)}
+        # A folder that holds a file which stayed has neither come nor gone.
+        stayed = self._code.files(self._head).files - self._comings_and_goings
+        folders = {folder for path in paths for folder in path.parents[:-1]}
+        names |= {re.escape(f.name) for f in folders if not any(path.startswith(f"{f}/") for path in stayed)}
+        return re.compile(rf"(?:{'|'.join(names)})(?!\w)")
+
+    @cached_property
+    def _edits(self) -> dict[str, _Edit]:
+        project, ids = self._code.project, list({id for pair in self._blobs.values() for id in pair if id})
+        texts = dict(zip(ids, contents(project.git, ids), strict=True))
+        pairs = {path: (old, new) for path, (old, new) in self._blobs.items() if old and new}
+        hunks = diffs.hunks(project, set(pairs.values()))
+        defined = self._code.symbols.of_blobs(((id, path) for path, pair in pairs.items() for id in pair), texts)
+        edits: dict[str, _Edit] = {}
+        for path, pair in self._blobs.items():
+            old, new = (texts[id] if id else b"" for id in pair)
+            if path in pairs:
+                edits[path] = _edit(old, new, hunks[pairs[path]], *(defined[id, path] for id in pairs[path]))
+            else:
+                edits[path] = _Edit(words_in(old + new), squeezed(old + new), set(), (len(old), len(new)))
+        return edits
+
+
+def _edit(old: bytes, new: bytes, hunks: list[Hunk], *definitions: Sequence[Definition]) -> _Edit:
+    words, code, around = set[str](), list[bytes](), list[Definition]()
+    for side, text in enumerate((old, new)):
+        rows = text.split(b"\n")
+        for start, length in (hunk[2 * side : 2 * side + 2] for hunk in hunks):
+            words |= words_in(b"\n".join(rows[start - 1 : start - 1 + length]))
+            code += rows[max(start - 1 - _CONTEXT, 0) : start + length + _CONTEXT]
+            around += _around(definitions[side], start, start + max(length, 1) - 1)
+    titles = (each.name for each in around if each.kind is SymbolKind.HEADING)
+    headings = {spelling for title in titles for spelling in heading_spellings(title)}
+    return _Edit(words | {each.name for each in around}, squeezed(b"".join(code)), headings, (len(old), len(new)))
+
+
+def _around(definitions: Sequence[Definition], first: int, last: int) -> Iterator[Definition]:
+    for each in (each for each in definitions if each.first_line <= last and first <= each.last_line):
+        if each.kind is SymbolKind.HEADING or first <= watched_lines(each, definitions)[1]:
+            yield each
+
+
+def _concerns(path: str, edit: _Edit, footprint: Footprint, read_text: Callable[[], str]) -> bool:
+    quoted = (*footprint.code.get(path, ()), *footprint.code.get(_ANYWHERE, ()))
+    if not edit.words.isdisjoint(footprint.words) or any(code in edit.code for code in quoted):
+        return True
+    return path in footprint.files and (
+        not edit.words.isdisjoint(footprint.plain_words)
+        or min(edit.sizes) <= footprint.files[path] < max(edit.sizes)
+        or bool(edit.headings and any(map(read_text().__contains__, edit.headings)))
+    )
