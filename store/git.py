@@ -289,8 +289,10 @@ class Git:
         return self.settings.get(".".join([section.lower(), *middle, name.lower()]), [""])[-1]
 
     def origin_tip(self, branch: str) -> str | None:
-        """The commit that `branch` has on the remote, fetched. No ref moves, so no other fetch can fail on a lock."""
-        ref, remote = f"refs/heads/{branch}", self.remote() or "origin"
+        return self.remote_tip(self.remote() or "origin", f"refs/heads/{branch}")
+
+    def remote_tip(self, remote: str, ref: str) -> str | None:
+        """The commit that `ref` has on the remote, fetched. No ref moves, so no other fetch can fail on a lock."""
         listing = self.run("ls-remote", remote, ref, timeout=network_timeout()).text
         commit = next((line.split()[0] for line in listing.split("\n") if line.endswith(f"\t{ref}")), None)
         if commit and not self.commit_id(commit):

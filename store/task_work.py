@@ -1,14 +1,15 @@
 """The one answer to "what is this task's work?": what its worktree really holds, against its recorded base."""
 
 import re
+import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
-from .git import Git, GitError
+from .git import Git, GitError, one_step
 from .layout import DATA_WORKTREE, WORKTREES, is_code
 from .snapshot import Snapshot, base_branch
 from .vcs.merging.merges import joined, private_commit, tree_of
+from .vcs.merging.publishing import route_for
 from .vcs.merging.rewritten_bases import BaseHistory, lost_forks, read_base_history
 from .vcs.worktree.work import Workspace, changed_paths, existing_commits, find_workspaces, fork_point, fork_points
 from .vcs.worktree.working_tree import Checkout, LeftOut
@@ -38,6 +39,7 @@ class TaskWork:
     commit: str = ""  # The workspace's tip, or a private commit on top of it that holds the uncommitted files.
     left_out: tuple[LeftOut, ...] = ()
     ignored: tuple[str, ...] = ()
+    read_at: float = field(default_factory=time.time, compare=False)  # No file was read before this.
 
     @property
     def files(self) -> dict[str, str]:
@@ -79,12 +81,12 @@ class WorkReader:
         self._commits: dict[tuple[str, ...], list[str]] = {}
         self._histories: dict[str, BaseHistory] = {}
 
-    @cached_property
-    def _places(self) -> list[str]:
-        return ["refs/heads", *([f"refs/remotes/{remote}"] if (remote := self._git.remote()) else [])]
-
     def _refs(self, branches: Iterable[str]) -> tuple[str, ...]:
-        return tuple(f"{place}/{name}" for name in sorted(branches) if name for place in self._places)
+        refs: list[str] = []
+        for name in sorted(filter(None, branches)):
+            remotes = dict.fromkeys(filter(None, [self._git.remote(), route_for(self._git, name).upstream]))
+            refs += [f"refs/heads/{name}", *(f"refs/remotes/{remote}/{name}" for remote in remotes)]
+        return tuple(refs)
 
     def _tips(self, refs: tuple[str, ...]) -> list[str]:
         if refs not in self._commits:
@@ -99,7 +101,9 @@ class WorkReader:
             run.start if run else "",
         )
         refs = self._refs({base, _output_branch(snapshot, task)} if base else ())
-        if tips := self._tips(refs):
+        if workspace.tip in (tips := self._tips(refs)) and not workspace.left_tip:
+            return tips, []  # It has no commit at all, so it has none that the base has lost.
+        if tips:
             for ref in set(refs) - self._histories.keys():
                 self._histories[ref] = read_base_history(self._git, ref)
             lost = {ref: lost_forks(self._git, self._histories[ref], workspace, start) for ref in refs}
@@ -123,11 +127,13 @@ class WorkReader:
         fork = forks[0] if env is None else joined(git, forks, env)
         return TaskWork(task, workspace, fork, tuple(sorted(committed)), (), bases, tuple(lost), left_fork != left)
 
+    @one_step()
     def listed(self, task: str, workspace: Workspace) -> TaskWork:
         """Return the work with only its paths. No file is stored, so this is cheap enough to poll."""
         work = self._commits_of(task, workspace)
         return _with_paths(work, Checkout(workspace.folder)) if workspace.folder else work
 
+    @one_step()
     def stored(self, task: str, workspace: Workspace, env: Mapping[str, str] | None = None) -> TaskWork:
         """Return the work as an exact tree. Equal work gives an equal commit."""
         return _with_files(self._git, self._commits_of(task, workspace, env or {}), env)
@@ -151,6 +157,7 @@ def _with_files(git: Git, work: TaskWork, env: Mapping[str, str] | None = None) 
     return replace(work, tree=tree, commit=commit, left_out=left_out)
 
 
+@one_step()
 def read_work(snapshot: Snapshot, task: str, env: Mapping[str, str] | None = None) -> TaskWork | None:
     """Return the task's work as an exact tree, or None if it has no branch."""
     workspace = find_workspaces(snapshot.project).get(task)
@@ -159,6 +166,7 @@ def read_work(snapshot: Snapshot, task: str, env: Mapping[str, str] | None = Non
 
 def if_unchanged(snapshot: Snapshot, work: TaskWork) -> TaskWork | None:
     """Return the work with the ignored files that it has now, or None if anything else about it has changed."""
+    work = replace(work, read_at=time.time())
     if find_workspaces(snapshot.project).get(work.task) != work.workspace:
         return None
     now = _with_files(snapshot.project.git, work)

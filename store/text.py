@@ -5,6 +5,7 @@ import unicodedata
 
 # C0 and C1 controls, line separators, bidirectional overrides, and bytes that were not UTF-8.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)")
 
 
 def _picture(match: re.Match[str]) -> str:
@@ -23,6 +24,11 @@ def visible(text: str) -> str:
 
 def visible_lines(text: str) -> list[str]:
     return [visible(line.removesuffix("\r").expandtabs(4)) for line in text.removesuffix("\n").split("\n")]
+
+
+def printable(text: str) -> str:
+    """`text` on one line for others to keep, as in a commit: escape sequences and control characters are left out."""
+    return " ".join(_UNSAFE.sub(" ", _ESCAPE_SEQUENCE.sub("", text)).split())
 
 
 def fold(text: str) -> str:

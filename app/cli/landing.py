@@ -7,6 +7,7 @@ import click
 
 from ...store.clock import stamp
 from ...store.errors import Refused
+from ...store.state.test_runs import TestRun
 from ...store.vcs.merging.saved_work import SavedWork, forget_saved, saved_works
 from ...store.vcs.worktree.scratch import clear_abandoned_scratch
 from ...workflow import recovery
@@ -17,17 +18,16 @@ from ...workflow.finish.archive import archive
 from ...workflow.finish.restore import find_saved, restore, saved_summary
 from ...workflow.land.errors import FailedTests, LandingConflict
 from ...workflow.land.land import land
-from ...workflow.land.merged_tests import SuiteResult
 from ...workflow.land.result import Landing
 from .invocation import Invocation, command, flag, force_flag, json_flag, pass_invocation, task_argument, trust_flag
 from .terminal import TerminalAsker, answer_if, print_json, say
 
 
-def _tests_json(result: SuiteResult | None) -> dict[str, Any] | None:
-    if result is None or result.log is None:
+def _tests_json(result: TestRun | None) -> dict[str, Any] | None:
+    if result is None or not result.log:
         return None
     seconds = round(result.seconds, 1)
-    return {"outcome": result.outcome, "seconds": seconds, "remembered": result.remembered, "log": str(result.log)}
+    return {"outcome": result.outcome, "seconds": seconds, "remembered": result.remembered, "log": result.log}
 
 
 def _landing_json(landing: Landing) -> dict[str, Any]:
@@ -58,9 +58,9 @@ def _failure_json(task_id: str, error: FailedTests | LandingConflict) -> dict[st
 
 @command("land")
 @task_argument()
-@flag("--yes", "Do not ask first, even about pending gates, and remove the worktree even if it holds ignored files.")
+@flag("--yes", "Do not ask first, even about pending gates or changed test settings.")
 @flag("--commit-changes", "Commit what is uncommitted in its worktree, and land that too.")
-@flag("--hand-over", "On a merge conflict, tell the agent to resolve it.")
+@flag("--hand-over", "Give the agent a merge conflict, or what its pull request's checks and reviewers say.")
 @trust_flag
 @force_flag
 @json_flag

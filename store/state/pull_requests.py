@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..forges.remarks import Remark
 from ..records import RecordKind
 from .runs import Runs
 
@@ -17,6 +18,10 @@ class PullRequest:
     work: str  # The frozen work that it was made from.
     address: str = ""  # The pull request, or else the page on which a person can open it.
     opened: bool = False
+    upstream: str = ""  # The remote that has the base. It is empty for the remote that the team shares.
+    fork: str = ""  # The remote that has the branch, likewise.
+    waiting: tuple[Remark, ...] = ()  # What the host last showed that the agent has not been given.
+    passed_on: tuple[str, ...] = ()  # The ids of the remarks that it has been given.
 
 
 _REQUEST = RecordKind(

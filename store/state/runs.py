@@ -46,6 +46,8 @@ class Run:
     # Every process that this checkout has put in the task's lock, newest last.
     holders: tuple[Process, ...] = ()
     detail: Mapping[str, Any] = field(default_factory=dict[str, Any])  # One of the types in `steps`.
+    step_branch: str = ""  # The branch on which the step changes task files.
+    awaits_approval: bool = False  # It had to plan, or has handed a plan in, and nobody has approved that.
     agent: str = ""
     model: str = ""
     pane: str = ""
@@ -75,6 +77,7 @@ _RUN = RecordKind(Run, "the run record", remedy="Move that file away, then look 
 
 class Runs:
     def __init__(self, project: Project) -> None:
+        self._project = project
         self.folder = project.state / "runs"
         self._agents = project.state / "agents"
         # An agent's sandbox is granted this folder, and not the whole of the run state.
@@ -102,6 +105,7 @@ class Runs:
         return runs, tuple(problems)
 
     def save(self, run: Run) -> Run:
+        run = replace(run, step_branch=(run.step_branch or self._project.data_git.branch()) if run.step else "")
         with exclusive(self._mutex):
             _RUN.write(self.folder / f"{run.task}.json", run)
         return run

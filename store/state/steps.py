@@ -34,8 +34,10 @@ class LandingDetail(TypedDict):
     after: NotRequired[str]  # The commit that the branch moves to, once it is made.
     work: NotRequired[str]  # The frozen work: `tip`, or a private commit on it with the uncommitted files.
     method: NotRequired[str]
-    drop_ignored: NotRequired[bool]
+    unattended: NotRequired[bool]  # The queue began it.
     branch: NotRequired[str]  # For a pull request, the remote's branch that moves from `before` to `after`.
+    upstream: NotRequired[str]  # The remote that the pull request goes to.
+    fork: NotRequired[str]  # The remote that has its branch.
 
 
 class ArchiveDetail(TypedDict):
@@ -47,7 +49,6 @@ class ArchiveDetail(TypedDict):
     lines: dict[str, KeyLines]
     carried: dict[str, str]  # The text of each new task for deferred items, by its path.
     landed: bool
-    drop_ignored: bool
     work: NotRequired[str]  # The frozen work that landed.
     also_on: NotRequired[list[str]]  # The branches that have the claim and are not checked out.
     folded_from: NotRequired[list[str]]  # The other parents that list a task which leaves.

@@ -13,7 +13,7 @@ from ...store.formats.checklists import deferred_items, unchecked_items
 from ...store.formats.conclusions import slug
 from ...store.formats.frontmatter import Changes
 from ...store.formats.gates import pending_gates
-from ...store.formats.ids import id_and_name, read_id, written
+from ...store.formats.ids import id_and_name, parent_of, read_id, written
 from ...store.formats.nodes import Node, Value, bare
 from ...store.formats.task import MANUAL_VERIFICATION, Status, Task, title_in_name
 from ...store.layout import archived_path
@@ -22,6 +22,7 @@ from ...store.snapshot import Snapshot, run_of
 from ...store.state.runs import Run, Step
 from ...store.state.steps import ArchiveDetail
 from ...store.styled_text import Line, Tone, line, muted
+from ...store.task_work import TaskWork
 from ...store.text import count, listed
 from .. import locking
 from ..advice.facts import refresh_facts
@@ -146,9 +147,11 @@ def _files(snapshot: Snapshot, tasks: list[Task]) -> list[str]:
     return [*(task.path for task in tasks), *(snapshot.plans[t.id].path for t in tasks if t.id in snapshot.plans)]
 
 
-def record_archive(context: Context, task_id: str, *, landed: bool, drop_ignored: bool = False, work: str = "") -> Run:
+def record_archive(context: Context, task_id: str, *, landed: bool, work: str = "") -> Run:
     """Write down all that archiving will do, so that it can be finished or undone from any point."""
     snapshot = context.reader.read()
+    if landed and task_id not in snapshot.backlog.tasks:
+        return _record_rest(context, snapshot, task_id, work)
     task = snapshot.backlog.require(task_id)
     leaving, parent = leaving_with(snapshot, task), snapshot.backlog.tasks.get(task.parent or "")
     keys = {each.path: ["status", "completed_at"] for each in leaving if each.status is not Status.FOLDED}
@@ -169,12 +172,32 @@ def record_archive(context: Context, task_id: str, *, landed: bool, drop_ignored
         "lines": {path: task_writes.lines_of(context.project, path, names) for path, names in keys.items()},
         "carried": dict(filter(None, (_carry_over(context, each) for each in leaving))),
         "landed": landed,
-        "drop_ignored": drop_ignored,
         "work": work,
         "also_on": branches_with_the_claim(snapshot, task),
         "folded_from": sorted(parents - {parent.path if parent else ""}),
     }
     return context.runs.save(replace(run_of(snapshot, task), step=Step.ARCHIVE, detail=detail))
+
+
+def _record_rest(context: Context, snapshot: Snapshot, task_id: str, work: str) -> Run:
+    """The work that landed has archived or deleted its own task. Its plan, its parent and its claim are left."""
+    project, lock, plan = context.project, snapshot.locks.held.get(task_id), snapshot.plans.get(task_id)
+    moved, parent = archived_paths(project).get(task_id), snapshot.backlog.tasks.get(parent_of(task_id) or "")
+    keys = ({moved: ["status", "completed_at"]} if moved else {}) | (
+        {parent.path: ["children_to_implement"]} if parent else {}
+    )
+    detail: ArchiveDetail = {
+        "locks": {task_id: locking.as_seen(lock)} if lock else {},
+        "done": [moved] if moved else [],
+        "moves": [plan.path] if plan and not (project.root / archived_path(plan.path)).exists() else [],
+        "parent": parent.path if parent else "",
+        "tasks": [task_id],
+        "lines": {path: task_writes.lines_of(project, path, names) for path, names in keys.items()},
+        "carried": {},
+        "landed": True,
+        "work": work,
+    }
+    return context.runs.change(task_id, step=Step.ARCHIVE, detail=detail)
 
 
 def _carry_over(context: Context, task: Task) -> tuple[str, str] | None:
@@ -209,7 +232,8 @@ def _touched(detail: ArchiveDetail) -> list[str]:
     return [*detail["carried"], *detail["lines"], *detail["moves"], *map(archived_path, detail["moves"])]
 
 
-def finish_archive(context: Context, asker: Asker, run: Run) -> Archived:
+def finish_archive(context: Context, asker: Asker, run: Run, work: TaskWork | None = None) -> Archived:
+    """Carry out a recorded archiving. A landing passes the work that it has just read."""
     project, detail = context.project, run.detail_as(ArchiveDetail)
 
     def live(path: str) -> bool:
@@ -224,7 +248,7 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> Archived:
         dated = task.status is Status.DONE and not fields.get("completed_at").null
         return {} if dated else {"status": Status.DONE, "completed_at": stamp()}
 
-    stopped = stop_agent(context, asker, run.task)
+    stopped = stop_agent(context, asker, run.task, work and work.workspace)
     with project.writing():
         for path, text in detail["carried"].items():
             if not live(path):
@@ -233,7 +257,7 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> Archived:
             task_writes.update(project, path, without_child)
         for path in filter(live, detail["done"]):
             task_writes.update(project, path, as_done)
-        if live(own := detail["moves"][0]) and (usage := usage_of(project, run.task)):
+        if live(own := next(iter(detail["done"]), "")) and (usage := usage_of(project, run.task)):
             task_writes.update(project, own, _as_fields(usage))
         for path in filter(live, detail["moves"]):
             task_writes.move(project, path, archived_path(path))
@@ -243,8 +267,7 @@ def finish_archive(context: Context, asker: Asker, run: Run) -> Archived:
     if stopped.unreached and stopped.in_worktree:
         asker.note(f"The worktree of t{run.task} stays, since its agent may still write there.", Tone.WARN)
     else:
-        snapshot, work = context.reader.read(), detail.get("work", "")
-        removal.tidy(snapshot, asker, run.task, ignored_seen=detail["drop_ignored"], landed=work)
+        removal.tidy(context.reader.read(), asker, run.task, ignored_seen=True, landed=detail.get("work", ""))
     context.runs.forget(run.task)
     refresh_facts(context)
     carried = (named[0] for path in detail["carried"] if (named := id_and_name(path)))

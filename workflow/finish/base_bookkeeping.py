@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from ...store.errors import FormatError, Refused, explain
-from ...store.formats.settings import read_settings
 from ...store.formats.task import Status, Task, parse_task
 from ...store.git import Git
 from ...store.snapshot import Snapshot, base_branch
@@ -11,7 +10,6 @@ from ...store.styled_text import Tone
 from ...store.task_work import landing_branch
 from ...store.vcs.merging import merges
 from ...store.vcs.merging.landing_commits import CommitMaker, text_at
-from ...store.vcs.worktree.scratch import scratch_place
 from ..asking import Asker
 from ..context import Context
 
@@ -44,7 +42,7 @@ def commit_task_files(context: Context, asker: Asker, paths: Collection[str], su
 
 def _commit_on(context: Context, branch: str, paths: Collection[str], subject: str) -> None:
     project, git = context.project, context.project.git
-    with project.writing(), scratch_place(project, read_settings(project).worktree_dir) as place:
+    with project.writing():
         merges.refuse_if_rebasing(project, branch)
         if tip := git.commit_id(f"refs/heads/{branch}"):
-            merges.advance(git, branch, tip, CommitMaker(git, place).copy_files(tip, set(paths), subject))
+            merges.advance(git, branch, tip, CommitMaker(project).copy_files(tip, set(paths), subject))

@@ -6,7 +6,7 @@ from ...store.processes import LeftRunning, Liveness, left_running
 from ...store.snapshot import Snapshot
 from ...store.styled_text import Line, Tone, line
 from ...store.text import count, listed
-from ...store.vcs.worktree.work import find_workspaces
+from ...store.vcs.worktree.work import Workspace, find_workspaces
 from .. import locking
 from ..agent.pane_input import at_a_shell, close_agent
 from ..agent.panes import find_panes, is_ours
@@ -41,7 +41,7 @@ def agent_warning(snapshot: Snapshot, task: str) -> list[Line]:
     return [line((text, Tone.WARN))]
 
 
-def stop_agent(context: Context, asker: Asker, task: str) -> Stopped:
+def stop_agent(context: Context, asker: Asker, task: str, workspace: Workspace | None = None) -> Stopped:
     """Close the agent's window, and report whatever goes on running. No other process is ended."""
     snapshot = context.reader.read()
     pane = find_panes(snapshot).get(task)
@@ -50,7 +50,7 @@ def stop_agent(context: Context, asker: Asker, task: str) -> Stopped:
     if pid is not None:
         why = "did not end when its window was closed" if pane and is_ours(snapshot, pane) else "was not started here"
         asker.note(f"The agent of t{task} {why}, and still runs as process {pid}: stop it yourself.", Tone.WARN)
-    workspace = find_workspaces(context.project).get(task)
+    workspace = workspace or find_workspaces(context.project).get(task)
     folder = workspace.folder if workspace and workspace.folder != context.project.root else None
     brief = str(context.runs.agent_folder(task) / "brief.md")
     running = left_running(folder, "AITBOARD_BRIEF", brief)

@@ -10,6 +10,7 @@ from ...store.snapshot import Snapshot
 from ...store.state import trust
 from ...store.state.flight_tests import FlightTests, JointFailure, read_flight_tests, save_flight_tests
 from ...store.state.runs import Phase
+from ...store.state.test_runs import Outcome, TestRun
 from ...store.task_work import TaskWork, landing_branch, read_work
 from ...store.text import listed
 from ...store.vcs.history.diffs import tree_of_code
@@ -20,13 +21,13 @@ from ..asking import Asker
 from ..background import start_detached
 from ..commands import require_consent
 from ..context import Context
-from ..land.merged_tests import SuiteOutcome, SuiteResult, run_tests_on_commit
+from ..worktree.trial import run_tests
 
 _KEPT_LINES = 30
 _MOST_ROUNDS = 3
 _TURN_SECONDS = 4 * 3600
 # It runs the tests on the base merged with these tasks.
-_Suite = Callable[[tuple[str, ...]], SuiteResult]
+_Suite = Callable[[tuple[str, ...]], TestRun]
 
 
 def is_wanted(snapshot: Snapshot) -> bool:
@@ -120,14 +121,18 @@ def _test(snapshot: Snapshot, asker: Asker, works: dict[str, list[TaskWork]], ve
     for base, group in works.items():
         suite, tasks = cache(partial(_run, snapshot, asker, base, group)), tuple(work.task for work in group)
         try:
-            if suite(tasks).outcome is SuiteOutcome.PASSED:
+            if suite(tasks).outcome is Outcome.PASSED:
                 continue
-            if suite(()).outcome is SuiteOutcome.FAILED:
+            if suite(()).outcome is Outcome.FAILED:
                 raise Refused(f"the tests fail on {base} by itself")
             for culprits in _breaking_sets(suite, tasks):
                 ran = suite(culprits)
-                if ran.outcome is SuiteOutcome.FAILED:
-                    failures.append(JointFailure(culprits, base, ran.ending, tuple(ran.lines[-_KEPT_LINES:])))
+                if ran.outcome is Outcome.FAILED:
+                    failures.append(
+                        JointFailure(
+                            culprits, base, ran.cause.removeprefix("test_command "), tuple(ran.lines[-_KEPT_LINES:])
+                        )
+                    )
                 else:
                     problems.append(f"t{culprits[-1]} does not merge with the rest, in {listed(ran.conflicts)}")
         except Refused as error:
@@ -141,7 +146,7 @@ def _breaking_sets(suite: _Suite, tasks: Sequence[str]) -> Iterator[tuple[str, .
     sound: tuple[str, ...] = ()
     for task in tasks:
         outcome = suite((*sound, task)).outcome
-        if outcome is SuiteOutcome.PASSED:
+        if outcome is Outcome.PASSED:
             sound += (task,)
             continue
         needed = () if suite((task,)).outcome is outcome else sound
@@ -151,7 +156,7 @@ def _breaking_sets(suite: _Suite, tasks: Sequence[str]) -> Iterator[tuple[str, .
         yield (*needed, task)
 
 
-def _run(snapshot: Snapshot, asker: Asker, base: str, works: list[TaskWork], tasks: tuple[str, ...]) -> SuiteResult:
+def _run(snapshot: Snapshot, asker: Asker, base: str, works: list[TaskWork], tasks: tuple[str, ...]) -> TestRun:
     git, chosen = snapshot.project.git, [work for work in works if work.task in tasks]
     if (tip := git.branch_tip(base)) is None:
         raise Refused(f"there is no base branch {base!r} to test against")
@@ -159,9 +164,8 @@ def _run(snapshot: Snapshot, asker: Asker, base: str, works: list[TaskWork], tas
     try:
         commit = merges.merged_privately(git, tip, [w.commit for w in chosen if not holds_work(git, tip, w.commit)])
     except merges.MergeConflict as conflict:
-        return SuiteResult(SuiteOutcome.CONFLICT, conflicts=tuple(conflict.paths))
-    worktrees = [work.workspace.folder for work in chosen if work.workspace.folder]
-    result = run_tests_on_commit(snapshot, commit, worktrees, low_priority=True)
-    if result.outcome not in (SuiteOutcome.PASSED, SuiteOutcome.FAILED):
+        return TestRun(Outcome.CONFLICT, conflicts=tuple(conflict.paths))
+    result = run_tests(snapshot, commit, tasks, low_priority=True)
+    if result.outcome not in (Outcome.PASSED, Outcome.FAILED):
         raise Refused(_why_not_run(snapshot))
     return result

@@ -1,246 +1,275 @@
-"""Landing: show the work, test it merged with the base, merge exactly that, and archive the task.
+"""The steps of a landing: read the work, have it agreed to, test it on the base, put exactly that there, and archive.
 
-Until the merge is in, a failure changes nothing.
+A person and the queue differ only in the second step. Until the base moves, a failure changes nothing.
 """
 
 from collections.abc import Generator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 
-from ...store.errors import Declined, Refused
-from ...store.files import exclusive
+from ...store.errors import Refused
 from ...store.formats.profiles import LandingMethod
-from ...store.formats.task import Task
-from ...store.layout import is_code
+from ...store.git import one_step
 from ...store.snapshot import Snapshot, run_of
-from ...store.state.runs import Phase, Run, Step
+from ...store.state.queue_landings import note_queue_landing
+from ...store.state.runs import Run, Step
 from ...store.state.steps import LandingDetail
-from ...store.styled_text import line, muted
-from ...store.task_work import TaskWork, read_work
-from ...store.vcs.merging.merged_work import holds_work
+from ...store.state.test_runs import TestRun
+from ...store.styled_text import Tone
+from ...store.task_work import TaskWork, WorkReader, if_unchanged, read_work
+from ...store.vcs.history.diffs import code_differences
+from ...store.vcs.merging import merges
 from ...store.vcs.merging.merges import MergeConflict
-from ...store.vcs.worktree.work import changed_paths
-from ..agent.news import tell, with_news
-from ..asking import NO, UNASKED, YES, Asker, Choice, Question, Topic
-from ..commands import require_consent
+from ..asking import NO, Asker
 from ..context import Context, carrying_out, refuse_unfinished
-from ..finish.archive import (
-    Archived,
-    finish_archive,
-    leaving_with,
-    may_leave_unfinished,
-    record_archive,
-    require_archivable,
-)
-from ..worktree import worktrees
+from ..finish import archive
+from ..worktree import trial
 from ..worktree.diffs import task_changes
-from . import pull_request
-from .errors import FailedTests, LandingConflict, WorkChanged
-from .guards import refuse_dropped_commits, refuse_older_settings
-from .merge import has_reached_base, merge_tested, require_passing, trial_commit, undo_merge
+from . import merge, publish, pull_request
+from .errors import HeldBack, Hold, LandingConflict, WorkChanged
+from .hand_over import offer_conflict, offer_feedback
+from .holds import holds_on, untested
+from .merge import Change, Move, Tested
 from .notes_to_agents import tell_of_landing
-from .proposal import LandingProposal, landing_question, propose_landing
+from .proposal import Proposal, is_held, propose, refuse_dropped_commits
+from .publish import Push
+from .question import landing_question
 from .result import Landing, LandingOutcome
 
-_TURN_SECONDS = 6 * 3600
-_MOST_TEST_RUNS = 5
 
-
+@one_step()
 def land(context: Context, asker: Asker, task_id: str, *, force: bool = False, tree: str = "") -> Landing:
-    """Land the task in the way that the profile names. A caller that has shown the work passes its `tree`."""
+    """Land the task once a person has seen it and agreed. A caller that has shown the work passes its `tree`."""
     snapshot, asker = context.begin(asker)
+    try:
+        proposal = _begin(context, asker, snapshot, task_id, tree, force=force)
+        if isinstance(proposal, Landing):
+            return proposal
+        if proposal.push and proposal.push.is_done:
+            return offer_feedback(context, asker, _Lander(context, asker, proposal, force=force).land())
+        leaving = archive.leaving_with(snapshot, proposal.task)
+        if not archive.may_leave_unfinished(context.project, asker, leaving, "Land") or (
+            asker.ask(landing_question(context, snapshot, proposal, holds_on(snapshot, proposal))) == NO
+        ):
+            return Landing(proposal.task.id, LandingOutcome.DECLINED)
+        if proposal.change:
+            trial.confirm_commands(snapshot, asker)  # It is asked now, and not after a wait for another landing.
+        return _Lander(context, asker, proposal, force=force).land()
+    except LandingConflict as conflict:
+        return offer_conflict(context, asker, snapshot.backlog.require(task_id).id, conflict)
+
+
+@one_step()
+def land_unattended(context: Context, asker: Asker, task_id: str, *, tree: str = "") -> Landing:
+    """Land the task with nobody asked, or raise `HeldBack`. Uncommitted work lands too."""
+    snapshot, _ = context.begin(asker)
+    proposal = _begin(context, asker, snapshot, task_id, tree, force=False)
+    if isinstance(proposal, Landing):
+        return proposal
+    _require_no_hold(snapshot, proposal)
+    archive.may_leave_unfinished(context.project, asker, archive.leaving_with(snapshot, proposal.task), "Land")
+    return _Lander(context, asker, proposal, unattended=True).land()
+
+
+@one_step()
+def commit_to_test(context: Context, task_id: str) -> str:
+    """Return the commit that `land_unattended` would test now, if there is one, or raise what it would raise first."""
+    snapshot = context.reader.read()
+    task = snapshot.backlog.require(task_id)
+    after_a_merge = pull_request.merged_request(context, task.id) is not None
+    proposal = propose(snapshot, task, snapshot.profile.land_by, after_a_merge=after_a_merge)
+    _require_no_hold(snapshot, proposal)
+    return proposal.candidate.commit if proposal.candidate else ""
+
+
+@one_step()
+def land_change(context: Context, asker: Asker, change: Change) -> Landing:
+    """Test any change on its base and put it there, as for a task's work. No task file or worktree is touched."""
+    with merge.taking_turns(context, asker):
+        for tested in merge.passing_on_base(context, asker, change):
+            if move := merge.move_base(context, change, tested, last_word=lambda _: None):
+                tell_of_landing(context, change.task, move.before, move.after)
+                return _landed(context, change, tested, move)
+    raise merge.keeps_changing(change.base)
+
+
+def _begin(
+    context: Context, asker: Asker, snapshot: Snapshot, task_id: str, tree: str, *, force: bool
+) -> Proposal | Landing:
+    """Return what there is to land. A task whose pull request is merged has landed, and is archived at once."""
     task = snapshot.backlog.require(task_id)
     with context.working_on(task.id):
         refuse_unfinished(context, task.id)
-    require_archivable(context, snapshot, task, force=force)
+    archive.require_archivable(context, snapshot, task, force=force)
     request = pull_request.merged_request(context, task.id)
     if request and not pull_request.has_newer_work(snapshot, task.id, request):
         archived = pull_request.archive_reviewed(context, asker, task.id, request, force=force)
         return Landing(task.id, LandingOutcome.LANDED, request.base, request.branch, archived, address=request.address)
-    if snapshot.profile.land_by is LandingMethod.PULL_REQUEST:
-        pull_request.refresh_base(context, snapshot, task)
-    proposal = _propose(snapshot, task, follows_a_merge=request is not None)
-    if tree and tree != (proposal.work.tree if proposal.work else task_changes(context, snapshot, task.id).tree):
+    proposal = propose(snapshot, task, snapshot.profile.land_by, after_a_merge=request is not None)
+    if tree and tree != (proposal.work or task_changes(context, snapshot, task.id)).tree:
         raise WorkChanged(task.id)
-    finished = may_leave_unfinished(context.project, asker, leaving_with(snapshot, task), "Land")
-    answer = asker.ask(landing_question(context, snapshot, proposal)) if finished else NO
-    if answer == NO:
-        return Landing(task.id, LandingOutcome.DECLINED)
-    if snapshot.settings.test_command and not proposal.held_by:
-        require_consent(context.project, asker, "test_command", snapshot.settings.test_command)
-    # An ignored file, such as .env, goes with the worktree only if someone agreed to that.
-    agreed = answer == YES or not (proposal.work and worktrees.ignored_files(proposal.work))
-    lander = _Lander(context, asker, snapshot, proposal, force=force, drop_ignored=agreed)
-    try:
-        return lander.land()
-    except MergeConflict as conflict:
-        return _offer_conflict(context, asker, proposal, conflict)
-
-
-def _propose(snapshot: Snapshot, task: Task, *, follows_a_merge: bool) -> LandingProposal:
-    proposal = propose_landing(snapshot, task)
-    by_request = proposal.method is LandingMethod.PULL_REQUEST
-    if follows_a_merge and by_request:
-        # Newer work that only takes back some of what was squashed looks as if the base held it.
-        proposal = replace(proposal, held_by="")
-    if proposal.work and not proposal.held_by:
-        refuse_older_settings(snapshot, proposal.base)
-        if not by_request:
-            refuse_dropped_commits(snapshot, task.id, proposal.base)
     return proposal
 
 
+def _require_no_hold(snapshot: Snapshot, proposal: Proposal) -> None:
+    if proposal.work is None:
+        raise HeldBack(Hold.ONLY_NOTES, f"t{proposal.task.id} has no branch, so its work cannot be told from others'")
+    for hold in holds_on(snapshot, proposal):
+        raise hold
+
+
+def _landed(context: Context, change: Change, tested: Tested, move: Move) -> Landing:
+    files = tuple(code_differences(context.project.git, move.before, move.after))
+    landing = Landing(change.task, LandingOutcome.LANDED, change.base, method=change.method, tests=tested.run)
+    return replace(landing, before=move.before, commit=move.after, files=files)
+
+
 class _Lander:
-    """Carries out a landing that the user has agreed to."""
+    """Carries out a proposal that has been agreed to."""
 
     def __init__(
-        self,
-        context: Context,
-        asker: Asker,
-        snapshot: Snapshot,
-        proposal: LandingProposal,
-        *,
-        force: bool,
-        drop_ignored: bool,
+        self, context: Context, asker: Asker, proposal: Proposal, *, force: bool = False, unattended: bool = False
     ) -> None:
-        self._context, self._asker, self._snapshot, self._proposal = context, asker, snapshot, proposal
-        self._task, self._base = proposal.task, proposal.base
-        self._force, self._drop_ignored = force, drop_ignored
+        self._context, self._asker, self._proposal = context, asker, proposal
+        self._task, self._work, self._git = proposal.task, proposal.work, context.project.git
+        self._force, self._unattended = force, unattended
 
     def land(self) -> Landing:
-        work = self._proposal.work
-        if work is None or self._proposal.held_by:
-            return self._without_merging(work)
-        if self._proposal.method is LandingMethod.PULL_REQUEST:
-            return self._by_pull_request(work)
-        with _taking_turns(self._context, self._asker):
-            landing, detail = self._by_merging(work)
-        tell_of_landing(self._context, self._task.id, detail["before"], landing.commit)
+        proposal = self._proposal
+        if proposal.push:
+            return self._by_pull_request(proposal.push)
+        if proposal.change is None:
+            return self._without_merging()
+        try:
+            with merge.taking_turns(self._context, self._asker):
+                landing = self._by_merging(proposal.change)
+        except MergeConflict as conflict:  # The base has gained it since the proposal.
+            raise LandingConflict(self._task.id, proposal.base, conflict.paths) from None
+        tell_of_landing(self._context, self._task.id, landing.before, landing.commit)
         return landing
 
+    def _by_merging(self, change: Change) -> Landing:
+        context = self._context
+        for tested in merge.passing_on_base(context, self._asker, change, self._proposal.candidate):
+            with self._holding_the_task(tested.run):
+                try:
+                    move = merge.move_base(context, change, tested, lambda move: self._before_moving(change, move))
+                finally:
+                    _forget_unless_merged(context, self._task.id)
+                if move:
+                    return self._archive(_landed(context, change, tested, move))
+        raise merge.keeps_changing(change.base)
+
+    def _before_moving(self, change: Change, move: Move) -> None:
+        work, shown = self._look_again(), self._proposal.candidate
+        if work and shown and shown.onto != move.before and not self._git.is_ancestor(shown.onto, move.before):
+            rewritten = WorkReader(self._context.reader.read()).listed(work.task, work.workspace)
+            refuse_dropped_commits(self._git, rewritten, change.base)
+        if self._unattended:
+            note_queue_landing(self._context.project, move.before, move.after)
+        self._record(self._step(change, move))
+
+    def _by_pull_request(self, push: Push) -> Landing:
+        context, asker, after, tests = self._context, self._asker, push.before, None
+        if not push.is_done:
+            snapshot = context.reader.read()
+            tests = merge.require_passing(
+                snapshot, asker, self._task.id, self._proposal.base_ref, push.candidate.commit
+            )
+            asker.progress("Preparing the branch")
+            after = merge.Commits(context, push.change).for_review(push.candidate)
+        with self._holding_the_task(tests):
+            self._look_again()
+            step = self._step(push.change, Move(push.before, after))
+            run = self._record(
+                {**step, "branch": push.branch, "upstream": push.route.upstream, "fork": push.route.fork}
+            )
+            return replace(publish.finish_push(context, asker, run), tests=tests)
+
+    def _without_merging(self) -> Landing:
+        """The base holds the work already. If that was made in the shared checkout, it is tested there."""
+        task, base, ref = self._task.id, self._proposal.base, self._proposal.base_ref
+        tests = None if self._work else merge.require_passing(self._context.reader.read(), self._asker, task, ref)
+        with self._holding_the_task(tests):
+            if (work := self._look_again()) and not is_held(self._git, work, ref):
+                raise Refused(f"{base} no longer holds the work of t{task}: land it again")
+            return self._archive(Landing(task, LandingOutcome.LANDED, base, tests=tests))
+
     @contextmanager
-    def _still_as_shown(self) -> Generator[Snapshot]:
-        """Hold the task. The question and the tests took time, in which its lock or its work may have changed."""
+    def _holding_the_task(self, tests: TestRun | None) -> Generator[None]:
+        """The question and the tests took time, in which the task's lock or the settings may have changed."""
+        if self._unattended and tests and not tests.passed:
+            raise untested(self._task.id)
         with carrying_out(self._context, self._task.id):
             snapshot = self._context.reader.read_with_origin()
-            require_archivable(self._context, snapshot, snapshot.backlog.require(self._task.id), force=self._force)
-            if not _is_same(self._proposal.work, read_work(snapshot, self._task.id)):
-                raise WorkChanged(self._task.id)
-            yield snapshot
+            task = snapshot.backlog.require(self._task.id)
+            archive.require_archivable(self._context, snapshot, task, force=self._force)
+            yield
 
-    def _archive(self, work: TaskWork | None) -> Landing:
-        context, frozen, branch = self._context, work.commit if work else "", work.workspace.branch if work else ""
-        run = record_archive(context, self._task.id, landed=True, drop_ignored=self._drop_ignored, work=frozen)
-        archived = finish_archive(context, self._asker, run)
-        return Landing(self._task.id, LandingOutcome.LANDED, self._base, branch, archived)
+    def _look_again(self) -> TaskWork | None:
+        """Refuse unless the work is still exactly what was agreed to."""
+        snapshot, shown = self._context.reader.read(), self._work
+        self._work = if_unchanged(snapshot, shown) if shown else read_work(snapshot, self._task.id)
+        if (self._work is None) != (shown is None):
+            raise WorkChanged(self._task.id)
+        return self._work
 
-    def _without_merging(self, work: TaskWork | None) -> Landing:
-        tests = None if work else require_passing(self._snapshot, self._asker, self._task.id, self._base)
-        with self._still_as_shown():
-            if work and not holds_work(self._context.project.git, self._proposal.held_by, work.commit, work.fork):
-                raise Refused(f"{self._base} no longer holds the work of t{self._task.id}: land it again")
-            return replace(self._archive(work), tests=tests)
+    def _step(self, change: Change, move: Move) -> LandingDetail:
+        step = LandingDetail(base=change.base, before=move.before, after=move.after, tip=change.tip, work=change.commit)
+        return {**step, "method": change.method, "unattended": self._unattended}
 
-    def _by_pull_request(self, work: TaskWork) -> Landing:
-        self._asker.progress("Preparing the branch")
-        detail = pull_request.prepare_push(self._context, self._snapshot, self._proposal, work)
-        tests = require_passing(self._snapshot, self._asker, self._task.id, self._base, detail.get("after", ""))
-        with self._still_as_shown() as snapshot:
-            landing = pull_request.start_review(self._context, self._asker, snapshot, self._task, detail)
-        return replace(landing, tests=tests)
+    def _record(self, step: LandingDetail) -> Run:
+        runs = self._context.runs
+        run = runs.get(self._task.id) or replace(run_of(self._context.reader.read(), self._task), base=step["base"])
+        return runs.save(replace(run, step=Step.LAND, detail=step))
 
-    def _by_merging(self, work: TaskWork) -> tuple[Landing, LandingDetail]:
-        context, task, method = self._context, self._task, self._proposal.method
-        wanted = LandingDetail(base=self._base, before="", tip=work.workspace.tip, work=work.commit, method=method)
-        wanted["drop_ignored"] = self._drop_ignored
-        for _ in range(_MOST_TEST_RUNS):
-            tested = trial_commit(context, self._base, work.commit)
-            # The landing before this one may have brought new settings.
-            tests = require_passing(context.reader.read(), self._asker, task.id, self._base, tested)
-            with self._still_as_shown() as snapshot:
-                self._asker.progress(f"Merging into {self._base}")
-                if detail := merge_tested(context, snapshot, task, wanted, tested):
-                    after = detail.get("after", "")
-                    files = tuple(filter(is_code, changed_paths(context.project.git, detail["before"], after)))
-                    return replace(self._archive(work), commit=after, files=files, method=method, tests=tests), detail
-        raise _keeps_changing(self._base)
+    def _archive(self, landing: Landing) -> Landing:
+        context, work = self._context, self._work
+        run = archive.record_archive(context, self._task.id, landed=True, work=work.commit if work else "")
+        archived = archive.finish_archive(context, self._asker, run, work)
+        return replace(landing, branch=work.workspace.branch if work else "", archived=archived)
 
 
-def _keeps_changing(base: str) -> Refused:
-    return Refused(f"{base} gained code during each of {_MOST_TEST_RUNS} test runs, so nothing was landed: try again")
+def _forget_unless_merged(context: Context, task: str) -> None:
+    """A recorded move of the base that did not come about leaves nothing to recover."""
+    run = context.runs.get(task)
+    if run and run.step is Step.LAND and not _is_merged(context, run.detail_as(LandingDetail)):
+        context.runs.change(task, step=Step.NONE, detail={})
 
 
-def _is_same(shown: TaskWork | None, now: TaskWork | None) -> bool:
-    """Edits that begin after committed work was shown are no part of it, and only keep the worktree."""
-    if shown is None or now is None:
-        return shown is now
-    return shown.workspace == now.workspace and (shown.commit == now.commit or not shown.has_uncommitted)
+def _is_merged(context: Context, step: LandingDetail) -> bool:
+    return "after" in step and merge.has_reached(context.project.git, step["base"], step["after"])
 
 
-@contextmanager
-def _taking_turns(context: Context, asker: Asker) -> Generator[None]:
-    """Let one landing at a time test and merge, so that each is tested with all that came before it."""
-    lock = context.project.state / "landing.lock"
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(exclusive(lock, timeout=0))
-        except Refused:
-            asker.progress("Waiting for another landing")
-            stack.enter_context(exclusive(lock, timeout=_TURN_SECONDS, busy="another landing is still under way"))
-        yield
-
-
-def _offer_conflict(context: Context, asker: Asker, proposal: LandingProposal, found: MergeConflict) -> Landing:
-    task, by_request = proposal.task, proposal.method is LandingMethod.PULL_REQUEST
-    base = f"{context.project.git.remote()}/{proposal.base}" if by_request else proposal.base
-    lines = [line(f"Nothing was merged. These files conflict with {base}:"), *(muted(path, 2) for path in found.paths)]
-    choices = [Choice(YES, "Hand it to the agent", f"it merges {base} and resolves them"), Choice(NO, "Leave it")]
-    answer = asker.ask(Question(Topic.CONFLICT, f"Merge conflict in t{task.id}", lines, choices, unattended=UNASKED))
-    conflict = LandingConflict(task.id, base, found.paths)
-    if answer == NO:
-        raise Declined(f"{found}, so nothing was landed: merge {base} into the task's branch")
-    if answer == UNASKED:
-        raise conflict
-    run = replace(run_of(context.reader.read(), task), phase=Phase.IMPLEMENTING)
-    context.runs.save(with_news(run, conflict.advice))
-    told = tell(context, asker, task.id)
-    return Landing(task.id, LandingOutcome.HANDED_OVER, proposal.base, conflict=str(found), told=told)
-
-
-def finish_landing(context: Context, asker: Asker, run: Run) -> Archived | Landing:
-    """Carry out a recorded landing. If the base has gained code since, the work is tested again."""
-    detail = run.detail_as(LandingDetail)
-    if detail.get("method") == LandingMethod.PULL_REQUEST:
-        return pull_request.finish_push(context, asker, run)
-    work = detail.get("work", detail["tip"])
-    if not has_reached_base(context, detail):
-        detail = _merge_again(context, asker, run.task, detail)
-    run = record_archive(context, run.task, landed=True, drop_ignored=detail.get("drop_ignored", False), work=work)
-    archived = finish_archive(context, asker, run)
-    tell_of_landing(context, run.task, detail["before"], detail.get("after", work))
-    return archived
-
-
-def _merge_again(context: Context, asker: Asker, task_id: str, detail: LandingDetail) -> LandingDetail:
-    snapshot, base = context.reader.read(), detail["base"]
-    wanted = detail.copy()
-    wanted.pop("after", None)
-    with _taking_turns(context, asker):
-        for _ in range(_MOST_TEST_RUNS):
-            try:
-                tested = trial_commit(context, base, detail.get("work", detail["tip"]))
-                require_passing(snapshot, asker, task_id, base, tested)
-            except (MergeConflict, FailedTests):
-                context.runs.change(task_id, step=Step.NONE, detail={})
-                raise
-            if merged := merge_tested(context, snapshot, snapshot.backlog.require(task_id), wanted, tested):
-                return merged
-    raise _keeps_changing(base)
+@one_step()
+def finish_landing(context: Context, asker: Asker, run: Run) -> archive.Archived | Landing:
+    """Carry out a recorded landing. One that had not reached the base takes every step again, but for the question."""
+    step = run.detail_as(LandingDetail)
+    method, work = LandingMethod(step.get("method", LandingMethod.MERGE)), step.get("work", step["tip"])
+    if method is LandingMethod.PULL_REQUEST:
+        return publish.finish_push(context, asker, run)
+    if _is_merged(context, step):
+        archived = archive.finish_archive(
+            context, asker, archive.record_archive(context, run.task, landed=True, work=work)
+        )
+        tell_of_landing(context, run.task, step["before"], step.get("after", work))
+        return archived
+    trial.confirm_commands(context.reader.read(), asker)
+    context.runs.change(run.task, step=Step.NONE, detail={})
+    snapshot = context.reader.read()
+    proposal = propose(snapshot, snapshot.backlog.require(run.task), method, base=step["base"])
+    if proposal.work is None or proposal.work.commit != work:
+        raise WorkChanged(run.task)
+    return _Lander(context, asker, proposal, force=True, unattended=step.get("unattended", False)).land()
 
 
 def undo_landing(context: Context, asker: Asker, run: Run) -> None:
-    if run.detail_as(LandingDetail).get("method") == LandingMethod.PULL_REQUEST:
-        pull_request.undo_push(context, run)
-    else:
-        undo_merge(context, asker, run)
+    git, step = context.project.git, run.detail_as(LandingDetail)
+    base, before, after = step["base"], step["before"], step.get("after", step["before"])
+    if step.get("method") == LandingMethod.PULL_REQUEST:
+        publish.undo_push(context, run)
+    elif git.commit_id(f"refs/heads/{base}") == after != before:
+        merges.retreat(git, base, after, before)
+    elif after != before and _is_merged(context, step):
+        asker.note(f"The merge stays in {base}, since other commits have followed it.", Tone.WARN)
     context.runs.change(run.task, step=Step.NONE, detail={})

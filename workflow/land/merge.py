@@ -1,105 +1,224 @@
-"""Moving the base branch to a tested merge, and undoing that after a kill."""
+"""The one way that a branch gains code: a change is merged with it, that is tested, and exactly that is committed."""
 
-from dataclasses import replace
+import contextlib
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 
+from ...store.base_settings import commands_missed
 from ...store.errors import Refused
+from ...store.files import exclusive
 from ...store.formats.profiles import LandingMethod
-from ...store.formats.task import Task
-from ...store.snapshot import Snapshot, run_of
-from ...store.state.runs import Run, Step
-from ...store.state.steps import LandingDetail
-from ...store.styled_text import Tone, line, muted
-from ...store.vcs.history.diffs import tree_of_code
+from ...store.git import Git
+from ...store.snapshot import Snapshot
+from ...store.state.test_runs import Outcome, TestRun
+from ...store.styled_text import line, muted
+from ...store.text import listed, printable
+from ...store.vcs.history.diffs import code_differences
 from ...store.vcs.merging import merges
-from ...store.vcs.worktree.work import find_workspaces
+from ...store.vcs.merging.landing_commits import CommitMaker, has_merges, own_commits, subjects_and_trailers
+from ...store.vcs.merging.merges import MergeConflict
 from ..asking import Asker
-from ..commands import require_consent
 from ..context import Context
-from .commits import landing_commits
+from ..worktree import trial
 from .errors import FailedTests
-from .guards import refuse_dropped_commits, refuse_older_settings
-from .merged_tests import SuiteOutcome, SuiteResult, run_tests_in_checkout, run_tests_on_commit
+
+_TURN_SECONDS = 6 * 3600
+_MOST_TEST_RUNS = 5
 
 
-def require_passing(snapshot: Snapshot, asker: Asker, task: str, base: str, commit: str = "") -> SuiteResult:
-    """Test `commit`, or the main checkout if none is given. A failure is shown and raised."""
-    if commit:
-        refuse_older_settings(snapshot, base)
-    if command := snapshot.settings.test_command:
-        require_consent(snapshot.project, asker, "test_command", command)
-    if commit:
-        workspace = find_workspaces(snapshot.project).get(task)
-        lenders = [workspace.folder] if workspace and workspace.folder else []
-        result = run_tests_on_commit(snapshot, commit, lenders, progress=asker.progress)
-    else:
-        result = run_tests_in_checkout(snapshot, progress=asker.progress)
-    if result.outcome not in (SuiteOutcome.PASSED, SuiteOutcome.NO_COMMAND):
-        where = f"They ran on the work merged with {base}. " if commit else ""
-        asker.show("The tests failed", [*map(line, result.lines), muted(f"{where}The whole log is {result.log}")])
-        raise FailedTests(task, base, result)
-    return result
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Commits that are to reach the branch `base`, on behalf of a task."""
+
+    task: str
+    base: str
+    commit: str
+    subject: str  # The commits that the landing adds are named after it.
+    method: LandingMethod = LandingMethod.SQUASH
+    tip: str = ""  # The last real commit, if `commit` is a private one on top of it.
+    others: tuple[str, ...] = ()  # Commits whose history is not the change's own.
+    folder: Path | None = None  # Its worktree, whose ignored files the commit hooks may need.
 
 
-def trial_commit(context: Context, base: str, work: str) -> str:
-    """Return a private commit with the code that `base` would have with `work` merged into it."""
-    git = context.project.git
-    return merges.merged_privately(git, _tip(context, base), [work])
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A private commit with the code that the base would have, if it is still at `onto` by then."""
+
+    onto: str
+    commit: str
 
 
-def _tip(context: Context, base: str) -> str:
-    tip = context.project.git.commit_id(f"refs/heads/{base}")
-    if tip is None:
-        raise Refused(f"the base branch {base!r} is gone, so nothing was landed")
-    return tip
+@dataclass(frozen=True, slots=True)
+class Tested:
+    candidate: Candidate
+    run: TestRun
 
 
-def merge_tested(
-    context: Context, snapshot: Snapshot, task: Task, wanted: LandingDetail, tested: str
-) -> LandingDetail | None:
-    """Put the work on the base, and leave the step recorded. Return None if the base has gained code since `tested`."""
-    git, base, work = context.project.git, wanted["base"], wanted.get("work", wanted["tip"])
+@dataclass(frozen=True, slots=True)
+class Move:
+    """The base's commit before a landing, and after it."""
+
+    before: str
+    after: str
+
+
+def candidate_for(git: Git, change: Change, earlier: Candidate | None = None) -> Candidate:
+    """Merge the change with the base as it is now, off to the side. It raises `MergeConflict`."""
+    onto = git.commit_id(f"refs/heads/{change.base}")
+    if onto is None:
+        raise Refused(f"the base branch {change.base!r} is gone, so nothing was landed")
+    if earlier and earlier.onto == onto:
+        return earlier
+    return Candidate(onto, merges.merged_privately(git, onto, [change.commit]))
+
+
+def passing_on_base(context: Context, asker: Asker, change: Change, known: Candidate | None = None) -> Iterator[Tested]:
+    """Yield the change merged with the base and tested, and again each time that the base proves to have moved on."""
+    for _ in range(_MOST_TEST_RUNS):
+        known = candidate_for(context.project.git, change, known)
+        # The landing before this one may have brought new settings.
+        run = require_passing(context.reader.read(), asker, change.task, f"refs/heads/{change.base}", known.commit)
+        asker.progress(f"Merging into {change.base}")
+        yield Tested(known, run)
+
+
+def keeps_changing(base: str) -> Refused:
+    return Refused(f"{base} gained code during each of {_MOST_TEST_RUNS} test runs, so nothing was landed: try again")
+
+
+def move_base(context: Context, change: Change, tested: Tested, last_word: Callable[[Move], None]) -> Move | None:
+    """Commit what was tested, and move the base to it. Return None if the base has gained code since the tests.
+
+    `last_word` is called just before the base moves, and may refuse.
+    """
+    git, base, ref = context.project.git, change.base, f"refs/heads/{change.base}"
     # In the plain layout task commits move the base branch too, so they wait.
     with context.project.writing():
-        merges.refuse_if_rebasing(context.project, base)
-        before = _tip(context, base)
-        refuse_dropped_commits(snapshot, task.id, base)
-        if tree_of_code(git, merges.merged_privately(git, before, [work])) != tree_of_code(git, tested):
+        now = candidate_for(git, change, tested.candidate)
+        if code_differences(git, tested.candidate.commit, now.commit):
             return None
-        detail: LandingDetail = {**wanted, "before": before}
-        run = context.runs.get(task.id) or replace(run_of(snapshot, task), base=base)
-        context.runs.save(replace(run, step=Step.LAND, detail=detail))
+        move = Move(now.onto, Commits(context, change).onto_base(now))
+        merges.refuse_if_rebasing(context.project, base)
+        if git.commit_id(ref) != move.before:
+            return None
+        last_word(move)
         try:
-            with landing_commits(context, snapshot, task, detail["tip"], work) as commits:
-                after = commits.onto_base(LandingMethod(detail.get("method", LandingMethod.MERGE)), before, tested)
-            detail["after"] = after
-            context.runs.change(task.id, detail=detail)
-            merges.advance(git, base, before, after)
+            merges.advance(git, base, move.before, move.after)
         except Refused:
             # Git may fail after it has moved the branch, as when a post-merge hook runs out of time.
-            if not has_reached_base(context, detail):
-                context.runs.change(task.id, step=Step.NONE, detail={})
-                if _tip(context, base) != before:
+            if not has_reached(git, base, move.after):
+                if git.commit_id(ref) != move.before:
                     return None
                 raise
-        if not has_reached_base(context, detail):
-            context.runs.change(task.id, step=Step.NONE, detail={})
+    if not has_reached(git, base, move.after):
+        raise Refused(
+            f"{base} does not hold the work of t{change.task} after the merge, so the task stays as it is: "
+            f"a hook or another program moved {base}. See `git reflog {base}`"
+        )
+    return move
+
+
+def has_reached(git: Git, base: str, commit: str) -> bool:
+    ref = f"refs/heads/{base}"
+    return git.commit_id(ref) == commit or git.is_ancestor(commit, ref)
+
+
+def require_passing(snapshot: Snapshot, asker: Asker, task: str, base_ref: str, commit: str = "") -> TestRun:
+    """Test `commit`, or the main checkout if none is given. A failure is shown and raised."""
+    base = base_ref.split("/", 2)[2]
+    if commit:
+        refuse_older_settings(snapshot, base_ref)
+    trial.confirm_commands(snapshot, asker)
+    if commit:
+        run = trial.run_tests(snapshot, commit, [task], progress=asker.progress)
+    else:
+        run = trial.run_tests_in_checkout(snapshot, task, progress=asker.progress)
+    if run.outcome not in (Outcome.PASSED, Outcome.NO_COMMAND):
+        where = f"They ran on the work merged with {base}. " if commit else ""
+        asker.show("The tests failed", [*map(line, run.lines), muted(f"{where}The whole log is {run.log}")])
+        raise FailedTests(task, base, run)
+    return run
+
+
+def refuse_older_settings(snapshot: Snapshot, base_ref: str) -> None:
+    """Settings are read from the main checkout, which may be on an older branch or behind the remote."""
+    name = base_ref.split("/", 2)[2]
+    base = name.partition("/")[2] if base_ref.startswith("refs/remotes/") else name
+    if name != snapshot.branch and (missed := commands_missed(snapshot.project, base, base_ref)):
+        remedy = f"merge {name} there" if snapshot.branch == base else f"switch it to {base}, or merge {name} there"
+        raise Refused(
+            f"{name} has a {missed[0]} that the main checkout's settings lack, so nothing was landed: {remedy}"
+        )
+
+
+@contextmanager
+def taking_turns(context: Context, asker: Asker) -> Generator[None]:
+    """Let one landing at a time test and merge, so that each is tested with all that came before it."""
+    lock = context.project.state / "landing.lock"
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(exclusive(lock, timeout=0))
+        except Refused:
+            asker.progress("Waiting for another landing")
+            stack.enter_context(exclusive(lock, timeout=_TURN_SECONDS, busy="another landing is still under way"))
+        yield
+
+
+class Commits:
+    """Makes the real commits of a change. What it returns has exactly the code of the candidate, or it refuses."""
+
+    def __init__(self, context: Context, change: Change) -> None:
+        self._context, self._change, self._git = context, change, context.project.git
+        self._maker = CommitMaker(context.project, [change.folder] if change.folder else [])
+
+    def onto_base(self, candidate: Candidate) -> str:
+        """Return the commit that the base moves to."""
+        change, onto = self._change, candidate.onto
+        if change.method is LandingMethod.MERGE:
+            made = self._maker.merge(onto, self._whole(), self._subject("Merge"))
+        else:
+            made = self._one_by_one(candidate, [onto]) if change.method is LandingMethod.REBASE else ""
+            made = made or self._maker.squash(onto, change.commit, self._squash_message(onto))
+        if paths := code_differences(self._git, candidate.commit, made):
             raise Refused(
-                f"{base} does not hold the work of t{task.id} after the merge, so the task stays in flight: "
-                f"a hook or another program moved {base}. See `git reflog {base}`"
+                f"a hook or a merge setting changed {listed(paths)} while the landing was committed, so nothing was "
+                "landed: make that change in the task's worktree, and land again"
             )
-    return detail
+        return made
 
+    def for_review(self, candidate: Candidate) -> str:
+        """Return a commit on top of the remote's base. No commit that is not the change's own leads to it."""
+        onto, bases = candidate.onto, [candidate.onto, *self._change.others]
+        tree = merges.tree_of(self._git, candidate.commit)
+        return self._one_by_one(candidate, bases) or self._maker.commit_tree(onto, tree, self._squash_message(onto))
 
-def has_reached_base(context: Context, detail: LandingDetail) -> bool:
-    git, after = context.project.git, detail.get("after")
-    return after is not None and git.is_ancestor(after, f"refs/heads/{detail['base']}")
+    def _one_by_one(self, candidate: Candidate, bases: Collection[str]) -> str:
+        """Return nothing where the commits do not give the same code one by one, as after a resolved conflict."""
+        git, onto, made = self._git, candidate.onto, self._whole()
+        is_on_top = git.is_ancestor(onto, made) and own_commits(git, made, bases) == own_commits(git, made, [onto])
+        if not is_on_top or (self._change.method is LandingMethod.REBASE and has_merges(git, made, bases)):
+            commits = own_commits(
+                git, f"{onto}...{made}", set(bases) - {onto}, "--no-merges", "--right-only", "--cherry-pick"
+            )
+            made = ""
+            with contextlib.suppress(MergeConflict):
+                made = self._maker.replay(onto, commits) if commits else ""
+        return "" if not made or code_differences(git, candidate.commit, made) else made
 
+    def _whole(self) -> str:
+        """Return a real commit that holds all of the change."""
+        change = self._change
+        if change.tip in ("", change.commit):
+            return change.commit
+        return self._maker.commit_tree(change.tip, merges.tree_of(self._git, change.commit), self._subject("Finish"))
 
-def undo_merge(context: Context, asker: Asker, run: Run) -> None:
-    git, detail = context.project.git, run.detail_as(LandingDetail)
-    base, before, after = detail["base"], detail["before"], detail.get("after")
-    now = git.commit_id(f"refs/heads/{base}") or ""
-    if now == after != before:
-        merges.retreat(git, base, now, before)
-    elif after != before and has_reached_base(context, detail):
-        asker.note(f"The merge stays in {base}, since other commits have followed it.", Tone.WARN)
+    def _subject(self, verb: str = "") -> str:
+        return self._context.subject(printable(f"{verb} {self._change.subject}"))
+
+    def _squash_message(self, onto: str) -> str:
+        change = self._change
+        subjects, trailers = subjects_and_trailers(self._git, change.tip or change.commit, [onto, *change.others])
+        paragraphs = [self._subject()], [f"* {printable(text)}" for text in subjects], list(map(printable, trailers))
+        return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)

@@ -1,88 +1,105 @@
-"""What a landing would do, the reasons for refusing it at once, and the question that shows it."""
+"""What a landing would do. Its facts are read here once, and a landing that nobody could make is refused."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ...store.errors import Refused
+from ...store.errors import FormatError, Refused
+from ...store.formats.ids import id_and_name
 from ...store.formats.profiles import LandingMethod
-from ...store.formats.task import Task
+from ...store.formats.task import Task, parse_task, title_in_name
 from ...store.git import Git
-from ...store.layout import is_code
+from ...store.layout import TASKS
 from ...store.snapshot import Snapshot
-from ...store.state.pull_requests import read_pull_request
-from ...store.state.runs import Runs
-from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
 from ...store.task_work import TaskWork, landing_branch, read_work
-from ...store.text import count, listed
+from ...store.text import listed
+from ...store.vcs.history.diffs import code_differences
 from ...store.vcs.merging import merges
-from ...store.vcs.merging.landing_commits import own_commits
-from ...store.vcs.merging.merged_work import holds_work, other_branches_of, stashes_on, was_undone
-from ...store.vcs.merging.publishing import fetch_branch
-from ...store.vcs.merging.saved_work import was_discarded
+from ...store.vcs.merging.landing_commits import text_at
+from ...store.vcs.merging.merged_work import holds_work, other_branches_of, was_undone
+from ...store.vcs.merging.merges import MergeConflict
 from ...store.vcs.merging.side_commits import side_commits
 from ...store.vcs.worktree.nested_repositories import changed_links, declared_submodules
-from ...store.vcs.worktree.submodules import unpushed_submodules
-from ...store.vcs.worktree.work import changed_paths, checkouts, existing_commits, pushed_branch, task_of_branch
-from ...store.vcs.worktree.working_tree import uncommitted
-from .. import locking
-from ..agent.panes import ClaimReader, State
-from ..asking import NO, UNASKED, YES, Choice, Question, Topic
-from ..context import Context
-from ..finish.stopping import agent_warning
+from ...store.vcs.worktree.work import checkout_of, existing_commits, fork_point, task_of_branch
+from ...store.vcs.worktree.working_tree import LOOKS_SECRET, uncommitted
 from ..worktree import worktrees
-from ..worktree.diffs import frozen_diff, task_diff
-
-_STEPS = {
-    LandingMethod.MERGE: ("merge into {}", "archive"),
-    LandingMethod.SQUASH: ("squash onto {}", "archive"),
-    LandingMethod.REBASE: ("rebase onto {}", "archive"),
-    LandingMethod.PULL_REQUEST: ("push", "open a pull request against {}"),
-}
+from . import merge, publish
+from .errors import HeldBack, Hold, LandingConflict
+from .merge import Candidate, Change
+from .publish import Push
 
 
 @dataclass(frozen=True, slots=True)
-class LandingProposal:
+class Proposal:
     task: Task
     base: str
     method: LandingMethod
     work: TaskWork | None = None  # None for a task that worked in the shared checkout.
-    held_by: str = ""  # The ref of the base, if that has the work already and so there is nothing to merge.
+    base_ref: str = ""  # The base, or for a pull request the remote's.
+    # These are None where there is nothing to merge: the task has no branch, or the base holds its work.
+    change: Change | None = None
+    candidate: Candidate | None = None
+    push: Push | None = None  # Only for a pull request.
+    links: tuple[str, ...] = ()  # The submodules that the work moves.
 
 
-def propose_landing(snapshot: Snapshot, task: Task) -> LandingProposal:
-    """Freeze the task's work, and refuse a landing that could not be made or would leave work behind."""
-    git, work, method = snapshot.project.git, read_work(snapshot, task.id), snapshot.profile.land_by
-    base = landing_branch(snapshot, task.id, work.workspace if work else None)
+def propose(
+    snapshot: Snapshot, task: Task, method: LandingMethod, *, base: str = "", after_a_merge: bool = False
+) -> Proposal:
+    """Read the task's work, and merge it with its base off to the side. A conflict is raised as `LandingConflict`.
+
+    `after_a_merge` says that an earlier pull request of the task is merged.
+    """
+    git, work = snapshot.project.git, read_work(snapshot, task.id)
+    base = base or landing_branch(snapshot, task.id, work.workspace if work else None)
     if work is None:
-        if task.id not in snapshot.in_flight:
-            raise Refused(f"t{task.id} is not in flight and has no branch: `aitboard archive {task.id}` files it away")
-        _refuse_work_elsewhere(git, task, existing_commits(git, ["HEAD", f"refs/heads/{base}"]))
-        if method is LandingMethod.PULL_REQUEST:
-            raise Refused(f"t{task.id} has no branch for a pull request: `aitboard archive {task.id}` files it away")
-        return LandingProposal(task, base, method)
-    by_request = method is LandingMethod.PULL_REQUEST
-    ref = f"refs/remotes/{git.remote()}/{base}" if by_request else f"refs/heads/{base}"
-    tip = _require_base(snapshot, work, base, ref, by_request=by_request)
+        _refuse_without_a_branch(snapshot, task, base, method)
+        return Proposal(task, base, method, base_ref=f"refs/heads/{base}")
+    route = publish.fetch_route(git, base) if method is LandingMethod.PULL_REQUEST else None
+    ref = route.base_ref(base) if route else f"refs/heads/{base}"
+    tip = _require_base(snapshot, work, base, ref)
     _require_settled(snapshot, work)
-    held = holds_work(git, tip, work.commit, work.fork if by_request else "")
-    if held and not work.files:
-        _refuse_work_elsewhere(git, task, [tip, *work.bases])
-        _refuse_side_commits(snapshot, work)
-        run = snapshot.runs.get(task.id)
-        if run and run.start and git.commit_id(run.start) and was_undone(git, run.start, work.commit, tip):
-            raise Refused(
-                f"the work of t{task.id} was merged into {base} and then reverted, so a merge would bring nothing: "
-                f"revert that revert, or run `aitboard archive {task.id}`"
-            )
-    if not held:
-        _refuse_dangling_links(git, work)
-    if not held and by_request:
-        _refuse_discarded_request(snapshot, work)
-    if not held and not by_request:
-        _refuse_edits_in_the_way(git, work, base)
-    return LandingProposal(task, base, method, work, ref if held else "")
+    _require_whole(work)
+    proposal = Proposal(task, base, method, work, ref)
+    # After a squash, newer work that only takes some of it back looks as if the base held it.
+    if not (route and after_a_merge) and is_held(git, work, ref):
+        if not work.files:
+            _refuse_work_that_is_elsewhere(snapshot, task, work, base, tip)
+        return proposal
+    links = tuple(changed_links(git, work.fork, work.tree))
+    _refuse_dangling_links(git, work, links)
+    _refuse_broken_task_file(git, task, work)
+    merge.refuse_older_settings(snapshot, ref)
+    # The file's name, unlike a typed title, cannot hold another task's number in brackets.
+    subject, workspace = f"{title_in_name(task.path)} (t{task.id})", work.workspace
+    change = Change(task.id, base, work.commit, subject, method, workspace.tip, work.bases, workspace.folder)
+    try:
+        if route:
+            push = publish.plan_push(snapshot, task, work, change, route, after_a_merge=after_a_merge)
+            return replace(proposal, change=push.change, candidate=push.candidate, push=push, links=links)
+        refuse_dropped_commits(git, work, base)
+        _refuse_edits_in_the_way(git, work, base, links)
+        return replace(proposal, change=change, candidate=merge.candidate_for(git, change), links=links)
+    except MergeConflict as conflict:
+        raise LandingConflict(task.id, ref.split("/", 2)[2], conflict.paths) from None
 
 
-def _require_base(snapshot: Snapshot, work: TaskWork, base: str, ref: str, *, by_request: bool) -> str:
+def is_held(git: Git, work: TaskWork, base_ref: str) -> bool:
+    """Say whether the base has all of the work already, by whatever way it got there."""
+    tip, by_request = git.commit_id(base_ref) or base_ref, base_ref.startswith("refs/remotes/")
+    if tip == work.fork:
+        return work.tree == merges.tree_of(git, tip)
+    return holds_work(git, tip, work.commit, work.fork if by_request else "")
+
+
+def _refuse_without_a_branch(snapshot: Snapshot, task: Task, base: str, method: LandingMethod) -> None:
+    git, archive = snapshot.project.git, f"`aitboard archive {task.id}` files it away"
+    if task.id not in snapshot.in_flight:
+        raise Refused(f"t{task.id} is not in flight and has no branch: {archive}")
+    _refuse_other_branches(git, task, existing_commits(git, ["HEAD", f"refs/heads/{base}"]))
+    if method is LandingMethod.PULL_REQUEST:
+        raise Refused(f"t{task.id} has no branch for a pull request: {archive}")
+
+
+def _require_base(snapshot: Snapshot, work: TaskWork, base: str, ref: str) -> str:
     git, workspace = snapshot.project.git, work.workspace
     if workspace.remote:
         branch = workspace.branch
@@ -92,7 +109,7 @@ def _require_base(snapshot: Snapshot, work: TaskWork, base: str, ref: str, *, by
         raise Refused(f"the worktree of t{work.task} is on {base} itself: switch it to a branch of its own first")
     if not base or base == workspace.branch or tip is None:
         raise Refused(f"there is no base branch {base!r} to land on: check one out, or set base_branch in the profile")
-    if not by_request:
+    if ref.startswith("refs/heads/"):
         merges.refuse_if_rebasing(snapshot.project, base)
     return tip
 
@@ -101,8 +118,10 @@ def _require_settled(snapshot: Snapshot, work: TaskWork) -> None:
     workspace = work.workspace
     if workspace.folder and (operation := Git(workspace.folder).unfinished_operation()):
         raise Refused(f"a {operation} is under way in {workspace.folder}: finish it first")
-    if workspace.folder and (paths := merges.unmerged_paths(Git(workspace.folder))):
-        raise Refused(f"{listed(paths)} in {workspace.folder} has conflicts that are not resolved: resolve them first")
+    if work.unmerged:
+        raise Refused(
+            f"{listed(work.unmerged)} in {workspace.folder} has conflicts that are not resolved: resolve them first"
+        )
     if work.parted and workspace.missing:
         raise Refused(
             f"{workspace.missing} is gone, and was on {workspace.tip[:10]}, which lacks some commits of "
@@ -117,11 +136,65 @@ def _require_settled(snapshot: Snapshot, work: TaskWork) -> None:
         raise Refused(f"{workspace.branch} is in the main checkout, with uncommitted files: commit or stash them first")
 
 
-def _refuse_edits_in_the_way(git: Git, work: TaskWork, base: str) -> None:
+def _require_whole(work: TaskWork) -> None:
+    """aitboard commits no secret and no huge file, and it lands no work without them either."""
+    if not work.left_out:
+        return
+    names = listed([str(each) for each in work.left_out], 5)
+    raise HeldBack(
+        Hold.SECRETS if any(each.reason == LOOKS_SECRET for each in work.left_out) else Hold.LEFT_OUT,
+        f"t{work.task} would land without {names}: in {work.workspace.folder}, commit that yourself if it belongs to "
+        "the work, and otherwise have git ignore it or move it away",
+    )
+
+
+def _refuse_broken_task_file(git: Git, task: Task, work: TaskWork) -> None:
+    """The work may edit, move or archive its own task. It may not leave it unreadable, or in two places."""
+    changed = (path for path in (*work.committed, *dict(work.uncommitted)) if path.startswith(f"{TASKS}/"))
+    own = {path for path in changed if path.endswith(".md") and (id_and_name(path) or ("",))[0] == task.id}
+    texts = {path: text for path in sorted({*own, task.path}) if (text := text_at(git, work.tree, path))} if own else {}
+    try:
+        if len(texts) > 1:
+            raise FormatError(f"the task is in both {' and '.join(texts)}")
+        for path, text in texts.items():
+            parse_task(path, text)
+    except FormatError as error:
+        cause, remedy = f"breaks its own task file ({error})", f"put {task.path} back as it was"
+        raise HeldBack(
+            Hold.TASK_FILE,
+            f"the work on t{task.id} {cause}: in its worktree, {remedy}",
+            f"t{task.id} cannot land, since your work {cause}. Please {remedy}, and commit. aitboard archives it.",
+        ) from None
+
+
+def _refuse_dangling_links(git: Git, work: TaskWork, links: tuple[str, ...]) -> None:
+    added = changed_links(git, work.fork, work.tree, only_new=True) if links else []
+    if added and (paths := sorted(set(added) - declared_submodules(git, work.tree))):
+        raise Refused(
+            f"t{work.task} adds {listed(paths)} as a link to another repository, with no entry in .gitmodules, so no "
+            "clone would get its files: make it a submodule, or take the link out with `git rm --cached`"
+        )
+
+
+def refuse_dropped_commits(git: Git, work: TaskWork, base: str) -> None:
+    """A merge brings all that the task's branch is built on, even a commit that was since dropped from its base."""
+    target = f"refs/heads/{base}"
+    for ref, fork in work.lost_forks:
+        # After `git pull --rebase` the base has the same changes in other commits.
+        if any(holds_work(git, each, fork) for each in {ref, target}):
+            continue
+        if paths := code_differences(git, fork_point(git, fork, target) or target, fork):
+            raise Refused(
+                f"the branch of t{work.task} is built on commits that were dropped from {ref.split('/', 2)[2]}, and a "
+                f"merge would bring back their changes to {listed(paths)}: run `git rebase --onto {base} {fork[:10]}` "
+                "in its worktree, and land again"
+            )
+
+
+def _refuse_edits_in_the_way(git: Git, work: TaskWork, base: str, links: tuple[str, ...]) -> None:
     """Git would refuse these too, but only after the tests have run."""
-    folder = checkouts(git).get(base)
+    folder = checkout_of(git, base)
     # A merge moves only the link to a submodule. It leaves the files there, whatever commit they are of.
-    links = changed_links(git, work.fork, work.tree)
     edits = (path for path, how in (uncommitted(folder) if folder else ()) if path not in links or how != "unstaged")
     if paths := [path for path in edits if path in work.files]:
         raise Refused(
@@ -130,108 +203,25 @@ def _refuse_edits_in_the_way(git: Git, work: TaskWork, base: str) -> None:
         )
 
 
-def _refuse_dangling_links(git: Git, work: TaskWork) -> None:
-    added = changed_links(git, work.fork, work.tree, only_new=True)
-    if added and (paths := sorted(set(added) - declared_submodules(git, work.tree))):
-        raise Refused(
-            f"t{work.task} adds {listed(paths)} as a link to another repository, with no entry in .gitmodules, so no "
-            "clone would get its files: make it a submodule, or take the link out with `git rm --cached`"
-        )
-
-
-def _refuse_side_commits(snapshot: Snapshot, work: TaskWork) -> None:
+def _refuse_work_that_is_elsewhere(snapshot: Snapshot, task: Task, work: TaskWork, base: str, tip: str) -> None:
+    """A branch with nothing to merge may hide that the work is on another, or was merged and reverted."""
+    git, run, archive = snapshot.project.git, snapshot.runs.get(task.id), f"run `aitboard archive {task.id}`"
+    _refuse_other_branches(git, task, [tip, *work.bases])
     if sides := side_commits(snapshot.project, work.workspace, [work.commit, *work.bases]):
         raise Refused(
-            f"the branch of t{work.task} has no work, but its worktree made {listed([str(side) for side in sides])}: "
-            f"run `git merge {sides[0].commit[:10]}` on that branch, or run `aitboard archive {work.task}`"
+            f"the branch of t{task.id} has no work, but its worktree made {listed([str(side) for side in sides])}: "
+            f"run `git merge {sides[0].commit[:10]}` on that branch, or {archive}"
         )
-
-
-def _refuse_discarded_request(snapshot: Snapshot, work: TaskWork) -> None:
-    project, git = snapshot.project, snapshot.project.git
-    known = None if read_pull_request(Runs(project), work.task) else pushed_branch(git, work.task)
-    if known is None or not was_discarded(project, work.task, known.tip):
-        return
-    pushed = fetch_branch(git, known.branch)
-    if pushed and was_discarded(project, work.task, pushed) and not holds_work(git, work.commit, pushed):
+    if run and run.start and git.commit_id(run.start) and was_undone(git, run.start, work.commit, tip):
         raise Refused(
-            f"{git.remote()}/{known.branch} still has work of t{work.task} that was discarded: delete it with "
-            f"`git push {git.remote()} --delete {known.branch}`, or merge it in the task's worktree"
+            f"the work of t{task.id} was merged into {base} and then reverted, so a merge would bring nothing: "
+            f"revert that revert, or {archive}"
         )
 
 
-def _refuse_work_elsewhere(git: Git, task: Task, held_by: list[str]) -> None:
+def _refuse_other_branches(git: Git, task: Task, held_by: list[str]) -> None:
     if held_by and (branches := other_branches_of(git, task.id, held_by)):
         raise Refused(
             f"the work of t{task.id} is on {listed(branches)}, which is not the task's branch: merge it, or rename it "
             f"with `git branch -M {branches[0]} {worktrees.branch_for(task)}`, or run `aitboard archive {task.id}`"
         )
-
-
-def landing_question(context: Context, snapshot: Snapshot, proposal: LandingProposal) -> Question:
-    task, work = proposal.task, proposal.work
-    steps = ["run the tests"] if snapshot.settings.test_command and not proposal.held_by else []
-    steps += (
-        [step.format(proposal.base) for step in _STEPS[proposal.method]]
-        if work and not proposal.held_by
-        else ["archive"]
-    )
-    elsewhere = locking.held_elsewhere(snapshot, task.id)
-    if work:
-        lines = [*worktrees.work_lines(work), *_warnings(snapshot, proposal, work)]
-    elif elsewhere:
-        lines = [line("It has no branch here, so landing only archives it.")]
-    else:
-        lines = [line("It worked in the checkout, so there is nothing to merge.")]
-        if loose := [path for path, _ in uncommitted(context.project.root) if is_code(path)]:
-            lines.append(line((f"Uncommitted edits there stay as they are: {listed(loose)}", Tone.WARN)))
-    lines += [*agent_warning(snapshot, task.id), *_signs_of_unfinished_work(snapshot, proposal)]
-    diff = frozen_diff(context.project.git, work) if work else task_diff(context, snapshot, task.id)
-    more = [BLANK, *diff_lines(diff)] if diff else [] if elsewhere else [muted("It has changed no file.")]
-    title, cancel = f"Landing t{task.id}", Choice(NO, "Not now")
-    if work and not proposal.held_by and (work.has_uncommitted or work.left_out):
-        choices = [Choice(YES, "Commit the rest, and land", ", ".join(steps)), cancel]
-        flag = "--commit-changes, or commit the work first"
-        return Question(Topic.UNCOMMITTED, f"{title} with uncommitted work", lines, choices, more=more, flag=flag)
-    choices = [Choice(YES, "Land", ", ".join(steps)), cancel]
-    return Question(Topic.LAND, title, lines, choices, more=more, unattended=None if elsewhere else UNASKED)
-
-
-def _warnings(snapshot: Snapshot, proposal: LandingProposal, work: TaskWork) -> list[Line]:
-    git, workspace, base = snapshot.project.git, work.workspace, proposal.base
-    texts = [f"{each} does not land, and stays in the worktree." for each in work.left_out]
-    if workspace.missing:
-        texts.append(
-            f"Its worktree {workspace.missing} is gone. If it was moved, run `git worktree repair` in it first."
-        )
-    if stashes := stashes_on(git, workspace.left_branch, workspace.branch):
-        texts.append(f"What was stashed on its branch does not land: {listed(stashes)}.")
-    for side in side_commits(snapshot.project, workspace, [work.commit, *work.bases]):
-        texts.append(f"Its worktree made the commit {side}, which does not land.")
-    moved = set(changed_paths(git, work.fork, work.tree))
-    for path in unpushed_submodules(workspace.folder) if workspace.folder else ():
-        if path in moved:
-            texts.append(f"The submodule {path} is on a commit that is not pushed, so other clones cannot fetch it.")
-    tip = git.commit_id(f"refs/heads/{base}")
-    merging = proposal.method is not LandingMethod.PULL_REQUEST and not proposal.held_by
-    checkout = checkouts(git).get(base) if merging else None
-    for path in changed_links(git, work.fork, work.tree) if checkout else ():
-        texts.append(f"After the landing, run `git submodule update --init` in {checkout} to bring {path} up to date.")
-    # With an output branch, the commits that the task started from may not be there yet.
-    if tip and merging and (carried := own_commits(git, work.fork, [tip])):
-        texts.append(f"It started from {count(len(carried), 'commit')} that {base} lacks, and brings that code along.")
-    held = (
-        [line((f"{base} already holds this work, so nothing is merged.", Tone.GOOD))]
-        if proposal.held_by and moved
-        else []
-    )
-    return [*held, *(line((text, Tone.WARN)) for text in texts)]
-
-
-def _signs_of_unfinished_work(snapshot: Snapshot, proposal: LandingProposal) -> list[Line]:
-    task = proposal.task
-    signs = ["Its plan has not been approved."] if task.id in snapshot.plans and not task.plan_approved_at else []
-    if any(claim.task == task.id and claim.state is State.WORKING for claim in ClaimReader().read(snapshot)):
-        stops = "" if proposal.method is LandingMethod.PULL_REQUEST else ", and landing stops it"
-        signs.append(f"Its agent is still working{stops}.")
-    return [line((text, Tone.WARN)) for text in signs]

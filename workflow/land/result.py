@@ -1,17 +1,17 @@
-"""What landing, archiving, aborting and recovering return. The text of each result is its sentence for a person."""
+"""What a landing returns. Its text is its sentence for a person."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ...store.state.test_runs import Outcome, TestRun
 from ..agent.news import Told
 from ..finish.archive import Archived
-from .merged_tests import SuiteResult
 
 
 class LandingOutcome(StrEnum):
     LANDED = "landed"
     IN_REVIEW = "in_review"  # Its branch is pushed for a pull request.
-    HANDED_OVER = "handed_over"  # It has a merge conflict, which its agent was asked to resolve.
+    HANDED_OVER = "handed_over"  # Its agent was asked to resolve a conflict, or to answer its pull request.
     DECLINED = "declined"
 
 
@@ -22,21 +22,25 @@ class Landing:
     base: str = ""
     branch: str = ""  # Empty for a task that worked in the shared checkout.
     archived: Archived | None = None
-    conflict: str = ""
+    obstacle: str = ""  # What was handed over, or what its pull request waits for.
     told: Told | None = None
     method: str = ""  # Empty if this landing made no commit.
+    before: str = ""  # The commit of the base that the work was put on.
     commit: str = ""  # What the base moved to, or what was pushed.
     files: tuple[str, ...] = ()
-    tests: SuiteResult | None = None
+    tests: TestRun | None = None
     address: str = ""  # The pull request, or the page on which to open it.
     opened: bool = False
 
     def __str__(self) -> str:
+        untested = " It is not tested." if self.tests and self.tests.outcome is Outcome.NO_COMMAND else ""
         if self.outcome is LandingOutcome.IN_REVIEW:
             where = "Its pull request is" if self.opened else f"Open a pull request against {self.base} at"
-            return f"{self.branch} is pushed, and t{self.task} is in review. {where} {self.address}"
+            waits = f" It has {self.obstacle}." if self.obstacle else ""
+            return f"{self.branch} is pushed, and t{self.task} is in review.{untested}{waits} {where} {self.address}"
         if self.outcome is LandingOutcome.DECLINED:
             return f"t{self.task} is not landed, and nothing was changed."
         if self.outcome is LandingOutcome.HANDED_OVER:
-            return f"t{self.task} is not landed: {self.conflict}. {self.told}".strip()
-        return f"{self.branch} is merged into {self.base}. {self.archived}" if self.branch else str(self.archived)
+            return f"t{self.task} is not landed: {self.obstacle}. {self.told}".strip()
+        merged = f"{self.branch} is merged into {self.base}. " if self.branch else ""
+        return f"{merged}{self.archived or f'{self.base} is now at {self.commit[:10]}.'}{untested}"

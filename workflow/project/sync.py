@@ -1,20 +1,19 @@
 """Exchanging task data with the remote. It merges off to the side and never rebases, so nothing is left half done."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from ...store import task_writes
 from ...store.errors import Refused
-from ...store.formats.settings import read_settings
 from ...store.formats.task import Problem
-from ...store.git import Git, GitError
+from ...store.git import Git, GitError, one_step
 from ...store.layout import DATA_WORKTREE
 from ...store.styled_text import Tone, line, muted
 from ...store.text import count
 from ...store.vcs.merging import merges
+from ...store.vcs.merging.landing_commits import CommitMaker
 from ...store.vcs.merging.merges import MergeConflict
 from ...store.vcs.shared import remotes
-from ...store.vcs.worktree.scratch import scratch_place
 from ..asking import NO, UNASKED, YES, Asker, Choice, Question, Topic
 from ..context import Context
 from ..land.pull_request import archive_merged
@@ -38,7 +37,8 @@ class Synced:
         return f"In step with {self.remote}: {received}, {self.sent} sent."
 
 
-def sync(context: Context, asker: Asker, vet: Vet | None = None) -> Synced:
+@one_step()
+def sync(context: Context, asker: Asker, vet: Vet | None = None, *, landed: Collection[str] = ()) -> Synced:
     """Commit the task changes, and exchange the branch that holds them."""
     project, git = context.project, context.project.data_git
     branch = git.branch()
@@ -55,13 +55,23 @@ def sync(context: Context, asker: Asker, vet: Vet | None = None) -> Synced:
     for archived in archive_merged(context, asker):
         asker.note(str(archived))
     # A relative URL of the remote counts from the main checkout.
-    return exchange_branch(context, asker, branch, vet, project.git if git.folder.name == DATA_WORKTREE else git)
+    git = project.git if git.folder.name == DATA_WORKTREE else git
+    return exchange_branch(context, asker, branch, vet, git, landed=landed)
 
 
 def exchange_branch(
-    context: Context, asker: Asker, branch: str, vet: Vet | None = None, git: Git | None = None
+    context: Context,
+    asker: Asker,
+    branch: str,
+    vet: Vet | None = None,
+    git: Git | None = None,
+    *,
+    landed: Collection[str] = (),
 ) -> Synced:
-    """Merge the remote's `branch` into the local one and push the result, again if someone else pushed first."""
+    """Merge the remote's `branch` into the local one and push the result, again if someone else pushed first.
+
+    Code is pushed only if the user agrees, or if it is in the ranges of commits `landed`.
+    """
     git = git or context.project.git
     remote, known = git.remote(), set(context.reader.read_tasks_only().backlog.problems)
     holds_code = git == context.project.git and (
@@ -76,7 +86,8 @@ def exchange_branch(
         ours = git.commit_id(f"refs/heads/{branch}")
         known |= _report_new_problems(context, asker, known)
         sent = remotes.count_new(git, theirs, ours) if ours else 0
-        if ours and sent and holds_code and not _may_push(asker, branch, remotes.new_code(git, theirs, ours)):
+        code = remotes.unpublished_code(git, theirs, ours, landed) if ours and sent and holds_code else []
+        if not _may_push(asker, branch, code):
             return Synced(remote, branch, received, None)
         asker.progress("Sync 4/4: pushing")
         if not (failure := remotes.push(git, ours, branch) if ours and sent else ""):
@@ -124,10 +135,11 @@ def _take_in(context: Context, git: Git, branch: str, theirs: str, vet: Vet | No
 
 def _merged(context: Context, git: Git, branch: str, ours: str, theirs: str) -> str:
     remotes.note_remote_tip(git, branch, theirs)
-    remote, place = git.remote(), read_settings(context.project).worktree_dir
+    remote = git.remote()
     try:
-        with scratch_place(context.project, place) as scratch:
-            return merges.merged(git, scratch, ours, theirs, context.subject(f"ait: Merge task changes from {remote}"))
+        return CommitMaker(context.project).merge(
+            ours, theirs, context.subject(f"ait: Merge task changes from {remote}")
+        )
     except MergeConflict as conflict:
         raise Refused(
             f"{conflict}. Both sides are kept, yours on {branch} and theirs on {remote}/{branch}: "

@@ -11,13 +11,15 @@ from ...store.formats.profiles import LandingMethod
 from ...store.processes import Process
 from ...store.snapshot import Snapshot
 from ...store.state.queue_entries import LandingTurn
+from ...store.state.queue_landings import landed_by_queue
 from ...store.state.queue_ledger import LedgerFile
+from ...store.state.test_runs import Outcome, TestRun
 from ...store.task_work import landing_branch
 from ...store.vcs.history.diffs import tree_of_code
-from ..asking import NO, YES, Topic
+from ..asking import NO, Topic
 from ..context import Context
-from ..land.merged_tests import SuiteOutcome, SuiteResult, run_tests_on_commit
 from ..project.sync import exchange_branch, sync
+from ..worktree.trial import run_tests
 from .outlook import queue_entries
 from .unattended import Log, Unattended
 
@@ -35,7 +37,8 @@ class Sharing:
     def __init__(self, context: Context, log: Log) -> None:
         self._context, self._log = context, log
         self._ledger, self._entries = LedgerFile(context.project), queue_entries(context)
-        self._failures: dict[tuple[str, str], SuiteResult] = {}
+        self._failures: dict[tuple[str, str], TestRun] = {}
+        self._kept_back: set[str] = set()
 
     def exchange(self, snapshot: Snapshot) -> None:
         """Take in what other clones have claimed and landed, and publish what this one has."""
@@ -70,31 +73,42 @@ class Sharing:
             self._entries.end_turn(turn)
 
     def _push_landed(self, snapshot: Snapshot) -> None:
-        self._exchange(snapshot, push_code=True)
-        self._ledger.set(unpushed=False)
+        self._ledger.set(unpushed=not self._exchange(snapshot, push_code=True))
 
-    def _exchange(self, snapshot: Snapshot, *, push_code: bool) -> None:
-        context, asker = self._context, Unattended(self._log, {Topic.PUSH: YES if push_code else NO})
+    def _exchange(self, snapshot: Snapshot, *, push_code: bool) -> bool:
+        """Return whether all was sent. A branch that holds any unpushed code but the queue's own is not pushed."""
+        context, project, asker = self._context, self._context.project, Unattended(self._log, {Topic.PUSH: NO})
+        landed = landed_by_queue(project) if push_code else ()
         branches = {landing_branch(snapshot, task) for task in ("", *self._ledger.read().jobs)}
-        code = sorted(branches - {"", context.project.data_git.branch()})
+        code = sorted(branches - {"", project.data_git.branch()})
         # Code is sent before the task files that call it landed, and fetched after them.
         # So no clone sees that a dependency is done without having its code.
-        for branch in code if push_code else ():
-            exchange_branch(context, asker, branch, self._vet)
-        sync(context, asker, self._vet)
+        results = [exchange_branch(context, asker, branch, self._vet, landed=landed) for branch in code if push_code]
+        # Any other branch that the user has checked out meanwhile is none of the queue's business.
+        is_the_queues = project.data_git.folder != project.root or project.git.branch() in branches
+        if is_the_queues and all(each.sent is not None for each in results):
+            results.append(sync(context, asker, self._vet, landed=landed))
         for branch in code:
-            exchange_branch(context, asker, branch, self._vet)
+            exchange_branch(context, asker, branch, self._vet, landed=landed)
+        kept = {each.branch for each in results if each.sent is None}
+        if push_code:
+            for branch in sorted(kept - self._kept_back):
+                self._log(
+                    f"{branch} is not pushed, since it holds unpushed commits of yours: push it when you are ready"
+                )
+            self._kept_back = kept
+        return not kept
 
     def _vet(self, commit: str) -> None:
         """The same merge is offered at each exchange, so code that has failed is not tested again."""
         snapshot = self._context.reader.read()
         tested = tree_of_code(snapshot.project.git, commit), snapshot.settings.test_command
-        result = self._failures.get(tested) or run_tests_on_commit(snapshot, commit)
-        if result.outcome is SuiteOutcome.UNTRUSTED:
-            raise Refused("the remote's code was not merged, since test_command has changed and is not confirmed")
-        if result.outcome is SuiteOutcome.FAILED:
-            self._failures[tested] = result
+        run = self._failures.get(tested) or run_tests(snapshot, commit)
+        if run.outcome is Outcome.FAILED:
+            self._failures[tested] = run
             raise Refused(
-                f"this clone's code and the remote's fail together (test_command {result.ending}), so nothing was "
-                f"merged or pushed: merge them by hand, and mend what {result.log} shows"
+                f"this clone's code and the remote's fail together ({run.cause}), so nothing was "
+                f"merged or pushed: merge them by hand, and mend what {run.log} shows"
             )
+        if run.outcome not in (Outcome.PASSED, Outcome.NO_COMMAND):
+            raise Refused(f"the remote's code was not merged, since {run.cause}")

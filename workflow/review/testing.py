@@ -5,7 +5,6 @@ import time
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
-from pathlib import Path
 
 from ...store.errors import Refused, explain
 from ...store.processes import Liveness, Process
@@ -24,7 +23,6 @@ from ..agent.queue_terms import left_to_the_queue, watched_by_the_queue
 from ..background import start_detached
 from ..context import Context
 from ..land.errors import conflict_advice, failure_advice
-from ..land.merged_tests import SuiteOutcome, SuiteResult
 from ..worktree import trial
 from ..worktree.diffs import task_changes
 
@@ -131,8 +129,7 @@ def _tested(context: Context, snapshot: Snapshot, task: str, running: WorkCheck)
         return replace(check, state=CheckState.PASSED)
     if run.outcome is not Outcome.FAILED:
         return replace(check, state=CheckState.ERROR, cause=run.cause)
-    failed = SuiteResult(SuiteOutcome.FAILED, lines=run.lines, log=Path(run.log), ending=f"failed ({run.cause})")
-    return replace(check, state=CheckState.FAILED, cause=run.cause, advice=failure_advice(task, base, failed))
+    return replace(check, state=CheckState.FAILED, cause=run.cause, advice=failure_advice(task, base, run))
 
 
 _code_of = lru_cache(maxsize=16)(tree_of_code)

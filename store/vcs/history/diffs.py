@@ -1,6 +1,7 @@
 """Trees, renames and changed lines, each for many paths from one or two git processes."""
 
 import os
+import re
 import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ _MAX_SHOWN = 2_000_000
 # Git calls a file over this size binary, and does not read it.
 _UNREAD_IF_HUGE = f"core.bigFileThreshold={_MAX_SHOWN}"
 _SUBMODULES = ("--ignore-submodules=none", "--submodule=short")
+_ADDED_MARKER = re.compile(rb"^\+(<{7,}|>{7,}) ", re.M)
 _CODE_ONLY = tuple(f":(exclude){folder}" for folder in DATA_FOLDERS)
 
 
@@ -154,6 +156,20 @@ def tree_of_code(git: Git, commit: str) -> str:
     """Return the commit's tree without the task data, so that it does not change with every claim."""
     entries = (row for row in git.fields("ls-tree", "-z", commit) if is_code(row.partition("\t")[2]))
     return git.run("mktree", "-z", data=os.fsencode("".join(f"{row}\0" for row in entries))).text
+
+
+def code_differences(git: Git, one: str, other: str) -> list[str]:
+    """Return the files, other than task data, in which two commits differ."""
+    names = () if one == other else git.fields("diff-tree", "-r", "-z", "--name-only", _SUBMODULES[0], one, other)
+    return list(filter(is_code, names))
+
+
+def with_conflict_markers(git: Git, old: str, new: str) -> list[str]:
+    """Return the files to which `new` adds a line that git writes around a conflict, whatever their attributes say."""
+    command = ("diff-tree", "-r", "-p", "-U0", "-M", "--text", *PLAIN_DIFF, "-G^(<{7}|>{7})", old, new)
+    parts = git.run(*command).data.split(b"\ndiff --git ")
+    named = (re.search(rb'^\+\+\+ "?b/(.*?)"?\t?$', part, re.M) for part in parts if _ADDED_MARKER.search(part))
+    return [os.fsdecode(name[1]) for name in named if name]
 
 
 def before_all(git: Git, commits: Collection[str]) -> str:

@@ -94,6 +94,8 @@ def other_branches_of(git: Git, task: str, held_by: Collection[str]) -> list[str
 
 def stashes_on(git: Git, *branches: str) -> list[str]:
     """Return the stashes that were made on these branches. All worktrees share them, so they outlive each one."""
+    if git.commit_id("refs/stash") is None:
+        return []
     made_on = tuple(f"{start} {branch}:" for start in ("WIP on", "On") for branch in branches)
     rows = (row.partition(" ") for row in git.text("stash", "list", "--format=%gd %gs").split("\n"))
     return [name for name, _, subject in rows if subject.startswith(made_on)]

@@ -3,18 +3,14 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from ...errors import Refused
-from ...files import write_bytes
-from ...formats.task_merge import merge_task
-from ...git import Git, GitError, literal
-from ...layout import TASKS, is_code
+from ...git import Git, GitError
+from ...layout import is_code
 from ...project import Project
 from ...text import listed
 from ..overrides import NOBODY
-from ..worktree.scratch import checked_out_with_hooks
-from ..worktree.work import changed_paths, checkouts, fork_point
+from ..worktree.work import changed_paths, checkout_of, fork_point
 from .half_updates import all_or_nothing
 
 HOOK_SECONDS = 1800  # A hook may run a linter, or the tests.
@@ -36,7 +32,9 @@ class MergeConflict(Refused):
 
 
 def tree_of(git: Git, commit: str) -> str:
-    return git.text("rev-parse", "--verify", f"{commit}^{{tree}}")
+    if (tree := git.object_id(f"{commit}^{{tree}}")) is None:
+        raise GitError(f"git has no commit {commit}")
+    return tree
 
 
 def private_commit(git: Git, tree: str, parents: Iterable[str], env: Mapping[str, str] | None = None) -> str:
@@ -51,14 +49,13 @@ def merge_trees(git: Git, ours: str, theirs: str, env: Mapping[str, str] | None 
     if result.code in (0, 1) and result.data:
         tree, *paths = result.text.split("\0")
         return tree, list(dict.fromkeys(filter(None, paths)))
-    too_old = result.code == 129 or "--write-tree" in result.errors
-    raise GitError("a trial merge needs git 2.38 or later" if too_old else result.cause)
+    raise GitError(result.cause)
 
 
 def merge_all_of(git: Git, ours: str, theirs: str) -> tuple[str, list[str]]:
     """Like `merge_trees`, but a change of `theirs` that a merge driver drops in silence counts as a conflict."""
     tree, conflicts = merge_trees(git, ours, theirs)
-    if not git.succeeds("config", "--get-regexp", r"^merge\..*\.driver$"):
+    if not any(key.startswith("merge.") and key.endswith(".driver") for key in git.settings):
         return tree, conflicts
     wanted = {*changed_paths(git, fork_point(git, ours, theirs), theirs)} & {*changed_paths(git, ours, theirs)}
     unchanged = os.fsencode("".join(f"{path}\0" for path in sorted(wanted - {*changed_paths(git, ours, tree)})))
@@ -91,47 +88,9 @@ def apply_changes(git: Git, since: str, work: str, onto: str) -> tuple[str, list
     return merge_all_of(git, ours, theirs)
 
 
-def unmerged_paths(git: Git) -> list[str]:
-    return list(dict.fromkeys(entry.partition("\t")[2] for entry in git.fields("ls-files", "--unmerged", "-z")))
-
-
-def merged(git: Git, scratch: Path, ours: str, theirs: str, subject: str, lenders: Iterable[Path] = ()) -> str:
-    """Return a commit that holds both, from a real `git merge` at `scratch`, with the user's hooks and signing."""
-    if git.is_ancestor(theirs, ours):
-        return ours
-    if git.is_ancestor(ours, theirs):
-        return theirs
-    with checked_out_with_hooks(git, scratch, ours, lenders) as aside:
-        result = aside.attempt("merge", "--no-ff", "--no-edit", "-m", subject, theirs, timeout=HOOK_SECONDS)
-        if result.code:
-            settle_task_files(aside, f"git merge failed: {result.cause}")
-            aside.run("commit", "--quiet", "-m", subject, timeout=HOOK_SECONDS)
-        return aside.text("rev-parse", "HEAD")
-
-
-def settle_task_files(git: Git, failure: str) -> None:
-    """Resolve a failed merge's conflicts in task files key by key. Raise for any other conflict, or if it had none."""
-    paths = unmerged_paths(git)
-    if not paths:
-        raise GitError(failure)
-    if conflicts := [path for path in paths if not _settle_task(git, path)]:
-        raise MergeConflict(conflicts)
-
-
-def _settle_task(git: Git, path: str) -> bool:
-    if not path.startswith(f"{TASKS}/") or not path.endswith(".md"):
-        return False
-    sides = [git.attempt("cat-file", "blob", f":{stage}:{path}") for stage in (1, 2, 3)]
-    data = None if any(side.code for side in sides) else merge_task(path, *(side.data for side in sides))
-    if data is not None:
-        write_bytes(git.folder / path, data)
-        git.run("add", "--", literal(path))
-    return data is not None
-
-
 def advance(git: Git, branch: str, old: str, new: str) -> None:
     """Move `branch` forward, with its checkout if it has one. Git refuses where that would overwrite an edit."""
-    folder = checkouts(git).get(branch)
+    folder = checkout_of(git, branch)
     if folder is None:
         git.run("update-ref", "-m", "aitboard: merge", f"refs/heads/{branch}", new, old)
     elif operation := Git(folder).unfinished_operation():
@@ -145,7 +104,7 @@ def advance(git: Git, branch: str, old: str, new: str) -> None:
 
 def retreat(git: Git, branch: str, new: str, old: str) -> None:
     """Undo `advance`. Edits in the branch's checkout stay."""
-    if folder := checkouts(git).get(branch):
+    if folder := checkout_of(git, branch):
         Git(folder).patiently("reset", "--quiet", "--keep", old)
     else:
         git.run("update-ref", f"refs/heads/{branch}", old, new)

@@ -1,11 +1,12 @@
-"""Finding the commits that a task got from its base, and that the base has since lost to a rebase or a reset."""
+"""Finding the commits on a task's branch that are not its own: those that its base has lost, and other branches'."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from ...git import Git
+from ...layout import DATA_FOLDERS
 from ..history.diffs import tree_of_code
-from ..worktree.work import Workspace, existing_commits, fork_points
+from ..worktree.work import Workspace, existing_commits, fork_points, own_git_folder
 
 # The reflog's words for a commit that was made on the branch, rather than taken from another.
 _MADE_THERE = ("commit", "cherry-pick", "revert", "am", "rebase")
@@ -40,7 +41,7 @@ def _listing(git: Git, commits: Collection[str], without: str, *options: str) ->
 
 def read_base_history(git: Git, ref: str) -> BaseHistory:
     """Read the reflog of a branch. One that does not exist, or keeps no reflog, has lost nothing."""
-    moves = _moves(git, ref)
+    moves = _moves(git, ref) if git.commit_id(ref) else []
     if not moves:
         return BaseHistory(ref, (), ())
     listing = _listing(git, {move.commit for move in moves}, moves[0].commit, "--parents")
@@ -61,7 +62,7 @@ def lost_forks(git: Git, base: BaseHistory, workspace: Workspace, start: str) ->
         return []
     branches = filter(None, (workspace.branch, workspace.left_branch))
     moves = [move for branch in branches for move in _moves(git, f"refs/heads/{branch}")]
-    made = {move.commit for move in moves if move.cause.startswith(_MADE_THERE) or "Merge made" in move.cause}
+    made = _made(moves)
     at_claim = {tree_of_code(git, commit) for commit in existing_commits(git, [start] if start else [])}
     return [
         fork
@@ -69,6 +70,27 @@ def lost_forks(git: Git, base: BaseHistory, workspace: Workspace, start: str) ->
         if (fork not in made or _is_rebased_onto(fork, moves))
         and (tree_of_code(git, fork) in at_claim or _came_from(git, base, fork, moves))
     ]
+
+
+def _made(moves: list[Move]) -> set[str]:
+    return {move.commit for move in moves if move.cause.startswith(_MADE_THERE) or "Merge made" in move.cause}
+
+
+def others_commits(git: Git, task: str, workspace: Workspace, bases: Collection[str]) -> list[str]:
+    """Return the unpushed commits with code that the workspace took from another local branch, and the `bases` lack.
+
+    A commit that was made in the task's worktree, or that names the task, is its own wherever else it is.
+    """
+    own = [f"--exclude={name}" for name in (workspace.branch, workspace.left_branch) if name]
+    unpushed = (workspace.tip, "--not", *bases, "--remotes")
+    alone = set(git.text("rev-list", *unpushed, *own, "--branches", "--").split())
+    code = (f":(exclude){folder}" for folder in DATA_FOLDERS)
+    rows = git.fields("log", "-z", "--no-merges", "--full-history", "--format=%H %s", *unpushed, "--", *code)
+    shared = [row.partition(" ")[0] for row in rows if row.partition(" ")[0] not in alone and f"(t{task})" not in row]
+    git_dir = own_git_folder(workspace)
+    refs = [f"refs/heads/{workspace.branch}", *([f"worktrees/{git_dir.name}/HEAD"] if git_dir else [])]
+    made = _made([move for ref in refs for move in _moves(git, ref)] if shared else [])
+    return [commit for commit in shared if commit not in made]
 
 
 def _is_rebased_onto(commit: str, moves: list[Move]) -> bool:

@@ -1,6 +1,7 @@
 """How a branch stands against the remote's, and sending it there."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ...errors import FormatError
@@ -31,9 +32,38 @@ def new_code(git: Git, have: str | None, tip: str) -> list[str]:
     return list(filter(is_code, new_paths(git, have, tip)))
 
 
+def unpublished_code(git: Git, have: str | None, tip: str, but: Collection[str] = ()) -> list[str]:
+    """Name what a push of `tip` would publish besides task data: the files, or a commit that changes none.
+
+    What the remote has on any branch does not count, and nor do the commits in the ranges `but`.
+    """
+    span = (tip, "--not", *([have] if have else []), f"--remotes={git.remote()}", "--")
+    # Of a merge, only what it adds to git's own merge of its parents is listed.
+    log = git.text("log", "-z", "--format=%x01%H %P", "--name-only", "--remerge-diff", "--no-renames", *span)
+    commits = {ids[0]: (ids[1:], paths) for ids, paths in map(_ids_and_paths, log.split("\x01")[1:])}
+    for each in (each for each in but if each.rpartition("..")[2] in commits):
+        for commit in git.text("rev-list", each, "--").split():
+            commits.pop(commit, None)
+    empty = [f"the commit {id[:10]}" for id, (parents, paths) in commits.items() if len(parents) < 2 and not paths]
+    return [*sorted({path for _, paths in commits.values() for path in paths if is_code(path)}), *empty]
+
+
+def _ids_and_paths(entry: str) -> tuple[list[str], list[str]]:
+    ids, *paths = entry.split("\0")
+    return ids.split(), [path.removeprefix("\n") for path in paths if path.strip("\n")]
+
+
 def push(git: Git, commit: str, branch: str) -> str:
     """Push without force. Return why the remote did not take it, or nothing if it did."""
-    words = ("push", "--quiet", git.remote(), f"{commit}:refs/heads/{branch}")
+    # The user's settings may add tags and the commits of submodules to every push.
+    words = (
+        "push",
+        "--quiet",
+        "--no-follow-tags",
+        "--recurse-submodules=no",
+        git.remote(),
+        f"{commit}:refs/heads/{branch}",
+    )
     result = git.attempt(*words, timeout=4 * network_timeout())
     return result.cause if result.code else ""
 

@@ -72,9 +72,11 @@ def registered_worktrees(git: Git) -> list[RegisteredWorktree]:
     return found
 
 
-def checkouts(git: Git) -> dict[str, Path]:
-    """Return the folder in which each branch is checked out."""
-    return {each.branch: each.folder for each in registered_worktrees(git) if each.branch and each.folder.is_dir()}
+def checkout_of(git: Git, branch: str) -> Path | None:
+    """Return the folder in which the branch is checked out, which is most often the one that `git` runs in."""
+    if git.branch() == branch:
+        return git.folder
+    return next((w.folder for w in registered_worktrees(git) if w.branch == branch and w.folder.is_dir()), None)
 
 
 def find_workspaces(project: Project) -> dict[str, Workspace]:
@@ -149,7 +151,7 @@ def stray_worktrees(project: Project, known: Collection[str]) -> dict[str, Works
 
 def existing_commits(git: Git, names: Collection[str]) -> list[str]:
     """Return the commits that these refs or ids name, passing over those that do not exist."""
-    return git.attempt("rev-list", "--no-walk", "--ignore-missing", *names, "--").text.split() if names else []
+    return list(dict.fromkeys(each.id for each in git.objects([f"{name}^{{commit}}" for name in names]) if each))
 
 
 def changed_paths(git: Git, old: str, new: str, env: Mapping[str, str] | None = None) -> list[str]:
@@ -159,6 +161,8 @@ def changed_paths(git: Git, old: str, new: str, env: Mapping[str, str] | None = 
 
 def fork_points(git: Git, tip: str, *others: str) -> list[str]:
     """Return the newest commits that `tip` shares with the others. There may be none, or after a merge several."""
+    if tip in others:
+        return [tip]
     return git.attempt("merge-base", "--all", tip, *others).text.split() if others else []
 
 

@@ -61,7 +61,8 @@ def test_a_merge_conflict_leaves_everything_as_it_was(shop, work, uncommitted):
     if uncommitted:
         work.write("more.py", "more\n")
     with unchanged(shop), pytest.raises(Refused, match=f"conflicts in {AUTH}"):
-        shop.do(land, "yes", "no")
+        shop.do(land, "no")
+    assert shop.asker.topics == ["merge conflict"], "it is said before any question about landing"
     assert not shop.snapshot().runs["1"].step
 
 
@@ -70,7 +71,7 @@ def test_a_merge_conflict_can_be_handed_to_the_agent(shop, agent):
     shop.worktree().commit("Retry (t1)", {AUTH: "retry\n"})
     shop.go_stale()
     with unchanged(shop):
-        shop.do(land, "yes", "yes")
+        shop.do(land, "yes")
     assert f"conflicts in {AUTH}. Merge main" in wait_for(lambda: agent.heard)[0]
 
 
@@ -115,10 +116,10 @@ def test_only_the_work_that_was_shown_lands(shop, work):
     assert (shop.read(CART), shop.status()) == ("cart\n", "Implementing")
 
 
-def test_a_file_that_appears_after_the_diff_keeps_the_worktree(shop, work):
-    shop.do(land, after(lambda: work.write("late.py", "late\n"), "yes"))
-    assert (shop.read(AUTH), work.read("late.py")) == ("retry\n", "late\n")
-    assert "stays" in shop.asker.told
+def test_a_file_that_appears_after_the_diff_stops_the_landing(shop, work):
+    with pytest.raises(Refused, match="changed after its diff was shown"):
+        shop.do(land, after(lambda: work.write("late.py", "late\n"), "yes"))
+    assert (shop.status(), work.read("late.py")) == ("Implementing", "late\n")
 
 
 def test_a_task_that_was_taken_over_during_the_question_does_not_land(shop, work):

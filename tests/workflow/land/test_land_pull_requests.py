@@ -2,8 +2,8 @@
 
 import pytest
 
+from aitboard.store.forges.addresses import NewRequest, repository_at
 from aitboard.workflow.land.errors import FailedTests, LandingConflict
-from aitboard.workflow.land.forges import ReviewRequest, new_request_page
 from aitboard.workflow.land.land import land
 from aitboard.workflow.land.pull_request import archive_merged
 from support.askers import Scripted
@@ -134,4 +134,4 @@ def test_without_a_working_tool_the_address_is_printed(shop, forge):
     ],
 )
 def test_the_page_for_a_new_request_follows_the_host_and_holds_no_password(remote, start):
-    assert new_request_page(ReviewRequest(remote, "b", "main")).startswith(start)
+    assert NewRequest(repository_at(remote), repository_at(remote), "b", "main").page.startswith(start)

@@ -26,7 +26,7 @@ def ready_to_land(shop, method):
 
 
 @both_ways
-@pytest.mark.parametrize(("method", "write"), [("squash", "1.json 2"), ("squash", "1.json 3"), ("rebase", "1.json 3")])
+@pytest.mark.parametrize(("method", "write"), [("squash", "merge 2"), ("squash", "1.json 2"), ("rebase", "1.json 2")])
 def test_the_work_lands_exactly_once(shop, method, write, how):
     ready_to_land(shop, method)
     kill_landing(shop, write)
@@ -42,7 +42,7 @@ def test_the_work_lands_exactly_once(shop, method, write, how):
 def test_finishing_tests_again_if_the_base_has_gained_code(shop):
     shop.settings(test_command="! test -f broken")
     ready_to_land(shop, "merge")
-    kill_landing(shop, "1.json 2")
+    kill_landing(shop, "merge 2")
     shop.commit("Break", {"broken": "\n"})
     assert "test_command exited with 1" in shop.refusal("recover", "--finish")
     assert shop.read(AUTH) != "retry\n" and "Nothing was interrupted" in shop.cli("recover").stdout

@@ -1,15 +1,18 @@
 """The tests run on the work merged with the base, where the project's dependencies are."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
 from aitboard.store.processes import Liveness, Process
 from aitboard.store.state import trust
+from aitboard.store.task_work import read_work
+from aitboard.store.vcs.merging.merges import merged_privately
 from aitboard.workflow.land.errors import FailedTests, WorkChanged
 from aitboard.workflow.land.land import land
-from aitboard.workflow.land.merged_tests import run_merged_tests
 from aitboard.workflow.worktree.diffs import task_changes
+from aitboard.workflow.worktree.trial import run_tests
 from support.landings import work_on
 from support.scripts import script
 from support.shops import AUTH, CART, unchanged
@@ -22,6 +25,12 @@ def use_tests(shop, command, **more):
     shop.settings(test_command=command, **more)
     for setting, text in {"test_command": command, **more}.items():
         trust.trust(shop.project, setting, text)
+
+
+def run_merged_tests(context, ids):
+    snapshot = context.reader.read()
+    commit = merged_privately(context.project.git, snapshot.head, [read_work(snapshot, id).commit for id in ids])
+    return run_tests(snapshot, commit, ids)
 
 
 @pytest.fixture
@@ -44,7 +53,7 @@ def test_work_that_passes_alone_and_fails_with_the_base_does_not_land(any_shop):
     any_shop.do(land, "yes")
     with unchanged(any_shop), pytest.raises(FailedTests) as failure:
         any_shop.do(land, "yes", id=2)
-    assert failure.value.advice.endswith("clash") and failure.value.result.log.read_text() == "clash\n"
+    assert failure.value.advice.endswith("clash") and Path(failure.value.result.log).read_text() == "clash\n"
 
 
 def test_landings_at_the_same_moment_take_turns(shop):
@@ -134,8 +143,6 @@ def test_a_background_run_neither_asks_nor_runs_an_unconfirmed_command(shop, run
     assert run_merged_tests(shop.context(), ["1"]).outcome == "no_command"
     shop.settings(test_command=f"echo run >> {runs}")
     assert (run_merged_tests(shop.context(), ["1"]).outcome, runs.read_text()) == ("untrusted", "")
-    shop.go_stale()
-    assert run_merged_tests(shop.context(), ["1"]).conflicts == (AUTH,)
 
 
 def test_a_failure_is_json_too_with_the_output_so_far_of_tests_that_hang(shop, monkeypatch):
