@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from .errors import Refused, explain
+from .errors import FormatError, Refused, explain
 from .formats.backlog import Backlog, BacklogReader
 from .formats.conclusions import Conclusions, read_conclusions
 from .formats.ids import id_order
@@ -99,7 +99,9 @@ class SnapshotReader:
         try:
             return Snapshot(self.project, backlog, settings, profile_named(self.project, name))
         except (Refused, OSError) as error:
-            return Snapshot(self.project, backlog, settings, Profile(name), explain(error))
+            named_at = "" if self._profile or isinstance(error, FormatError) else settings.places.get("profile", "")
+            problem = FormatError(explain(error)).at(named_at)
+            return Snapshot(self.project, backlog, settings, Profile(name), str(problem))
 
     def read(self, locks: Locks | None = None, budget: float | None = None) -> Snapshot:
         """Everything, with these locks or else the last known ones."""

@@ -2,8 +2,6 @@ import re
 import runpy
 from pathlib import Path
 
-from aitboard.app.cli.main import aitboard
-
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -16,11 +14,6 @@ def test_the_generated_tables_are_those_that_make_docs_would_write():
     reference = runpy.run_path(ROOT / "docs/reference.py")
     for page in reference["PAGES"]:
         assert page.read_text("utf-8") == reference["current"](page)
-
-
-def test_the_commands_page_names_every_command():
-    page = (ROOT / "docs/commands.md").read_text("utf-8")
-    assert [name for name in aitboard.list_commands(None) if not re.search(rf"`{name}[ `]", page)] == []
 
 
 def test_every_link_leads_to_a_page_and_a_heading():

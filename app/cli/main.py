@@ -8,37 +8,58 @@ import sys
 import click
 
 from ...store.errors import explain
+from ...store.spelling import did_you_mean
 from ...store.text import visible
 from .invocation import Invocation, global_options
 
-_MODULES = {
-    "project": ("demo", "init", "doctor", "sync", "completion"),
-    "importing": ("import",),
-    "tasks": ("ls", "show", "create", "update"),
-    "backlog": ("deps", "unarchive", "undo"),
-    "triage": ("triage",),
-    "audit": ("audit",),
-    "checks": ("premise", "admission", "assess", "next", "release-old", "test-in-flight"),
-    "claims": ("pick", "lock", "plan"),
-    "review": ("done", "review"),
-    "landing": ("land", "archive", "abort", "restore", "recover"),
-    "agents": ("flight", "jump", "ask", "answer", "send", "diff", "restart"),
-    "advice": ("who", "status"),
-    "queue": ("queue", "run"),
-    "conclusions": ("conclusion",),
-    "mcp": ("mcp",),
-}
+# Each heading of `--help`, with its commands and the module of each.
+SECTIONS = {
+    "Everyday Commands": {
+        "ls": "tasks", "show": "tasks", "create": "tasks", "triage": "triage", "next": "checks",
+        "pick": "claims", "plan": "claims", "flight": "agents", "review": "review", "land": "landing",
+    },
+    "Getting started": {"demo": "project", "init": "project", "import": "importing", "doctor": "project"},
+    "Working unattended": {"queue": "queue", "run": "queue"},
+    "Keeping the backlog": {
+        "update": "tasks", "deps": "backlog", "undo": "backlog", "archive": "landing", "unarchive": "backlog",
+        "conclusion": "conclusions", "sync": "project",
+    },
+    "Agents in flight": {
+        "jump": "agents", "send": "agents", "answer": "agents", "diff": "agents", "restart": "agents",
+        "abort": "landing",
+    },
+    "Checking one thing": {
+        "premise": "checks", "admission": "checks", "assess": "checks", "audit": "audit", "who": "advice",
+        "test-in-flight": "checks",
+    },
+    "Putting things right": {"recover": "landing", "restore": "landing", "release-old": "checks", "lock": "claims"},
+    "For agents and scripts": {
+        "done": "review", "ask": "agents", "mcp": "mcp", "status": "advice", "completion": "project",
+    },
+}  # fmt: skip
+_MODULES = {name: module for commands in SECTIONS.values() for name, module in commands.items()}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in _MODULES.values() for name in names]
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = next((module for module, names in _MODULES.items() if cmd_name in names), None)
-        if module is None:
+        if cmd_name not in _MODULES:
+            if not ctx.resilient_parsing and (hint := did_you_mean(cmd_name, _MODULES)):
+                ctx.fail(f"No such command {cmd_name!r}{hint}")
             return None
-        return getattr(importlib.import_module(f".{module}", __package__), f"{cmd_name.replace('-', '_')}_command")
+        module = importlib.import_module(f".{_MODULES[cmd_name]}", __package__)
+        return getattr(module, f"{cmd_name.replace('-', '_')}_command")
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the commands by section, and then the options."""
+        column = max(map(len, _MODULES))
+        for heading, names in SECTIONS.items():
+            commands = {name.ljust(column): each for name in names if (each := self.get_command(ctx, name))}
+            with formatter.section(heading):
+                formatter.write_dl([(name, each.get_short_help_str(200)) for name, each in commands.items()])
+        click.Command.format_options(self, ctx, formatter)
 
 
 @click.group(
@@ -52,7 +73,7 @@ class _Commands(click.Group):
 def aitboard(ctx: click.Context) -> None:
     """A kanban board for Markdown tasks and the coding agents that work on them.
 
-    With no command it opens the board. Ids may be written 42, t42 or 42_3.
+    With no command it opens the board, and offers to set a new project up. Ids may be written 42, t42 or 42_3.
     """
     if ctx.invoked_subcommand is None:
         ctx.ensure_object(Invocation).open_board()

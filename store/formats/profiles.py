@@ -7,10 +7,9 @@ from typing import Annotated
 
 from ..errors import FormatError, Refused
 from ..project import Project
+from ..spelling import did_you_mean
 from ..text import fold
-from . import nodes
-from .nodes import Node
-from .schema import FLAG, TEXT, Setting, choice, number, read_section, read_yaml, whole_number
+from .schema import FLAG, TEXT, Setting, choice, number, parse_settings, read_section, read_yaml, whole_number
 
 
 class AdmissionMode(StrEnum):
@@ -46,7 +45,7 @@ SHIPPED = {
     "remote": "name: remote\ndescription: Nobody is there to answer questions\nheadless: true\n" + _CHECKS_OFF,
 }
 # The keys that the `ait` tools keep in a profile.
-AIT_KEYS = frozenset(
+_AIT_KEYS = frozenset(
     """name description skip_task_confirmation default_email plan_preference plan_preference_child
     plan_verification_required post_plan_action post_plan_action_for_child record_gates default_gates rendered_gates
     max_parallel_gates enablefeedbackquestions manual_verification_followup_mode manual_verification_mode
@@ -121,10 +120,11 @@ class Profile:
 
 
 def _files(project: Project) -> dict[str, Path]:
-    """Each profile's file. A local one wins."""
+    """Return each profile's file. A local one wins, and so does one that ends in `.yaml`."""
     folder = project.metadata / "profiles"
-    paths = (path for place in (folder, folder / "local") if place.is_dir() for path in sorted(place.iterdir()))
-    return {path.stem: path for path in paths if path.suffix == ".yaml" and not path.name.startswith(".")}
+    listed = (sorted(place.iterdir(), reverse=True) for place in (folder, folder / "local") if place.is_dir())
+    paths = (path for paths in listed for path in paths if not path.name.startswith("."))
+    return {path.stem: path for path in paths if path.suffix in (".yaml", ".yml")}
 
 
 def profile_names(project: Project) -> list[str]:
@@ -132,20 +132,20 @@ def profile_names(project: Project) -> list[str]:
 
 
 def read_profile(project: Project, name: str) -> Profile:
+    from .settings import SHARED_FILE, Settings  # Each of the two kinds of file notices the keys of the other.
+
     files = _files(project)
     name = name if name in files else next((n for n in (*files, *SHIPPED) if fold(n) == fold(name)), name)
-    if path := files.get(name):
-        try:
-            return _parse(name, read_yaml(path))
-        except FormatError as error:
-            raise error.at(path.relative_to(project.root)) from None
-    if name in SHIPPED:
-        return _parse(name, nodes.parse(SHIPPED[name]))
-    raise Refused(f"there is no profile {name!r}: use one of {', '.join(profile_names(project))}")
-
-
-def _parse(name: str, root: Node) -> Profile:
-    reading = read_section(Profile, root, foreign=AIT_KEYS)
-    if reading.mistakes:
-        raise reading.mistakes[0].error
+    if name not in files and name not in SHIPPED:
+        known = profile_names(project)
+        raise Refused(f"there is no profile {name!r}: use one of {', '.join(known)}{did_you_mean(name, known)}")
+    try:
+        if name in files and files[name].suffix == ".yml":
+            raise FormatError(f"this file is not read; did you mean to call it {name}.yaml?")
+        root = read_yaml(files[name]) if name in files else parse_settings(SHIPPED[name])
+        reading = read_section(Profile, root, foreign=_AIT_KEYS, elsewhere={SHARED_FILE: Settings})
+        if mistake := next((each for each in reading.mistakes if not each.harmless), None):
+            raise mistake.error
+    except FormatError as error:
+        raise error.at(files[name].relative_to(project.root)) from None
     return Profile(name, **reading.values)

@@ -23,7 +23,7 @@ from ..agent.choosing import Preset, choose_agent
 from ..backlog.dependencies import find_cycles
 from ..context import Context
 from ..recovery import interrupted
-from ..worktree.setup import editable_install_warnings
+from .setup import missing_commands
 
 
 class Health(StrEnum):
@@ -92,7 +92,12 @@ def _settings(snapshot: Snapshot) -> Iterator[Diagnosis]:
         Diagnosis("settings", Health.OK, f"{said} ({place})") for said, place in settings_in_use(settings).items()
     )
     yield from (Diagnosis("settings", Health.NOTE, text) for text in settings.unknown)
-    yield from (Diagnosis("tests", Health.NOTE, text) for text in editable_install_warnings(snapshot))
+    if not settings.test_command and not settings.blocker:
+        yield Diagnosis(
+            "tests", Health.NOTE, "there is no test_command, so work is not tested, and the queue lands none"
+        )
+    for key, command in missing_commands(snapshot.project).items():
+        yield Diagnosis("tests", Health.NOTE, f"`aitboard init` proposes {key}: {command}")
     for key, command in commands_in_use(settings).items():
         if not is_trusted(snapshot.project, key, command):
             yield Diagnosis("settings", Health.NOTE, f"{key} will be confirmed before its first run: {command}")

@@ -215,7 +215,7 @@ def test_a_command_is_taken_as_typed(project, command, layout):
         ('"make\n  test"', "make test"),
         ("[make, make test]", "(make) && (make test)"),
         ('[ "a", "b" ]', "(a) && (b)"),
-        ("\n  - ! a\n  # why\n  - 'b'\n  - |\n    c\n    - d\n", "(! a) && (b) && (c\n- d)"),
+        ("\n  - ! a\n  # why\n  - 'b'\n  - |\n    c\n    - d\n", "(\n! a\n)\n(\nb\n)\n(\nc\n- d\n)"),
         ("|\n  ! a\n  x_command: ! b\n", "! a\nx_command: ! b"),
         ("make \\\n  test\n\n  all\nemail: a", "make test all"),
         ("!!str make", "make"),
@@ -249,6 +249,8 @@ def test_what_is_plainly_yaml_around_a_command_is_read_as_yaml(project, value, c
         ("project_config.yaml", "tmux: {test_command: make}", "left margin"),
         ("project_config.yaml", "land_by: pull_request", "set land_by in a profile?"),
         ("project_config.yaml", "test_in_flight: ture", "did you mean true?"),
+        ("project_config.yaml", "default_profiles: {pick: fsat}", "did you mean fast?"),
+        ("profiles/default.yaml", "test_command: make", "set test_command in project_config.yaml?"),
         ("profiles/default.yaml", "create_worktrees: true", "did you mean create_worktree?"),
         ("profiles/default.yaml", "land_by: pull-request", "did you mean pull_request?"),
         ("profiles/default.yaml", "admission: confirm", "did you mean parallel_admission?"),
@@ -291,3 +293,5 @@ def test_the_keys_of_the_ait_tools_pass_in_silence_and_other_keys_stop_nothing(p
 def test_settings_under_the_other_yaml_ending_do_not_pass_for_absent(project):
     write(project, "project_config.yml", "test_command: make\n")
     assert "call it project_config.yaml" in read_settings(project).blocker
+    write(project, "profiles/default.yml", "headless: true\n")
+    assert "call it default.yaml" in SnapshotReader(project).read_tasks_only().profile_problem
