@@ -29,6 +29,7 @@ from ..context import Context, carrying_out
 from ..worktree import worktrees
 from .claim import scope_of
 from .preflight import Cleared, Next, preflight
+from .queue_after import queue_after
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,7 @@ class Approval:
     baseline: str = ""  # The commit that the baseline moved to.
     parked: str = ""  # Why the resource hook held the task back.
     told: Told | None = None
+    queued: str = ""  # That it was queued instead, in words.
 
     def __str__(self) -> str:
         moved = f" Its baseline is now {self.baseline[:7]}." if self.baseline else ""
@@ -54,7 +56,7 @@ class Approval:
         if self.next is Next.CONTINUE:
             return f"The plan of t{self.task} is approved.{moved} {self.told or ''}".strip()
         state = f"is parked: {self.parked}. It is" if self.parked else "is"
-        return f"t{self.task} {state} Ready and unlocked, with its plan approved.{moved}"
+        return f"t{self.task} {state} Ready and unlocked, with its plan approved.{moved} {self.queued}".strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,8 +162,9 @@ def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False,
             "parked": cleared.parked,
             "lock": locking.as_seen(lock if cleared.next is Next.STOP else None),
         }
+        queued = queue_after(context, now, task.id, cleared.after) if cleared.after else ""
         run = context.runs.save(replace(run_of(now, current), step=Step.APPROVE, detail=detail))
-        approval = write_approval(context, asker, run)
+        approval = replace(write_approval(context, asker, run), queued=queued)
     refresh_facts(context)
     return replace(approval, told=tell(context, asker, task.id)) if cleared.next is Next.CONTINUE else approval
 

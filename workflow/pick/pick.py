@@ -1,5 +1,6 @@
 """The pick, written once for the board, the terminal and headless profiles."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...checks import conclusions
@@ -28,6 +29,7 @@ from .claim import AnswerVoid, Terms, claiming, require_free_on_remote, require_
 from .preflight import Cleared, Next, preflight
 from .premise import settle_premise
 from .questions import Answer
+from .queue_after import QUEUE, queue_after
 from .result import Picked, PickOptions, PickOutcome
 
 
@@ -63,8 +65,8 @@ def pick(context: Context, asker: Asker, task_id: str, options: PickOptions) -> 
         worktrees.start_point(snapshot)
     if snapshot.backlog.waits_on(task) and asker.ask(questions.blocked(snapshot.backlog, task)) != YES:
         return declined
-    if not options.queued and not _assessment_passes(context, asker, snapshot, task):
-        return declined
+    if not options.queued and (stopped := _stopped_by_assessment(context, asker, snapshot, task)):
+        return stopped
     while True:
         try:
             return _ask_and_claim(context, asker, snapshot, task, agent, options)
@@ -102,19 +104,25 @@ def _in_flight(context: Context, asker: Asker, snapshot: Snapshot, task: Task, o
     return Picked(PickOutcome.LAUNCHED, task.id, str(again), agent=again.agent, place=again.place, was_in_flight=True)
 
 
-def _assessment_passes(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> bool:
+def _stopped_by_assessment(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> Picked | None:
     mode = snapshot.profile.assessment
     if mode is AssessmentMode.OFF:
-        return True
+        return None
     asker.progress("Assessing what is in flight")
     assessment = assess(context.admission, snapshot, task)
     question = questions.assessed(task, assessment)
     if not snapshot.profile.headless and (
         mode is AssessmentMode.ASK or assessment.overlaps or assessment.admission.causes
     ):
-        return asker.ask(question) == YES
+        if (answer := asker.ask(question)) == QUEUE:
+            return _queued(context, snapshot, task, questions.overlapping(assessment))
+        return None if answer == YES else Picked(PickOutcome.DECLINED, task.id)
     asker.show(question.title, assessment_lines(assessment))
-    return True
+    return None
+
+
+def _queued(context: Context, snapshot: Snapshot, task: Task, rivals: Sequence[str]) -> Picked:
+    return Picked(PickOutcome.QUEUED, task.id, queue_after(context, snapshot, task.id, rivals))
 
 
 def _ask_and_claim(
@@ -134,6 +142,8 @@ def _ask_and_claim(
             asker.note(f"Another tool dropped the approval of t{task.id}'s plan. It is recovered from git's history.")
             task, terms = with_approval(task, approval), replace(terms, approval=approval)
         cleared = _reuse_plan(context, asker, snapshot, task)
+    if cleared.after:
+        return _queued(context, snapshot, task, cleared.after)
     if cleared.next is Next.STOP:
         return Picked(PickOutcome.DECLINED, task.id, plan_kept=True, parked=cleared.parked)
     if options.postponing and settled.answer is None:

@@ -1,5 +1,6 @@
 """The preflight, where planning turns into implementing: remote drift, admission, then the resource hook."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -15,6 +16,7 @@ from ..agent.brief import plan_file
 from ..asking import Asker, Choice, Question, Topic
 from ..commands import require_consent, run_command
 from ..context import Context
+from . import queue_after
 
 _HOOK_SECONDS = 120
 
@@ -25,21 +27,25 @@ class Next(StrEnum):
     CONTINUE = "continue"
     STOP = "stop"
     BACK = "back"
+    QUEUE = queue_after.QUEUE  # As STOP, and the task is queued for after those that it conflicts with.
 
 
 @dataclass(frozen=True, slots=True)
 class Cleared:
     next: Next
     parked: str = ""  # Why the resource hook held the task back.
+    after: Sequence[str] = ()  # The tasks to queue it after.
 
 
-_Finding = tuple[str, list[Line]]
+_Finding = tuple[str, list[Line], Sequence[str]]  # A title, the evidence, and the tasks in conflict.
 
 
 def preflight(context: Context, asker: Asker, snapshot: Snapshot, task: Task, *, picking: bool = False) -> Cleared:
     for step in (_remote_drift, _admission):
         if found := step(context, asker, snapshot, task):
             answer = Next(asker.ask(_question(task, found, picking=picking)))
+            if answer is Next.QUEUE:
+                return Cleared(Next.STOP, after=found[2])
             if answer is not Next.CONTINUE:
                 return Cleared(answer)
     parked = resource_refusal(asker, snapshot, task)
@@ -64,6 +70,7 @@ def _question(task: Task, found: _Finding, *, picking: bool) -> Question:
         Choice(Next.CONTINUE, "Continue", "implement the plan now"),
         Choice(Next.STOP, "Stop and keep the plan", stop),
         Choice(Next.BACK, "Go back to the plan", back),
+        *queue_after.offer(found[2]),
     ]
     title, cancel = f"Preflight of t{task.id}: {found[0]}", Next.STOP if picking else Next.BACK
     flag = "--preflight continue, stop or back"
@@ -90,7 +97,7 @@ def _remote_drift(context: Context, asker: Asker, snapshot: Snapshot, task: Task
         line(f"{remote}/{base} has commits that {base} lacks, on files of this plan:"),
         *(muted(p, 2) for p in paths),
     ]
-    return "remote drift", lines
+    return "remote drift", lines, ()
 
 
 def _admission(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -> _Finding | None:
@@ -101,7 +108,7 @@ def _admission(context: Context, asker: Asker, snapshot: Snapshot, task: Task) -
     if result.verdict is Verdict.CLEAR or (result.verdict is Verdict.CLEAR_CAVEATED and mode is AdmissionMode.WARN):
         asker.note(f"Admission {result.verdict}: {report.display(result)}")
         return None
-    return f"admission {result.verdict}", report.admission_lines(result)
+    return f"admission {result.verdict}", report.admission_lines(result), result.rivals(conflict=True)
 
 
 def resource_refusal(asker: Asker, snapshot: Snapshot, task: Task) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
-from ...checks.admission.assess import Assessment, assessment_lines
+from ...checks.admission.assess import Assessment, Grade, assessment_lines
 from ...checks.staleness.premise_report import range_line, row_lines
 from ...checks.staleness.premise_result import Evidence, EvidenceKind, Premise
 from ...checks.staleness.report import staleness_lines
@@ -13,6 +13,7 @@ from ...store.formats.task import Status, Task
 from ...store.styled_text import BLANK, Line, Tone, line, muted
 from ...store.text import count
 from ..asking import NO, YES, Choice, Question, Topic
+from .queue_after import offer
 
 ROWS_SHOWN = 10
 _FINDINGS_SHOWN = 5
@@ -55,8 +56,13 @@ def restart(task: Task) -> Question:
     return Question(Topic.RESTART, f"Picking t{task.id}, which is already Implementing", lines, choices, unattended=YES)
 
 
+def overlapping(assessment: Assessment) -> list[str]:
+    return [each.task for each in assessment.grades if each.grade is Grade.OVERLAPS]
+
+
 def assessed(task: Task, assessment: Assessment) -> Question:
     choices = [Choice(YES, "Pick anyway"), Choice(NO, "Pick a different task"), Choice(STOP, "Stop")]
+    choices += offer(overlapping(assessment))
     return Question(Topic.ASSESSMENT, f"Pre-claim assessment of t{task.id}", assessment_lines(assessment), choices)
 
 

@@ -9,6 +9,7 @@ class PickOutcome(Enum):
     LAUNCHED = auto()
     CLAIMED = auto()  # The task is claimed for the caller, with no agent.
     POSTPONED = auto()
+    QUEUED = auto()  # It is to start after the tasks that it would clash with.
     RUNNING = auto()  # The task already has an agent here.
     DECLINED = auto()
 
@@ -56,6 +57,8 @@ def _sentence(picked: Picked) -> str:
             return f"{name} is claimed again." if picked.was_in_flight else f"{name} is claimed."
         case PickOutcome.POSTPONED:
             return f"{name} is postponed."
+        case PickOutcome.QUEUED:
+            return f"{name} is queued."
         case PickOutcome.RUNNING:
             return f"{name} is in flight, and its agent is running here"
         case PickOutcome.DECLINED if picked.plan_kept:
