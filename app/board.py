@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from textual import events
 
-from ..store.files import read_state
 from ..store.snapshot import SnapshotReader
+from ..store.state.theme_choice import chosen_theme
 from ..store.styled_text import Line, Tone
 from ..styles import stylesheet
 from ..styles.themes import DARK, THEMES
@@ -43,7 +43,7 @@ class BoardApp(ScreenHost, inherit_bindings=False):
         self.animation_level = "none"
         for theme in THEMES.values():
             self.register_theme(theme)
-        wanted = self.state.snapshot.settings.theme.lower() or str(read_state(self.choices_file).get("theme"))
+        wanted = self.state.snapshot.settings.theme.lower() or chosen_theme(self.state.snapshot.project)
         # Assigning the theme would have every stylesheet parsed and applied a second time before the first frame.
         self.set_reactive(BoardApp.theme, wanted if wanted in THEMES else DARK.name)
         self.stylesheet.set_variables(self.get_css_variables())

@@ -28,7 +28,6 @@ class BoardShell(App[None], inherit_bindings=False):
         self.state = LiveState(reader.read_tasks_only(_FIRST_FRAME_BUDGET))
         self.key_names = KeyNames(self.state.snapshot.settings.keys)
         self.messages = Messages()
-        self.choices_file = reader.project.state / "board.json"
         self.sweeper = ScreenSweeper(self)
         self._update_due = False
 

@@ -2,13 +2,12 @@
 
 import codecs
 import contextlib
-import json
 import os
 import stat
 from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from .errors import FormatError, Refused
 
@@ -95,19 +94,6 @@ def write_bytes(path: Path, data: bytes, *, new: bool = False, mode: int | None 
 
 def write_text(path: Path, text: str, *, new: bool = False, mode: int | None = None) -> None:
     write_bytes(path, Encoding().encode(text), new=new, mode=mode)
-
-
-def read_state(path: Path) -> dict[str, Any]:
-    """Run state may be deleted or damaged at any time, and then reads as empty."""
-    try:
-        value: object = json.loads(path.read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return cast("dict[str, Any]", value) if isinstance(value, dict) else {}
-
-
-def write_state(path: Path, value: dict[str, Any]) -> None:
-    write_text(path, json.dumps(value, indent=1))
 
 
 _mutexes: dict[Path, Any] = {}

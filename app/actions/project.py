@@ -1,10 +1,10 @@
 """These actions concern the project as a whole, and its locks."""
 
-from ...store.files import write_state
 from ...store.formats.conclusions import Conclusion
 from ...store.formats.ids import id_order
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
+from ...store.state.theme_choice import choose_theme
 from ...store.styled_text import Line, Tone, line, muted
 from ...store.text import comma_list
 from ...styles.themes import DARK, LIGHT
@@ -43,7 +43,7 @@ def switch_theme(controller: BoardController) -> None:
     app = controller.app
     name = app.theme = LIGHT.name if app.theme == DARK.name else DARK.name
     app.follow_state()
-    controller.jobs.in_order(lambda _: write_state(app.choices_file, {"theme": name}))
+    controller.jobs.in_order(lambda _: choose_theme(controller.context.project, name))
 
 
 def show_doctor(controller: BoardController) -> None:

@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from aitboard.store.state.theme_choice import chosen_theme
 from aitboard.workflow.live.examining import Examiner
 from support.boards import open_board, stale_task
 
@@ -153,7 +154,7 @@ async def test_the_palette_runs_a_command_and_the_theme_is_remembered(repo):
         await board.shows("Switch between the dark")
         await board.hides("key: n")
         await board.press("enter")
-        await board.until(board.app.choices_file.exists)
+        await board.until(lambda: chosen_theme(board.app.state.snapshot.project))
     async with open_board(repo) as board:
         assert board.app.theme == "light"
 
