@@ -53,6 +53,7 @@ TASK = Section("The selected task", takes=Takes.TASK, keys=(
     Key("edit", "e", "edit", "Edit its file in $EDITOR", "tasks.edit", Takes.FILE),
     Key("pick_with", "", "pick with…", "Pick it with an agent and a model that you choose", "agents.pick_with"),
     Key("approve", "", "approve", "Read its plan, and approve it or ask for changes", "agents.review_plan"),
+    Key("answer", "", "answer", "Answer its agent's question, which resumes the agent", "agents.answer"),
     Key("restart", "", "restart", "Start its agent again, resuming its conversation", "agents.restart_agent"),
     Key("done", "", "say done", "Say that its work is done, and test it", "landing.done"),
     Key("land", "", "land", "Test it, merge it and archive it", "landing.land_task"),

@@ -7,10 +7,12 @@ from functools import partial
 from ...store.formats.task import Task
 from ...store.styled_text import BLANK, line
 from ...widgets.prose import prose_lines
-from ...workflow.agent import pane_input
+from ...workflow.agent import pane_input, questions
 from ...workflow.agent.choosing import choosable_presets
+from ...workflow.agent.news import resume
 from ...workflow.agent.restart import restart
 from ...workflow.asking import NO, Asker, Choice, Question, Topic
+from ...workflow.flight.claim_text import question_lines
 from ...workflow.kanban.needs import needing, step_of
 from ...workflow.pick import approve
 from ...workflow.pick.approval_question import PlanAnswer, approval_question
@@ -23,7 +25,8 @@ from ..screens.board import BoardScreen
 from ..screens.dialogs import PromptDialog, QuestionDialog, TextDialog
 from ..screens.flight import FlightScreen
 
-_RESUME, _FRESH = "resume", "fresh"
+_RESUME, _FRESH, _OWN_WORDS, _ITS_PANE = "resume", "fresh", "own words", "its pane"
+_SHORT_QUESTION = 400
 
 
 def next_step(controller: BoardController, key: str) -> None:
@@ -105,6 +108,35 @@ def send(controller: BoardController, task: Task) -> None:
         controller.app.say(f"t{task.id} has no agent in tmux here.")
 
 
+def answer(controller: BoardController, task: Task) -> None:
+    """Offer the agent's choices, and a box for any other answer. With no choices, the box opens at once."""
+    claim = controller.app.state.claims.get(task.id)
+    if claim is None or (asked := claim.question) is None:
+        return controller.app.say(f"The agent of t{task.id} has no open question.")
+    title, lines = f"t{task.id} {task.title} asks", question_lines(replace(asked, choices=()))
+
+    def give(text: str | None) -> None:
+        if text and text.strip():
+            work = partial(questions.answer, controller.context, task_id=task.id, text=text, shown=asked)
+            controller.jobs.run(f"Answering t{task.id}", work, task=task.id)
+
+    async def chosen(id: str | None) -> None:
+        if id == _OWN_WORDS:
+            controller.open(TextDialog(title, [*lines, BLANK]), give)
+            await controller.opened()
+        elif id == _ITS_PANE:
+            jump(controller, task)
+        elif id:
+            give(asked.choices[int(id)])
+
+    if not (asked.choices or asked.dialog) and len(asked.text) < _SHORT_QUESTION and len(lines) < 6:
+        return controller.open(TextDialog(title, [*lines, BLANK]), give)
+    choices = [Choice(str(number), text) for number, text in enumerate(asked.choices)]
+    choices.append(Choice(_OWN_WORDS, "Answer in your own words…"))
+    choices += [Choice(_ITS_PANE, "Go to its pane")] if asked.dialog and not claim.has_ended else []
+    controller.open(QuestionDialog(Question(Topic.MENU, title, lines, choices), task.id), chosen)
+
+
 def review_plan(controller: BoardController, task: Task) -> None:
     context = controller.context
 
@@ -147,6 +179,9 @@ def restart_agent(controller: BoardController, task: Task) -> None:
             start(force=True, fresh=answer == _FRESH)
 
     claim = controller.app.state.claims.get(task.id)
+    if claim and claim.limit:
+        work = partial(resume, controller.context, task=task.id, text=f"Carry on with task t{task.id}.")
+        return controller.jobs.run(f"Resuming t{task.id}", work)
     if claim is None or not claim.has_pane or claim.has_ended:
         return start()
     choices = [

@@ -16,6 +16,7 @@ from ...workflow.review import feedback, wording
 from ...workflow.review.accepting import land_reviewed
 from ...workflow.review.diff_rows import RowKind
 from ...workflow.review.done import handed_in_text, say_done
+from ...workflow.review.nothing_to_change import report_nothing_to_change
 from ...workflow.review.reading import WorkReview, file_rows, read_review
 from ...workflow.review.testing import run_tests
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument, trust_flag
@@ -28,10 +29,14 @@ _SHORT_TREE = 10
 @command("done")
 @task_argument()
 @click.option("--summary", metavar="TEXT", default="", help="What was done, for the reviewer.")
+@flag("--nothing-to-change", 'The task needs no change, and the summary says why. It goes to triage as "looks done".')
 @json_flag
 @pass_invocation
-def done_command(call: Invocation, task_id: str, summary: str, as_json: bool) -> None:
+def done_command(call: Invocation, task_id: str, summary: str, nothing_to_change: bool, as_json: bool) -> None:
     """Say that a task's work is finished: it turns to review, and its tests start."""
+    if nothing_to_change:
+        reported = report_nothing_to_change(call.context, TerminalAsker(reserved=as_json), task_id, summary)
+        return print_json({"task": reported.task, "display": str(reported)}) if as_json else say(reported)
     handed = say_done(call.context, task_id, summary)
     if as_json:
         print_json({"task": handed.task, "testing": handed.testing, "display": handed_in_text(handed)})

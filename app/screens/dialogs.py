@@ -185,10 +185,10 @@ class TextDialog(Dialog):
 
     BINDINGS = bindings("finish_text", "new_line")
 
-    def __init__(self, title: str, hint: str, text: str = "") -> None:
+    def __init__(self, title: str, hint: str | Sequence[Line], text: str = "") -> None:
         super().__init__()
-        self._title_text, self._hint = title, LinesView([muted(hint)])
-        self._hint.can_focus = False
+        self._title_text, self._hint = title, LinesView([muted(hint)] if isinstance(hint, str) else hint)
+        self._hint.can_focus, self._hint.styles.max_height = False, 10
         self._box = _MessageBox(text, id="message", compact=True, highlight_cursor_line=False)
 
     def compose(self) -> ComposeResult:

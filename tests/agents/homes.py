@@ -19,15 +19,16 @@ def _touching(marker):
 
 
 def claude(home, url, marker):
-    onboarded = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [KEY[-20:]]}}
+    onboarded = {"hasCompletedOnboarding": True}
     _write(home / ".claude.json", onboarded)
     settings = {"permissions": {"defaultMode": "default"}, "hooks": {"Stop": _touching(marker)}}
     _write(home / ".claude/settings.json", settings)
     return {
         "ANTHROPIC_BASE_URL": url,
-        "ANTHROPIC_API_KEY": KEY,
+        "CLAUDE_CODE_OAUTH_TOKEN": KEY,  # Only a subscription has usage limits.
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
+        "CLAUDE_CODE_MAX_RETRIES": "1",
         "DISABLE_AUTOUPDATER": "1",
     }
 
@@ -48,6 +49,8 @@ def codex(home, url, marker):
         f'base_url = "{url}/v1"',
         'env_key = "SCRIPTED_KEY"',
         'wire_api = "responses"',
+        "request_max_retries = 1",
+        "stream_max_retries = 1",
     ]
     _write(home / ".codex/config.toml", "\n".join(lines) + "\n")
     return {"SCRIPTED_KEY": KEY}
@@ -78,7 +81,7 @@ def opencode(home, url, marker):
 def gemini(home, url, marker):
     settings = {
         "security": {"auth": {"selectedType": "gemini-api-key"}},
-        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False, "maxAttempts": 1},
         "privacy": {"usageStatisticsEnabled": False},
         "telemetry": {"enabled": False},
         "tools": {"useRipgrep": False},

@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from agents.steps import Fail, Hold, Say
+from agents.steps import Fail, Hold, Outage, Say, UsageLimit
 from agents.wires import wire_for
 
 NO_CREDIT = "Your credit balance is too low"
@@ -73,9 +73,14 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, Fail):
             error = {"type": "invalid_request_error", "code": 400, "message": NO_CREDIT}
             return self._answer(400, {"type": "error", "error": error})
+        if isinstance(step, UsageLimit):
+            return self._answer(429, *wire.usage_limit(step.until))
+        if isinstance(step, Outage):
+            error = {"type": "overloaded_error", "code": 503, "status": "UNAVAILABLE", "message": "Overloaded"}
+            return self._answer(503, {"type": "error", "error": error}, {"retry-after-ms": "100"})
         self._answer(200, wire.reply(step, conversation))
 
-    def _answer(self, status, reply):
+    def _answer(self, status, reply, headers=()):
         """A list is sent as server-sent events, and anything else as one JSON value."""
         streamed = isinstance(reply, list)
         data = ("".join(map(_event, reply)) if streamed else json.dumps(reply)).encode()
@@ -83,6 +88,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(status)
             self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
             self.send_header("Content-Length", str(len(data)))
+            for name in headers:
+                self.send_header(name, headers[name])
             self.end_headers()
             self.wfile.write(data)
         except ConnectionError:

@@ -43,6 +43,17 @@ class Fail:
 
 
 @dataclass
+class UsageLimit:
+    """Answer as the provider does when the user's allowance is spent."""
+
+    until: int
+
+
+class Outage:
+    """Answer as the provider does when it is down."""
+
+
+@dataclass
 class Hold:
     """Keep the program waiting for an answer until the test releases it."""
 

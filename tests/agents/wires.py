@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import time
 import uuid
 from dataclasses import dataclass
 
@@ -60,6 +61,11 @@ class AnthropicMessages:
             case Ask():
                 return "AskUserQuestion", {"questions": [{**QUESTION, "multiSelect": False}]}
 
+    def usage_limit(self, until):
+        facts = {"status": "rejected", "reset": str(until), "representative-claim": "five_hour"}
+        headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in facts.items()}
+        return {"type": "error", "error": {"type": "rate_limit_error", "message": "Rate limited"}}, headers
+
     def reply(self, step, conversation):
         if isinstance(step, Say):
             block, delta, ending = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}, "end_turn"
@@ -109,6 +115,9 @@ class OpenAIResponses:
             case Ask():
                 return self._function("request_user_input", {"questions": [{**QUESTION, "id": "storage"}]})
 
+    def usage_limit(self, until):
+        return {"error": {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": until}}, {}
+
     def _function(self, name, arguments):
         return {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
 
@@ -148,6 +157,10 @@ class OpenAIChat:
                 return f"aitboard_{tool}", arguments
             case Ask():
                 return "question", {"questions": [QUESTION]}
+
+    def usage_limit(self, until):
+        error = {"type": "tokens", "code": "rate_limit_exceeded", "message": "Rate limit reached for tokens per day"}
+        return {"error": error}, {"retry-after": str(until - int(time.time()))}
 
     def reply(self, step, conversation):
         if isinstance(step, Say):
@@ -190,6 +203,15 @@ class GeminiContent:
                 return f"mcp_aitboard_{tool}", arguments
             case Ask():
                 return "ask_user", {"questions": [{**QUESTION, "type": "choice"}]}
+
+    def usage_limit(self, until):
+        wait, kind = f"{until - int(time.time())}s", "type.googleapis.com/google.rpc."
+        details = [
+            {"@type": f"{kind}ErrorInfo", "reason": "QUOTA_EXHAUSTED", "domain": "cloudcode-pa.googleapis.com"},
+            {"@type": f"{kind}RetryInfo", "retryDelay": wait},
+        ]
+        message = f"You have exhausted your capacity on this model. Your quota will reset after {wait}."
+        return {"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": message, "details": details}}, {}
 
     def reply(self, step, conversation):
         if isinstance(step, Say):

@@ -3,6 +3,7 @@
 import pytest
 
 from aitboard.store.clock import stamp
+from aitboard.store.state.questions import Questions
 from support.boards import open_board
 
 
@@ -30,6 +31,24 @@ async def test_one_key_approves_each_plan_in_turn_and_a_small_screen_shows_the_p
             await board.press("1")
         await board.shows("2 in flight", "In flight 2", "Needs you 0")
         await board.hides("need you")
+
+
+async def test_a_question_shows_on_its_card_and_is_answered_by_a_choice_or_in_words(repo):
+    repo.task(1)
+    repo.commit()
+    repo.run("pick", 1)
+    repo.run("ask", 1, "Round [up]?", "--choice", "Up", "--choice", "To even")
+    repo.run("ask", 1, "In which unit?")
+    async with open_board(repo, (80, 24)) as board:
+        await board.shows("Needs you 1", "asks: Round [up]?")
+        await board.press("w", "space")
+        await board.shows("2 To even", "3 Answer in your own words")
+        await board.press("2")
+        await board.until(lambda: board.card("1")[0] == "● asks: In which unit?")
+        await board.settled()
+        await board.press("space", *"Cents", "enter")
+        await board.shows("Needs you 0")
+    assert [each.answer for each in Questions(repo.project, "1").all()] == ["To even", "Cents"]
 
 
 async def test_a_pick_takes_every_marked_card(repo):

@@ -22,7 +22,8 @@ _KEYS = re.compile(
 _NUMBERED = re.compile(r"[❯›>●]?\s*(\d)\.\s+(\S.*)")
 _YES_OR_NO = re.compile(r"([❯›] )?((?:yes|no)\b.*)", re.I)
 _TYPED = re.compile(r"[\[(](y(?:es)?)/(no?)[\])]\W*\Z", re.I)
-_TOP = re.compile(r"╭?─{8}")
+_TOP = re.compile(r"╭?─{8}|[›❯] ")  # A frame, or the last message to the agent.
+_OPENING = re.compile(r"do you|would you|allow", re.I)
 _WAITS_FOR_THE_MODEL = re.compile(r"keep trying|wait for limit to reset", re.I)
 _DIALOG_ROWS, _CONTEXT_ROWS = 14, 12
 
@@ -50,7 +51,7 @@ def read_dialog(tail: Sequence[str], at: float) -> Dialog:
     top = max((number for number, row in enumerate(above[:-1]) if _TOP.match(row)), default=-1)
     said = [row for row in above[top + 1 :] if re.search(r"\w", row)]
     asks = [row for row in said if "?" in row and not _KEYS.search(row)] or said[:1]
-    text = _first_column(asks[-1]) if asks else "Its pane shows a dialog."
+    text = _first_column([*asks, *filter(_OPENING.match, asks)][-1]) if asks else "Its pane shows a dialog."
     typed = _TYPED.search(rows[-1]) if rows and not menu else None
     choices = tuple(word.lower() for word in typed.groups()) if typed else tuple(menu)
     return Dialog(AgentQuestion(text, choices, at, dialog=True, screen=tuple(said)), tuple(menu.values()))

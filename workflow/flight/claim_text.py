@@ -21,8 +21,8 @@ _SITUATIONS: dict[str, tuple[Span, str, str]] = {
     Phase.TO_REVIEW: (("The agent says that it is done.", Tone.WARN), "review", "reviews the work"),
     Phase.IN_REVIEW: (("Its pull request is open.", Tone.PLAIN), "", ""),
     State.WORKING: (("The agent is working.", Tone.GOOD), "", ""),
-    State.NEEDS_YOU: (("The agent asks you something.", Tone.WARN), "jump", "goes to it"),
-    State.WAITING: (("The agent waits for its model:", Tone.WARN), "restart", "resumes it"),
+    State.NEEDS_YOU: (("The agent asks you something.", Tone.WARN), "next_step", "answers"),
+    State.WAITING: (("The agent waits for its model:", Tone.WARN), "next_step", "resumes it"),
     State.IDLE: (("The agent is at its prompt.", Tone.PLAIN), "send", "tells it something"),
     State.FAILED: (("The agent failed:", Tone.BAD), "next_step", "starts it again"),
     State.EXITED: (("The agent has exited.", Tone.PLAIN), "next_step", "starts it again"),
@@ -39,9 +39,10 @@ def situation_lines(claim: Claim, key_of: Callable[[str], str]) -> list[Line]:
         (text, tone), action, effect = _SITUATIONS[claim.state]
         text = f"{text} {claim.reason.rstrip('.') or 'it gave no reason'}."
     elif claim.question:
-        (text, tone), action, effect = ("The agent asks:", Tone.WARN), "answer", "answers"
+        (text, tone), action, effect = _SITUATIONS[State.NEEDS_YOU]
     elif claim.limit:
         text = f"{text} {claim.limit}." + " The queue resumes it." * claim.left_to_queue
+        action = "" if claim.left_to_queue else action
     hint = f" {key_of(action)} {effect}." if action and key_of(action) else ""
     lines = [line((text, tone), (hint, Tone.MUTED))]
     lines += question_lines(claim.question) if claim.question else []
@@ -58,9 +59,8 @@ def situation_lines(claim: Claim, key_of: Callable[[str], str]) -> list[Line]:
 def question_lines(question: AgentQuestion) -> list[Line]:
     """Return what was asked, and the choices with the numbers that answer it."""
     rows = question.screen or visible_lines(question.text)
-    asked = (line((row, Tone.PLAIN if question.dialog else Tone.STRONG), indent=2) for row in rows)
-    choices = (line((f"{n} ", Tone.ACCENT), text, indent=2) for n, text in enumerate(question.choices, 1))
-    return [*asked, *choices]
+    choices = (line((f"{number} ", Tone.ACCENT), text) for number, text in enumerate(question.choices, 1))
+    return [*map(line, rows), *choices]
 
 
 def _narrowed(row: str, width: int) -> str:

@@ -72,6 +72,8 @@ def _rows(facts: Iterable[Span]) -> tuple[tuple[Span, ...], ...]:
 
 
 def state_span(claim: "Claim") -> Span:
+    if claim.limit:
+        return str(claim.limit), Tone.WARN
     return claim.state_text, Tone.BAD if claim.exit_code else _STATE_TONES.get(claim.state, Tone.MUTED)
 
 
@@ -101,7 +103,9 @@ def _waiting(state: LiveState, task: Task) -> Iterator[Span]:
 
 def _in_flight(state: LiveState, id: str) -> Iterator[Span]:
     claim, need, progress = state.claims.get(id), need_of(state, id), state.progress.get(id)
-    if need:
+    if need and claim and claim.question:
+        yield f"{need.says}: {shorten(need.detail, _LONGEST_DETAIL, placeholder='…')}", need.tone
+    elif need:
         yield need.says, need.tone
         yield shorten(need.detail, _LONGEST_DETAIL, placeholder="…"), Tone.PLAIN
     elif claim and claim.phase.endswith("…"):

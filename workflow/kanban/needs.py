@@ -32,6 +32,10 @@ def need_of(state: LiveState, task_id: str) -> Need | None:
     if claim.phase.endswith("…"):  # A landing or an abort is under way, and closes the agent.
         return None
     note, progress = state.notes.get(task_id), state.progress.get(task_id)
+    if claim.question:
+        return Need("asks", Step("answer", "answer"), detail=claim.question.headline)
+    if claim.limit:
+        return Need(str(claim.limit), Step("restart", "resume"), detail=claim.reason) if claim.needs_you else None
     if claim.needs_you and claim.phase == Phase.SUBMITTED:
         return Need("plan to approve", Step("approve", "approve"))
     if claim.state == "failed" and claim.needs_you:

@@ -15,6 +15,7 @@ from ...store.formats.task import Problem
 from ...store.styled_text import Line, Span, Tone, line, muted, task_names
 from ...store.text import count, listed
 from ..agent.panes import Claim
+from ..flight.claim_text import question_lines
 from ..flight.hazards import hazard_lines
 from ..flight.progress import Progress
 from ..live.badges import premise_fact
@@ -152,6 +153,7 @@ def _work(state: LiveState, claim: Claim, most: int) -> Part:
     elsewhere = claim.holder if claim.state == "elsewhere" else ""
     facts = (claim.agent, claim.model, elsewhere, age and f"for {age}", claim.usage)
     lines = [line(need.detail)] if need and need.detail else []
+    lines = question_lines(claim.question) if claim.question else lines
     lines += [line((claim.pull_request, Tone.ACCENT))] if claim.pull_request else []
     lines += [muted(" · ".join(str(fact) for fact in facts if fact))] if any(facts) else []
     if progress and progress.changed:

@@ -1,6 +1,7 @@
 """Decides which waiting agents, collisions and hazards are news. Each is told once, until it has cleared."""
 
 from collections.abc import Iterable
+from textwrap import shorten
 
 from ...checks.admission.radar import Collision
 from ...store.state.runs import Phase
@@ -51,6 +52,10 @@ def _in_brief(news: list[str], noun: str) -> list[str]:
 
 
 def _news(claim: Claim) -> str:
+    if claim.question:
+        return f"t{claim.task} asks: {shorten(claim.question.headline, 120, placeholder='…')}"
+    if claim.limit:
+        return f"The agent of t{claim.task} waits: {claim.limit}."
     if claim.phase == Phase.SUBMITTED:
         return f"t{claim.task} has a plan to approve."
     if claim.phase == Phase.TO_REVIEW:

@@ -15,7 +15,6 @@ from ..background import start_detached
 from ..conclude import record
 from ..context import Context, carrying_out
 from ..worktree.diffs import task_changes
-from ..worktree.worktrees import working_folder
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +48,9 @@ def report_nothing_to_change(context: Context, asker: Asker, task_id: str, reaso
 
 def _own_changes(context: Context, snapshot: Snapshot, task: str) -> list[str]:
     """In a shared checkout, an uncommitted file may be the user's or another agent's."""
-    shared = working_folder(snapshot, snapshot.backlog.require(task)) == context.project.root
-    edited, files = edited_files(context.project, task), task_changes(context, snapshot, task).files
-    return [file.path for file in files if not (shared and file.uncommitted) or file.path in edited]
+    work, edited = task_changes(context, snapshot, task), edited_files(context.project, task)
+    shared = work.workspace.folder == context.project.root
+    return [path for path in work.files if not shared or path in work.committed or path in edited]
 
 
 def reported_reason(snapshot: Snapshot, task: str, since: float) -> str:

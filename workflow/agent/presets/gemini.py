@@ -14,7 +14,7 @@ from ....store.files import read_text, write_text
 from ....store.state.agent_records import AgentRecord, Usage
 from ....store.text import listed
 from .interface import AgentReport, HookState, Json, Launch, Output, Program, ProgramCall, PromptBox, option
-from .reports import read_reports
+from .reports import LOG_FILE, read_reports
 from .transcripts import (
     ODD_SHAPE,
     Transcript,
@@ -36,6 +36,7 @@ priority = 999
 """
 _READING = {"read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search", "web_fetch"}
 _ADMIN_FOLDER = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
+_LOG_VARIABLE = "GEMINI_DEBUG_LOG_FILE"
 _PROMPT = re.compile(r"│? ?([>*!]) ")  # Its mark shows the mode: normal, unchecked or shell.
 _PLACEHOLDER = "Type your message"
 
@@ -45,9 +46,10 @@ class Gemini(Program):
 
     def interactive(self, launch: Launch) -> ProgramCall:
         # A prompt given with -i runs beneath the trust dialogs, where the Enter meant for one approves a tool.
+        log = {_LOG_VARIABLE: os.environ.get(_LOG_VARIABLE) or str(launch.folder / LOG_FILE)}
         if launch.can_type:
-            return ProgramCall(_options(launch), opening=_with_brief(launch))
-        return ProgramCall([*_options(launch), "-i", _with_brief(launch)])
+            return ProgramCall(_options(launch), log, _with_brief(launch))
+        return ProgramCall([*_options(launch), "-i", _with_brief(launch)], log)
 
     def headless(self, launch: Launch) -> ProgramCall:
         return ProgramCall([*_STREAM, *_options(launch)], opening=_with_brief(launch))

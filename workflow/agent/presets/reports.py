@@ -15,6 +15,7 @@ HOOK_FILE = "state"  # It holds one HookState.
 PROMPT_FILE = "prompt.json"  # The event of the last prompt, which names the conversation and its transcript.
 FAILURE_FILE = "failure.json"
 USAGE_FILE = "usage.json"
+LOG_FILE = "program.log"
 _KEPT = "conversation-"
 _REASON = "last_assistant_message"  # Claude Code's key, which the other writers of FAILURE_FILE use too.
 
@@ -64,7 +65,7 @@ def read_reports(folder: Path) -> AgentReport:
 
 
 def clear_reports(folder: Path) -> None:
-    for name in (HOOK_FILE, PROMPT_FILE, FAILURE_FILE, USAGE_FILE, DIALOG_FILE):
+    for name in (HOOK_FILE, PROMPT_FILE, FAILURE_FILE, USAGE_FILE, LOG_FILE, DIALOG_FILE):
         (folder / name).unlink(missing_ok=True)
     for path in folder.glob(f"{_KEPT}*"):
         path.unlink(missing_ok=True)

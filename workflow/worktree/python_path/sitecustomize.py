@@ -22,6 +22,8 @@ def _is_inside(path: str, folder: str) -> bool:
 
 
 def _moved(path: str) -> str:
+    if not os.path.isabs(path):  # An editable install puts a made-up name on sys.path for its namespace packages.
+        return path
     real = os.path.realpath(path)
     old = max((folder for folder in _CHECKOUTS if _is_inside(real, folder)), key=len, default="")
     environments = map(os.path.realpath, (sys.prefix, sys.base_prefix))
