@@ -61,6 +61,7 @@ class BoardApp(ScreenHost, inherit_bindings=False):
 
     async def _finish_starting(self) -> None:
         controller = await self.ready_controller()
+        await asyncio.to_thread(self.keep_opening)
         if await asyncio.to_thread(controller.has_unfinished_steps):
             (await controller.load("project.offer_recovery"))(controller)
 

@@ -25,7 +25,8 @@ class BoardShell(App[None], inherit_bindings=False):
         """`hint` is a line of guidance that stays above the lanes."""
         super().__init__()
         self.reader, self.hint = reader, hint
-        self.state = LiveState(reader.read_tasks_only(_FIRST_FRAME_BUDGET))
+        opening, self.keep_opening = reader.read_opening(_FIRST_FRAME_BUDGET)
+        self.state = LiveState(opening)
         self.key_names = KeyNames(self.state.snapshot.settings.keys)
         self.messages = Messages()
         self.sweeper = ScreenSweeper(self)

@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-import msgspec
-
 from .errors import Refused, explain
 from .files import write_bytes
 
@@ -54,10 +52,14 @@ class RecordKind(Generic[_Value]):
         write_bytes(path, self.encode(value))
 
     def encode(self, value: _Value) -> bytes:
+        import msgspec  # The board's first frame reads no record, as a rule.
+
         # The standard library does the text, since msgspec refuses the escapes of a path that is not UTF-8.
         return json.dumps({"format": self.format, **msgspec.to_builtins(value)}, indent=1).encode() + b"\n"
 
     def decode(self, data: bytes, place: str) -> _Value:
+        import msgspec
+
         try:
             fields = msgspec.convert(json.loads(data), _Fields)
             stored = msgspec.convert(fields.pop("format", 1), int)  # The first records had no number.

@@ -1,24 +1,27 @@
 """The project at one moment. Everything that is shown or checked comes from one of these."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from . import cache
 from .errors import FormatError, Refused, explain
+from .formats import nodes
 from .formats.backlog import Backlog, BacklogReader
 from .formats.conclusions import Conclusions, read_conclusions
 from .formats.ids import id_order
 from .formats.plans import Plan, PlanFile, find_plans, read_plan_file
-from .formats.profiles import Profile, profile_names
+from .formats.profiles import UNDER_TERMS, Profile, profile_names, read_profile
 from .formats.settings import Settings, read_settings
 from .formats.task import Status, Task
 from .git import one_step
 from .project import Project
 from .state.locks import Locks, LockStore
-from .state.queue_ledger import UNDER_TERMS, profile_named
 from .state.runs import Phase, Run, Runs
 from .text import fold
+
+_PARSER_VERSION = "nodes-1"
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,16 @@ def run_of(snapshot: Snapshot, task: Task) -> Run:
     return snapshot.runs.get(task.id) or Run(task.id, phase, base=base_branch(snapshot, task.id))
 
 
+def profile_named(project: Project, name: str) -> Profile:
+    """Read a profile, under the terms of the queue's run if its name asks for that."""
+    profile = read_profile(project, name.removesuffix(UNDER_TERMS))
+    if not name.endswith(UNDER_TERMS):
+        return profile
+    from .state.queue_ledger import LedgerFile  # The board's first frame does not wait for it.
+
+    return LedgerFile(project).read().terms.applied_to(profile)
+
+
 class SnapshotReader:
     def __init__(self, project: Project, profile: str | None = None) -> None:
         self.project = project
@@ -102,6 +115,14 @@ class SnapshotReader:
             named_at = "" if self._profile or isinstance(error, FormatError) else settings.places.get("profile", "")
             problem = FormatError(explain(error)).at(named_at)
             return Snapshot(self.project, backlog, settings, Profile(name), str(problem))
+
+    def read_opening(self, budget: float) -> tuple[Snapshot, Callable[[], None]]:
+        """Read what the board's first frame needs. The function that comes with it makes the next start quicker."""
+        path = self.project.state / "cache" / "opening-texts"
+        earlier: dict[str, object] = cache.load(path, _PARSER_VERSION) or {}
+        with nodes.remembering(earlier) as asked:
+            snapshot = self.read_tasks_only(budget)
+        return snapshot, lambda: None if asked.keys() <= earlier.keys() else cache.save(path, _PARSER_VERSION, asked)
 
     def read(self, locks: Locks | None = None, budget: float | None = None) -> Snapshot:
         """Everything, with these locks or else the last known ones."""

@@ -35,7 +35,7 @@ class AppScreen(Screen[_Answer], inherit_bindings=False):
         super().__init__()
         self.key_bar = KeyBar()
         # Textual's own breakpoints come only after the first paint.
-        self.fit_size()
+        self.fit_size(update=False)
 
     @property
     def board(self) -> ScreenHost:
@@ -48,10 +48,10 @@ class AppScreen(Screen[_Answer], inherit_bindings=False):
     async def action_leave(self) -> None:
         await self.board.action_quit()
 
-    def fit_size(self) -> None:
+    def fit_size(self, *, update: bool = True) -> None:
         width, height = self.board.size
-        self.set_class(width < _WIDE_FROM, "-narrow")
-        self.set_class(height >= _TALL_FROM, "-tall")
+        self.set_class(width < _WIDE_FROM, "-narrow", update=update)
+        self.set_class(height >= _TALL_FROM, "-tall", update=update)
 
     def dismiss(self, result: _Answer | None = None) -> AwaitComplete:
         """Close this screen if it is on top. Textual would close whichever is, so a repeated key would close two."""

@@ -220,8 +220,8 @@ def _opening(backlog: Backlog) -> list[str]:
     kinds: dict[tuple[Status, bool], list[Task]] = {}
     for task in backlog.in_pick_order():
         kinds.setdefault((task.status, bool(backlog.waits_on(task))), []).append(task)
-    in_view = (Status.READY, Status.IMPLEMENTING)  # The other lanes only have to be there.
-    first = [task for kind, tasks in kinds.items() for task in tasks[: _OPENING_TASKS if kind[0] in in_view else 1]]
+    in_view = ((Status.READY, False), (Status.IMPLEMENTING, False))  # The other lanes only have to be there.
+    first = [task for kind, tasks in kinds.items() for task in tasks[: _OPENING_TASKS if kind in in_view else 1]]
     awaited = (backlog.tasks[id] for task in first for id in backlog.waits_on(task)[:1] if id in backlog.tasks)
     return sorted({task.path for task in (*first, *awaited)})
 

@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
@@ -106,8 +108,42 @@ def bare(text: str) -> Node:
     return Node(NodeKind.SCALAR, text)
 
 
+# While `remembering` is in force, this holds the trees from an earlier run, and those that have been asked for.
+_memo: ContextVar[tuple[Mapping[str, Any], dict[str, Any]] | None] = ContextVar("parsed texts", default=None)
+
+
+@contextmanager
+def remembering(earlier: Mapping[str, Any]) -> Generator[dict[str, Any]]:
+    """Take the trees of these texts as parsed, and yield all that the block asks for, as plain values to cache.
+
+    Loading the parser would cost the board's first frame more than all its reading.
+    """
+    asked: dict[str, Any] = {}
+    token = _memo.set((earlier, asked))
+    try:
+        yield asked
+    finally:
+        _memo.reset(token)
+
+
+def _to_row(node: Node) -> tuple[Any, ...]:
+    return node.kind.value, node.text, node.plain, node.start, node.end, list(map(_to_row, node.children))
+
+
+def _from_row(row: tuple[Any, ...]) -> Node:
+    return Node(NodeKind(row[0]), row[1], row[2], row[3], row[4], list(map(_from_row, row[5])))
+
+
 def parse(text: str, first_line: int = 1) -> Node:
     """Return the top-level mapping of `text`. Errors count lines from `first_line`."""
+    if (memo := _memo.get()) is None:
+        return _parse(text, first_line)
+    earlier, asked = memo
+    asked[text] = earlier.get(text) or _to_row(_parse(text, first_line))
+    return _from_row(asked[text])
+
+
+def _parse(text: str, first_line: int) -> Node:
     from ruamel.yaml.error import YAMLError  # Not needed while every file is in the cache.
 
     text, hidden = _AWKWARD.subn(lambda match: chr(0x100000 + ord(match[0])), text)

@@ -11,6 +11,9 @@ from ..spelling import did_you_mean
 from ..text import fold
 from .schema import FLAG, TEXT, Setting, choice, number, parse_settings, read_section, read_yaml, whole_number
 
+# A profile's name with this ending stands for that profile under the run's terms, for every process that gets it.
+UNDER_TERMS = "+queue"
+
 
 class AdmissionMode(StrEnum):
     CONFIRM = "confirm"

@@ -3,6 +3,7 @@ import os
 import sys
 import time
 
+from aitboard.store.formats.schema import parse_settings
 from aitboard.store.snapshot import SnapshotReader
 from support.waiting import wait_for
 
@@ -23,7 +24,7 @@ BoardApp.post_display_hook = painted
 main()
 """
 LATER = (
-    *("tree_sitter", "mcp", "psutil", "watchfiles"),
+    *("tree_sitter", "mcp", "psutil", "watchfiles", "msgspec", "git", "markdown_it"),
     *(
         "aitboard.checks",
         "aitboard.workflow.pick",
@@ -42,7 +43,17 @@ def test_the_first_frame_has_cards_and_waits_for_no_check_or_heavy_library(repo,
     wait_for(result.exists, terminal.screen)
     frame = json.loads(result.read_text())
     assert frame["cards"] == ["1"]
-    assert [name for name in frame["modules"] if name.startswith(LATER)] == []
+    assert [name for name in frame["modules"] if f"{name}.".startswith(tuple(f"{each}." for each in LATER))] == []
+
+
+def test_the_first_frame_takes_remembered_settings_only_while_their_text_is_the_same(repo):
+    for theme in ("light", "light", "dark"):
+        repo.write("aitasks/metadata/userconfig.yaml", f"theme: {theme}\n")
+        parse_settings.cache_clear()
+        snapshot, keep = SnapshotReader(repo.project).read_opening(1)
+        assert snapshot.settings.theme == theme
+        keep()
+    assert (repo.project.state / "cache/opening-texts").exists()
 
 
 def test_a_large_backlog_opens_with_its_leading_tasks_as_they_now_are(repo):
