@@ -6,11 +6,21 @@ import time
 
 import click
 
-from ...store.text import count
+from ...store.errors import Refused
 from ...workflow.queue import control, wording
 from ...workflow.queue.outlook import read_outlook
 from ...workflow.queue.rows import Outlook, QueueRow, QueueState
-from .invocation import Group, Invocation, command, flag, json_flag, pass_invocation, tasks_argument, trust_flag
+from .invocation import (
+    Group,
+    Invocation,
+    command,
+    flag,
+    json_flag,
+    pass_invocation,
+    read_task_ids,
+    tasks_argument,
+    trust_flag,
+)
 from .terminal import TerminalAsker, print_json, print_lines, say
 
 
@@ -53,10 +63,18 @@ def queue_command() -> None:
 
 @queue_command.command("add")
 @tasks_argument(required=True)
+@click.option(
+    "--after",
+    metavar="ID",
+    multiple=True,
+    callback=read_task_ids,
+    help="Start only once this task in flight has ended.",
+)
 @pass_invocation
-def add_command(call: Invocation, task_ids: list[str]) -> None:
+def add_command(call: Invocation, task_ids: list[str], after: list[str]) -> None:
     """Queue tasks, or try failed ones again. A parent stands for its open children."""
-    say(wording.queued_text(control.add_to_queue(call.context, task_ids), "`aitboard run --agents N` starts work."))
+    queued = control.add_to_queue(call.context, task_ids, after)
+    say(wording.queued_text(queued, "`aitboard run --agents N` starts work."))
 
 
 @queue_command.command("remove")
@@ -95,50 +113,74 @@ def report_command(call: Invocation, as_json: bool) -> None:
 @pass_invocation
 def pause_command(call: Invocation) -> None:
     """Start no more tasks in this clone. Those that have started go on."""
-    control.set_paused(call.context, paused=True)
+    control.pause(call.context)
     say(wording.paused_text(True))
 
 
 @queue_command.command("resume")
 @pass_invocation
 def resume_command(call: Invocation) -> None:
-    """Start tasks again after a pause."""
-    control.set_paused(call.context, paused=False)
+    """Go on after a pause, or try now what waits for a limit, a red base or a halt."""
+    control.resume(call.context)
     say(wording.paused_text(False))
 
 
 @queue_command.command("stop")
 @pass_invocation
 def stop_command(call: Invocation) -> None:
-    """End this clone's runner after its current step. Its agents go on."""
+    """End this clone's runner. Its agents go on."""
     say(wording.stopped_text(control.stop_runner(call.context)))
 
 
+def _dollars(text: str) -> float:
+    try:
+        return control.read_dollars(text)
+    except Refused as error:
+        raise click.BadParameter(str(error)) from None
+
+
 @command("run")
-@click.option("--agents", type=click.IntRange(1), default=2, show_default=True, help="How many may work at once.")
+@click.option("--agents", type=click.IntRange(1), metavar="N", help="How many may work at once.  [default: 2]")
+@click.option(
+    "--plan-approval/--no-plan-approval", default=None, help="Whether plans wait for you; else by the profile."
+)
+@click.option("--land/--no-land", default=None, help="Whether work that passes its tests lands; else by the profile.")
+@click.option("--cost-limit", type=_dollars, metavar="DOLLARS", help="What the run may spend; 0 is no limit.")
 @flag("--until-empty", "Stop once nothing more can be started or landed.")
-@flag("--detach", "Run in the background, as the board does.")
+@flag("--detach", "Run in the background, as the board does. A runner that runs takes the new flags.")
 @trust_flag
 @pass_invocation
-def run_command(call: Invocation, agents: int, until_empty: bool, detach: bool, trust: bool) -> None:
+def run_command(
+    call: Invocation,
+    *,
+    agents: int | None,
+    plan_approval: bool | None,
+    land: bool | None,
+    cost_limit: float | None,
+    until_empty: bool,
+    detach: bool,
+    trust: bool,
+) -> None:
     """Work through the queue, each task in a worktree of its own."""
     from ...workflow.queue.runner import QueueRunner  # The other commands of the queue need none of the lifecycle.
 
     asker = TerminalAsker(trust=trust)
+    request = control.RunRequest(
+        agents, None if plan_approval is None else not plan_approval, land, cost_limit, until_empty
+    )
     if detach:
-        runner = control.start_runner(call.context, asker, agents, until_empty=until_empty)
-        say(f"The queue runs with up to {count(agents, 'agent')}, as process {runner.pid}.")
+        runner = control.start_runner(call.context, asker, request)
+        say(f"{wording.terms_text(call.read())} Its runner is process {runner.pid}.")
         return
     control.prepare_run(call.context, asker)
     stop = threading.Event()
 
     def stop_soon(number: int, frame: object) -> None:
         stop.set()
-        signal.signal(number, signal.SIG_DFL)  # A second signal does not wait for the step to end.
+        signal.signal(number, signal.SIG_DFL)  # A second signal does not wait for the runner to tidy up.
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop_soon)
-    runner = QueueRunner(call.context, lambda text: say(f"{time.strftime('%H:%M:%S')} {text}"))
-    runner.run(agents, stop, until_empty=until_empty)
+    QueueRunner(call.context, lambda text: say(f"{time.strftime('%H:%M:%S')} {text}")).run(request, stop)
     say("")
     print_lines(wording.report_lines(read_outlook(call.context, call.read())))

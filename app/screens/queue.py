@@ -1,29 +1,30 @@
 """The queue on one page: what waits for the user, what failed, runs, comes next or has landed, and why."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from textual.widget import Widget
 
 from ...store.errors import explain
-from ...store.state.queue_ledger import LedgerFile
+from ...store.state.queue_ledger import Ledger, LedgerFile
 from ...store.styled_text import Line, Span, Tone, line, muted
-from ...store.text import count
 from ...widgets.lines import LinesView
 from ...widgets.paint import width_of, wrap
-from ...workflow.asking import NO, Asker, Choice, Question, Topic
+from ...workflow.agent.queue_terms import runner_profile
+from ...workflow.asking import Asker
 from ...workflow.queue import control, wording
 from ...workflow.queue.outlook import read_outlook
-from ...workflow.queue.rows import Outlook, QueueRow, QueueState
+from ...workflow.queue.rows import TRIED_AGAIN, Outlook, QueueRow, QueueState
 from ..controller import BoardController
 from ..keys import QUEUE
-from .dialogs import QuestionDialog
 from .page import Page
+from .queue_dialog import RunDialog
 from .reader import open_reader
 
 _POLL_SECONDS = 1.5
 _FRAME_CELLS = 4  # The frame, the cursor and the scroll bar.
-_MOST_AGENTS_OFFERED = 8
 # The action that Enter takes on a row, and what the key bar calls it.
 _OPENS = {
     QueueState.PLAN_TO_APPROVE: ("approve", "read the plan"),
@@ -31,7 +32,12 @@ _OPENS = {
     QueueState.TESTING: ("review", "review"),
     QueueState.FAILED: ("review", "see its work"),
     QueueState.BROKEN: ("triage", "triage"),
-    QueueState.ASKING: ("jump", "go to agent"),
+    QueueState.ASKING: ("answer", "answer"),
+    QueueState.HELD: ("review", "review"),
+    QueueState.FLAKY: ("review", "review"),
+    QueueState.RED_BASE: ("review", "review"),
+    QueueState.LOOKS_DONE: ("triage", "decide"),
+    QueueState.LIMITED: ("jump", "go to agent"),
     QueueState.PLANNING: ("jump", "go to agent"),
     QueueState.WORKING: ("jump", "go to agent"),
 }
@@ -44,6 +50,25 @@ def _in_columns(row: Line, width: int) -> list[Line]:
     left = row.indent + width_of(row.spans[:2])
     first, *rest = wrap(row.spans[2:], width - left)
     return [replace(row, spans=(*row.spans[:2], *first)), *(Line(spans, left) for spans in rest)]
+
+
+async def start(controller: BoardController) -> None:
+    """Ask how the queue is to run, and start it. The dialog begins with the choices of the last run."""
+    context, snapshot = controller.context, controller.snapshot
+
+    def ask(ledger: Ledger) -> None:
+        profile = runner_profile(snapshot, ledger) or ledger.terms.applied_to(snapshot.profile)
+        dialog = RunDialog(profile, ledger.agents, snapshot.settings.test_command, running=ledger.running)
+        controller.open(
+            dialog, lambda answer: answer and controller.jobs.run("Starting the queue", partial(run, dialog.request))
+        )
+
+    def run(request: control.RunRequest, asker: Asker) -> str:
+        control.start_runner(context, asker, request)
+        return f"{wording.terms_text(snapshot)} It goes on when the board quits."
+
+    ask(await asyncio.to_thread(LedgerFile(context.project).read))
+    await controller.opened()
 
 
 class QueueScreen(Page):
@@ -88,9 +113,10 @@ class QueueScreen(Page):
         keys: list[str | tuple[str, str]] = []
         if row and row.state is not QueueState.LANDED:
             keys.append(("open", _OPENS.get(row.state, ("", "details"))[1]))
-            keys += [("enqueue", "try again")] if row.state is QueueState.FAILED else []
-        pause = ("pause_queue", "go on" if outlook and outlook.ledger.paused else "pause")
-        keys += [pause, "stop_queue", ("run_queue", "agents")] if outlook and outlook.running else ["run_queue", pause]
+            keys += [("enqueue", "try again")] if row.state in TRIED_AGAIN else []
+        held_up = "try now" if outlook and wording.notices(outlook) else "pause"
+        pause = ("pause_queue", "go on" if outlook and outlook.ledger.paused else held_up)
+        keys += [pause, "stop_queue", ("run_queue", "change")] if outlook and outlook.running else ["run_queue", pause]
         return [*keys, *(["unqueue"] if row else []), "queue_log", "help", "back"]
 
     def follow(self) -> None:
@@ -141,29 +167,20 @@ class QueueScreen(Page):
             await self.action_act(_OPENS.get(row.state, ("details", ""))[0])
 
     async def action_run_queue(self) -> None:
-        def start(asker: Asker, agents: int) -> str:
-            control.start_runner(self._controller.context, asker, agents)
-            return f"The queue runs with up to {count(agents, 'agent')}. It goes on when the board quits."
-
-        def answered(answer: str | None) -> None:
-            if answer and answer != NO:
-                self._do("Starting the queue", lambda asker: start(asker, int(answer)))
-
-        lines = wording.run_terms(self._controller.snapshot.profile)
-        choices = [Choice(str(agents), count(agents, "agent")) for agents in range(1, _MOST_AGENTS_OFFERED + 1)]
-        question = Question(Topic.MENU, "How many agents may work at once?", lines, choices)
-        self._controller.open(QuestionDialog(question), answered)
-        await self._controller.opened()
+        await start(self._controller)
 
     def action_stop_queue(self) -> None:
         self._do("Stopping the queue", lambda _: wording.stopped_text(control.stop_runner(self._controller.context)))
 
     def action_pause_queue(self) -> None:
         def toggle(_: Asker) -> str:
-            paused = not LedgerFile(context.project).read().paused
-            control.set_paused(context, paused=paused)
-            return wording.paused_text(paused)
+            if held_up or LedgerFile(context.project).read().paused:
+                control.resume(context)
+                return wording.paused_text(False)
+            control.pause(context)
+            return wording.paused_text(True)
 
+        held_up = bool(self._outlook and wording.notices(self._outlook))
         context = self._controller.context
         self._do("Pausing the queue", toggle)
 

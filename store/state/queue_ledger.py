@@ -38,7 +38,6 @@ class QueueJob:
     started_at: float = 0
     claimed: bool = False  # False until the pick has gone through.
     plan_approved: bool = False
-    asking: bool = False
     resuming: bool = False  # It was sent back or queued again, and waits for a free agent.
     advice: str = ""  # What its agent is to be told once the task has a place.
     limited_by: str = ""  # The program whose limit or outage its agent is waiting out.
@@ -115,6 +114,7 @@ class RedBase:
     cause: str
     output: tuple[str, ...]
     tested_at: float
+    retest_at: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +158,9 @@ class Ledger:
     def wait_of(self, program: str, now: float) -> ProgramWait | None:
         """Return the program's limit or outage, unless its time is up."""
         return wait if (wait := self.waits.get(program)) and now < wait.until else None
+
+    def not_waiting_for_base(self) -> "Ledger":
+        return replace(self, jobs={task: replace(job, waits_for_base=False) for task, job in self.jobs.items()})
 
     def with_job(self, task: str, **values: Any) -> "Ledger":
         """Change the task's job, unless the user has taken the task off the queue in the meantime."""

@@ -1,4 +1,4 @@
-from aitboard.store.state.queue_ledger import LedgerFile
+from aitboard.store.state.queue_ledger import LedgerFile, RunTerms
 from support.boards import open_board
 from support.queue_agent import QueueAgent
 from support.queues import states
@@ -28,9 +28,12 @@ async def test_a_runner_started_on_the_board_goes_on_when_the_board_quits(tmp_pa
     try:
         async with open_board(shop) as board:
             await board.press("Q", "s")
-            await board.shows("Each plan waits for your approval.")
-            await board.press("3")
+            await board.shows("● wait for my approval", "There is no test_command")
+            await board.press("3", "down", "down", "right", "down", "x", "enter")
+            await board.shows("'x' is not a cost limit", "● lands")
+            await board.press("backspace", "5", "enter")
             await board.shows("running with up to 3 agents")
+        assert LedgerFile(shop.project).read().terms == RunTerms(False, True, 5, "main", "main")
         shop.cli("queue", "add", 1)
         wait_for(lambda: states(shop) == {"1": "plan_to_approve"})
     finally:

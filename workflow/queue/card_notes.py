@@ -1,33 +1,65 @@
 """What the board's cards and top bar say of the queue and of tests, from facts that are cheap to read."""
 
+import time
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ...store.snapshot import Snapshot
-from ...store.state.queue_ledger import Ending, LedgerFile
-from ...store.styled_text import Span, Tone
+from ...store.state.queue_entries import QueueEntry
+from ...store.state.queue_ledger import Ending, Ledger, LedgerFile
+from ...store.state.runs import Phase
+from ...store.styled_text import Span, Tone, task_names
 from ..context import Context
-from ..review.testing import follow_tests
+from ..review.testing import base_code, follow_tests
 from .outlook import queue_entries
+from .wording import until_text
+
+_ENDING_NOTES = {Ending.FAILED: "failed in the queue", Ending.HELD: "held back", Ending.FLAKY: "flaky tests"}
 
 
 @dataclass(frozen=True, slots=True)
 class CardNotes:
     notes: dict[str, Span]
+    reasons: dict[str, str]  # Why the queue has left each of these tasks to the user.
     queue_status: Span
 
 
 def card_notes(context: Context, snapshot: Snapshot) -> CardNotes:
     """Return a short note for each task that is queued or under review. The scheduler is not asked."""
-    ledger, live = LedgerFile(context.project).read(), snapshot.backlog.tasks
-    waiting = [id for id in queue_entries(context).read() if id in live and id not in snapshot.in_flight]
-    failed = [id for id, job in ledger.jobs.items() if job.ending is Ending.FAILED and id in snapshot.in_flight]
-    notes: dict[str, Span] = {
-        **dict.fromkeys(waiting, ("queued", Tone.ACCENT)),
-        **follow_tests(context, snapshot),
-        **dict.fromkeys(failed, ("failed in the queue", Tone.BAD)),
-    }
-    if not (waiting or failed or ledger.running):
-        return CardNotes(notes, ("", Tone.PLAIN))
+    ledger, live, in_flight = LedgerFile(context.project).read(), snapshot.backlog.tasks, snapshot.in_flight
+    entries = [each for id, each in queue_entries(context).read().items() if id in live and id not in in_flight]
+    jobs = [job for id, job in ledger.jobs.items() if id in in_flight]
+    to_review = {id for id, run in snapshot.runs.items() if run.phase is Phase.TO_REVIEW}
+    left = [
+        job for job in jobs if job.ending is Ending.FAILED or (job.ending in _ENDING_NOTES and job.task in to_review)
+    ]
+    red = ledger.red_base
+    on_red = [job.task for job in jobs if job.waits_for_base and red and red.code == base_code(snapshot, job.task)]
+    notes: dict[str, Span] = {entry.task: (_queued_text(entry, in_flight), Tone.ACCENT) for entry in entries}
+    notes |= follow_tests(context, snapshot)
+    notes |= {job.task: ("goes back to its agent", Tone.MUTED) for job in jobs if job.resuming}
+    notes |= dict.fromkeys(on_red, ("waits for a green base", Tone.MUTED))
+    notes |= {job.task: (_ENDING_NOTES[job.ending], Tone.BAD) for job in left}
+    status = _status(ledger, len(entries), red.branch if red and on_red else "")
+    return CardNotes(notes, {job.task: job.reason for job in left}, status)
+
+
+def _queued_text(entry: QueueEntry, in_flight: Collection[str]) -> str:
+    after = [task for task in entry.after if task in in_flight]
+    return f"queued for after {task_names(after, 2)}" if after else "queued"
+
+
+def _status(ledger: Ledger, queued: int, red_branch: str) -> Span:
+    """Say what holds the queue up, or else how it stands."""
+    now = time.time()
+    if red_branch:
+        return f"{red_branch} fails its tests", Tone.BAD
+    if ledger.running and ledger.streak.halts(now):
+        return f"queue halted: {len(ledger.streak.tasks)} failed alike", Tone.BAD
+    if ledger.running and (wait := ledger.wait_of(ledger.program, now)):
+        return until_text(wait), Tone.WARN
+    if ledger.running and ledger.trouble:
+        return "queue in trouble", Tone.WARN
     state = "paused" if ledger.paused else "running" if ledger.running else "not running"
-    counts = [f", {len(tasks)} {word}" for tasks, word in ((waiting, "waiting"), (failed, "failed")) if tasks]
-    return CardNotes(notes, (f"queue {state}{''.join(counts)}", Tone.WARN if failed or ledger.trouble else Tone.PLAIN))
+    text = f"queue {state}, {queued} waiting" if queued else f"queue {state}" if ledger.running else ""
+    return text, Tone.PLAIN

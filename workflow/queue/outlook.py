@@ -1,6 +1,9 @@
 """Gathering the queue's facts and asking the scheduler, for the runner, `queue ls` and the board alike."""
 
-from collections.abc import Collection, Mapping
+import hashlib
+import re
+import time
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -13,15 +16,17 @@ from ...store.formats.ids import id_order
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
 from ...store.state.queue_entries import QueueEntries, QueueEntry
-from ...store.state.queue_ledger import Ending, Ledger, LedgerFile, QueueJob
+from ...store.state.queue_ledger import MOST_ALIKE, Ending, Ledger, LedgerFile, QueueJob
 from ...store.state.reviews import CheckState, Reviews
 from ...store.state.runs import Phase, Runs
 from ...store.styled_text import task_names
+from ..agent.panes import Claim, ClaimReader
 from ..agent.queue_terms import runner_profile
 from ..backlog.dependencies import Cycle
 from ..context import Context
+from ..review.nothing_to_change import reported_reason
 from .finished import finished_row, finished_tasks
-from .rows import HOLDS_AN_AGENT, SETTLED, Outlook, QueueRow, QueueState
+from .rows import SETTLED, Outlook, QueueRow, QueueState
 from .schedule import Startable, schedule
 from .waits import cycles_ahead, unblocked_counts, waits_of
 
@@ -31,6 +36,14 @@ _STATE_OF_PHASE = {
     Phase.IMPLEMENTING: QueueState.WORKING,
     Phase.IN_REVIEW: QueueState.IN_REVIEW,
 }
+_STATE_OF_ENDING = {
+    Ending.LANDED: QueueState.LANDED,
+    Ending.FAILED: QueueState.FAILED,
+    Ending.LOOKS_DONE: QueueState.LOOKS_DONE,
+}
+# A plan keeps its place. Otherwise a night would plan the whole queue, and the approvals would start all at once.
+_HAS_PLACE = (QueueState.PLANNING, QueueState.PLAN_TO_APPROVE, QueueState.WORKING, QueueState.LIMITED)
+_DIALOG_SECONDS = 120
 
 
 @lru_cache(maxsize=1)
@@ -39,17 +52,28 @@ def queue_entries(context: Context) -> QueueEntries:
     return QueueEntries(context.locks.branch)
 
 
-def read_outlook(context: Context, snapshot: Snapshot, entries: Mapping[str, QueueEntry] | None = None) -> Outlook:
-    """Return what runs, what starts next and why each other task waits. Nothing is written."""
+def read_outlook(
+    context: Context,
+    snapshot: Snapshot,
+    entries: Mapping[str, QueueEntry] | None = None,
+    claims: Mapping[str, Claim] | None = None,
+) -> Outlook:
+    """Return what runs, what starts next and why each other task waits. A caller passes what it has read already."""
     entries = queue_entries(context).read() if entries is None else entries
     ledger = LedgerFile(context.project).read()
     snapshot = replace(snapshot, profile=runner_profile(snapshot, ledger) or snapshot.profile)
+    if claims is None:
+        claims = {claim.task: claim for claim in ClaimReader().read(snapshot)} if ledger.jobs else {}
     finished, cycles = finished_tasks(snapshot, {*entries, *ledger.jobs}), cycles_ahead(snapshot, entries)
     started = [
-        finished_row(context, snapshot, job) if id in finished else job_row(snapshot, job)
+        finished_row(context, snapshot, job) if id in finished else job_row(snapshot, job, claims.get(id))
         for id, job in ledger.jobs.items()
+        if not is_ruled_on(snapshot, job)
     ]
-    held: list[QueueRow] = []
+    held = [
+        QueueRow(id, task.title if (task := snapshot.backlog.tasks.get(id)) else "", QueueState.REFUSED, detail=problem)
+        for id, problem in queue_entries(context).unreadable.items()
+    ]
     startable: list[Task] = []
     for id in sorted(entries.keys() - ledger.jobs.keys() - finished, key=id_order):
         if row := _held_row(snapshot, ledger, entries, id, cycles.get(id)):
@@ -59,9 +83,14 @@ def read_outlook(context: Context, snapshot: Snapshot, entries: Mapping[str, Que
     grades = check_in_background(context.code, snapshot, startable) if startable else {}
     broken = {id: headline(result) for id, result in grades.items() if result.grade is StaleGrade.BROKEN}
     held += [QueueRow(t.id, t.title, QueueState.BROKEN, detail=broken[t.id]) for t in startable if t.id in broken]
-    scheduled = _scheduled_rows(context, snapshot, ledger, started, [t for t in startable if t.id not in broken])
-    rows = (*(row for row in started if not row.resuming), *scheduled, *held)
-    return Outlook(rows, ledger, ledger.running, snapshot.profile.queue_cost_limit)
+    halt = _halt(ledger, [claims[row.task] for row in started if row.state is QueueState.ASKING and not row.has_place])
+    sound = [task for task in startable if task.id not in broken]
+    rows = (
+        *(row for row in started if not row.resuming),
+        *_scheduled_rows(context, snapshot, ledger, started, sound, halt),
+        *held,
+    )
+    return Outlook(rows, ledger, ledger.running, snapshot.profile.queue_cost_limit, halt)
 
 
 def over_cost_limit(snapshot: Snapshot, ledger: Ledger) -> bool:
@@ -69,30 +98,77 @@ def over_cost_limit(snapshot: Snapshot, ledger: Ledger) -> bool:
     return limit is not None and ledger.runner.pid is not None and ledger.spent >= limit
 
 
-def job_row(snapshot: Snapshot, job: QueueJob) -> QueueRow:
+def failure_pattern(task: str, *texts: str) -> str:
+    """Return what two failures share if they are of one kind: their words, less the task's name, numbers and ids."""
+    unnamed = re.sub(rf"\b[tp]{task}_\w+", "", "\n".join(texts))
+    return hashlib.sha256(re.sub(r"[\w-]*\d[\w-]*|\W+", " ", unnamed).encode(errors="replace")).hexdigest()
+
+
+def _halt(ledger: Ledger, asking: list[Claim]) -> str:
+    """Say why no more tasks should start, if several have failed in one way or stand at one dialog."""
+    if ledger.streak.halts(time.time()):
+        return f"{task_names(ledger.streak.tasks)} failed in the same way: {ledger.streak.reason}"
+    alike: dict[str, list[str]] = {}
+    for claim in asking:
+        if (question := claim.question) and question.dialog:
+            tasks = alike.setdefault(failure_pattern(claim.task, question.text, *question.screen), [])
+            tasks.append(claim.task)
+            if len(tasks) >= MOST_ALIKE:
+                return f"the agents of {task_names(tasks)} all stand at one dialog: {question.text}"
+    return ""
+
+
+def job_row(snapshot: Snapshot, job: QueueJob, claim: Claim | None = None) -> QueueRow:
     """Return where a started, unfinished task stands. That is read from its own state, which others change too."""
+    state, detail = _job_state(snapshot, job, claim)
+    has_place = state in _HAS_PLACE
+    if state is QueueState.ASKING and claim and claim.question and claim.question.dialog:
+        # A user who is there answers a dialog soon, and should not find more agents at work than they asked for.
+        patience = min(snapshot.profile.queue_stall or _DIALOG_SECONDS, _DIALOG_SECONDS)
+        has_place = time.time() - claim.question.asked_at < patience
+    return QueueRow(job.task, job.title, state, detail=detail, job=job, has_place=has_place and not job.resuming)
+
+
+def _job_state(snapshot: Snapshot, job: QueueJob, claim: Claim | None) -> tuple[QueueState, str]:
     run = snapshot.runs.get(job.task)
-    if job.ending is Ending.LANDED:
-        state = QueueState.LANDED
-    elif job.ending is Ending.FAILED:
-        return QueueRow(job.task, job.title, QueueState.FAILED, detail=job.reason, job=job)
-    elif job.claimed and _claim_is_gone(snapshot, job.task):
+    if job.ending in _STATE_OF_ENDING:
+        return _STATE_OF_ENDING[job.ending], job.reason
+    if job.claimed and _claim_is_gone(snapshot, job.task):
+        if why := reported_reason(snapshot, job.task, int(job.started_at)):
+            return QueueState.LOOKS_DONE, why
         if _was_parked(snapshot, job):
-            return QueueRow(job.task, job.title, QueueState.PARKED, detail="it starts again with its plan", job=job)
-        return QueueRow(job.task, job.title, QueueState.FAILED, detail="its claim was ended outside the queue", job=job)
-    elif run is None:
-        state = QueueState.PLANNING
-    elif job.asking and run.phase in (Phase.PLANNING, Phase.IMPLEMENTING):
-        state = QueueState.ASKING
-    elif run.phase is not Phase.TO_REVIEW:
-        state = _STATE_OF_PHASE[run.phase]
-    elif (check := Reviews(snapshot.project).get(job.task).check) and check.state is CheckState.PASSED:
-        state = QueueState.LANDING if snapshot.profile.queue_lands else QueueState.TO_REVIEW
-    else:
-        return QueueRow(
-            job.task, job.title, QueueState.TESTING, detail=(check.state if check else "not tested"), job=job
-        )
-    return QueueRow(job.task, job.title, state, job=job)
+            return QueueState.PARKED, "it starts again with its plan"
+        return QueueState.FAILED, "its claim was ended outside the queue"
+    if run is None:
+        return QueueState.PLANNING, ""
+    if job.advice:
+        return QueueState.PLANNING if run.phase is Phase.PLANNING else QueueState.WORKING, ""
+    if run.phase in (Phase.PLANNING, Phase.IMPLEMENTING):
+        if claim and claim.question:
+            return QueueState.ASKING, claim.question.text
+        if job.limited_by or (claim and claim.limit):
+            return QueueState.LIMITED, str(claim.limit.kind if claim and claim.limit else "limit")
+    if run.phase is not Phase.TO_REVIEW:
+        return _STATE_OF_PHASE[run.phase], ""
+    if job.ending:
+        return QueueState.HELD if job.ending is Ending.HELD else QueueState.FLAKY, job.reason
+    if job.waits_for_base:
+        return QueueState.RED_BASE, ""
+    check = Reviews(snapshot.project).get(job.task).check
+    if check and check.state is CheckState.PASSED and not job.failed_on:
+        return QueueState.LANDING if snapshot.profile.queue_lands else QueueState.TO_REVIEW, ""
+    return (
+        QueueState.TESTING,
+        "its tests run" if check and check.state is CheckState.RUNNING else "it waits for its tests",
+    )
+
+
+def is_ruled_on(snapshot: Snapshot, job: QueueJob) -> bool:
+    """Say whether the user has dealt with a task in which its agent found nothing to change."""
+    if job.ending is not Ending.LOOKS_DONE:
+        return False
+    task = snapshot.backlog.tasks.get(job.task)
+    return not (task and task.status is Status.READY and reported_reason(snapshot, job.task, int(job.started_at)))
 
 
 def _claim_is_gone(snapshot: Snapshot, task: str) -> bool:
@@ -109,7 +185,7 @@ def _was_parked(snapshot: Snapshot, job: QueueJob) -> bool:
 
 
 def _held_row(
-    snapshot: Snapshot, ledger: Ledger, queued: Collection[str], id: str, cycle: Cycle | None
+    snapshot: Snapshot, ledger: Ledger, queued: Mapping[str, QueueEntry], id: str, cycle: Cycle | None
 ) -> QueueRow | None:
     """Return the row of a task that cannot start, whatever the scheduler would say."""
     backlog = snapshot.backlog
@@ -126,6 +202,8 @@ def _held_row(
         idle = [other for other in waits if other not in queued and other not in snapshot.in_flight]
         detail = f" ({cycle})" if cycle else f" (not queued: {task_names(idle)})" if idle else ""
         return replace(row, state=QueueState.DEPENDENCY, waits_on=waits, detail=detail)
+    if after := tuple(other for other in queued[id].after if other in snapshot.in_flight):
+        return replace(row, state=QueueState.DEPENDENCY, waits_on=after, detail=", as you asked")
     if id in ledger.parked:
         return replace(row, state=QueueState.PARKED, detail=ledger.parked[id])
     if id in ledger.refused:
@@ -133,26 +211,38 @@ def _held_row(
     return None
 
 
+def _gate(snapshot: Snapshot, ledger: Ledger, halt: str, job: QueueJob | None = None) -> QueueState | None:
+    """Return what keeps a task from taking a free place. One that was sent back minds no pause and no halt."""
+    run = snapshot.runs.get(job.task) if job else None
+    if not (job and job.advice) and (ledger.paused or halt):
+        return QueueState.PAUSED if ledger.paused else QueueState.HALTED
+    if over_cost_limit(snapshot, ledger):
+        return QueueState.COST_LIMIT
+    return QueueState.PROGRAM_LIMIT if ledger.wait_of(run.agent if run else ledger.program, time.time()) else None
+
+
 def _scheduled_rows(
-    context: Context, snapshot: Snapshot, ledger: Ledger, started: list[QueueRow], tasks: list[Task]
+    context: Context, snapshot: Snapshot, ledger: Ledger, started: list[QueueRow], tasks: list[Task], halt: str
 ) -> list[QueueRow]:
-    resuming = [row for row in started if row.resuming]
-    free = max(0, ledger.agents - sum(row.state in HOLDS_AN_AGENT for row in started if row not in resuming))
-    waiting = QueueState.NO_FREE_AGENT
-    if ledger.paused or over_cost_limit(snapshot, ledger):
-        free, waiting = 0, QueueState.PAUSED if ledger.paused else QueueState.COST_LIMIT
-    rows = [replace(row, state=QueueState.NEXT if place < free else waiting) for place, row in enumerate(resuming)]
+    """Give out the free places: first to the tasks that go back to their agents, then as the scheduler chooses."""
+    free = max(0, ledger.agents - sum(row.has_place for row in started))
+    rows: list[QueueRow] = []
+    for each in (each for each in started if each.resuming):
+        state = _gate(snapshot, ledger, halt, each.job) or (QueueState.NEXT if free else QueueState.NO_FREE_AGENT)
+        free -= state is QueueState.NEXT
+        rows.append(replace(each, state=state))
     if not tasks:
         return rows
-    survey = context.admission.survey(snapshot)
+    gate, survey = _gate(snapshot, ledger, halt), context.admission.survey(snapshot)
     in_flight = [r.task for r in survey.flight.rivals if is_compared(r) and not is_old(r, survey.flight.now)]
+    in_flight += [row.task for row in started if row.has_place and row.task not in in_flight]  # Still being claimed.
     unblocks = unblocked_counts(snapshot.backlog)
     chosen = schedule(
         [Startable(task, unblocks[task.id], ledger.overtaken.get(task.id, 0)) for task in tasks],
         in_flight,
-        max(0, free - len(resuming)),
+        0 if gate else free,
         survey.clash,
-        resting=[row.task for row in started if row.state in SETTLED],
+        resting=[row.task for row in started if row.state in (*SETTLED, QueueState.ASKING, QueueState.RED_BASE)],
     )
 
     def row(id: str, state: QueueState, *others: str, detail: str = "") -> QueueRow:
@@ -161,7 +251,7 @@ def _scheduled_rows(
     return [
         *rows,
         *(row(id, QueueState.NEXT) for id in chosen.start),
-        *(row(id, waiting) for id in chosen.later),
+        *(row(id, gate or QueueState.NO_FREE_AGENT) for id in chosen.later),
         *(row(id, QueueState.YIELDING, other) for id, other in chosen.yields.items()),
         *(
             row(id, QueueState.CLASH, other, detail=clash_text(survey.clash(id, other)))

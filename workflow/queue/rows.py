@@ -12,17 +12,24 @@ class QueueState(StrEnum):
     PLAN_TO_APPROVE = "plan_to_approve"
     WORKING = "working"
     ASKING = "asking"
+    LIMITED = "limited"
     TESTING = "testing"
+    RED_BASE = "red_base"
     LANDING = "landing"
     TO_REVIEW = "to_review"
     IN_REVIEW = "in_review"
+    HELD = "held"
+    FLAKY = "flaky"
+    LOOKS_DONE = "looks_done"
     LANDED = "landed"
     NOT_LANDED = "not_landed"
     FAILED = "failed"
-    # These are still to be started.
+    # These are still to be started, or to go back to their agents.
     NEXT = "next"
     NO_FREE_AGENT = "no_free_agent"
     PAUSED = "paused"
+    HALTED = "halted"
+    PROGRAM_LIMIT = "program_limit"
     COST_LIMIT = "cost_limit"
     DEPENDENCY = "dependency"
     CLASH = "clash"
@@ -34,12 +41,11 @@ class QueueState(StrEnum):
     TAKEN = "taken"
 
 
-AGENT_AT_WORK = frozenset({QueueState.PLANNING, QueueState.WORKING, QueueState.ASKING})
-# A task keeps its agent's place until its work has passed, since the agent may be needed again before then.
-HOLDS_AN_AGENT = AGENT_AT_WORK | {QueueState.PLAN_TO_APPROVE, QueueState.TESTING, QueueState.LANDING}
-ENDED = frozenset({QueueState.LANDED, QueueState.NOT_LANDED, QueueState.FAILED})
+ENDED = frozenset({QueueState.LANDED, QueueState.NOT_LANDED, QueueState.FAILED, QueueState.LOOKS_DONE})
 # The queue has nothing more to do for these.
-SETTLED = ENDED | {QueueState.TO_REVIEW, QueueState.IN_REVIEW}
+SETTLED = ENDED | {QueueState.TO_REVIEW, QueueState.IN_REVIEW, QueueState.HELD, QueueState.FLAKY}
+# To queue one of these again is to try it again.
+TRIED_AGAIN = frozenset({QueueState.FAILED, QueueState.HELD, QueueState.FLAKY, QueueState.LOOKS_DONE})
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +57,11 @@ class QueueRow:
     detail: str = ""  # The cause, in the words of the check or the hook that found it.
     unblocks: int = 0
     job: QueueJob | None = None
+    has_place: bool = False  # It takes one of the run's places for agents.
 
     @property
     def resuming(self) -> bool:
-        """Say whether the task failed, was queued again, and still has the claim to go on with."""
+        """Say whether the task was sent back or queued again, and still has the claim to go on with."""
         return self.job is not None and self.job.resuming and self.state not in ENDED
 
 
@@ -66,6 +73,7 @@ class Outlook:
     ledger: Ledger
     running: bool
     cost_limit: float | None = None
+    halt: str = ""  # Why no task starts until the user has looked.
 
     def tasks(self, *states: QueueState) -> list[str]:
         return [row.task for row in self.rows if row.state in states]

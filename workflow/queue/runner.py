@@ -1,4 +1,7 @@
-"""The runner: a loop that tends the started tasks, and starts those that the scheduler chooses."""
+"""The runner: a loop that watches the started tasks, and starts those that the scheduler chooses.
+
+Whatever may take long runs beside the loop: a task's steps in worker processes, and talk with the remote in a thread.
+"""
 
 import os
 import threading
@@ -8,185 +11,195 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...store.errors import Refused, explain
-from ...store.processes import Process
-from ...store.snapshot import Snapshot
+from ...store.git import one_step
+from ...store.processes import Liveness, Process
+from ...store.snapshot import Snapshot, SnapshotReader
 from ...store.state.queue_entries import QueueEntry
-from ...store.state.queue_ledger import Ending, Ledger, LedgerFile, QueueJob
+from ...store.state.queue_ledger import UNDER_TERMS, Ending, Ledger, LedgerFile, QueueJob, QueueStep
+from ...store.state.runs import Phase
+from ..agent.choosing import choose_agent
 from ..agent.notify import Need, NeedKind, notify, notify_waiting
-from ..agent.panes import ClaimReader
+from ..agent.panes import Claim, ClaimReader
 from ..context import Context
-from ..land.pull_request import archive_merged
-from ..pick.pick import PickOptions, PickOutcome, pick
-from ..pick.preflight import resource_refusal
+from .blame import retest_when_due
+from .control import RunRequest, taken_over
 from .finished import finished_row, finished_tasks
 from .outlook import job_row, queue_entries, read_outlook
-from .rows import HOLDS_AN_AGENT, SETTLED, Outlook, QueueRow, QueueState
-from .sharing import Sharing
-from .tending import Tender
-from .unattended import Log, Unattended
-from .wording import reason
+from .remote_watch import RemoteWatch
+from .rows import SETTLED, Outlook, QueueRow, QueueState
+from .setbacks import MOST_ERRORS, RETRY_SECONDS, Setbacks
+from .steps import start_worker, step_went_wrong
+from .supervisor import JobSupervisor
+from .unattended import Log
+from .wording import RUNNING, WAITS_FOR_YOU, notices, reason, terms_text
 
-TICK_SECONDS = 1.0
-_EXCHANGE_TICKS = 10
-_PULL_REQUEST_TICKS = 60
-_RESCHEDULE_TICKS = 10
-_RETRY_TICKS = 10
-_MOST_ATTEMPTS = 3  # After this many failures in a row, a step is no longer worth waiting for.
-_LOGGED = HOLDS_AN_AGENT | SETTLED | {QueueState.BROKEN, QueueState.PARKED, QueueState.REFUSED, QueueState.COST_LIMIT}
+TICK_SECONDS = 0.5
+_RESCHEDULE_SECONDS = 10
+_TROUBLE_SECONDS = 30  # With `until_empty`, how long the runner waits for a trouble of its own to pass.
+_HOLDS = (QueueState.PARKED, QueueState.REFUSED)
+# The notices say once what holds many tasks alike, so those states get no line for each task.
+_UNLOGGED = {QueueState.LIMITED, QueueState.RED_BASE, QueueState.NOT_READY}
+_LOGGED = {*RUNNING, *WAITS_FOR_YOU, *SETTLED, *_HOLDS, QueueState.COST_LIMIT} - _UNLOGGED
 
 
 class QueueRunner:
     def __init__(self, context: Context, log: Log, tick_seconds: float = TICK_SECONDS) -> None:
-        self._context, self._log, self._tick_seconds = context, log, tick_seconds
-        self._ledger, self._entries = LedgerFile(context.project), queue_entries(context)
-        self._asker, self._claims = Unattended(log), ClaimReader()
-        self._sharing = Sharing(context, log)
-        self._tender = Tender(context, self._sharing, log)
-        self._ticks = self._exchange_at = 0
-        self._attempts: Counter[str] = Counter()  # Failures in a row, for each task. The remote's are under "".
-        self._retry_at: dict[str, int] = {}
+        self._profile = context.reader.read_tasks_only().profile.name.removesuffix(UNDER_TERMS)
+        self._context = context = Context(SnapshotReader(context.project, self._profile + UNDER_TERMS))
+        self._log, self._tick_seconds = log, tick_seconds
+        self._ledger, self._entries, self._claims = LedgerFile(context.project), queue_entries(context), ClaimReader()
+        self._supervisor, self._setbacks = JobSupervisor(context, self._claims, log), Setbacks(context, log)
+        self._remote = RemoteWatch(context, log)
+        self._holds: Counter[str] = Counter()  # How often in a row each task was parked or refused.
+        self._held_until: dict[str, float] = {}
+        self._unmerged_seen: dict[str, float] = {}
         self._logged: dict[str, QueueState] = {}
+        self._notices: set[str] = set()
+        self._sound_at = time.monotonic()
         self.outlook = Outlook((), Ledger(), running=False)  # The queue as the last tick saw it.
         self._outlook_facts: object = None
         self._last_change: tuple[object, float] = None, 0
 
-    def run(self, agents: int, stop: threading.Event, *, until_empty: bool = False) -> None:
+    def run(self, request: RunRequest, stop: threading.Event) -> None:
         """Work until `stop` is set or, with `until_empty`, until only a person can move anything on."""
         with self._ledger.only_runner():
-            snapshot = self._context.reader.read()
-            self._ledger.change(lambda old: _taken_over(old, snapshot, agents))
-            while not stop.is_set() and (self.tick(stop) or not until_empty):
+            snapshot = SnapshotReader(self._context.project, self._profile).read()
+            self._ledger.change(lambda old: replace(taken_over(old, snapshot, request), runner=Process.of(os.getpid())))
+            self._log(terms_text(snapshot))
+            while not stop.is_set():
+                if not self.tick(stop) and request.until_empty:
+                    self._remote.catch_up(stop)  # Another clone or the forge may have more for this one to do.
+                    if not self.tick(stop):
+                        break
                 stop.wait(self._tick_seconds)
+            self._remote.close()
             self._ledger.set(runner=Process())
 
+    @one_step()
     def tick(self, stop: threading.Event) -> bool:
-        """Take the steps that are due, and return whether anything is left to wait for."""
-        self._ticks += 1
+        """Start the steps that are due, and return whether anything is left to wait for."""
+        trouble = ""
         try:
-            self._ledger.set(profile=self._context.reader.read_tasks_only().sound_profile().name)
-            self._tend(stop)
-            if self._ticks % _PULL_REQUEST_TICKS == 1:
-                archive_merged(self._context, self._asker)
-            if self._ticks >= self._exchange_at:
-                self._exchange()
-            snapshot, entries = self._context.reader.read(), self._entries.read()
-            outlook = self._read_outlook(snapshot, entries)
-            self._announce(snapshot, outlook)
-            self._prune(snapshot, outlook, entries)
-            for row in outlook.rows:
-                if row.state is QueueState.NEXT and not stop.is_set() and not self._ledger.read().paused:
-                    self._start(snapshot, row, entries)
+            self._collect_workers()
+            snapshot, entries = self._read_project(), self._entries.read()
+            claims = {claim.task: claim for claim in self._claims.read(snapshot)}
+            notify_waiting(snapshot, claims.values())
+            retest_when_due(self._context, snapshot)
+            self._advance_jobs(snapshot, claims)
             self._release_holds()
+            outlook = self._read_outlook(snapshot, entries, claims)
+            self._announce(snapshot, outlook)
+            self._remote.poll(_settled_entries(snapshot, outlook, entries))
+            for row in outlook.rows:
+                if row.state is QueueState.NEXT and not stop.is_set():
+                    self._give_a_place(row, entries)
+            self._sound_at = time.monotonic()
+            return self._is_moving(snapshot, outlook)
         except (Refused, OSError) as error:
-            self._trouble(explain(error))
-            return self._attempts[""] < _MOST_ATTEMPTS * _RETRY_TICKS
-        return self._is_moving(snapshot, outlook)
+            trouble = explain(error)
+            return time.monotonic() - self._sound_at < _TROUBLE_SECONDS
+        finally:
+            self._note_trouble(trouble or self._remote.trouble)
 
-    def _read_outlook(self, snapshot: Snapshot, entries: Mapping[str, QueueEntry]) -> Outlook:
+    def _read_project(self) -> Snapshot:
+        snapshot, ledger = self._context.reader.read(), self._ledger.read()
+        snapshot.sound_profile()
+        # The claims and the archives are commits, which must not end up on whatever the user has checked out since.
+        if (branch := snapshot.project.data_git.branch()) != ledger.terms.tasks_branch:
+            wanted = ledger.terms.tasks_branch or "a detached HEAD"
+            raise Refused(
+                f"The queue waits, since its tasks are on {wanted} and {branch or 'no branch'} is checked out"
+            )
+        if (program := choose_agent(snapshot.settings, snapshot.project.root).name) != ledger.program:
+            self._ledger.set(program=program)
+        return snapshot
+
+    def _note_trouble(self, text: str) -> None:
+        if self._ledger.read().trouble != text:
+            self._ledger.set(trouble=text)
+            if text:
+                self._log(text)
+
+    def _collect_workers(self) -> None:
+        """Forget the workers that have ended, and pass on what they printed."""
+        ended = [task for task, each in self._ledger.read().workers.items() if each.process.liveness() is Liveness.DEAD]
+        for task in ended:
+            worker, log = self._ledger.read().workers[task], self._ledger.step_log(task)
+            said = log.read_text(errors="replace").splitlines() if log.exists() else []
+            log.unlink(missing_ok=True)
+            for text in said:
+                self._log(text)
+            if not worker.finished and not ((run := self._context.runs.get(task)) and run.step):
+                cause = ": ".join([f"the queue's step {worker.step.value!r} was cut off", *said[-1:]])
+                step_went_wrong(self._context, self._log, worker.step, task, cause)
+            self._ledger.change(
+                lambda old, task=task: replace(old, workers={id: w for id, w in old.workers.items() if id != task})
+            )
+            self._remote.hurry()  # Other clones should learn of a claim at once.
+
+    def _advance_jobs(self, snapshot: Snapshot, claims: Mapping[str, Claim]) -> None:
+        ledger, now = self._ledger.read(), time.time()
+        jobs = [job for job in ledger.jobs.values() if job.ending is not Ending.LANDED and job.retry_at <= now]
+        finished = finished_tasks(snapshot, {job.task for job in jobs})
+        # Work that is to land is tested in turn, since each landing changes what the next must be tested with.
+        finishers = 1 if snapshot.profile.queue_lands else ledger.agents
+        finishers -= sum(worker.step is QueueStep.FINISH for worker in ledger.workers.values())
+        for job in jobs:
+            if job.task in ledger.workers or now < self._unmerged_seen.get(job.task, 0) + RETRY_SECONDS:
+                continue
+            claim = claims.get(job.task)
+            if job.task in finished:
+                row = finished_row(self._context, snapshot, job)
+                self._unmerged_seen[job.task] = now  # Its work may yet be merged by hand, and looking takes git.
+            else:
+                row = job_row(snapshot, job, claim)
+            try:
+                step = self._supervisor.advance(snapshot, row, job, claim)
+            except (Refused, OSError) as error:
+                self._setbacks.step_failed(snapshot, job, explain(error))
+                continue
+            if step and (step is not QueueStep.FINISH or finishers > 0):
+                finishers -= step is QueueStep.FINISH
+                start_worker(self._context.project, step, job.task)
+
+    def _read_outlook(
+        self, snapshot: Snapshot, entries: Mapping[str, QueueEntry], claims: Mapping[str, Claim]
+    ) -> Outlook:
         """The scheduler reads every worktree, so while nothing else changes it is asked only now and then."""
-        ledger = self._ledger.read()
-        states = [job_row(snapshot, job).state for job in ledger.jobs.values()]
-        facts = snapshot, entries, ledger, states, self._ticks // _RESCHEDULE_TICKS
+        ledger, now = self._ledger.read(), time.time()
+        started = [job_row(snapshot, job, claims.get(id)) for id, job in ledger.jobs.items()]
+        gates = ledger.wait_of(ledger.program, now), ledger.streak.halts(now)
+        facts = snapshot, entries, ledger, started, gates, now // _RESCHEDULE_SECONDS
         if facts != self._outlook_facts:
-            self.outlook, self._outlook_facts = read_outlook(self._context, snapshot, entries), facts
+            self.outlook = read_outlook(self._context, snapshot, entries, claims)
+            self._outlook_facts = facts
         return self.outlook
 
-    def _trouble(self, text: str) -> None:
-        self._attempts[""] += 1
-        if self._ledger.read().trouble != text:
-            self._log(text)
-            self._ledger.set(trouble=text)
-
-    def _exchange(self) -> None:
-        """A remote that fails does not stop the work here, since each pick and each landing asks it again."""
-        self._exchange_at = self._ticks + _EXCHANGE_TICKS
-        try:
-            self._sharing.exchange(self._context.reader.read())
-        except Refused as error:
-            self._trouble(f"The exchange with the remote failed: {explain(error)}")
-        else:
-            self._attempts[""] = 0
-            self._ledger.set(trouble="")
-
-    def _tend(self, stop: threading.Event) -> None:
-        jobs = [job for job in self._ledger.read().jobs.values() if job.ending is not Ending.LANDED]
-        if not jobs:
-            return
-        snapshot = self._context.reader.read()
-        claims = {claim.task: claim for claim in self._claims.read(snapshot)}
-        notify_waiting(snapshot, claims.values())
-        finished = finished_tasks(snapshot, {job.task for job in jobs})
-        for job in jobs:
-            if stop.is_set() or self._ticks < self._retry_at.get(job.task, 0):
-                continue
-            row = finished_row(self._context, snapshot, job) if job.task in finished else job_row(snapshot, job)
-            if row.state is QueueState.NOT_LANDED:  # Its work may yet be merged by hand, and looking takes git.
-                self._retry_at[job.task] = self._ticks + _RETRY_TICKS
-            try:
-                self._tender.tend(snapshot, row, job, claims.get(job.task), self._claims.panes.get(job.task))
-            except (Refused, OSError) as error:
-                self._log(f"t{job.task}: {explain(error)}")
-                if self._fails_for_good(job.task):
-                    self._tender.give_up(snapshot, job, explain(error))
-            else:
-                del self._attempts[job.task]
-
-    def _fails_for_good(self, task: str) -> bool:
-        """Count a failure, and put the next try off for longer each time."""
-        self._attempts[task] += 1
-        self._retry_at[task] = self._ticks + _RETRY_TICKS * min(self._attempts[task], _MOST_ATTEMPTS)
-        return self._attempts[task] >= _MOST_ATTEMPTS
-
-    def _start(self, snapshot: Snapshot, row: QueueRow, entries: Mapping[str, QueueEntry]) -> None:
+    def _give_a_place(self, row: QueueRow, entries: Mapping[str, QueueEntry]) -> None:
         if row.job:
-            try:
-                self._tender.resume(snapshot, row.job)
-            except Refused as error:
-                self._tender.give_up(snapshot, row.job, explain(error))
-            return
-        parked = refused = ""
-        try:
-            parked = resource_refusal(self._asker, snapshot, snapshot.backlog.require(row.task))
-            if not parked:
-                # The job is written first, so that a runner that is killed during the pick finds it again.
-                self._ledger.add_job(QueueJob(row.task, row.title, time.time()))
-                picked = pick(self._context, self._asker, row.task, PickOptions(queued=True))
-                if picked.outcome is not PickOutcome.LAUNCHED:
-                    parked, refused = picked.parked, "" if picked.parked else picked.message
-        except Refused as error:
-            refused = explain(error)
-        self._exchange_at = 0  # Others should learn of a claim at once, and a refusal may mean that they were faster.
-        if parked or refused:
-            self._hold(row.task, parked, refused)
-            return
-        del self._attempts[row.task]
-        self._ledger.change_job(row.task, claimed=True)
-        self._ledger.change(lambda old: _overtaken_by(old, entries[row.task], entries))
-
-    def _hold(self, task: str, parked: str, refused: str) -> None:
-        """Keep the task out of the scheduler's choice for a while, so that others get its place."""
-        if not ((run := self._context.runs.get(task)) and run.step):
-            self._ledger.drop_job(task)
-        self._fails_for_good(task)
-        self._ledger.change(
-            lambda old: (
-                replace(old, parked={**old.parked, task: parked})
-                if parked
-                else replace(old, refused={**old.refused, task: refused})
-            )
-        )
+            run = self._context.runs.get(row.task)
+            again = f"The user has queued t{row.task} again. See what is already done, and go on."
+            advice = row.job.advice or ("" if run and run.phase is Phase.TO_REVIEW else again)
+            self._ledger.change_job(row.task, resuming=False, advice=advice, ended_at=0)
+        elif not self._ledger.read().paused:
+            self._ledger.add_job(QueueJob(row.task, row.title, time.time()))
+            start_worker(self._context.project, QueueStep.START, row.task)
 
     def _release_holds(self) -> None:
-        def still(holds: Mapping[str, str]) -> dict[str, str]:
-            return {task: why for task, why in holds.items() if self._ticks < self._retry_at.get(task, 0)}
+        """Let the scheduler choose a parked or refused task again, after a wait that grows with each time."""
+        ledger, now = self._ledger.read(), time.monotonic()
+        for task in self._holds.keys() & {id for id, job in ledger.jobs.items() if job.claimed}:
+            del self._holds[task]
+        for task in {*ledger.parked, *ledger.refused} - self._held_until.keys():
+            self._holds[task] += 1
+            self._held_until[task] = now + 2 * RETRY_SECONDS * min(self._holds[task], MOST_ERRORS)
+        if over := [task for task, until in self._held_until.items() if until <= now]:
 
-        self._ledger.change(lambda old: replace(old, parked=still(old.parked), refused=still(old.refused)))
+            def still(holds: Mapping[str, str]) -> dict[str, str]:
+                return {task: why for task, why in holds.items() if task not in over}
 
-    def _prune(self, snapshot: Snapshot, outlook: Outlook, entries: Mapping[str, QueueEntry]) -> None:
-        """Take off the shared queue what no runner has more to do for, so that other clones do not wait for it."""
-        over = (finished_tasks(snapshot, set(entries)) | set(outlook.tasks(*SETTLED))) & entries.keys()
-        if over and not outlook.ledger.unpushed:
-            self._entries.remove(sorted(over))
+            self._ledger.change(lambda old: replace(old, parked=still(old.parked), refused=still(old.refused)))
+            self._held_until = {task: until for task, until in self._held_until.items() if task not in over}
 
     def _announce(self, snapshot: Snapshot, outlook: Outlook) -> None:
         for row in outlook.rows:
@@ -195,14 +208,23 @@ class QueueRunner:
                 self._log(f"t{row.task} {row.title}: {'failed: ' * (row.state is QueueState.FAILED)}{reason(row)}")
                 if row.state is QueueState.BROKEN:
                     notify(snapshot, Need(row.task, NeedKind.QUEUE, reason(row)))
+        standing = notices(outlook).keys()
+        for text in sorted(standing - self._notices):
+            self._log(text)
+            notify(snapshot, Need("", NeedKind.QUEUE, text))
+        # A red base is tested again now and then, and is no news when it is still red.
+        self._notices = {*standing, *(self._notices if outlook.ledger.red_base and not outlook.halt else ())}
 
     def _is_moving(self, snapshot: Snapshot, outlook: Outlook) -> bool:
-        if outlook.tasks(*HOLDS_AN_AGENT, QueueState.NEXT, QueueState.PAUSED):
+        ledger = outlook.ledger
+        if ledger.workers or any(row.has_place for row in outlook.rows):
             return True
-        if any(self._attempts[task] < _MOST_ATTEMPTS for task in outlook.tasks(QueueState.PARKED, QueueState.REFUSED)):
+        if outlook.tasks(*RUNNING, QueueState.NEXT, QueueState.PAUSED, QueueState.PROGRAM_LIMIT):
             return True
-        if outlook.ledger.unpushed:
-            return self._attempts[""] < _MOST_ATTEMPTS
+        if not outlook.halt and any(self._holds[task] < MOST_ERRORS for task in {*ledger.parked, *ledger.refused}):
+            return True
+        if ledger.unpushed:
+            return self._remote.may_yet_push
         # What waits for a task that another clone's runner has taken is worth waiting for while that runner gets on.
         taken, state = set(outlook.tasks(QueueState.TAKEN)), (snapshot.head, snapshot.locks.held)
         if state != self._last_change[0]:
@@ -212,21 +234,7 @@ class QueueRunner:
         return awaited and (not limit or time.monotonic() - self._last_change[1] < limit)
 
 
-def _taken_over(ledger: Ledger, snapshot: Snapshot, agents: int) -> Ledger:
-    """Return the ledger as a new runner finds it. After a kill the same run goes on, with what it has spent."""
-    if ledger.runner.pid is None:
-        # A task may have been finished while no runner looked. If a step of that was cut off, it is still to do.
-        over = finished_tasks(snapshot, set(ledger.jobs)) - {id for id, run in snapshot.runs.items() if run.step}
-        kept = {id: job for id, job in ledger.jobs.items() if job.ending is not Ending.LANDED and id not in over}
-        ledger = replace(ledger, started_at=time.time(), spent=0, jobs=kept)
-    return replace(ledger, runner=Process.of(os.getpid()), agents=agents, parked={}, refused={}, trouble="")
-
-
-def _overtaken_by(ledger: Ledger, started: QueueEntry, entries: Mapping[str, QueueEntry]) -> Ledger:
-    """Count a start against each task that was queued earlier and still waits."""
-    counts = {
-        task: ledger.overtaken.get(task, 0) + (entry.queued_at < started.queued_at)
-        for task, entry in entries.items()
-        if task not in ledger.jobs
-    }
-    return replace(ledger, overtaken={task: times for task, times in counts.items() if times})
+def _settled_entries(snapshot: Snapshot, outlook: Outlook, entries: Mapping[str, QueueEntry]) -> list[str]:
+    """Return the queued tasks that no runner has more to do for, so that other clones need not wait for them."""
+    over = finished_tasks(snapshot, set(entries)) | set(outlook.tasks(*SETTLED))
+    return [] if outlook.ledger.unpushed else sorted(over & entries.keys())

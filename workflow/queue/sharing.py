@@ -38,7 +38,7 @@ class Sharing:
         self._context, self._log = context, log
         self._ledger, self._entries = LedgerFile(context.project), queue_entries(context)
         self._failures: dict[tuple[str, str], TestRun] = {}
-        self._kept_back: set[str] = set()
+        self.kept_back: set[str] = set()  # The branches that hold unpushed commits of the user's.
 
     def exchange(self, snapshot: Snapshot) -> None:
         """Take in what other clones have claimed and landed, and publish what this one has."""
@@ -92,11 +92,11 @@ class Sharing:
             exchange_branch(context, asker, branch, self._vet, landed=landed)
         kept = {each.branch for each in results if each.sent is None}
         if push_code:
-            for branch in sorted(kept - self._kept_back):
+            for branch in sorted(kept - self.kept_back):
                 self._log(
                     f"{branch} is not pushed, since it holds unpushed commits of yours: push it when you are ready"
                 )
-            self._kept_back = kept
+            self.kept_back = kept
         return not kept
 
     def _vet(self, commit: str) -> None:

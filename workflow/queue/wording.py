@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 from ...store.clock import span, stamp
 from ...store.formats.profiles import Profile
+from ...store.snapshot import Snapshot
+from ...store.state.queue_ledger import LedgerFile, ProgramWait
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted, task_names
 from ...store.text import count
+from ..agent.queue_terms import runner_profile
 from .control import Queued, Unqueued
 from .rows import Outlook, QueueRow, QueueState
 
@@ -15,7 +18,12 @@ _SAYS: dict[QueueState, tuple[str, Tone]] = {
     QueueState.PLANNING: ("planning", Tone.ACCENT),
     QueueState.PLAN_TO_APPROVE: ("its plan waits for approval", Tone.WARN),
     QueueState.WORKING: ("implementing", Tone.ACCENT),
-    QueueState.ASKING: ("its agent asks you something", Tone.WARN),
+    QueueState.ASKING: ("asks: {detail}", Tone.WARN),
+    QueueState.LIMITED: ("keeps its place, and waits out the {detail}", Tone.WARN),
+    QueueState.RED_BASE: ("done; waits for its base, which fails its tests by itself", Tone.WARN),
+    QueueState.HELD: ("held back for you: {detail}", Tone.WARN),
+    QueueState.FLAKY: ("flaky: {detail}", Tone.WARN),
+    QueueState.LOOKS_DONE: ("looks done, so nothing landed: {detail}", Tone.WARN),
     QueueState.TESTING: ("done; {detail}", Tone.ACCENT),
     QueueState.LANDING: ("passed, and about to land", Tone.ACCENT),
     QueueState.TO_REVIEW: ("its work waits for review", Tone.WARN),
@@ -26,6 +34,8 @@ _SAYS: dict[QueueState, tuple[str, Tone]] = {
     QueueState.NEXT: ("starts next", Tone.GOOD),
     QueueState.NO_FREE_AGENT: ("waits for a free agent", Tone.MUTED),
     QueueState.PAUSED: ("waits, since the queue is paused", Tone.MUTED),
+    QueueState.HALTED: ("waits, since several tasks have gone wrong in one way", Tone.MUTED),
+    QueueState.PROGRAM_LIMIT: ("waits until its agent's limit or outage is over", Tone.MUTED),
     QueueState.COST_LIMIT: ("waits, since this run has reached its cost limit", Tone.WARN),
     QueueState.DEPENDENCY: ("waits for {others} to land{detail}", Tone.MUTED),
     QueueState.CLASH: ("would likely clash: {detail}", Tone.PLAIN),
@@ -37,7 +47,10 @@ _SAYS: dict[QueueState, tuple[str, Tone]] = {
     QueueState.TAKEN: ("in flight outside this runner: {detail}", Tone.MUTED),
 }
 _COMMANDS = {
-    QueueState.ASKING: "aitboard jump {task}",
+    QueueState.ASKING: "aitboard answer {task}",
+    QueueState.HELD: "aitboard review {task}",
+    QueueState.FLAKY: "aitboard review {task}",
+    QueueState.LOOKS_DONE: "aitboard triage {task}",
     QueueState.PLAN_TO_APPROVE: "aitboard plan approve {task}",
     QueueState.TO_REVIEW: "aitboard review {task}",
     QueueState.BROKEN: "aitboard triage {task}",
@@ -48,11 +61,15 @@ WAITS_FOR_YOU = (
     QueueState.PLAN_TO_APPROVE,
     QueueState.TO_REVIEW,
     QueueState.IN_REVIEW,
+    QueueState.HELD,
+    QueueState.FLAKY,
+    QueueState.RED_BASE,
+    QueueState.LOOKS_DONE,
     QueueState.BROKEN,
     QueueState.NOT_READY,
 )
 FAILED = (QueueState.FAILED, QueueState.NOT_LANDED, QueueState.REFUSED)
-RUNNING = (QueueState.PLANNING, QueueState.WORKING, QueueState.TESTING, QueueState.LANDING)
+RUNNING = (QueueState.PLANNING, QueueState.WORKING, QueueState.LIMITED, QueueState.TESTING, QueueState.LANDING)
 _GROUPED = (*WAITS_FOR_YOU, *FAILED, *RUNNING, QueueState.LANDED)
 STILL_QUEUED = tuple(state for state in QueueState if state not in _GROUPED)
 _Groups = Sequence[tuple[str, Sequence[QueueState]]]
@@ -69,7 +86,9 @@ _REPORT: _Groups = (*LANDED, *LISTING[:3], ("Still queued", STILL_QUEUED))
 
 def reason(row: QueueRow) -> str:
     """Say what the task is doing, or why it waits."""
-    return _SAYS[row.state][0].format(detail=row.detail, others=task_names(row.waits_on))
+    if row.resuming and row.state is QueueState.NEXT:
+        return "goes back to its agent next"
+    return _SAYS[row.state][0].format(detail=" ".join(row.detail.split("\n")), others=task_names(row.waits_on))
 
 
 def _asides(row: QueueRow) -> list[str]:
@@ -98,12 +117,34 @@ def runner_spans(outlook: Outlook) -> list[Span]:
     return spans
 
 
+def until_text(wait: ProgramWait) -> str:
+    """Name a limit and its end, as in `usage limit until 03:00`."""
+    today = stamp().partition(" ")[0]
+    return f"{wait.kind} until {stamp(wait.until).removeprefix(today).strip()}"
+
+
+def notices(outlook: Outlook) -> dict[str, Sequence[str]]:
+    """Say, once each, what holds up the queue as a whole. Each sentence maps to the output that goes with it."""
+    ledger, now = outlook.ledger, time.time()
+    found: dict[str, Sequence[str]] = {
+        f"{program}: {until_text(wait)}. Its tasks keep their places, and go on then.": ()
+        for program in ledger.waits
+        if (wait := ledger.wait_of(program, now))
+    }
+    if (red := ledger.red_base) and outlook.tasks(QueueState.RED_BASE):
+        found[f"{red.branch} fails its tests by itself ({red.cause}), so no agent is blamed."] = red.output
+    return found | ({f"No more tasks start, since {outlook.halt}": ()} if outlook.halt else {})
+
+
 def trouble_lines(outlook: Outlook) -> list[Line]:
     ledger = outlook.ledger
     texts = [ledger.trouble] if ledger.trouble else []
     if ledger.unpushed and (ledger.trouble or not outlook.running):
         texts.append("Work that has landed here may not be on the remote yet. The next run pushes it.")
-    return [line((text, Tone.BAD)) for text in texts]
+    lines = [line((text, Tone.BAD)) for text in texts]
+    for text, output in notices(outlook).items():
+        lines += [line((text, Tone.WARN)), *(muted(f"│ {each}", 2) for each in output[-_OUTPUT_SHOWN:])]
+    return lines
 
 
 def grouped_lines(outlook: Outlook, groups: _Groups, *, commands: bool = True, title_width: int = 32) -> list[Line]:
@@ -125,7 +166,7 @@ def grouped_lines(outlook: Outlook, groups: _Groups, *, commands: bool = True, t
                 ("".join(f" · {aside}" for aside in asides), Tone.MUTED),
             ]
             lines.append(line(*spans, indent=2, target=row.task))
-            if row.job and row.state is QueueState.FAILED:
+            if row.job and row.state in (QueueState.FAILED, QueueState.FLAKY):
                 lines += [muted(f"│ {text}", id_width + 5) for text in row.job.output[-_OUTPUT_SHOWN:]]
     return lines
 
@@ -159,17 +200,29 @@ def paused_text(paused: bool) -> str:
 
 
 def stopped_text(was_running: bool) -> str:
-    return "The runner stops after its current step. Its agents go on." if was_running else "No runner is running here."
+    return (
+        "The runner stops. Its agents go on, and a merge that has begun is finished."
+        if was_running
+        else "No runner is running here."
+    )
 
 
-def run_terms(profile: Profile) -> list[Line]:
-    """Say what a run under this profile does without asking."""
-    limits = [f"{span(profile.queue_stall)} without progress"] if profile.queue_stall else []
-    limits += [] if profile.queue_cost_limit is None else [f"${profile.queue_cost_limit:.2f} in all"]
-    terms = [
-        "Plans are approved without you." if profile.headless else "Each plan waits for your approval.",
-        "Work that passes its tests is landed." if profile.queue_lands else "Work that passes waits for your review.",
-        f"A failure goes back to the agent up to {count(profile.queue_retries, 'time')}.",
-        *([f"An agent is stopped after {' or at '.join(limits)}."] if limits else []),
-    ]
-    return [muted(f"Under the profile {profile.name}:"), *(line("• ", term) for term in terms)]
+def terms_text(snapshot: Snapshot) -> str:
+    """Say what the run does without asking."""
+    ledger = LedgerFile(snapshot.project).read()
+    profile = runner_profile(snapshot, ledger) or snapshot.profile
+    if not profile.queue_lands:
+        landing = "Work that passes waits for your review."
+    elif snapshot.settings.test_command:
+        landing = f"Work that passes lands on {profile.output_branch or profile.base_branch or 'its base'}."
+    else:
+        landing = "Nothing lands, since there is no test_command."
+    limit = "" if profile.queue_cost_limit is None else f" and ${profile.queue_cost_limit:.2f}"
+    plans = "Plans need no approval." if profile.headless else "Plans wait for your approval."
+    return f"The queue runs with up to {count(ledger.agents, 'agent')}{limit}. {plans} {landing}"
+
+
+def rules_text(profile: Profile) -> str:
+    """Say what else a run does by itself, which only a profile changes."""
+    stall = f" An agent is stopped after {span(profile.queue_stall)} without progress." if profile.queue_stall else ""
+    return f"A failure goes back to its agent up to {count(profile.queue_retries, 'time')}.{stall}"

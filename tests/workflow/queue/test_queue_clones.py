@@ -29,6 +29,7 @@ def test_two_clones_land_each_task_once_on_a_base_that_passes_though_a_runner_is
 def test_with_a_data_branch_both_the_code_and_the_archive_are_pushed(tmp_path, worker):
     shop = Shop.open(tmp_path / "shop", "linked")
     shop.task(2, body="write two 2")
+    use_tests(shop)
     shop.use_profile(headless="true", queue_lands="true")
     origin = Repo(shop.share())
     shop.cli("queue", "add", 2)

@@ -9,7 +9,7 @@ from aitboard.store.processes import Process
 from aitboard.store.state.queue_ledger import Ending, LedgerFile, QueueJob
 from aitboard.store.state.reviews import CheckState, ReviewRecord, Reviews, WorkCheck
 from aitboard.store.state.runs import Phase
-from support.queues import Running, rows, run_until_empty, states
+from support.queues import Running, rows, run_until_empty, states, use_tests
 
 
 def started(shop, phase=Phase.TO_REVIEW):
@@ -81,6 +81,7 @@ def test_a_task_that_was_aborted_with_no_runner_has_failed_and_can_be_queued_aga
 
 def test_a_new_run_does_not_report_what_landed_before_it(shop, worker):
     shop.task(2, body="write two 2")
+    use_tests(shop)
     shop.use_profile(headless="true", queue_lands="true")
     shop.cli("queue", "add", 2)
     run_until_empty(shop)

@@ -1,12 +1,30 @@
+import os
 import signal
 import subprocess
 import sys
+import time
+from dataclasses import replace
+from pathlib import Path
 
-import pytest
-
-from support import killer
+from aitboard.store.state.queue_ledger import LedgerFile, QueueJob
+from aitboard.workflow.queue.control import RunRequest, taken_over
 from support.queues import run_until_empty, states, use_tests
 from support.repos import Repo
+from support.shops import dead_process
+
+TESTS = str(Path(__file__).parents[2])
+WORKER = """
+import collections, pathlib, sys
+from aitboard.store.project import Project
+from aitboard.store.snapshot import SnapshotReader
+from aitboard.workflow.context import Context
+from aitboard.workflow.queue.steps import QueueStep, take_step
+from support import killer
+killer.target, killer.seen = sys.argv[1], collections.Counter()
+sys.addaudithook(killer.watch)
+context = Context(SnapshotReader(Project.find(pathlib.Path.cwd()), "default+queue"))
+take_step(context, print, QueueStep(sys.argv[2]), "2")
+"""
 
 
 def queue_one(shop):
@@ -18,15 +36,32 @@ def queue_one(shop):
     return origin
 
 
-def run_until(shop, write):
-    words = [sys.executable, "-P", killer.__file__, write, "run", "--until-empty"]
-    return subprocess.run(words, cwd=shop.root, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300)
+def step_until(shop, step, write):
+    """Take a worker's step under the run's terms, and be killed just before a write."""
+    ledger = LedgerFile(shop.project)
+    ledger.change(lambda old: replace(taken_over(old, shop.snapshot(), RunRequest()), runner=dead_process()))
+    words = [sys.executable, "-P", "-c", WORKER, write, step]
+    ran = subprocess.run(
+        words, cwd=shop.root, env={**os.environ, "PYTHONPATH": TESTS}, capture_output=True, timeout=300
+    )
+    assert ran.returncode == -signal.SIGKILL, ran.stderr
 
 
-@pytest.mark.parametrize("write", ["new-window 1", "p2_task.md 1"], ids=["while claiming", "while archiving"])
-def test_after_a_kill_the_next_runner_lands_the_task_once(shop, worker, write):
-    origin = queue_one(shop)
-    assert run_until(shop, write).returncode == -signal.SIGKILL
+def lands_once(shop, worker, origin):
     log = run_until_empty(shop)
     assert (states(shop), worker.starts, shop.locks, shop.dirt) == ({"2": "landed"}, ["2"], {}, ""), log
     assert (origin.head, origin.git("show", "main:two")) == (shop.head, "2")
+
+
+def test_after_a_kill_in_the_claim_the_next_runner_lands_the_task_once(shop, worker):
+    origin = queue_one(shop)
+    LedgerFile(shop.project).add_job(QueueJob("2", "task", time.time()))
+    step_until(shop, "start", "new-window 1")
+    lands_once(shop, worker, origin)
+
+
+def test_after_a_kill_in_the_archive_the_next_runner_lands_the_task_once(shop, worker):
+    origin = queue_one(shop)
+    run_until_empty(shop, lands=False)
+    step_until(shop, "finish", "p2_task.md 1")
+    lands_once(shop, worker, origin)

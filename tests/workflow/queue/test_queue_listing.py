@@ -1,5 +1,9 @@
+import json
+
 from support.queues import rows, states
 from support.shops import AUTH, CART
+
+LEDGER = ".git/aitboard/queue/ledger.json"
 
 
 def queue(shop, *ids):
@@ -116,7 +120,34 @@ def test_another_clone_sees_the_queue(shop):
     assert [row["task"] for row in other.cli_json("queue", "ls")] == ["1"]
 
 
-def test_a_damaged_ledger_leaves_the_queue_whole(shop):
+def test_a_damaged_ledger_is_named_and_leaves_the_queue_whole(shop):
     queue(shop, 1)
-    shop.write(".git/aitboard/queue/ledger.json", '{"jobs": [3]}')
+    shop.write(LEDGER, '{"jobs": [3]}')
+    assert "ledger.json) is damaged" in shop.refusal("queue", "pause")
+    assert shop.read(LEDGER) == '{"jobs": [3]}'
+    (shop.root / LEDGER).unlink()
     assert states(shop) == {"1": "next"}
+
+
+def test_a_ledger_and_an_entry_as_the_first_release_wrote_them_open_whole(shop):
+    shop.task(2)
+    shop.save()
+    shop.claim()
+    entry = b'{"format": 1, "task": "2", "queued_by": "dev@example.com", "queued_at": 5.0}'
+    shop.context().locks.branch.change("_queued.json", lambda _: {"t2_queued.json": entry}, "ait: Queue t2")
+    job = {"task": "1", "title": "task", "started_at": 1.0, "claimed": True, "plan_approved": True, "asking": True}
+    job |= {"resuming": False, "retries": 2, "progress": "", "progress_at": 0, "cost": 1.5, "ending": "failed"}
+    job |= {"ended_at": 9.0, "reason": "test_command exited with 1", "output": ["it broke"]}
+    ledger = {"format": 1, "runner": {"pid": None, "started": "", "kind": ""}, "profile": "default", "agents": 3}
+    ledger |= {"started_at": 1.0, "paused": True, "spent": 1.5, "unpushed": False, "trouble": "", "jobs": {"1": job}}
+    shop.write(LEDGER, json.dumps(ledger | {"overtaken": {"2": 1}, "parked": {}, "refused": {}}))
+    report = shop.cli_json("queue", "report")
+    assert (states(shop), report["agents"], report["spent"]) == ({"1": "failed", "2": "paused"}, 3, 1.5)
+    assert (report["failed"][0]["retries"], rows(shop)["1"].job.output) == (2, ("it broke",))
+
+
+def test_an_entry_that_cannot_be_read_is_listed_and_can_be_removed(shop):
+    shop.context().locks.branch.change("_queued.json", lambda _: {"t1_queued.json": b"{"}, "ait: Queue t1")
+    assert (states(shop), "is damaged" in rows(shop)["1"].detail) == ({"1": "refused"}, True)
+    shop.cli("queue", "remove", 1)
+    assert states(shop) == {}

@@ -3,19 +3,9 @@ from dataclasses import replace
 from aitboard.store.state.queue_ledger import LedgerFile
 from aitboard.workflow.agent.panes import ClaimReader
 from aitboard.workflow.agent.usage import Usage
-from support.queues import NO_BAD, Running, rows, run_until_empty, states, use_tests
+from support.queues import NO_BAD, UNATTENDED, Running, queue, rows, run_until_empty, states, use_tests
 from support.shops import AUTH
 from support.waiting import wait_for
-
-UNATTENDED = {"headless": "true", "queue_lands": "true"}
-
-
-def queue(shop, *bodies, **profile):
-    """Queue a task for each body, from t2 on."""
-    for id, body in enumerate(bodies, 2):
-        shop.task(id, body=body)
-    shop.use_profile(**profile)
-    shop.cli("queue", "add", *range(2, len(bodies) + 2))
 
 
 def test_tasks_land_after_their_dependencies_and_failing_tests_go_back(shop, worker):
@@ -62,6 +52,7 @@ def test_tests_that_keep_failing_end_in_the_report_and_the_task_can_be_tried_aga
 
 
 def test_a_merge_conflict_goes_back_to_the_agent(shop, worker, tmp_path):
+    use_tests(shop)
     queue(shop, f"hold {tmp_path}/go\nappend {AUTH} mine", **UNATTENDED)
     with Running(shop) as running:
         running.reaches(t2="working")
@@ -137,3 +128,39 @@ def test_a_detached_runner_is_the_only_one_and_waits_while_paused(shop, worker):
         shop.cli("queue", "stop")
     wait_for(lambda: LedgerFile(shop.project).read().runner.pid is None)
     assert shop.row(2).has_pane
+
+
+def test_flags_stand_in_for_a_profile_and_a_place_is_free_while_tests_run(shop, worker, tmp_path):
+    use_tests(shop, f"until [ -e {tmp_path}/go ]; do sleep 0.1; done")
+    queue(shop, "write two 2", f"hold {tmp_path}/never")
+    shop.cli("run", "--detach", "--agents", 1, "--no-plan-approval", "--land", "--cost-limit", "$7.50")
+    try:
+        wait_for(lambda: states(shop) == {"2": "testing", "3": "working"}, limit=240)
+        assert "Plans need no approval. Work that passes lands on main." in LedgerFile(shop.project).log_lines()[0]
+    finally:
+        shop.cli("queue", "stop")
+    wait_for(lambda: LedgerFile(shop.project).read().runner.pid is None)
+    (tmp_path / "go").touch()
+    wait_for(lambda: states(shop)["2"] == "to_review")
+    assert not (shop.root / "two").exists()
+
+
+def test_a_run_waits_while_another_branch_is_checked_out_in_place_of_its_tasks(shop, worker):
+    queue(shop, "write two 2")
+    shop.cli("queue", "pause")
+    with Running(shop) as running:
+        running.reaches(t2="paused")
+        shop.git("switch", "-qc", "diary")
+        shop.cli("queue", "resume")
+        running.until(lambda: "diary is checked out" in LedgerFile(shop.project).read().trouble)
+        assert worker.starts == []
+        shop.git("switch", "-q", "main")
+        running.reaches(t2="plan_to_approve")
+    assert shop.context().runs.get("2").base == "main"
+
+
+def test_work_with_no_test_command_is_held_for_the_user_with_that_reason(shop, worker):
+    queue(shop, "write two 2", **UNATTENDED)
+    run_until_empty(shop)
+    [row] = shop.cli_json("queue", "report")["waits_for_you"]
+    assert (row["state"], row["retries"], "test_command" in row["reason"]) == ("held", 0, True)
