@@ -95,7 +95,7 @@ PROJECT = Section("The project", keys=(
     Key("locks", "", "locks", "List the locks, and who holds them", "project.show_locks"),
     Key("messages", "", "messages", "Show the messages so far", "reading.show_messages"),
     Key("doctor", "", "doctor", "Report on git, tmux, agents, settings and problem files", "project.show_doctor"),
-    Key("init", "", "init", "Set the repository up; nothing that is there is changed", "project.set_up"),
+    Key("init", "", "init", "Set the project up, and import the backlog that it has", "first_run.FirstRunScreen"),
     Key("try_notify", "", "try notifying", "Confirm notify_command and run it once", "project.try_notifying"),
     Key("theme", "", "theme", "Switch between the dark and the light theme", "project.switch_theme"),
 ))
@@ -155,6 +155,10 @@ QUEUE = Section("The queue", also=ACTIONS, keys=(
     Key("unqueue", "minus,delete", "remove", "Take the task off the queue"),
     Key("queue_log", "o", "log", "Read the queue's log"),
 ))
+FIRST_RUN = Section("Setting up", keys=(
+    Key("tick_offer", "space", "tick", "Tick or untick the row"),
+    Key("change_tests", "e", "test command", "Type another test command"),
+))
 FINISHED = Section("Finished work", keys=(
     Key("search_finished", "slash", "search", "Search titles, labels and descriptions"),
     Key("bring_back", "b", "bring back", "Make the task Ready again, with its plan"),
@@ -196,7 +200,10 @@ DIALOGS = Section("Dialogs", keys=(
 ))
 # fmt: on
 
-SECTIONS = BOARD, TASK, MARKED, PROJECT, REVIEW, TRIAGE, QUEUE, CONFLICTS, FINISHED, BROWSER, MOVING, PAGES, DIALOGS
+SECTIONS = (
+    BOARD, TASK, MARKED, PROJECT, REVIEW, TRIAGE, QUEUE,
+    CONFLICTS, FINISHED, BROWSER, FIRST_RUN, MOVING, PAGES, DIALOGS,
+)  # fmt: skip
 BY_ID = {key.id: key for section in SECTIONS for key in section.keys}
 TAKES = {key.id: key.takes or section.takes for section in SECTIONS for key in section.keys if key.runs}
 # A user's key map may name these too. Each was joined with the row that it points to.

@@ -12,7 +12,6 @@ from ...workflow import conclude, locking
 from ...workflow.agent.notify import TRIAL_PASSED, try_notify_command
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
 from ...workflow.project.doctor import Health, examine
-from ...workflow.project.setup import offer_and_init
 from ...workflow.project.sync import sync
 from ...workflow.recovery import interrupted, recover
 from ..controller import BoardController
@@ -54,21 +53,6 @@ def show_doctor(controller: BoardController) -> None:
         ]
 
     open_reader(controller, "Doctor: what aitboard depends on", gather)
-
-
-def set_up(controller: BoardController) -> None:
-    def work(asker: Asker) -> str:
-        project, choices = controller.context.project, [Choice(YES, "Set it up")]
-        if remote := project.git.remote():
-            choices.append(Choice("team", "Set it up for a team", f"also publish the lock and id branches on {remote}"))
-        lines = [line("This adds the settings and profiles that are missing. Nothing that is there is changed.")]
-        answer = asker.ask(Question(Topic.MENU, f"Setting {project.name} up", lines, [*choices, Choice(NO, "Not now")]))
-        if answer == NO:
-            return ""
-        steps = offer_and_init(project, asker, shared=answer != YES)
-        return "\n".join(map(str, steps)) or "Everything was already set up."
-
-    controller.jobs.run("Setting up", work)
 
 
 def record_conclusion(controller: BoardController) -> None:

@@ -14,7 +14,6 @@ from ...store.formats.task import Task
 from ...store.layout import METADATA
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
 from ...store.text import count
-from ...store.trackers.backlog_md_folder import backlog_md_folder
 from ...widgets.bars import Bar
 from ...widgets.lanes import LanesView
 from ...widgets.paint import joined
@@ -242,14 +241,10 @@ class BoardScreen(Page):
         offers = {
             written("new"): "makes the first one",
             written("browse"): "makes one from lines of code",
-            f"{written('init')}": "adds settings and profiles",
+            written("init"): "sets the project up, with the backlog that it has",
+            written("import"): "imports a checklist, or another tracker's tasks",
             "aitboard demo": "shows a board at work",
         }
-        snapshot = self.board.state.snapshot
-        if not snapshot.backlog.tasks:
-            folder = backlog_md_folder(snapshot.project.root)
-            source = f"the Backlog.md tasks in {folder}/" if folder else "a Backlog.md folder or GitHub issues"
-            offers = {written("import"): f"imports {source}", **offers}
         rows = (line((f"{keys:<15}", Tone.ACCENT), does) for keys, does in offers.items())
         return [line(("There are no tasks here yet.", Tone.STRONG)), BLANK, *rows]
 

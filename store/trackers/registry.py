@@ -16,7 +16,7 @@ TRACKERS = (backlog_md.TRACKER, beads.TRACKER, task_master.TRACKER, checklist.TR
 @dataclass(frozen=True, slots=True)
 class FoundBacklog:
     tracker: Tracker
-    paths: tuple[str, ...]
+    paths: tuple[str, ...]  # There are none for a tracker that is reached over the network.
 
     @property
     def place(self) -> str:
@@ -27,7 +27,8 @@ class FoundBacklog:
         return f"`aitboard import {self.tracker.command}` brings in the tasks of {self.place}"
 
     def read(self, root: Path) -> IncomingBacklog:
-        return joined([self.tracker.read(root, root / path) for path in self.paths])
+        places = [root / path for path in self.paths]
+        return joined([self.tracker.read(root, place) for place in places or [None]])
 
 
 def find_backlogs(root: Path) -> list[FoundBacklog]:

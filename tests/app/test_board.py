@@ -9,7 +9,9 @@ from support.boards import open_board, stale_task
 
 
 async def test_an_empty_project_says_how_to_start_and_stays_clean(repo):
-    async with open_board(repo, (80, 24)) as board:
+    async with open_board(repo, (80, 24), first_run=True) as board:
+        await board.shows("Set it up")
+        await board.press("escape")
         await board.shows("There are no tasks here yet", "makes the first one")
         await board.press("p", "down", "enter", "space", "shift+right")
         await board.shows("No task is selected")

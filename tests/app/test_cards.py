@@ -64,13 +64,6 @@ async def test_a_marked_card_that_the_filter_hides_is_not_changed(repo):
         await board.hides("✓")
 
 
-async def test_an_empty_board_offers_to_import_a_backlog_md_folder(repo):
-    repo.write("backlog/config.yml", "project_name: shop\n")
-    repo.write("backlog/tasks/task-1 - One.md", "---\nid: task-1\n---\n")
-    async with open_board(repo) as board:
-        await board.shows("imports the Backlog.md tasks in backlog/")
-
-
 async def test_work_in_flight_is_in_view_on_a_small_terminal(repo):
     repo.task(1)
     repo.task(2, depends="[1]")

@@ -15,15 +15,6 @@ async def test_doctor_names_a_problem_file_first(repo):
         assert board.app.screen.view.lines[0].text.startswith("problem  tasks      aitasks/t4_broken.md")
 
 
-async def test_init_runs_from_the_palette(repo):
-    repo.task(1)
-    async with open_board(repo) as board:
-        await run_command(board, "init")
-        await board.shows("1 Set it up")
-        await board.press("1")
-        await board.shows("wrote aitasks/metadata/project_config.yaml")
-
-
 async def test_a_task_is_locked_listed_and_unlocked_from_the_palette(repo):
     repo.task(1)
     async with open_board(repo) as board:

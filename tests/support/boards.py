@@ -73,7 +73,9 @@ def in_this_process(check, snapshot, batches):
 
 
 @asynccontextmanager
-async def open_board(repo, size=(160, 45)):
+async def open_board(repo, size=(160, 45), *, first_run=False):
+    if not first_run:
+        (repo.root / "aitasks").mkdir(exist_ok=True)
     app = BoardApp(SnapshotReader(repo.project))
     # Staleness is checked in the board's own process here. The monitor's tests cover the child that otherwise does it.
     with mock.patch.object(grading, "in_child", in_this_process):

@@ -41,7 +41,7 @@ class Diagnosis:
 
 def examine(context: Context) -> list[Diagnosis]:
     snapshot = context.reader.read_with_origin()
-    return [*_tools(snapshot), *_settings(snapshot), *_data(context, snapshot)]
+    return [*examine_tools(snapshot), *_settings(snapshot), *_data(context, snapshot)]
 
 
 def _version(text: str) -> tuple[int, ...]:
@@ -49,7 +49,7 @@ def _version(text: str) -> tuple[int, ...]:
     return (int(match[1]), int(match[2])) if match else (99, 0)
 
 
-def _tools(snapshot: Snapshot) -> Iterator[Diagnosis]:
+def examine_tools(snapshot: Snapshot) -> Iterator[Diagnosis]:
     git = snapshot.project.git
     version = git.version()
     if _version(version) < (2, 39):

@@ -1,5 +1,6 @@
 """Setting a repository up. Nothing that is already there is changed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 
@@ -44,7 +45,7 @@ def offer_and_init(
     """Set the project up. A new one is first asked where its tasks and its worktrees should live."""
     done: list[SetupStep] = []
     if not project.tasks_folder.exists() and not has_data_branch(project):
-        data_branch = data_branch or asker.ask(_layout_question()) == YES
+        data_branch = data_branch or asker.ask(_layout_question(project)) == YES
         beside = f"../{project.name}-worktrees"
         worktree_dir = worktree_dir or (beside if asker.ask(_worktree_question(beside)) == YES else "")
     elif (project.root / PROJECT_CONFIG).exists() and (commands := missing_commands(project)):
@@ -63,17 +64,18 @@ def missing_commands(project: Project) -> dict[str, str]:
     return {key: command for key, command in proposed.items() if not getattr(settings, key)}
 
 
-def _set_commands(project: Project, commands: dict[str, str]) -> list[SetupStep]:
+def _set_commands(project: Project, commands: Mapping[str, str]) -> list[SetupStep]:
     for key, command in commands.items():
         add_setting(project, PROJECT_CONFIG, key, command)
     return [SetupStep(SetupKind.SET_COMMAND, f"{key}: {command}") for key, command in commands.items()]
 
 
-def _layout_question() -> Question:
-    lines = [line("aitboard commits each claim and each archiving. A protected branch refuses such commits.")]
+def _layout_question(project: Project) -> Question:
+    lines = [line("aitboard makes up to four small commits for each task. A protected branch refuses them.")]
+    advice = "recommended, as this project has a remote" if project.git.remote() else "your own branch gets only code"
     choices = [
         Choice(NO, "Beside the code", f"{TASKS}/ is a plain folder on your branch"),
-        Choice(YES, "On a branch of their own", f"{DATA_BRANCH}; choose this if your main branch is protected"),
+        Choice(YES, "On a branch of their own", f"{DATA_BRANCH}; {advice}"),
     ]
     return Question(Topic.LAYOUT, "Where should tasks live?", lines, choices, unattended=NO)
 
@@ -84,8 +86,15 @@ def _worktree_question(beside: str) -> Question:
     return Question(Topic.WORKTREE_PLACE, "Where should agents work?", lines, choices, unattended=NO)
 
 
-def init(project: Project, *, shared: bool, data_branch: bool = False, worktree_dir: str = "") -> list[SetupStep]:
-    """Add whatever the project lacks, and return what was done."""
+def init(
+    project: Project,
+    *,
+    shared: bool,
+    data_branch: bool = False,
+    worktree_dir: str = "",
+    commands: Mapping[str, str] | None = None,
+) -> list[SetupStep]:
+    """Add whatever the project lacks, and return what was done. Without `commands`, they come from its files."""
     placed = read_settings(project).worktree_dir
     if worktree_dir and placed not in ("", worktree_dir):
         raise Refused(f"worktree_dir is already {placed}: change it in the settings")
@@ -97,9 +106,10 @@ def init(project: Project, *, shared: bool, data_branch: bool = False, worktree_
     if starting or (not project.tasks_folder.exists() and has_data_branch(project)):
         link_data_branch(project)
         done.append(SetupStep(SetupKind.LINKED, DATA_BRANCH))
-    written, commands = write_first_files(project), missing_commands(project)
+    written, were_chosen = write_first_files(project), commands is not None
+    commands = missing_commands(project) if commands is None else commands
     done += (SetupStep(SetupKind.WROTE, path) for path in written)
-    if PROJECT_CONFIG in written:
+    if were_chosen or PROJECT_CONFIG in written:
         done += _set_commands(project, commands)
     else:
         done += (SetupStep(SetupKind.PROPOSED_COMMAND, f"{key}: {one_line(text)}") for key, text in commands.items())

@@ -18,7 +18,7 @@ COMMANDS = aitboard.list_commands(click.Context(aitboard))
 
 def test_help_is_grouped_with_the_everyday_commands_first_and_a_slip_is_corrected(shop):
     text = shop.cli("--help").stdout
-    assert re.findall(r"(?m)^  ([a-z][a-z-]*) ", text) == COMMANDS
+    assert re.findall(r"(?m)^  ([a-z][a-z-]*)  ", text) == COMMANDS
     assert text.index("Everyday") < text.index("  pick ") < text.index("Getting started") < text.index("--repo")
     assert "did you mean pick?" in shop.run("pik").stderr
 
