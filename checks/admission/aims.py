@@ -5,10 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
+from ...store.hunks import LineRange
 from ...store.symbols.definition import Definition, SymbolKind
 from ...store.text import fold
 from ..prose.code_names import CodeName
-from ..prose.extents import Extent, LineRange
+from ..prose.extents import Extent
 from .outlines import Outline
 from .result import PlanWords
 

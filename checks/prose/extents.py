@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ...store.hunks import LineRange
 from . import vocabulary as v
 from .document import Form
 from .edit_score import SIDE_SECTIONS
 from .intent import MENTIONS
-from .namings import LineRange, Naming, Namings, PathNaming
-
-__all__ = ["Extent", "LineRange", "read_extents", "removed_folders"]
+from .namings import Naming, Namings, PathNaming
 
 # The patterns are for lower-case text without marks of emphasis or code, in which `§` stands for a path.
 _THING = r"(?:files?|modules?|scripts?|folders?|director(?:y|ies)|packages?)"

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...store.formats.references import Reference
+from ...store.hunks import LineRange
 from .document import Form
 from .index import FileIndex
 from .intent import Role
-from .namings import LineRange, Naming, Namings, PathNaming
+from .namings import Naming, Namings, PathNaming
 from .resolve import PathStatus
 from .scan import is_spelled_like_code
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from ...store.hunks import LineRange
 from . import vocabulary as v
 from .document import Document, Form, Line
 from .index import FileIndex
@@ -11,8 +12,6 @@ from .intent import MENTIONS, Role, read_cues, sections_of, topic_of
 from .resolve import Match, PathStatus
 from .scan import NameMatch, find_files, find_folders, find_names
 from .short_names import settle_short_names
-
-LineRange = tuple[int, int]
 
 _MOST_FOR_A_FILE = 40  # Enough for any real text; more namings cost time and add no evidence.
 _REACH = 200  # How far from a naming its words are read, in characters.

@@ -74,14 +74,14 @@ def _in_their_folders(matches: list[Match], document: Document, index: FileIndex
             typed = text[match.start : match.end].strip("*")
             match = _under(rest if top in checkouts else folder, typed, match, index, may_be_new=True)
         elif match.status in (PathStatus.AMBIGUOUS, PathStatus.UNPLACED) and match.partial:
-            first = max(document.line_at(match.start).block, match.start - _REACH)
-            if nearby := _FOLDER_WORD.findall(text[first : match.end + 40]):
+            words = _FOLDER_WORD.finditer(text, max(match.start - _REACH, 0), match.end + 40)
+            if nearby := [word[1] for word in words if word.start() >= document.line_at(match.start).block]:
                 match = _under(nearby[-1], match.path, match, index, may_be_new=match.status is PathStatus.UNPLACED)
         yield match
 
 
 def _is_leaf(document: Document, match: Match) -> bool:
-    start = document.line_at(match.start).start
+    start = document.text.rfind("\n", 0, match.start) + 1
     return match.start - start < _REACH and bool(_INDENT.fullmatch(document.text, start, match.start))
 
 

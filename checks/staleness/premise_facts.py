@@ -1,4 +1,8 @@
-"""This module gathers the facts for the premise check, for any number of tasks from a few git processes."""
+"""The facts for the strict mode, in which any commit to a watched file counts.
+
+It asks the history index, the cached diffs and the line tracking that grading uses, but only about the watched paths,
+so that a pick never waits for the diff of every commit.
+"""
 
 import contextlib
 import itertools
@@ -10,22 +14,23 @@ from pathlib import PurePosixPath
 from ...store.errors import Refused, explain
 from ...store.formats.references import split_baseline
 from ...store.formats.task import Task
-from ...store.hunks import Hunk
-from ...store.layout import is_code
+from ...store.hunks import Hunk, LineRange, carry
+from ...store.layout import archived_path, is_code
 from ...store.project import Project
 from ...store.vcs.history import diffs
 from ...store.vcs.history.dropped_fields import dropped_baselines
+from ...store.vcs.history.file_diffs import file_diffs
 from ...store.vcs.history.index import CommitRange, History, fork_points
 from ...store.vcs.history.objects import Place, Shape, TreeEntry, entries
 from ..code import Code
 from .premise import Facts, PathFacts, decide, not_checked
 from .premise_result import Premise, Skip
 
-Ranges = tuple[tuple[int, int], ...]
+Ranges = tuple[LineRange, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Citation:
+class _Citation:
     ranges: Ranges  # Lines of `before`.
     before: str
     now: str
@@ -33,24 +38,9 @@ class Citation:
     aside: tuple[Place, ...]  # Those on parallel branches, which are each compared with `before`.
 
 
-def follow(ranges: Ranges, hunks: list[Hunk]) -> Ranges | None:
-    """Return where the ranges stand after a diff, or None if it changed a line in one or put lines inside one."""
-    moved: list[tuple[int, int]] = []
-    for first, last in ranges:
-        shift = 0
-        for start, removed, _, added in hunks:
-            # A hunk that removes nothing inserts after line `start`.
-            if (start <= last and start + removed > first) if removed else (first <= start < last):
-                return None
-            if start < first:
-                shift += added - removed
-        moved.append((first + shift, last + shift))
-    return tuple(moved)
-
-
-def touched(project: Project, citations: set[Citation]) -> dict[Citation, bool]:
+def _touched(project: Project, citations: set[_Citation]) -> dict[_Citation, bool]:
     net = diffs.hunks(project, {(c.before, c.now) for c in citations if c.before != c.now})
-    found = {c: follow(c.ranges, net.get((c.before, c.now), [])) is None for c in citations}
+    found = {c: _touches(c.ranges, [c.before, c.now], net) for c in citations}
     # Lines that end up the same may have been changed and changed back, which only the versions between show.
     doubtful = [c for c in citations if not found[c] and len(c.trunk) + len(c.aside) > 1]
     versions = entries(project.git, (place for c in doubtful for place in (*c.trunk, *c.aside)))
@@ -66,17 +56,17 @@ def touched(project: Project, citations: set[Citation]) -> dict[Citation, bool]:
 
 def _touches(ranges: Ranges, trail: Sequence[str | None], hunks: Mapping[tuple[str, str], list[Hunk]]) -> bool:
     for old, new in itertools.pairwise(trail):
-        moved = follow(ranges, hunks.get((old, new), [])) if old and new else None
-        if moved is None:
+        carried = [carry(lines, hunks.get((old or "", new or ""), ()), may_grow=False) for lines in ranges]
+        if not (old and new) or any(edited for _, edited in carried):
             return True
-        ranges = moved
+        ranges = tuple(lines for lines, _ in carried)
     return False
 
 
 _MAX_MOVES = 10
 
 
-def removers(project: Project, history: History, paths: Collection[str]) -> dict[str, int]:
+def _removers(project: Project, history: History, paths: Collection[str]) -> dict[str, int]:
     """Return the last commit that removed each path. An edit on a parallel branch may be later than that."""
     found = {path: numbers[-1] for path in paths if (numbers := history.touching(path))}
     unsure = {path: history.touching(path) for path, last in found.items() if not history.trunk[last]}
@@ -86,7 +76,19 @@ def removers(project: Project, history: History, paths: Collection[str]) -> dict
     return found
 
 
-def destinations(project: Project, history: History, removed: dict[str, int]) -> dict[str, tuple[str, TreeEntry]]:
+def _moves(project: Project, history: History, removed: dict[str, int]) -> dict[str, str]:
+    """Return where each path went in the commit that removed it. The diffs hold only code; task data gets archived."""
+    steps = [step for step in {step for path, step in removed.items() if is_code(path)} if history.parents[step]]
+    changes = file_diffs(project, [(history.ids[history.parents[step][0]], history.ids[step]) for step in steps])
+    return {path: archived_path(path) for path in removed if not is_code(path) and "/archived/" not in path} | {
+        change.old_path: change.path
+        for step, found in zip(steps, changes, strict=True)
+        for change in found
+        if change.old_path != change.path and removed.get(change.old_path) == step
+    }
+
+
+def _destinations(project: Project, history: History, removed: dict[str, int]) -> dict[str, tuple[str, TreeEntry]]:
     """Return the present path and content of each removed file that git saw renamed, through any further renames."""
     found: dict[str, tuple[str, TreeEntry]] = {}
     head = history.head or ""
@@ -94,13 +96,12 @@ def destinations(project: Project, history: History, removed: dict[str, int]) ->
     for _ in range(_MAX_MOVES):
         if not trail:
             break
-        last = {path: history.ids[number] for path, number in removed.items()}
-        moves = diffs.renames(project.git, set(last.values()))
-        trail = {origin: new for origin, path in trail.items() if (new := moves.get((last.get(path, ""), path)))}
+        moves = _moves(project, history, removed)
+        trail = {origin: moves[path] for origin, path in trail.items() if path in moves}
         there = entries(project.git, ((head, path) for path in trail.values()))
         found |= {origin: (path, entry) for origin, path in trail.items() if (entry := there[head, path])}
         trail = {origin: path for origin, path in trail.items() if origin not in found}
-        removed = removers(project, history, set(trail.values()))
+        removed = _removers(project, history, set(trail.values()))
     return found
 
 
@@ -193,10 +194,10 @@ def _look_up(project: Project, history: History, watches: set[_Watch]) -> dict[_
     found = entries(project.git, places)
     between = {watch: span(watch.baseline).of(touching(watch.path)) for watch in watches}
     gone = {watch for watch in watches if found.get((watch.baseline, watch.path)) and not found[head, watch.path]}
-    removed_by = removers(project, history, {watch.path for watch in gone})
-    moved = destinations(project, history, removed_by)
+    removed_by = _removers(project, history, {watch.path for watch in gone})
+    moved = _destinations(project, history, removed_by)
     facts: dict[_Watch, PathFacts] = {}
-    citations: dict[_Watch, Citation] = {}
+    citations: dict[_Watch, _Citation] = {}
     for watch, numbers in between.items():
         path, before, now = watch.path, found.get((watch.baseline, watch.path)), found.get((head, watch.path))
         newest_first = numbers[::-1]
@@ -210,9 +211,9 @@ def _look_up(project: Project, history: History, watches: set[_Watch]) -> dict[_
             start, steps = history.numbers[watch.baseline], [] if target else numbers
             trunk = tuple((history.ids[n], path) for n in steps if history.trunk[n])
             aside = tuple((history.ids[n], path) for n in steps if not history.trunk[n] and ancestry(n)(start))
-            citations[watch] = Citation(watch.ranges, before.id, after.id, trunk, aside)
+            citations[watch] = _Citation(watch.ranges, before.id, after.id, trunk, aside)
         commits = tuple(map(commit, newest_first))
         ids = before and before.id, now and now.id
         facts[watch] = PathFacts(path, *ids, commits, bool(touching(path)), True if cited else None, target)
-    hit = touched(project, set(citations.values()))
+    hit = _touched(project, set(citations.values()))
     return facts | {watch: replace(facts[watch], lines_touched=hit[cited]) for watch, cited in citations.items()}

@@ -6,9 +6,9 @@ import re
 from functools import lru_cache
 
 from ...store.file_kinds import is_document
+from ...store.hunks import LineRange
 from ...store.symbols.comments import without_comment
 from ...store.words import lines_with, squeezed, words_in
-from ..prose.namings import LineRange
 from .case import Case
 from .present import PresentCode
 from .result import FindingKind

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ...store.hunks import Hunk
+from ...store.hunks import Hunk, LineRange, carry
 from ...store.project import Project
 from ...store.vcs.history.file_diffs import FileDiff, file_diffs
 from ...store.vcs.history.index import Commit, History
-from ..prose.namings import LineRange
 
 
 class FileEvent(NamedTuple):
@@ -66,25 +65,13 @@ class Trail:
 
 def _track(lines: LineRange, steps: Iterable[_Step]) -> tuple[list[FileEvent], LineRange]:
     """Carry a range of lines through edits. Return the events that touched it, and where it ends up."""
-    first, last = lines
     found: list[FileEvent] = []
-    for event, edits in steps:
-        new_first, new_last, touched = first, last, False
-        for start, removed, new_start, added in edits:
-            # Where a side has no lines, git gives the number of the line before the gap.
-            start, new_start = start + (not removed), new_start + (not added)
-            end, new_end = start + removed, new_start + added
-            if start > last + (not removed):
-                break
-            touched |= end > first
-            if start <= first:
-                new_first = first + new_end - end if end <= first else new_start
-            new_last = last + new_end - end if end <= last else new_end - 1
-        first, last = new_first, new_last
-        found += [event] if touched else []
-        if first > last:
+    for event, hunks in steps:
+        lines, edited = carry(lines, hunks, may_grow=True)
+        found += [event] if edited else []
+        if lines[0] > lines[1]:
             break
-    return found, (first, last)
+    return found, lines
 
 
 class Timeline:
