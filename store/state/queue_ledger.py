@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ..files import exclusive
-from ..formats.profiles import Profile, read_profile
+from ..formats.profiles import UNDER_TERMS, Profile
 from ..processes import Liveness, Process
 from ..project import Project
 from ..records import RecordKind
 
-# A profile's name with this ending stands for that profile under the run's terms, for every process that gets it.
-UNDER_TERMS = "+queue"
 MOST_ALIKE = 3  # This many tasks that fail in one way are unlikely to have failed by their own fault.
 
 
@@ -227,9 +225,3 @@ class LedgerFile:
         """Held for as long as a runner runs. The system frees it if the runner is killed."""
         busy = "the queue already has a runner in this clone: `aitboard queue stop` ends it"
         return exclusive(self._folder / "runner.lock", timeout=0, busy=busy)
-
-
-def profile_named(project: Project, name: str) -> Profile:
-    """Read a profile, under the terms of the queue's run if its name asks for that."""
-    profile = read_profile(project, name.removesuffix(UNDER_TERMS))
-    return LedgerFile(project).read().terms.applied_to(profile) if name.endswith(UNDER_TERMS) else profile

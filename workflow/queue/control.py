@@ -20,6 +20,7 @@ from ..asking import Asker
 from ..background import start_detached
 from ..commands import require_consent
 from ..context import Context
+from ..worktree.stages import Stage
 from .finished import finished_tasks
 from .outlook import is_ruled_on, job_row, queue_entries
 from .rows import TRIED_AGAIN
@@ -181,13 +182,8 @@ def prepare_run(context: Context, asker: Asker) -> Snapshot:
         raise Refused("the queue runs its agents in tmux, which is not installed: install it")
     context.email(snapshot)
     ready_agent(snapshot, asker)
-    settings = snapshot.settings
-    commands = {
-        "test_command": settings.test_command,
-        "setup_command": settings.setup_command,
-        "resource_admission_command": settings.resource_command,
-    }
-    for setting, command in commands.items():
+    commands = {stage.value: stage.command(snapshot) for stage in Stage}
+    for setting, command in {**commands, "resource_admission_command": snapshot.settings.resource_command}.items():
         if command:
             require_consent(context.project, asker, setting, command)
     confirm_notify_command(snapshot, asker)

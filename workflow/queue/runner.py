@@ -11,11 +11,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...store.errors import Refused, explain
+from ...store.formats.profiles import UNDER_TERMS
 from ...store.git import one_step
 from ...store.processes import Liveness, Process
 from ...store.snapshot import Snapshot, SnapshotReader
 from ...store.state.queue_entries import QueueEntry
-from ...store.state.queue_ledger import UNDER_TERMS, Ending, Ledger, LedgerFile, QueueJob, QueueStep
+from ...store.state.queue_ledger import Ending, Ledger, LedgerFile, QueueJob, QueueStep
 from ...store.state.runs import Phase
 from ..agent.choosing import choose_agent
 from ..agent.notify import Need, NeedKind, notify, notify_waiting
@@ -33,7 +34,7 @@ from .supervisor import JobSupervisor
 from .unattended import Log
 from .wording import RUNNING, WAITS_FOR_YOU, notices, reason, terms_text
 
-TICK_SECONDS = 0.5
+TICK_SECONDS = 1.0
 _RESCHEDULE_SECONDS = 10
 _TROUBLE_SECONDS = 30  # With `until_empty`, how long the runner waits for a trouble of its own to pass.
 _HOLDS = (QueueState.PARKED, QueueState.REFUSED)
@@ -71,7 +72,8 @@ class QueueRunner:
                     self._remote.catch_up(stop)  # Another clone or the forge may have more for this one to do.
                     if not self.tick(stop):
                         break
-                stop.wait(self._tick_seconds)
+                # A worker's end frees a place or a dependency, so it is looked for more often.
+                stop.wait(self._tick_seconds / 2 if self.outlook.ledger.workers else self._tick_seconds)
             self._remote.close()
             self._ledger.set(runner=Process())
 
@@ -211,7 +213,8 @@ class QueueRunner:
         standing = notices(outlook).keys()
         for text in sorted(standing - self._notices):
             self._log(text)
-            notify(snapshot, Need("", NeedKind.QUEUE, text))
+            if not text.startswith(tuple(f"{program}: " for program in outlook.ledger.waits)):  # A limit needs nobody.
+                notify(snapshot, Need("", NeedKind.QUEUE, text))
         # A red base is tested again now and then, and is no news when it is still red.
         self._notices = {*standing, *(self._notices if outlook.ledger.red_base and not outlook.halt else ())}
 

@@ -10,13 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...store.errors import Refused, explain
+from ...store.formats.profiles import UNDER_TERMS
 from ...store.git import one_step
 from ...store.processes import Process
 from ...store.project import Project
 from ...store.runner import Command, own_module
 from ...store.snapshot import Snapshot, SnapshotReader
 from ...store.state.queue_entries import QueueEntry
-from ...store.state.queue_ledger import UNDER_TERMS, Ledger, LedgerFile, QueueJob, QueueStep, Worker
+from ...store.state.queue_ledger import Ledger, LedgerFile, QueueJob, QueueStep, Worker
 from ...store.state.runs import Phase, Step
 from .. import recovery
 from ..agent import news
