@@ -106,6 +106,7 @@ def recover(context: Context, asker: Asker, run: Run) -> Recovered:
         _remove_temporary_files(context)
         clear_abandoned_scratch(context.project)
         if answer == UNDO:
+            _require_its_branch(context, run)
             _UNDO[run.step](context, asker, run)
             return Recovered(run.task, run.step, RecoveryOutcome.UNDONE)
         written = run.step is Step.CLAIM and claim_is_written(context, run)
@@ -121,6 +122,13 @@ def recover(context: Context, asker: Asker, run: Run) -> Recovered:
     after = context.runs.get(run.task)
     told = tell(context, asker, run.task) if after and after.undelivered else None
     return Recovered(run.task, run.step, outcome, result, told)
+
+
+def _require_its_branch(context: Context, run: Run) -> None:
+    """A landing names the branch that it moves. Every other step changes task files in the checkout."""
+    git, branch = context.project.data_git, run.step_branch
+    if run.step is not Step.LAND and branch not in ("", git.branch()) and git.commit_id(f"refs/heads/{branch}"):
+        raise Refused(f"the {run.step} of t{run.task} was begun on {branch}: switch to that branch to undo it")
 
 
 def _remove_temporary_files(context: Context) -> None:

@@ -1,10 +1,12 @@
 """What a host says of a pull request."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ..text import printable, visible_lines
+from ..text import count, printable, visible_lines
 
 _LONGEST_COMMENT = 4000
 _LOG_LINES = 40
@@ -25,6 +27,11 @@ class Remark:
     kind: RemarkKind
     title: str  # The check's name, or the comment's author and place.
     text: str = ""
+
+
+def summary(remarks: Iterable[Remark]) -> str:
+    """Return such as "1 failing check and 2 review comments"."""
+    return " and ".join(count(number, kind) for kind, number in Counter(each.kind for each in remarks).items())
 
 
 def comment(id: object, author: str, body: str, path: str = "", line: int | None = None) -> Remark:

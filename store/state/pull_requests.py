@@ -20,6 +20,7 @@ class PullRequest:
     opened: bool = False
     upstream: str = ""  # The remote that has the base. It is empty for the remote that the team shares.
     fork: str = ""  # The remote that has the branch, likewise.
+    closed: bool = False  # It takes no more commits.
     waiting: tuple[Remark, ...] = ()  # What the host last showed that the agent has not been given.
     passed_on: tuple[str, ...] = ()  # The ids of the remarks that it has been given.
 

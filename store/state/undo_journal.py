@@ -16,6 +16,7 @@ class JournalEntry:
     label: str  # What was done, such as "the priority of t4".
     changes: tuple[FileChange, ...]
     committed: bool
+    branch: str | None = None  # Where it was made: empty for a detached HEAD, and None if that was not recorded.
 
 
 _ENTRY = RecordKind(

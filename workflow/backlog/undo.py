@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ...store import task_writes
+from ...store.errors import Refused
 from ...store.formats.file_changes import FileChange, logging_changes
 from ...store.formats.ids import id_and_name
 from ...store.formats.task_merge import merge_task
+from ...store.project import Project
 from ...store.snapshot import Snapshot
 from ...store.state.undo_journal import JournalEntry, UndoJournal
 from ...store.text import listed
@@ -39,7 +41,9 @@ def undoable(context: Context, label: str) -> Generator[None]:
         finally:
             if log.changes:
                 with context.project.writing():
-                    UndoJournal(context.project).push(JournalEntry(label, log.changes, log.committed))
+                    UndoJournal(context.project).push(
+                        JournalEntry(label, log.changes, log.committed, context.project.data_git.branch())
+                    )
 
 
 def undo_last(context: Context, asker: Asker) -> Undone:
@@ -49,6 +53,7 @@ def undo_last(context: Context, asker: Asker) -> Undone:
         entry = journal.last()
         if entry is None:
             return Undone("", (), ())
+        _require_its_branch(project, journal, entry)
         snapshot = context.reader.read()
         reversals = {change.path: _reversal(snapshot, change) for change in entry.changes}
         left = tuple(path for path, reversal in reversals.items() if reversal is None)
@@ -63,6 +68,18 @@ def undo_last(context: Context, asker: Asker) -> Undone:
         if restored and entry.committed:
             context.commit(asker, restored, f"Undo {entry.label}")
     return Undone(entry.label, restored, left)
+
+
+def _require_its_branch(project: Project, journal: UndoJournal, entry: JournalEntry) -> None:
+    """Another branch may have the same change for reasons of its own."""
+    git = project.data_git
+    if entry.branch in (None, git.branch()):
+        return
+    if entry.branch and git.commit_id(f"refs/heads/{entry.branch}"):
+        raise Refused(f"the last edit, {entry.label}, was made on {entry.branch}: switch to that branch to undo it")
+    journal.drop_last()
+    place = f"{entry.branch}, which is gone" if entry.branch else "a detached HEAD"
+    raise Refused(f"the last edit, {entry.label}, was made on {place}, so it stays: undo again for the one before")
 
 
 def _reversal(snapshot: Snapshot, change: FileChange) -> FileChange | None:

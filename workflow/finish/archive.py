@@ -267,7 +267,7 @@ def finish_archive(context: Context, asker: Asker, run: Run, work: TaskWork | No
     if stopped.unreached and stopped.in_worktree:
         asker.note(f"The worktree of t{run.task} stays, since its agent may still write there.", Tone.WARN)
     else:
-        removal.tidy(context.reader.read(), asker, run.task, ignored_seen=True, landed=detail.get("work", ""))
+        removal.tidy(context.reader.read(), asker, run.task, landed=detail.get("work", ""), work=work)
     context.runs.forget(run.task)
     refresh_facts(context)
     carried = (named[0] for path in detail["carried"] if (named := id_and_name(path)))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ...store.forges.remarks import summary
 from ...store.formats.task import Status, Task
 from ...store.state.runs import Phase
 from ...store.styled_text import Tone
@@ -38,6 +39,11 @@ def need_of(state: LiveState, task_id: str) -> Need | None:
         return Need(str(claim.limit), Step("restart", "resume"), detail=claim.reason) if claim.needs_you else None
     if claim.needs_you and claim.phase == Phase.SUBMITTED:
         return Need("plan to approve", Step("approve", "approve"))
+    if (request := state.requests.get(task_id)) and claim.phase == Phase.IN_REVIEW and not claim.left_to_queue:
+        if request.closed:
+            return Need("pull request closed", Step("land", "open another"))
+        if request.waiting:
+            return Need(summary(request.waiting), Step("land", "read and hand over"))
     if claim.state == "failed" and claim.needs_you:
         return Need("agent failed", _RESTART, Tone.BAD, claim.reason)
     if note and note[1] is Tone.BAD and not (claim.left_to_queue or claim.state == "working"):

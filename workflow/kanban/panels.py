@@ -12,6 +12,7 @@ from ...checks.staleness.premise_result import Decision, EvidenceKind, Premise
 from ...checks.staleness.result import StaleGrade, Staleness
 from ...store.clock import span, stamp
 from ...store.formats.task import Problem
+from ...store.state.pull_requests import PullRequest
 from ...store.styled_text import Line, Span, Tone, line, muted, task_names
 from ...store.text import count, listed
 from ..agent.panes import Claim
@@ -40,6 +41,8 @@ def panel_parts(state: LiveState, key: str, *, whole: bool) -> list[Part]:
     if isinstance(entry, Problem):
         return [Part(("● It cannot be read", Tone.BAD), [line(str(entry))])]
     parts = [_work(state, claim, most)] if (claim := state.claims.get(key)) else []
+    if request := state.requests.get(key):
+        parts.append(_pull_request(request, most))
     if entry is None or not entry.id or not (is_graded(entry) or key in state.snapshot.in_flight):
         return parts
     checks, progress = state.report(entry), state.progress.get(key)
@@ -50,6 +53,14 @@ def panel_parts(state: LiveState, key: str, *, whole: bool) -> list[Part]:
     if entry.warnings:
         parts.append(Part(("● In its file", Tone.WARN), [line(text) for text in entry.warnings]))
     return parts
+
+
+def _pull_request(request: PullRequest, most: int) -> Part:
+    lines = [line(("• ", Tone.WARN), f"{each.kind}: {each.title}") for each in request.waiting[:most]]
+    lines += [*_more(len(request.waiting), most, "remark"), muted(request.address)]
+    if request.closed or request.waiting:
+        return Part(("● Pull request" + (" closed" if request.closed else ""), Tone.WARN), lines)
+    return Part(("Pull request" if request.opened else "Open its pull request at", Tone.PLAIN), lines)
 
 
 def _not_checked(what: str, why: Sequence[Line] = _ON_ITS_WAY, *, failed: bool = False) -> Part:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ...store.errors import Declined, Refused, explain
+from ...store.forges.remarks import summary
 from ...store.snapshot import run_of
 from ...store.state.runs import Phase
 from ...store.styled_text import Tone, line, muted
@@ -10,7 +11,7 @@ from ..agent.news import Told, tell, with_news
 from ..asking import NO, UNASKED, YES, Asker, Choice, Question, Topic
 from ..context import Context
 from .errors import LandingConflict
-from .pull_request import note_passed_on, read_feedback, summary
+from .pull_request import note_passed_on, read_feedback
 from .result import Landing, LandingOutcome
 
 
@@ -35,6 +36,10 @@ def offer_feedback(context: Context, asker: Asker, landing: Landing) -> Landing:
     except (Refused, OSError) as error:
         asker.note(f"The checks and comments of its pull request were not read: {explain(error)}", Tone.WARN)
         return landing
+    if feedback.is_closed:
+        asker.note(
+            "Its pull request was closed without a merge. Land it again to open another, or abort it.", Tone.WARN
+        )
     if not feedback.remarks:
         return landing
     lines = [muted(feedback.address)]

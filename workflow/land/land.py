@@ -45,7 +45,7 @@ def land(context: Context, asker: Asker, task_id: str, *, force: bool = False, t
         proposal = _begin(context, asker, snapshot, task_id, tree, force=force)
         if isinstance(proposal, Landing):
             return proposal
-        if proposal.push and proposal.push.is_done:
+        if proposal.push and proposal.push.is_open:
             return offer_feedback(context, asker, _Lander(context, asker, proposal, force=force).land())
         leaving = archive.leaving_with(snapshot, proposal.task)
         if not archive.may_leave_unfinished(context.project, asker, leaving, "Land") or (
@@ -76,8 +76,10 @@ def commit_to_test(context: Context, task_id: str) -> str:
     """Return the commit that `land_unattended` would test now, if there is one, or raise what it would raise first."""
     snapshot = context.reader.read()
     task = snapshot.backlog.require(task_id)
-    after_a_merge = pull_request.merged_request(context, task.id) is not None
-    proposal = propose(snapshot, task, snapshot.profile.land_by, after_a_merge=after_a_merge)
+    request = pull_request.merged_request(context, task.id)
+    if request and not pull_request.has_newer_work(snapshot, task.id, request):
+        return ""
+    proposal = propose(snapshot, task, snapshot.profile.land_by, after_a_merge=request is not None)
     _require_no_hold(snapshot, proposal)
     return proposal.candidate.commit if proposal.candidate else ""
 
@@ -180,10 +182,10 @@ class _Lander:
             after = merge.Commits(context, push.change).for_review(push.candidate)
         with self._holding_the_task(tests):
             self._look_again()
-            step = self._step(push.change, Move(push.before, after))
-            run = self._record(
-                {**step, "branch": push.branch, "upstream": push.route.upstream, "fork": push.route.fork}
-            )
+            if push.follows_a_merge:
+                publish.note_closed(context, self._task.id)
+            step, route = self._step(push.change, Move(push.before, after)), push.route
+            run = self._record({**step, "branch": push.branch, "upstream": route.upstream, "fork": route.fork})
             return replace(publish.finish_push(context, asker, run), tests=tests)
 
     def _without_merging(self) -> Landing:

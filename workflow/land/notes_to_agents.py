@@ -47,7 +47,10 @@ def tell_of_landing(context: Context, task_id: str, before: str, after: str) -> 
     """
     told: list[str] = []
     with contextlib.suppress(Exception):
-        survey = context.admission.survey(context.reader.read())
+        snapshot = context.reader.read()
+        if snapshot.runs.keys() <= {task_id}:
+            return ()
+        survey = context.admission.survey(snapshot)
         save_facts(survey)
         rivals = [r for r in survey.flight.rivals if r.task != task_id and r.task in survey.snapshot.runs]
         if not rivals:

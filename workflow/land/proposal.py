@@ -18,7 +18,7 @@ from ...store.vcs.merging.merged_work import holds_work, other_branches_of, was_
 from ...store.vcs.merging.merges import MergeConflict
 from ...store.vcs.merging.side_commits import side_commits
 from ...store.vcs.worktree.nested_repositories import changed_links, declared_submodules
-from ...store.vcs.worktree.work import checkout_of, existing_commits, fork_point, task_of_branch
+from ...store.vcs.worktree.work import changed_paths, checkout_of, existing_commits, fork_point, task_of_branch
 from ...store.vcs.worktree.working_tree import LOOKS_SECRET, uncommitted
 from ..worktree import worktrees
 from . import merge, publish
@@ -87,6 +87,10 @@ def is_held(git: Git, work: TaskWork, base_ref: str) -> bool:
     tip, by_request = git.commit_id(base_ref) or base_ref, base_ref.startswith("refs/remotes/")
     if tip == work.fork:
         return work.tree == merges.tree_of(git, tip)
+    if work.bases == (tip,) and work.committed and not work.uncommitted:
+        # Most often the base has not touched the work's files, and that is quick to see.
+        touched = not set(work.committed).isdisjoint(changed_paths(git, work.fork, tip))
+        return touched and holds_work(git, tip, work.commit)
     return holds_work(git, tip, work.commit, work.fork if by_request else "")
 
 

@@ -43,7 +43,9 @@ class Push:
     before: str  # What the remote has on that branch, if it has the branch.
     change: Change
     candidate: Candidate
+    follows_a_merge: bool = False
     is_done: bool = False  # The remote has this very work already.
+    is_open: bool = False  # It is done, and its pull request is open too.
 
 
 def fetch_route(git: Git, base: str) -> Route:
@@ -66,7 +68,9 @@ def plan_push(
     branch = next(filter(task_of_branch, (workspace.left_branch, workspace.branch, worktrees.branch_for(task))))
     pushed, earlier = route.fetch_pushed(branch) or "", read_pull_request(Runs(snapshot.project), task.id)
     if earlier and pushed and earlier.work == work.commit and holds_work(git, pushed, earlier.commit):
-        return Push(route, branch, pushed, change, Candidate(theirs, pushed), is_done=True)
+        return Push(
+            route, branch, pushed, change, Candidate(theirs, pushed), False, True, earlier.opened and not earlier.closed
+        )
     merged = merged_part(git, earlier, work, theirs) if earlier and after_a_merge else ""
     bases = (theirs, *work.bases, *filter(None, [merged]))
     if not own_commits(git, work.commit, bases):
@@ -85,7 +89,7 @@ def plan_push(
     is_ours = pushed in ("", earlier.commit if earlier else "") or git.is_ancestor(pushed, workspace.tip)
     if not is_ours and not holds_work(git, candidate.commit, pushed):
         raise _would_drop_commits(snapshot, task.id, route, branch, pushed)
-    return Push(route, branch, pushed, replace(change, others=bases), candidate)
+    return Push(route, branch, pushed, replace(change, others=bases), candidate, after_a_merge)
 
 
 def _would_drop_commits(snapshot: Snapshot, task: str, route: Route, branch: str, pushed: str) -> Refused:
@@ -109,6 +113,12 @@ def merged_part(git: Git, request: PullRequest, work: TaskWork, base: str) -> st
     return request.work if is_known and not holds_work(git, fork_point(git, work.commit, base), request.commit) else ""
 
 
+def note_closed(context: Context, task: str) -> None:
+    """The next push then needs a pull request of its own."""
+    if request := read_pull_request(context.runs, task):
+        write_pull_request(context.runs, task, replace(request, closed=True))
+
+
 def finish_push(context: Context, asker: Asker, run: Run) -> Landing:
     """Carry out a recorded push, and open its pull request. It can be run again after an interruption."""
     git, detail = context.project.git, run.detail_as(LandingDetail)
@@ -124,13 +134,16 @@ def finish_push(context: Context, asker: Asker, run: Run) -> Landing:
                 raise
     onto, earlier = fork_point(git, after, route.base_ref(base)) or after, read_pull_request(context.runs, run.task)
     request = PullRequest(branch, base, after, onto, detail.get("work", ""), printed, False, route.upstream, route.fork)
-    request = _opened(context, asker, run.task, route, request)
+    is_unchanged = earlier is not None and earlier.work == request.work and after == detail["before"]
+    if not (earlier and is_unchanged and earlier.opened and not earlier.closed):
+        request = _opened(context, asker, run.task, route, request)
     if earlier:
-        request = replace(request, passed_on=earlier.passed_on)
-        if earlier.opened and not request.opened:
+        # A check that the agent was told of and left failing counts as new again.
+        request = replace(request, passed_on=tuple(id for id in earlier.passed_on if id.startswith("comment ")))
+        if earlier.opened and not earlier.closed and not request.opened:
             request = replace(request, address=earlier.address, opened=True)
-        if earlier.work == request.work and after == detail["before"]:
-            # Nothing was pushed. The branch may end in a reviewer's commit, and a later push replaces the recorded one.
+        if is_unchanged:
+            # The branch may end in a reviewer's commit, and a later push replaces the recorded one.
             request = replace(request, commit=earlier.commit, onto=earlier.onto)
     write_pull_request(context.runs, run.task, request)
     context.runs.change(run.task, phase=Phase.IN_REVIEW, step=Step.NONE, detail={})

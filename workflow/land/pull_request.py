@@ -1,21 +1,18 @@
 """Seeing an open pull request through: what its checks and reviewers say, and whether it has been merged."""
 
 import contextlib
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...store.errors import Refused, explain
 from ...store.forges.addresses import request_in
-from ...store.forges.remarks import Remark, RemarkKind, RequestState
+from ...store.forges.remarks import Remark, RemarkKind, RequestState, summary
 from ...store.forges.requests import on_its_host
 from ...store.git import Git, one_step
 from ...store.snapshot import Snapshot
 from ...store.state.pull_requests import PullRequest, read_pull_request, write_pull_request
-from ...store.state.runs import Phase
+from ...store.state.runs import Phase, Runs
 from ...store.styled_text import Tone
 from ...store.task_work import read_work
-from ...store.text import count
 from ...store.vcs.merging.merged_work import holds_work, was_undone
 from ...store.vcs.merging.publishing import Route, recorded_route
 from ...store.vcs.worktree.work import changed_paths
@@ -48,11 +45,7 @@ class Feedback:
         return "\n\n".join([*parts, "Make the changes and commit them. Do not push: aitboard does that."])
 
 
-def summary(remarks: Sequence[Remark]) -> str:
-    """Return such as "1 failing check and 2 review comments"."""
-    return " and ".join(count(number, kind) for kind, number in Counter(each.kind for each in remarks).items())
-
-
+@one_step()
 def read_feedback(context: Context, task: str) -> Feedback:
     """Ask the host, and keep its answer for the task's card. A request that no tool opened has no feedback."""
     request = read_pull_request(context.runs, task)
@@ -64,14 +57,20 @@ def read_feedback(context: Context, task: str) -> Feedback:
     if state is RequestState.OPEN:
         # A reviewer may have added a commit, and the checks of an earlier one say nothing any more.
         head = _route(git, request).fetch_pushed(request.branch) or request.commit
-        known = [each for each in request.waiting if each.kind is RemarkKind.CHECK and head in each.id and each.text]
-        remarks = [*known, *host.failing_checks(head, {*request.passed_on, *(each.id for each in known)})]
+        remarks = host.failing_checks(head, request.passed_on)
         remarks += (each for each in host.comments() if each.text and each.id not in request.passed_on)
+    is_closed = state is RequestState.CLOSED
     with context.working_on(task):
         if read_pull_request(context.runs, task) != request:
             return Feedback(task, request.address)  # It was pushed again, passed on or archived meanwhile.
-        write_pull_request(context.runs, task, replace(request, waiting=tuple(remarks)))
-    return Feedback(task, request.address, tuple(remarks), state is RequestState.CLOSED)
+        write_pull_request(context.runs, task, replace(request, waiting=tuple(remarks), closed=is_closed))
+    return Feedback(task, request.address, tuple(remarks), is_closed)
+
+
+def open_requests(snapshot: Snapshot) -> dict[str, PullRequest]:
+    """Return the pull request of each task in review, as it was last read."""
+    runs, in_review = Runs(snapshot.project), (id for id, run in snapshot.runs.items() if run.phase is Phase.IN_REVIEW)
+    return {task: request for task in in_review if (request := read_pull_request(runs, task))}
 
 
 def note_passed_on(context: Context, feedback: Feedback) -> None:

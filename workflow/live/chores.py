@@ -6,13 +6,14 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from ...store.errors import Refused
+from ...store.forges.remarks import summary
 from ...store.formats.finished import finished_since
 from ...store.snapshot import Snapshot
 from ...store.state.runs import Phase
 from ...store.styled_text import Line, Tone
 from ..asking import Question, answer_unasked
 from ..flight import joint_tests
-from ..land.pull_request import archive_merged
+from ..land.pull_request import archive_merged, open_requests, read_feedback
 from ..queue.card_notes import card_notes
 from .loops import UNTIL_WOKEN, Loop
 from .shared_state import SharedState
@@ -61,10 +62,18 @@ def _has_open_requests(snapshot: Snapshot) -> bool:
     return any(run.phase is Phase.IN_REVIEW for run in snapshot.runs.values())
 
 
-def _archive_merged_requests(shared: SharedState) -> None:
+def _follow_requests(shared: SharedState) -> None:
     asker = _Unattended()
     for archived in archive_merged(shared.context, asker):
         shared.notice(str(archived))
+    for task, before in open_requests(shared.context.reader.read()).items():
+        try:
+            remarks = read_feedback(shared.context, task).remarks
+        except Refused as error:
+            asker.warnings.append(f"the checks and comments of t{task} were not read: {error}")
+            continue
+        if {each.id for each in remarks} - {each.id for each in before.waiting}:
+            shared.notice(f"The pull request of t{task} has {summary(remarks)}.")
     if asker.warnings:
         raise Refused("; ".join(asker.warnings))
 
@@ -81,7 +90,7 @@ def _has_work_to_test(snapshot: Snapshot) -> bool:
 
 def _note_cards(shared: SharedState) -> None:
     found = card_notes(shared.context, shared.state.snapshot)
-    shared.publish(notes=found.notes, queue_status=found.queue_status)
+    shared.publish(notes=found.notes, queue_status=found.queue_status, requests=open_requests(shared.state.snapshot))
 
 
 def _find_landed(shared: SharedState) -> None:
@@ -93,7 +102,7 @@ def _find_landed(shared: SharedState) -> None:
 _CHORES = (
     _Chore("landed work", lambda _: True, _find_landed, period=60, least_gap=0.5),
     _Chore("queue", lambda _: True, _note_cards, period=3, least_gap=0.5),
-    _Chore("pull requests", _has_open_requests, _archive_merged_requests, period=60, least_gap=60),
+    _Chore("pull requests", _has_open_requests, _follow_requests, period=60, least_gap=60),
     _Chore("tests in flight", _has_work_to_test, _test_finished_work, period=30, least_gap=5),
 )
 

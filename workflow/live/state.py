@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # The first frame does not wait for these to load.
     from ...checks.staleness.premise_result import Premise
     from ...checks.staleness.result import Staleness
     from ...store.formats.finished import FinishedTask
+    from ...store.state.pull_requests import PullRequest
     from ..agent.panes import Claim
     from ..flight.progress import Progress
 
@@ -95,6 +96,7 @@ class LiveState:
     tail: tuple[str, Sequence[str]] = ("", ())  # A task, and the end of its pane.
     progress: "Mapping[str, Progress]" = field(default_factory=dict[str, "Progress"])
     collisions: "Sequence[Collision]" = ()
+    requests: Mapping[str, "PullRequest"] = field(default_factory=dict[str, "PullRequest"])  # Of tasks in review.
     notes: Mapping[str, Span] = field(default_factory=dict[str, Span])  # For cards: queued, or how its tests went.
     queue_status: Span = ("", Tone.MUTED)
     old_claims: tuple[str, ...] = ()  # The tasks that were claimed so long ago that they only give caveats.

@@ -12,6 +12,7 @@ from ..asking import NO, Choice, Question, Topic
 from ..backlog.details import plan_lines
 from ..context import Context
 from .approve import is_past_planning, require_plan, review_plan
+from .known_conflicts import conflicts_with_base
 from .preflight import what_it_checks
 
 _OVERLAPS_SHOWN = 3
@@ -30,6 +31,7 @@ def approval_question(context: Context, snapshot: Snapshot, task: Task) -> Quest
     warnings = [f"Missing: {text}." for text in review_plan(snapshot, task).missing]
     warnings += [plan.problem] if plan.problem else []
     warnings += [f"It is in {report.display(admission)}."] if admission.verdict is Verdict.CONFLICT else []
+    warnings += conflicts_with_base(context, snapshot, task.id)
     lines = [line(("! ", Tone.WARN), (text, Tone.WARN)) for text in warnings]
     lines += [muted(f"It edits {listed([each.pattern for each in plan.edits], 6)}.")] if plan.edits else []
     more = [

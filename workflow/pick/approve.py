@@ -9,6 +9,7 @@ from ...store.clock import stamp
 from ...store.errors import FormatError, Refused
 from ...store.files import read_bytes, write_bytes
 from ...store.formats.plans import Plan
+from ...store.formats.profiles import AdmissionMode
 from ...store.formats.references import baseline_at
 from ...store.formats.task import Status, Task
 from ...store.git import one_step
@@ -28,6 +29,7 @@ from ..asking import Asker
 from ..context import Context, carrying_out
 from ..worktree import worktrees
 from .claim import scope_of
+from .known_conflicts import conflicts_with_base, known_conflicts
 from .preflight import Cleared, Next, preflight
 from .queue_after import queue_after
 
@@ -112,7 +114,9 @@ def submit(context: Context, task_id: str, source: Path | None = None) -> Submit
                 worktrees.drop_if_untracked(stray)
             snapshot = context.reader.read()
         submitted = review_plan(snapshot, task)
-        context.runs.save(replace(run_of(snapshot, task), phase=Phase.SUBMITTED, undelivered=False))
+        context.runs.save(
+            replace(run_of(snapshot, task), phase=Phase.SUBMITTED, awaits_approval=True, undelivered=False)
+        )
     refresh_facts(context)
     notify_now(context)
     return submitted
@@ -132,6 +136,10 @@ def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False,
             f"the work on t{task.id} is already done, so its plan needs no approval: see `aitboard review {task.id}`"
         )
     goes_on = task.id in snapshot.in_flight and not stop
+    # Where the preflight checks for conflicts with other tasks, it says them itself.
+    is_checked = goes_on and snapshot.profile.admission is not AdmissionMode.OFF
+    for text in (conflicts_with_base if is_checked else known_conflicts)(context, snapshot, task.id):
+        asker.note(text, Tone.WARN)
     cleared = preflight(context, asker, snapshot, task) if goes_on else Cleared(Next.STOP)
     if cleared.next is Next.BACK:
         return Approval(task.id, Next.BACK)
@@ -205,7 +213,7 @@ def write_approval(context: Context, asker: Asker, run: Run) -> Approval:
     if "status" not in values:
         news = f"The plan for t{id} is approved. Implement it now."
         done = replace(run, step=Step.NONE, detail={}, replan_rows=(), replan_commit="")
-        context.runs.save(with_news(replace(done, phase=Phase.IMPLEMENTING), news))
+        context.runs.save(with_news(replace(done, phase=Phase.IMPLEMENTING, awaits_approval=False), news))
         return Approval(id, Next.CONTINUE, moved)
     snapshot = context.reader.read()
     pane = find_panes(snapshot).get(id)
@@ -239,5 +247,5 @@ def request_changes(context: Context, asker: Asker, task_id: str, text: str) -> 
     news = f"Please change the plan for t{task.id}, then run aitboard plan submit {task.id} again: {wanted}"
     with carrying_out(context, task.id):
         run = context.runs.get(task.id) or run_of(snapshot, task)
-        context.runs.save(with_news(replace(run, phase=Phase.PLANNING), news))
+        context.runs.save(with_news(replace(run, phase=Phase.PLANNING, awaits_approval=True), news))
     return ChangesRequested(task.id, tell(context, asker, task.id))

@@ -26,6 +26,7 @@ from ..context import Context, refuse_unfinished
 from ..worktree import setup, worktrees
 from . import questions as questions
 from .claim import AnswerVoid, Terms, claiming, require_free_on_remote, require_ready
+from .known_conflicts import known_conflicts
 from .preflight import Cleared, Next, preflight
 from .premise import settle_premise
 from .questions import Answer
@@ -63,6 +64,8 @@ def pick(context: Context, asker: Asker, task_id: str, options: PickOptions) -> 
     agent = ready_agent(snapshot, asker, options.agent) if options.launch and not options.postponing else None
     if snapshot.profile.create_worktree:
         worktrees.start_point(snapshot)
+    for text in () if options.queued else known_conflicts(context, snapshot, task.id):
+        asker.note(text, Tone.WARN)
     if snapshot.backlog.waits_on(task) and asker.ask(questions.blocked(snapshot.backlog, task)) != YES:
         return declined
     if not options.queued and (stopped := _stopped_by_assessment(context, asker, snapshot, task)):
@@ -148,7 +151,8 @@ def _ask_and_claim(
         return Picked(PickOutcome.DECLINED, task.id, plan_kept=True, parked=cleared.parked)
     if options.postponing and settled.answer is None:
         asker.note(f"The premise question was not asked, so t{task.id} is not postponed.", Tone.WARN)
-    run = replace(settled.run, phase=Phase.IMPLEMENTING if cleared.next is Next.CONTINUE else Phase.PLANNING)
+    plans = cleared.next is not Next.CONTINUE
+    run = replace(settled.run, phase=Phase.PLANNING if plans else Phase.IMPLEMENTING, awaits_approval=plans)
     setup.agree_to_setup(snapshot, asker)
     asker.progress(f"Claiming t{task.id}")
     picked = _claim(context, asker, snapshot, task, agent, run, terms)

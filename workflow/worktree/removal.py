@@ -49,7 +49,6 @@ def tidy(
     *,
     landed: str = "",
     work: TaskWork | None = None,
-    ignored_seen: bool = False,
 ) -> None:
     """Remove the task's worktree and branch if they hold nothing of their own, and otherwise say that they stay.
 
@@ -79,7 +78,7 @@ def discard_work(snapshot: Snapshot, asker: Asker, work: TaskWork) -> SavedWork 
 
 def _as_it_is_now(snapshot: Snapshot, work: TaskWork) -> TaskWork | None:
     folder = work.workspace.folder
-    is_current = folder is not None and folder.exists() and not is_touched_since(folder, getattr(work, "read_at", 0))
+    is_current = folder is not None and folder.exists() and not is_touched_since(folder, work.read_at)
     return work if is_current else read_work(snapshot, work.task)
 
 

@@ -14,6 +14,7 @@ from ...store.snapshot import Snapshot, base_branch
 from ...store.styled_text import Line, Tone, line, muted
 from ...store.task_work import TaskWork, WorkReader
 from ...store.text import listed
+from ...store.vcs.merging.publishing import route_for
 from ...store.vcs.merging.saved_work import was_discarded
 from ...store.vcs.worktree import worktrees
 from ...store.vcs.worktree.ignored_files import irreplaceable
@@ -31,7 +32,8 @@ def start_point(snapshot: Snapshot) -> str:
         raise Refused(f"a worktree cannot be made, since {cause}, or use a profile without create_worktree")
     if snapshot.profile.land_by is LandingMethod.PULL_REQUEST:
         # Pull requests are merged on the remote, so the local branch may lack work that this task depends on.
-        theirs = git.commit_id(f"refs/remotes/{git.remote()}/{base or snapshot.branch}")
+        name = base or snapshot.branch
+        theirs = git.commit_id(route_for(git, name).base_ref(name))
         return theirs if theirs and not git.is_ancestor(theirs, start) else start
     return start
 
