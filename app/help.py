@@ -3,7 +3,7 @@
 from ..store.styled_text import Line, Span, Tone, line, muted, section
 from ..workflow.kanban.filtering import STATES
 from .keymap import KeyNames, keys_of_page
-from .keys import BOARD, MOVING, PAGES, Section
+from .keys import BOARD, MOVING, PAGES, Key, Section
 
 TERMS: dict[Span, str] = {
     ("pick", Tone.STRONG): "Check a task, claim it, and start an agent on it. The agent first writes a plan",
@@ -22,6 +22,11 @@ _FILTER = {
 }
 
 
+def _key_line(names: KeyNames, key: Key) -> Line:
+    does = f": {key.does[0].lower()}{key.does[1:]}"
+    return line((f"{names.keys(key.id, 2):<13}  ", Tone.ACCENT), key.name, (does, Tone.MUTED))
+
+
 def help_lines(names: KeyNames, page: Section) -> list[Line]:
     def row(name: Span, text: str) -> Line:
         return line((f"{name[0]:<13}  ", name[1]), text)
@@ -30,8 +35,7 @@ def help_lines(names: KeyNames, page: Section) -> list[Line]:
     live = {*keys_of_page(page), *MOVING.keys}
     others = (*page.also, page) if page is BOARD else (page, *page.also)
     for each in (*others, PAGES):
-        keys = [(names.keys(key.id, 2), key.does) for key in each.keys if key in live]
-        if rows := [row((written, Tone.ACCENT), does) for written, does in keys if written]:
+        if rows := [_key_line(names, key) for key in each.keys if key in live and names.keys(key.id)]:
             lines += [*section((each.title, Tone.STRONG)), *rows]
     moves = ", ".join(f"{names.keys(key.id, 2)} {key.name}" for key in MOVING.keys)
     return [

@@ -5,36 +5,29 @@ import time
 from rich.cells import set_cell_size
 
 from ..store.clock import span
-from ..store.styled_text import Line, Span, Tone, line, task_names
-from ..workflow.agent.panes import WAITING_PHASES, Claim
-from ..workflow.kanban.cards import state_span
-from ..workflow.live.state import LiveState
+from ..store.styled_text import Line, Span, Tone, line
+from ..workflow.agent.panes import Claim
+from ..workflow.kanban.cards import card_of, state_span
+from ..workflow.kanban.needs import need_of
+from ..workflow.live.state import ALERTS, LiveState
 from .paint import fit, width_of
 
-_HEADS = ("task", "title", "state", "phase", "warning", "agent", "cost", "tokens", "age", "holder")
+_HEADS = ("task", "title", "state", "warning", "phase", "agent", "cost", "tokens", "age", "holder")
 _TITLE = 1
 _LEAST_TITLE = 22
 _GAP = "  "
 
 
-def _warning(state: LiveState, task: str) -> Span:
-    """Return the worst thing that the radar knows of the task."""
-    if (progress := state.progress.get(task)) and progress.alert:
-        return progress.alert
-    own = [each.seen_from(task) for each in state.collisions if task in (each.one, each.other)]
-    if clashes := [each.other for each in own if each.likely_clash]:
-        return f"same code as {task_names(clashes, 2)}", Tone.BAD
-    return f"same file as {task_names([each.other for each in own], 2)}" if own else "", Tone.WARN
-
-
 def _cells(state: LiveState, claim: Claim) -> list[Span]:
-    age, usage = time.time() - (claim.since or 0), claim.usage
+    """Return a claim's cells. The state and the warning are in the words of its card."""
+    age, usage, need = time.time() - (claim.since or 0), claim.usage, need_of(state, claim.task)
+    alerts = [row[0] for row in card_of(state, claim.task).rows if row[0][1] in ALERTS][need is not None :]
     return [
         (f"t{claim.task}", Tone.ACCENT),
         (claim.title, Tone.PLAIN),
-        state_span(claim),
-        (claim.phase, Tone.WARN if claim.phase in WAITING_PHASES else Tone.PLAIN),
-        _warning(state, claim.task),
+        (need.says, need.tone) if need else state_span(claim),
+        next(((text.removeprefix("● "), tone) for text, tone in alerts), ("", Tone.WARN)),
+        ("" if need and need.says == claim.phase else claim.phase, Tone.MUTED),
         (claim.agent, Tone.MUTED),
         ("" if usage is None or usage.cost is None else f"${usage.cost:.2f}", Tone.MUTED),
         (usage.short_tokens if usage else "", Tone.MUTED),
@@ -57,7 +50,7 @@ def claim_table(state: LiveState, width: int) -> list[Line]:
     def room_for_title() -> int:
         return width - sum(cells + len(_GAP) for number, cells in widths.items() if number != _TITLE)
 
-    while len(widths) > 5 and room_for_title() < min(_LEAST_TITLE, widths.get(_TITLE, 0)):
+    while len(widths) > 4 and room_for_title() < min(_LEAST_TITLE, widths.get(_TITLE, 0)):
         widths.popitem()
     if _TITLE in widths:
         widths[_TITLE] = max(4, min(widths[_TITLE], room_for_title()))

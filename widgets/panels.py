@@ -22,6 +22,10 @@ def _title(entry: Entry) -> Spans:
     return (f"t{entry.id} " if entry.id else "", Tone.ACCENT), (entry.title, Tone.STRONG)
 
 
+def part_lines(parts: "Sequence[Part]") -> list[Line]:
+    return [text for part in parts for text in (*section(part.heading), *part.lines)]
+
+
 class SidePanel(LinesView):
     """This shows the selected task's title, what the checks found, and its description, as one text that scrolls."""
 
@@ -35,7 +39,7 @@ class SidePanel(LinesView):
             effort = "" if entry.effort is Level.MEDIUM else f"{entry.effort} effort"
             facts = entry.issue_type, f"{entry.priority} priority", effort, ", ".join(entry.labels)
             lines.append(Line(joined((fact, Tone.MUTED) for fact in facts)))
-        lines += (text for part in parts for text in (*section(part.heading), *part.lines))
+        lines += part_lines(parts)
         lines += [*section(("Description", Tone.MUTED)), *description] if description else []
         key = entry.key if entry else None
         another, self._key = key != self._key, key

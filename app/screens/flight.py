@@ -1,4 +1,4 @@
-"""What is in flight: a row for each claim, and the selected one's pane and changes."""
+"""What is in flight: a row for each claim, and the selected one's pane and panel."""
 
 from collections.abc import Sequence
 
@@ -12,9 +12,9 @@ from ...widgets.bars import Bar
 from ...widgets.claims import claim_table
 from ...widgets.lines import LinesView
 from ...widgets.paint import content
-from ...workflow.agent.panes import Claim
-from ...workflow.flight.claim_text import pane_lines, situation_lines
-from ...workflow.flight.progress import progress_lines
+from ...widgets.panels import part_lines
+from ...workflow.flight.claim_text import pane_lines
+from ...workflow.kanban.panels import panel_parts
 from ..controller import BoardController
 from ..keys import FLIGHT
 from .page import Page
@@ -30,13 +30,11 @@ class FlightScreen(Page):
         self._first, self._shown = below.subject if isinstance(below, Page) else None, ""
         self._heads = Bar(id="heads")
         self._claims = LinesView(id="claims", classes="framed", wraps=False, is_list=True)
-        self._situation = LinesView(id="situation")
-        self._situation.can_focus = False
         self._pane = LinesView(id="pane", classes="framed", follows=True)
         self._changes = LinesView(id="changes", classes="framed")
 
     def parts(self) -> Sequence[Widget]:
-        return self._heads, self._claims, self._situation, Container(self._pane, self._changes, id="work")
+        return self._heads, self._claims, Container(self._pane, self._changes, id="work")
 
     def on_mount(self) -> None:
         self.set_focus(self._claims)
@@ -62,10 +60,10 @@ class FlightScreen(Page):
         state = self.board.state
         total = sum((claim.usage for claim in state.claims.values() if claim.usage), Usage())
         spent = f" · {total}" if total and not self.has_class("-narrow") else ""
-        return [("In flight", Tone.STRONG), (f" · {state.snapshot.project.name}{spent}", Tone.MUTED)]
+        return [("Agents", Tone.STRONG), (spent, Tone.MUTED)]
 
     def offered(self) -> Sequence[str | tuple[str, str]]:
-        return [*self.task_keys(), "waiting", "next_part", "help", "back"]
+        return [*self.task_keys(), "waiting", "next_part"]
 
     def follow(self) -> None:
         state = self.board.state
@@ -83,11 +81,9 @@ class FlightScreen(Page):
         another, self._shown = task != self._shown, task
         whose = f" · t{task} {claim.agent}".rstrip() if claim else ""
         self._pane.border_title = content(("Pane", Tone.STRONG), (whose, Tone.MUTED))
-        self._changes.border_title = content(("Changes", Tone.STRONG))
-        self._situation.show(situation_lines(claim, self.board.key_names.written) if claim else [])
         self._pane.display = claim is None or claim.has_pane
         self._pane.show(self._pane_lines(task), from_top=another)
-        self._changes.show(self._change_lines(claim) if claim else [], from_top=another)
+        self._changes.show(part_lines(panel_parts(state, task, whole=True))[1:], from_top=another)
         if self.board.controller and self.is_current:
             self.board.controller.monitor.follow_pane(task)
         super().follow()
@@ -95,11 +91,6 @@ class FlightScreen(Page):
     def _pane_lines(self, task: str) -> list[Line]:
         tailed, tail = self.board.state.tail
         return pane_lines(tail, self._pane.content_size.width - 3) if tailed == task else []
-
-    def _change_lines(self, claim: Claim) -> list[Line]:
-        state = self.board.state
-        progress = state.progress.get(claim.task)
-        return progress_lines(claim.task, progress, state.collisions) if progress else [muted("Not checked yet.")]
 
     def on_lines_view_highlighted(self) -> None:
         self.follow()

@@ -12,14 +12,14 @@ from ...widgets.lines import LinesView
 from ..keys import Key
 from .dialogs import Dialog
 
-_LABEL_WIDTH = 17
+_LABEL_WIDTH = 19
 
 
 def matching(commands: Sequence[Key], query: str) -> list[Key]:
     """Return the commands whose name matches the query loosely, or whose text has all its words; the best first."""
     words = query.lower().split()
     if not words:
-        return sorted(commands, key=lambda command: command.name)
+        return sorted(commands, key=lambda command: bool(command.keys))  # Those that have no key are found only here.
     matcher = Matcher(" ".join(words))
 
     def rank(command: Key) -> tuple[bool, bool, bool, float]:
@@ -49,9 +49,9 @@ class PaletteDialog(Dialog):
     def _lines(self, query: str) -> list[Line]:
         def row(command: Key) -> Line:
             written = self.board.key_names.keys(command.id)
-            name = f"{command.name:<{_LABEL_WIDTH}} ", Tone.STRONG
-            keys = f"{f'key: {written}' if written else '':<13} ", Tone.ACCENT
-            return line(name, keys, command.does, target=command.id)
+            name = f"{command.name:<{_LABEL_WIDTH}} ", Tone.PLAIN
+            keys = f"{written:<8} ", Tone.ACCENT
+            return line(name, keys, (command.does, Tone.MUTED), target=command.id)
 
         return [*map(row, matching(self._commands, query))] or [muted("No command matches.")]
 

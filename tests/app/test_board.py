@@ -146,7 +146,7 @@ async def test_remapped_keys_work_and_show_in_the_bar_and_in_help(repo):
         await board.press("u", "z")
         await board.shows("aitasks/t2_task.md")
         await board.press("escape", "?")
-        await board.shows("z              Show its text")
+        await board.shows("z              details: show its text")
 
 
 async def test_the_palette_runs_a_command_and_the_theme_is_remembered(repo):
@@ -154,7 +154,7 @@ async def test_the_palette_runs_a_command_and_the_theme_is_remembered(repo):
         await board.press("ctrl+p")
         await board.type("light theme")
         await board.shows("Switch between the dark")
-        await board.hides("key: n")
+        await board.hides("Make a task")
         await board.press("enter")
         await board.until(lambda: chosen_theme(board.app.state.snapshot.project))
     async with open_board(repo) as board:

@@ -45,12 +45,12 @@ async def test_a_small_screen_shows_why_an_agent_failed_what_it_cost_and_how_to_
     report_failure(folder, "No [/] credit")
     async with open_board(shop, (80, 24)) as board:
         await board.press("i")
-        await board.shows("The agent failed: No [/] credit. space starts it again.", "12k tokens, $0.31", "1 needs you")
+        await board.shows("● Agent failed", "No [/] credit", "space restart", "12k tokens, $0.31", "1 needs you")
         await board.press("space")
         await board.shows("is still running")
         await board.press("2")
         await board.shows("started again")
-        await board.hides("The agent failed")
+        await board.hides("Agent failed")
     claude.started(2)
 
 

@@ -71,7 +71,7 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     go_to(terminal, 2)
     answer(terminal, "Space", "The plan of t2: audit log", "1", "admission CONFLICT")
     terminal.press("1")
-    terminal.wait_for("git would conflict in lib/auth.py", "ready for review")
+    terminal.wait_for("the same lines", "ready for review")
 
     go_to(terminal, 3)
     answer(terminal, "Space", "The plan of t3: save carts", "1", "pretending to test")
