@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
+from operator import eq
 
 from textual.containers import Container
 from textual.widget import Widget
@@ -88,16 +89,16 @@ class FirstRunScreen(Page):
         title = f"Set {self._project.name} up" if choosing else f"Setting {self._project.name} up"
         self._sheet.border_title = content((title, Tone.STRONG))
         self._sheet.show(list(self._choices(choosing) if choosing else self._progress()))
-        if self._stage is _Stage.CHECKING and self._checked() == (self._open_tasks, self._open_tasks):
+        if self._stage is _Stage.CHECKING and eq(*self._checked()):
             self._open_on_what_is_stale()
         super().follow()
 
     def _choices(self, offer: Offer) -> Iterator[Line]:
         wishes, gap = self._wishes, [BLANK] if self.has_class("-tall") else []
         if offer.joins:
-            yield line(f"This project keeps its tasks on the branch {DATA_BRANCH}, which is not checked out here yet.")
+            yield line(f"The tasks are on the branch {DATA_BRANCH}, which is not checked out here yet.")
         else:
-            yield line("aitboard keeps your tasks in git, checks them against the code, and runs agents on them.")
+            yield line("aitboard keeps tasks in git, checks them against the code, and runs agents.")
         yield BLANK
         for each in offer.imports:
             yield from (*_import_rows(each, each.found.tracker.command in wishes.imports), *gap)
@@ -110,14 +111,14 @@ class FirstRunScreen(Page):
         if offer.is_new:
             advice = "recommended" if offer.remote else ""
             yield _box(_Row.DATA_BRANCH, wishes.data_branch, "Keep tasks on a branch of their own", advice)
-            where = f"Task changes are committed to {DATA_BRANCH}, and your own branch gets only code."
-            instead = f"Tasks go into {TASKS}/ on your branch, which gets a few small commits for each."
+            where = f"They go to {DATA_BRANCH}, and your own branch gets only code."
+            instead = f"They go into {TASKS}/ on your branch, with a few commits for each."
             yield from (muted(where if wishes.data_branch else instead, 4), *gap)
             yield _box(_Row.WORKTREES, bool(wishes.worktree_dir), "Let agents work outside this folder", self._beside)
             yield from gap
         if offer.remote:
             note = f"pushes two small branches to {offer.remote}"
-            yield from (_box(_Row.SHARED, wishes.shared, "Share who works on what with a team", note), *gap)
+            yield from (_box(_Row.SHARED, wishes.shared, "Share claims with a team", note), *gap)
         yield from [] if gap else [BLANK]
         yield from (line(("! ", Tone.WARN), text) for text in offer.warnings)
         yield from gap if offer.warnings else []
@@ -146,6 +147,9 @@ class FirstRunScreen(Page):
         state = self.board.state
         waiting = awaits_triage(state.snapshot) if state.snapshot.complete else ()
         return sum(task.id in state.grades for task in waiting), max(len(waiting), self._open_tasks)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.follow)
 
     def on_lines_view_highlighted(self) -> None:
         self.follow()
@@ -239,4 +243,4 @@ def _import_rows(offered: OfferedImport, ticked: bool) -> list[Line]:
     finished = len(offered.backlog.tasks) - offered.open_tasks
     name = found.place if tracker.command == "checklist" else tracker.title
     label = f"Import {count(offered.open_tasks, 'open task')} from {name}"
-    return [_box(tracker.command, ticked, label, f"and {finished} finished; the source stays as it is")]
+    return [_box(tracker.command, ticked, label, f"and {finished} that are finished" if finished else "")]

@@ -1,7 +1,7 @@
 """A project's first five minutes: what can be set up and brought in, and doing all of that in one go."""
 
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ...store.errors import Refused, explain
@@ -11,6 +11,7 @@ from ...store.layout import METADATA
 from ...store.state.trust import trust
 from ...store.trackers import github
 from ...store.trackers.checklist import TRACKER as CHECKLISTS
+from ...store.trackers.import_record import reserved_ids
 from ...store.trackers.incoming import IncomingBacklog
 from ...store.trackers.registry import FoundBacklog, not_imported_yet
 from ...store.vcs.shared.data_branch import has_data_branch
@@ -55,7 +56,7 @@ class Offer:
     imports: tuple[OfferedImport, ...]
     commands: Mapping[str, str]
     lacks_tests: bool
-    warnings: tuple[str, ...]  # What will stand in the way of starting an agent.
+    warnings: tuple[str, ...]  # What will stand in the way of an agent or of the tests.
 
     @property
     def recommended(self) -> Wishes:
@@ -72,15 +73,26 @@ def look_at_project(context: Context) -> Offer:
     imports = [] if joins else [_offered(context, found) for found in not_imported_yet(project.root)]
     if not joins and "github" in project.git.config(f"remote.{remote}.url") and shutil.which("gh"):
         imports.append(OfferedImport(FoundBacklog(github.TRACKER, ())))
+    commands = {} if joins else missing_commands(project)
+    warnings = [f"{each.area}: {each.text}" for each in examine_tools(snapshot) if each.health is not Health.OK]
+    if absent := _not_installed(commands.values()):
+        warnings.append(f"Not installed here, and needed for the tests: {', '.join(absent)}")
+    if reserved_ids(project):
+        warnings.append("An import was interrupted. Importing the same backlog again finishes it.")
     return Offer(
         is_new=is_absent and not joins,
         joins=joins,
         remote=remote,
         imports=tuple(imports),
-        commands={} if joins else missing_commands(project),
+        commands=commands,
         lacks_tests=not joins and not snapshot.settings.test_command,
-        warnings=tuple(f"{each.area}: {each.text}" for each in examine_tools(snapshot) if each.health is not Health.OK),
+        warnings=tuple(warnings),
     )
+
+
+def _not_installed(commands: Iterable[str]) -> list[str]:
+    programs = (step.split()[0] for command in commands for step in command.split(" && "))
+    return [name for name in dict.fromkeys(programs) if name.isalnum() and not shutil.which(name)]
 
 
 def _offered(context: Context, found: FoundBacklog) -> OfferedImport:
