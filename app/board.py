@@ -62,7 +62,7 @@ class BoardApp(ScreenHost, inherit_bindings=False):
     async def _finish_starting(self) -> None:
         controller = await self.ready_controller()
         await asyncio.to_thread(self.keep_opening)
-        if not self.reader.project.tasks_folder.exists() and len(self.screen_stack) == 1:
+        if await asyncio.to_thread(controller.is_to_be_set_up) and len(self.screen_stack) == 1:
             await controller.act("init", None)
         elif await asyncio.to_thread(controller.has_unfinished_steps):
             (await controller.load("project.offer_recovery"))(controller)

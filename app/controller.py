@@ -11,6 +11,7 @@ from ..store.formats.task import Problem, Task
 from ..store.snapshot import Snapshot
 from ..store.state.runs import Runs
 from ..store.styled_text import Tone
+from ..store.trackers.import_record import has_unfinished_import
 from ..workflow.context import Context
 from ..workflow.kanban.panels import panel_parts
 from ..workflow.live.monitor import Monitor
@@ -66,6 +67,11 @@ class BoardController:
     async def load(self, name: str) -> Callable[..., object]:
         """Return an action. Its first use imports it, off the event loop; most are never used, and cost no memory."""
         return await asyncio.to_thread(action_function, name)
+
+    def is_to_be_set_up(self) -> bool:
+        """Say whether the project has no task folder, or an import that was cut off."""
+        project = self.context.project
+        return not project.tasks_folder.exists() or has_unfinished_import(project)
 
     def has_unfinished_steps(self) -> bool:
         return any(run.step for run in Runs(self.context.project).read_all()[0].values())

@@ -28,17 +28,21 @@ class _Unfinished:
 _UNFINISHED = RecordKind(_Unfinished, "the ids of an interrupted import", "aitboard/import.json")
 
 
+def has_unfinished_import(project: Project) -> bool:
+    return (project.common / _UNFINISHED.files).exists()
+
+
 def reserved_ids(project: Project) -> dict[str, str]:
     """Return the id of each origin whose import has begun and has not been committed."""
-    record = _UNFINISHED.read(project.state / "import.json")
+    record = _UNFINISHED.read(project.common / _UNFINISHED.files)
     return record.ids if record else {}
 
 
 def reserve_ids(project: Project, ids: dict[str, str]) -> None:
     if ids:
-        _UNFINISHED.write(project.state / "import.json", _Unfinished(ids))
+        _UNFINISHED.write(project.common / _UNFINISHED.files, _Unfinished(ids))
     else:
-        (project.state / "import.json").unlink(missing_ok=True)
+        (project.common / _UNFINISHED.files).unlink(missing_ok=True)
 
 
 def _content(root: Path) -> bytes | None:

@@ -11,7 +11,7 @@ from ...store.layout import METADATA
 from ...store.state.trust import trust
 from ...store.trackers import github
 from ...store.trackers.checklist import TRACKER as CHECKLISTS
-from ...store.trackers.import_record import reserved_ids
+from ...store.trackers.import_record import has_unfinished_import
 from ...store.trackers.incoming import IncomingBacklog
 from ...store.trackers.registry import FoundBacklog, not_imported_yet
 from ...store.vcs.shared.data_branch import has_data_branch
@@ -77,7 +77,7 @@ def look_at_project(context: Context) -> Offer:
     warnings = [f"{each.area}: {each.text}" for each in examine_tools(snapshot) if each.health is not Health.OK]
     if absent := _not_installed(commands.values()):
         warnings.append(f"Not installed here, and needed for the tests: {', '.join(absent)}")
-    if reserved_ids(project):
+    if has_unfinished_import(project):
         warnings.append("An import was interrupted. Importing the same backlog again finishes it.")
     return Offer(
         is_new=is_absent and not joins,
