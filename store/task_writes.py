@@ -56,6 +56,17 @@ def update(
     raise Refused(f"{path} keeps changing under another program: try again")
 
 
+def rewrite(project: Project, path: str, edit: Callable[[str], str]) -> None:
+    """Change the text of a task or a plan, keeping its encoding."""
+    file = project.root / path
+    with project.writing():
+        text, encoding = decode(data := read_bytes(file))
+        if (result := encoding.encode(edit(text))) != data:
+            _refuse_read_only(file)
+            write_bytes(file, result)
+            log_change(path, data, result)
+
+
 def _title_note(path: str, title: str | None) -> dict[BodyNote, str]:
     """A title that the file's name already spells needs no note."""
     return {} if title is None else {BodyNote.TITLE: "" if title == title_in_name(path) else title}

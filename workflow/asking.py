@@ -30,6 +30,7 @@ class Topic(StrEnum):
     MENU = "menu"
     UNFINISHED = "unfinished checks"
     RESTORE = "restore"
+    REVERT = "revert"
     AUDIT = "audit"
     OLD_CLAIMS = "old claims"
     CLEAR_SAVED = "clear saved work"

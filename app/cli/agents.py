@@ -7,6 +7,7 @@ import click
 from ...store.clock import stamp
 from ...store.errors import Refused
 from ...store.formats.ids import read_id
+from ...store.formats.task import Task
 from ...store.state.agent_records import Usage
 from ...store.state.questions import AgentQuestion
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
@@ -15,6 +16,7 @@ from ...workflow.agent.limits import Limit
 from ...workflow.agent.panes import Claim, ClaimReader
 from ...workflow.agent.restart import restart
 from ...workflow.asking import YES, Topic
+from ...workflow.backlog.unarchive import live_or_finished
 from ...workflow.flight.claim_text import question_lines
 from ...workflow.flight.progress import progress_lines
 from ...workflow.flight.radar import radar_lines, read_radar
@@ -162,9 +164,17 @@ def send_command(call: Invocation, task_id: str, text: str, force: bool) -> None
 @task_argument()
 @pass_invocation
 def diff_command(call: Invocation, task_id: str) -> None:
-    """Show all that a task has changed, committed or not."""
+    """Show all that a task has changed, committed or not, or what it landed."""
     snapshot = call.read()
-    patch = task_diff(call.context, snapshot, snapshot.backlog.require(task_id).id)
+    found = live_or_finished(snapshot, task_id)
+    if isinstance(found, Task):
+        patch = task_diff(call.context, snapshot, found.id)
+    elif found.record:
+        from ...workflow.land.revert import landed_diff  # The other commands here need none of landing.
+
+        patch = landed_diff(snapshot.project.git, task_id, found.record)
+    else:
+        raise Refused(f"t{task_id} is archived with no record of its work: see `git log --grep '(t{task_id})'`")
     print_lines(diff_lines(patch) if patch else [muted(f"t{task_id} has changed no file.")], err=not patch)
 
 

@@ -19,7 +19,7 @@ SECTIONS = {
         "pick": "claims", "plan": "claims", "flight": "agents", "review": "review", "land": "landing",
     },
     "Getting started": {"demo": "project", "init": "project", "import": "importing", "doctor": "project"},
-    "Working unattended": {"queue": "queue", "run": "queue"},
+    "Working unattended": {"queue": "queue", "run": "queue", "report": "report", "revert": "report"},
     "Keeping the backlog": {
         "update": "tasks", "deps": "backlog", "undo": "backlog", "archive": "landing", "unarchive": "backlog",
         "conclusion": "conclusions", "sync": "project",

@@ -1,9 +1,12 @@
 """This module gives tasks their JSON form. Other programs rely on every key: add, but never rename or remove."""
 
+from dataclasses import asdict
+
 from ...store.clock import stamp
 from ...store.formats.backlog import Backlog, Entry
 from ...store.formats.finished import FinishedTask
 from ...store.formats.task import Task
+from ...store.formats.work_records import WorkRecord
 from ...workflow.backlog.dependencies import Cycle, DependencyTree, TreeRow
 from ...workflow.backlog.details import Details
 from . import shapes
@@ -42,7 +45,16 @@ def whole_task(backlog: Backlog, shown: Task | FinishedTask, found: Details) -> 
         "created_at": _time(task.created_at),
         "updated_at": _time(task.updated_at),
         "origin": task.origin or None,
+        "record": None if isinstance(shown, Task) else work_record(shown.record),
     }
+
+
+def work_record(record: WorkRecord | None) -> Json | None:
+    if record is None:
+        return None
+    times = {key: _time(getattr(record, key)) for key in ("started_at", "finished_at", "reverted_at")}
+    facts = {("cost_usd" if key == "cost" else key): value for key, value in asdict(record).items()} | times
+    return {key: None if value == "" else value for key, value in facts.items()}
 
 
 def dependency_tree(tree: DependencyTree) -> Json:

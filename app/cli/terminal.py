@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 import click
 
 from ...store.runner import ignoring_sigint
-from ...store.styled_text import BLANK, Line, Tone, line
+from ...store.styled_text import BLANK, RULE, Line, Tone, line
 from ...store.text import visible
 from ...workflow.asking import YES, Question, Topic, answer_unasked
 
@@ -26,7 +26,9 @@ def _styled(text: str, tone: Tone) -> str:
 
 
 def print_lines(lines: Iterable[Line], *, err: bool = False) -> None:
-    text = "".join(" " * each.indent + "".join(_styled(*span) for span in each.spans) + "\n" for each in lines)
+    text = "".join(
+        " " * each.indent + "".join(_styled(*span) for span in each.spans if span != RULE) + "\n" for each in lines
+    )
     click.echo(text, nl=False, err=err)
 
 

@@ -11,7 +11,7 @@ from ..project import Project
 from ..text import fold
 from .backlog import Backlog, read_description
 
-_APPENDED = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs)\b(?![ \t]*\w)", re.M | re.I)
+_APPENDED = re.compile(r"^##[ \t]+(?:Inbox|Gate Runs|Work record)\b(?![ \t]*\w)", re.M | re.I)
 # Accents, and the optional vowel points of Hebrew and Arabic. In other scripts a mark makes another letter.
 _ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652]")
 # Unicode does not take these letters apart.
@@ -20,7 +20,7 @@ _STROKED = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 
 
 def authored_part(description: str) -> str:
-    """Return `description` up to the sections in which the `ait` tools append other tasks' notes and gate results."""
+    """Return `description` up to the sections that tools append: other tasks' notes, gate results and work records."""
     return _APPENDED.split(description, maxsplit=1)[0]
 
 

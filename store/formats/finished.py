@@ -19,6 +19,7 @@ from .body_notes import without_notes
 from .ids import id_and_name, id_order
 from .scan import Stamp, markdown_files
 from .task import Problem, Task, parse_task
+from .work_records import WorkRecord, last_record, without_records
 
 _TIMES = re.compile(r"""^(completed_at|updated_at): *['"]?([^'"#\r\n]*\d)""", re.M)
 _TASKS_IN_A_BUNDLE = 100
@@ -47,11 +48,21 @@ class FinishedTask:
 
     @property
     def description(self) -> str:
-        return without_notes(frontmatter.split(self.file.text).body)
+        return without_records(without_notes(frontmatter.split(self.file.text).body))
+
+    @property
+    def record(self) -> WorkRecord | None:
+        return _record_in(self.file.data)
 
     @property
     def finished_at(self) -> float | None:
         return self.task.completed_at or self.task.updated_at
+
+
+@lru_cache(maxsize=256)
+def _record_in(data: bytes) -> WorkRecord | None:
+    """A card asks for it at every frame."""
+    return last_record(decode(data)[0])
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,6 +55,7 @@ class Run:
     exit_code: int = -1  # Of an agent that ran in the foreground; tmux keeps that of any other.
     base: str = ""  # The branch to land on.
     start: str = ""  # HEAD at the claim.
+    claimed_at: float = 0
     # After "Review & replan": the commit shown, the scope it was shown for, and the rows to review.
     replan_commit: str = ""
     replan_scope: str = ""

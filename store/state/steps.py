@@ -51,6 +51,7 @@ class ArchiveDetail(TypedDict):
     landed: bool
     work: NotRequired[str]  # The frozen work that landed.
     also_on: NotRequired[list[str]]  # The branches that have the claim and are not checked out.
+    record: NotRequired[str]  # The block that tells of the work, for the end of the first file in `done`.
     folded_from: NotRequired[list[str]]  # The other parents that list a task which leaves.
 
 

@@ -99,6 +99,10 @@ class Session:
     def press(self, *keys):
         self.tmux.run("send-keys", "-t", find_panes(self.shop.snapshot())["1"].id, *keys)
 
+    def press_until_it_changes(self, key, changed):
+        """A program takes a key that follows typed text closely for a part of that text."""
+        self.until(lambda: changed() or time.sleep(1) or changed() or self.press(key))
+
     def send(self, text, *steps):
         self.model.on(text, *steps)
         self.shop.cli("send", 1, text)

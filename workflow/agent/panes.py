@@ -186,7 +186,9 @@ class ClaimReader:
     def _limit(self, claim: Claim, seen: AgentReport, run: Run, *, is_preset: bool) -> Limit | None:
         """A preset reports its errors, or offers to wait in a dialog. Of a command line there is only the pane."""
         pane = self.panes.get(claim.task)
-        if seen.state is HookState.FAILED and (limit := limit_in_error(seen.reason, seen.at)):
+        if (seen.state is HookState.FAILED or claim.state is State.WORKING) and (
+            limit := limit_in_error(seen.reason, seen.at)
+        ):
             return limit
         if pane and claim.state is State.NEEDS_YOU:
             dialog = read_dialog(self.tail(claim.task), pane.activity)

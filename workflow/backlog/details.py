@@ -11,10 +11,11 @@ from ...store.formats.finished import ArchivedFile, FinishedTask, find_finished_
 from ...store.formats.plans import Plan, parse_plan
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
-from ...store.styled_text import Line, Tone, heading, line, muted
+from ...store.styled_text import Line, Tone, heading, line, muted, section
 from ..context import Context
 from .dependencies import dependency_tree
 from .dependency_lines import tree_lines
+from .record_lines import record_lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,7 @@ def finished_details(snapshot: Snapshot, finished: FinishedTask) -> Details:
     else:
         plan = Plan(file.path, problem=str(file)) if file else None
     facts = [*_fields(snapshot, finished.task, finished.file.bundle), *_relatives(snapshot, finished.task)]
+    facts += [*section(("Work", Tone.STRONG)), *record_lines(finished.record)] if finished.record else []
     return Details(facts, finished.description, plan, [muted(plan.problem or plan.path)] if plan else [])
 
 

@@ -1,5 +1,6 @@
 """This module finds finished tasks, and brings them back to the live backlog."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...store import task_writes
@@ -36,8 +37,13 @@ def live_or_finished(snapshot: Snapshot, task_id: str) -> Task | FinishedTask:
     return found or snapshot.backlog.require(task_id)
 
 
-def unarchive(context: Context, asker: Asker, task_id: str) -> BroughtBack:
-    """Make an archived task Ready again, with its plan. An archived parent comes back with its child."""
+def unarchive(
+    context: Context, asker: Asker, task_id: str, also: Callable[[str, str], None] | None = None
+) -> BroughtBack:
+    """Make an archived task Ready again, with its plan. An archived parent comes back with its child.
+
+    `also` is given the paths of the task and its plan, and what it writes to them goes into the same commit.
+    """
     project = context.project
     with carrying_out(context, task_id), project.writing():
         snapshot = context.reader.read_tasks_only()
@@ -50,15 +56,17 @@ def unarchive(context: Context, asker: Asker, task_id: str) -> BroughtBack:
         parent_id = parent_of(task_id)
         parent = live_or_finished(snapshot, parent_id) if parent_id else None
         with task_writes.all_or_nothing(project) as log:
-            path = _reopen(context, finished)
+            path, plan = _reopen(context, finished)
+            if also:
+                also(path, plan)
             if parent:
-                parent_path = _reopen(context, parent) if isinstance(parent, FinishedTask) else parent.path
+                parent_path = _reopen(context, parent)[0] if isinstance(parent, FinishedTask) else parent.path
                 list_in_parent(project, parent_path, [task_id])
         context.commit(asker, [change.path for change in log.changes], f"Bring t{task_id} back from the archive")
     return BroughtBack(task_id, path, parent.task.id if isinstance(parent, FinishedTask) else "")
 
 
-def _reopen(context: Context, finished: FinishedTask) -> str:
+def _reopen(context: Context, finished: FinishedTask) -> tuple[str, str]:
     plan = find_finished_plan(context.project.root, finished.task.id)
     if isinstance(plan, Problem):
         raise Refused(f"the plan of t{finished.task.id} cannot be read: {plan}")
@@ -70,4 +78,4 @@ def _reopen(context: Context, finished: FinishedTask) -> str:
     task_writes.update(project, finished.file.path, changes)
     for file in files:
         task_writes.move(project, file.path, file.live_path)
-    return finished.file.live_path
+    return finished.file.live_path, plan.live_path if plan else ""

@@ -7,7 +7,7 @@ from ...store import task_writes
 from ...store.clock import stamp
 from ...store.errors import Refused
 from ...store.files import read_text
-from ...store.formats import frontmatter
+from ...store.formats import frontmatter, work_records
 from ...store.formats.backlog import archived_paths, read_description
 from ...store.formats.checklists import deferred_items, unchecked_items
 from ...store.formats.conclusions import slug
@@ -19,8 +19,10 @@ from ...store.formats.task import MANUAL_VERIFICATION, Status, Task, title_in_na
 from ...store.layout import archived_path
 from ...store.project import Project
 from ...store.snapshot import Snapshot, run_of
+from ...store.state.questions import Questions
 from ...store.state.runs import Run, Step
 from ...store.state.steps import ArchiveDetail
+from ...store.state.test_runs import TestRun
 from ...store.styled_text import Line, Tone, line, muted
 from ...store.task_work import TaskWork
 from ...store.text import count, listed
@@ -32,6 +34,7 @@ from ..backlog.create import new_path
 from ..context import Context, carrying_out, refuse_unfinished
 from ..worktree import removal
 from .base_bookkeeping import branches_with_the_claim, commit_task_files
+from .recording import gather_record
 from .stopping import Stopped, stop_agent
 
 
@@ -147,11 +150,15 @@ def _files(snapshot: Snapshot, tasks: list[Task]) -> list[str]:
     return [*(task.path for task in tasks), *(snapshot.plans[t.id].path for t in tasks if t.id in snapshot.plans)]
 
 
-def record_archive(context: Context, task_id: str, *, landed: bool, work: str = "") -> Run:
+def record_archive(
+    context: Context, task_id: str, *, landed: bool, work: str = "", tests: TestRun | None = None
+) -> Run:
     """Write down all that archiving will do, so that it can be finished or undone from any point."""
     snapshot = context.reader.read()
+    told = gather_record(context, snapshot, task_id, landed=landed, tests=tests)
+    record = work_records.render(told) if told else ""
     if landed and task_id not in snapshot.backlog.tasks:
-        return _record_rest(context, snapshot, task_id, work)
+        return _record_rest(context, snapshot, task_id, work, record)
     task = snapshot.backlog.require(task_id)
     leaving, parent = leaving_with(snapshot, task), snapshot.backlog.tasks.get(task.parent or "")
     keys = {each.path: ["status", "completed_at"] for each in leaving if each.status is not Status.FOLDED}
@@ -173,13 +180,14 @@ def record_archive(context: Context, task_id: str, *, landed: bool, work: str = 
         "carried": dict(filter(None, (_carry_over(context, each) for each in leaving))),
         "landed": landed,
         "work": work,
+        "record": record,
         "also_on": branches_with_the_claim(snapshot, task),
         "folded_from": sorted(parents - {parent.path if parent else ""}),
     }
     return context.runs.save(replace(run_of(snapshot, task), step=Step.ARCHIVE, detail=detail))
 
 
-def _record_rest(context: Context, snapshot: Snapshot, task_id: str, work: str) -> Run:
+def _record_rest(context: Context, snapshot: Snapshot, task_id: str, work: str, record: str) -> Run:
     """The work that landed has archived or deleted its own task. Its plan, its parent and its claim are left."""
     project, lock, plan = context.project, snapshot.locks.held.get(task_id), snapshot.plans.get(task_id)
     moved, parent = archived_paths(project).get(task_id), snapshot.backlog.tasks.get(parent_of(task_id) or "")
@@ -196,6 +204,7 @@ def _record_rest(context: Context, snapshot: Snapshot, task_id: str, work: str) 
         "carried": {},
         "landed": True,
         "work": work,
+        "record": record,
     }
     return context.runs.change(task_id, step=Step.ARCHIVE, detail=detail)
 
@@ -257,8 +266,10 @@ def finish_archive(context: Context, asker: Asker, run: Run, work: TaskWork | No
             task_writes.update(project, path, without_child)
         for path in filter(live, detail["done"]):
             task_writes.update(project, path, as_done)
-        if live(own := next(iter(detail["done"]), "")) and (usage := usage_of(project, run.task)):
-            task_writes.update(project, own, _as_fields(usage))
+        if live(own := next(iter(detail["done"]), "")):
+            if usage := usage_of(project, run.task):
+                task_writes.update(project, own, _as_fields(usage))
+            task_writes.rewrite(project, own, lambda text: work_records.with_block(text, detail.get("record", "")))
         for path in filter(live, detail["moves"]):
             task_writes.move(project, path, archived_path(path))
         commit_task_files(context, asker, _touched(detail), f"Archive t{run.task}", detail.get("also_on", []))
@@ -268,6 +279,7 @@ def finish_archive(context: Context, asker: Asker, run: Run, work: TaskWork | No
         asker.note(f"The worktree of t{run.task} stays, since its agent may still write there.", Tone.WARN)
     else:
         removal.tidy(context.reader.read(), asker, run.task, landed=detail.get("work", ""), work=work)
+    Questions(project, run.task).forget()
     context.runs.forget(run.task)
     refresh_facts(context)
     carried = (named[0] for path in detail["carried"] if (named := id_and_name(path)))
@@ -284,6 +296,8 @@ def undo_archive(context: Context, asker: Asker, run: Run) -> None:
                 task_writes.move(project, archived_path(path), path)
         for path, lines in detail["lines"].items():
             task_writes.restore(project, path, lines)
+        for path in detail["done"][:1]:
+            task_writes.rewrite(project, path, lambda text: work_records.without_block(text, detail.get("record", "")))
         for path, text in detail["carried"].items():
             if (project.root / path).exists() and read_text(project.root / path) == text:
                 task_writes.remove(project, path)

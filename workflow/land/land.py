@@ -227,7 +227,9 @@ class _Lander:
 
     def _archive(self, landing: Landing) -> Landing:
         context, work = self._context, self._work
-        run = archive.record_archive(context, self._task.id, landed=True, work=work.commit if work else "")
+        run = archive.record_archive(
+            context, self._task.id, landed=True, work=work.commit if work else "", tests=landing.tests
+        )
         archived = archive.finish_archive(context, self._asker, run, work)
         return replace(landing, branch=work.workspace.branch if work else "", archived=archived)
 

@@ -1,5 +1,6 @@
 """The pick's premise question, and what each of its four answers means for the claim."""
 
+import time
 from dataclasses import dataclass, replace
 
 from ...checks.staleness.gather import check_staleness
@@ -38,7 +39,7 @@ class Settled:
 def settle_premise(context: Context, asker: Asker, snapshot: Snapshot, task: Task, options: PickOptions) -> Settled:
     """Check the premise, and ask about it if there is evidence and a person is there."""
     run = Run(task.id, base=base_branch(replace(snapshot, runs={}), task.id), start=snapshot.head or "")
-    terms = Terms(force=options.force)
+    run, terms = replace(run, claimed_at=time.time()), Terms(force=options.force)
     asker.progress("Checking the premise")
     if options.autonomous:
         return Settled(run, terms)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ...store.snapshot import Snapshot
+from ...store.state.last_look import read_last_look
 from ...store.state.queue_entries import QueueEntry
 from ...store.state.queue_ledger import Ending, Ledger, LedgerFile
 from ...store.state.runs import Phase
@@ -41,6 +42,10 @@ def card_notes(context: Context, snapshot: Snapshot) -> CardNotes:
     notes |= dict.fromkeys(on_red, ("waits for a green base", Tone.MUTED))
     notes |= {job.task: (_ENDING_NOTES[job.ending], Tone.BAD) for job in left}
     status = _status(ledger, len(entries), red.branch if red and on_red else "")
+    looked_at = read_last_look(context.project).at
+    unseen = sum(job.ending is Ending.LANDED and job.ended_at > looked_at for job in ledger.jobs.values())
+    if unseen and status[1] is Tone.PLAIN:
+        status = " · ".join(filter(None, [status[0], f"{unseen} new in the report"])), Tone.ACCENT
     return CardNotes(notes, {job.task: job.reason for job in left}, status)
 
 

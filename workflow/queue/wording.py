@@ -47,7 +47,7 @@ _SAYS: dict[QueueState, tuple[str, Tone]] = {
     QueueState.TAKEN: ("in flight outside this runner: {detail}", Tone.MUTED),
 }
 _COMMANDS = {
-    QueueState.ASKING: "aitboard answer {task}",
+    QueueState.ASKING: "aitboard answer {task} TEXT",
     QueueState.HELD: "aitboard review {task}",
     QueueState.FLAKY: "aitboard review {task}",
     QueueState.LOOKS_DONE: "aitboard triage {task}",
@@ -89,6 +89,15 @@ def reason(row: QueueRow) -> str:
     if row.resuming and row.state is QueueState.NEXT:
         return "goes back to its agent next"
     return _SAYS[row.state][0].format(detail=" ".join(row.detail.split("\n")), others=task_names(row.waits_on))
+
+
+def says(row: QueueRow) -> Span:
+    return reason(row), _SAYS[row.state][1]
+
+
+def command_for(row: QueueRow) -> str:
+    """Return the command that takes a task further, if it waits for the user."""
+    return _COMMANDS.get(row.state, "").format(task=row.task)
 
 
 def _asides(row: QueueRow) -> list[str]:
@@ -158,11 +167,11 @@ def grouped_lines(outlook: Outlook, groups: _Groups, *, commands: bool = True, t
         for row in rows:
             name = row.title if len(row.title) <= title_width else f"{row.title[: title_width - 1]}…"
             asides = _asides(row)
-            asides += [_COMMANDS[row.state].format(task=row.task)] if commands and row.state in _COMMANDS else []
+            asides += [command_for(row)] if commands and command_for(row) else []
             spans: list[Span] = [
                 (f"t{row.task:<{id_width}}  ", Tone.ACCENT),
                 (f"{name:<{title_width}}  ", Tone.PLAIN),
-                (reason(row), _SAYS[row.state][1]),
+                says(row),
                 ("".join(f" · {aside}" for aside in asides), Tone.MUTED),
             ]
             lines.append(line(*spans, indent=2, target=row.task))

@@ -25,7 +25,7 @@ def commits_in_checkout(context: Context, snapshot: Snapshot, task: str) -> list
     return [number for number in history.of_family(task) if task in history.commit(number).tasks]
 
 
-def _commit_ids(context: Context, snapshot: Snapshot, task: str) -> list[str]:
+def commit_ids(context: Context, snapshot: Snapshot, task: str) -> list[str]:
     ids = context.code.history(snapshot.head).ids
     return [ids[number] for number in commits_in_checkout(context, snapshot, task)]
 
@@ -36,7 +36,7 @@ def task_changes(context: Context, snapshot: Snapshot, task_id: str) -> TaskWork
     if work := read_work(snapshot, task_id):
         return work
     # In the shared checkout, the task's files are those of its commits, and those that are not committed yet.
-    commits, head = _commit_ids(context, snapshot, task_id), snapshot.head or diffs.empty_tree(git)
+    commits, head = commit_ids(context, snapshot, task_id), snapshot.head or diffs.empty_tree(git)
     now, left_out = Checkout(root).write_tree()
     loose = list(filter(is_code, changed_paths(git, head, now)))
     committed = sorted(filter(is_code, diffs.paths_of_commits(git, commits)))
@@ -82,7 +82,7 @@ def task_diff(context: Context, snapshot: Snapshot, task: str) -> str:
     with scratch_objects(context.project) as env:
         if work := read_work(snapshot, task, env):
             return frozen_diff(git, work, env)
-        text = diffs.code_of_commits(git, _commit_ids(context, snapshot, task))
+        text = diffs.code_of_commits(git, commit_ids(context, snapshot, task))
         if snapshot.head is None:
             return text
         now, left_out = Checkout(context.project.root, env).write_tree()

@@ -1,14 +1,17 @@
 """Gemini CLI. It takes hooks and MCP servers only from settings files, so its transcript is what aitboard follows."""
 
+import contextlib
 import os
 import re
 import sys
+import time
 import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+from ....store.clock import parse_time, span
 from ....store.errors import Refused
 from ....store.files import read_text, write_text
 from ....store.state.agent_records import AgentRecord, Usage
@@ -37,6 +40,9 @@ priority = 999
 _READING = {"read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search", "web_fetch"}
 _ADMIN_FOLDER = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
 _LOG_VARIABLE = "GEMINI_DEBUG_LOG_FILE"
+_FAILED_ATTEMPT = re.compile(r"\[(\S+)\] \[WARN\] Attempt (\d+) failed(.*?)\.? ?(Retrying|Max attempts|$)", re.M)
+_LOG_BYTES, _SHORT_TRIES, _SILENT_SECONDS = 32_000, 3, 600
+_NO_REPLY_YET = "no reply yet"
 _PROMPT = re.compile(r"│? ?([>*!]) ")  # Its mark shows the mode: normal, unchecked or shell.
 _PLACEHOLDER = "Type your message"
 
@@ -86,6 +92,8 @@ class Gemini(Program):
         folders = (Path(chat.transcript).parent / chat.session for chat in chats if chat.session)
         subagents = (path for each in folders for path in each.glob("**/*.jsonl"))
         seen = latest(hooks, max(chats, key=lambda chat: chat.prompted_at), record)
+        if seen.state is HookState.WORKING:
+            seen = replace(seen, reason="" if record.headless else _retried_error(folder, seen))
         return replace(seen, usage=usage_in([*paths, *subagents], _read_entry))
 
     def prompt_box(self, rows: Sequence[str]) -> PromptBox | None:
@@ -109,6 +117,17 @@ def _with_brief(launch: Launch) -> str:
     if str(launch.brief) not in launch.prompt or not launch.brief.exists():
         return launch.prompt
     return f"{launch.prompt} Your file tools cannot open that path, so here is its text.\n\n{read_text(launch.brief)}"
+
+
+def _retried_error(folder: Path, seen: AgentReport) -> str:
+    """On its own screen Gemini tries again for ever, and says nothing. Its log has most such errors."""
+    with contextlib.suppress(OSError), open(folder / LOG_FILE, "rb") as log:
+        log.seek(max(0, log.seek(0, os.SEEK_END) - _LOG_BYTES))
+        for at, attempt, error, then in _FAILED_ATTEMPT.findall(log.read().decode(errors="replace"))[-1:]:
+            if (parse_time(at) or 0) > seen.at and (int(attempt) >= _SHORT_TRIES or then == "Max attempts"):
+                return f"Server error: its request failed{error}"
+    silent = seen.reason == _NO_REPLY_YET and time.time() - seen.at > _SILENT_SECONDS
+    return f"Its model is unavailable: it has not replied in {span(_SILENT_SECONDS)}" if silent else ""
 
 
 def _home() -> Path:
@@ -139,9 +158,9 @@ def _read_entry(transcript: Transcript, entry: Json) -> None:
     if entry["type"] == "user":
         text = entry["content"][0].get("text")
         if text is None:  # It is a tool's result.
-            transcript.enter(HookState.WORKING, entry)
+            transcript.enter(HookState.WORKING, entry, _NO_REPLY_YET)
         elif not text.startswith(("<session_context>", "- **")):
-            transcript.take_prompt(entry)
+            transcript.take_prompt(entry, _NO_REPLY_YET)
     elif entry["type"] == "error":
         transcript.enter(HookState.FAILED, entry, error_message(entry["content"]))
     elif entry["type"] == "gemini":

@@ -66,7 +66,7 @@ class AgentReport:
 
     state: HookState | None = None
     at: float = 0  # When it reported that state.
-    reason: str = ""  # Why it failed.
+    reason: str = ""  # Why it failed, or what it keeps trying again after.
     session: str = ""
     transcript: str = ""
     usage: Usage = field(default_factory=Usage)

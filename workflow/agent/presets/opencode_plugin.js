@@ -90,7 +90,7 @@ export const Aitboard = async ({ directory }) => {
         const { message, next, attempt } = properties.status
         const seconds = Math.round((next - Date.now()) / 1000)
         if (seconds < SHORT_WAIT_SECONDS && attempt < SHORT_TRIES) return
-        write("failure.json", JSON.stringify({ error: `Server error, retrying in ${seconds + SHORT_WAIT_SECONDS} s: ${message}` }))
+        write("failure.json", JSON.stringify({ error: `${message} (server error; it tries again in ${seconds + SHORT_WAIT_SECONDS} s)` }))
         report("failed")
       } else if (type === "session.status" && properties.status?.type === "busy" && state !== "asking") {
         report("working")

@@ -36,8 +36,8 @@ class Transcript:
     def enter(self, state: HookState, entry: Json, reason: str = "") -> None:
         self.state, self.reason, self.at = state, reason, datetime.fromisoformat(entry["timestamp"]).timestamp()
 
-    def take_prompt(self, entry: Json) -> None:
-        self.enter(HookState.WORKING, entry)
+    def take_prompt(self, entry: Json, reason: str = "") -> None:
+        self.enter(HookState.WORKING, entry, reason)
         self.prompted_at = self.at
 
 
