@@ -90,6 +90,7 @@ PROJECT = Section("The project", keys=(
     Key("import", "", "import", "Import tasks from another tool", "importing.choose_source"),
     Key("sync", "", "sync", "Exchange task data with origin", "project.synchronize"),
     Key("refresh", "", "refresh", "Read everything again, and finish anything interrupted", "project.refresh"),
+    Key("clear_saved", "", "clear saved work", "See how much saved work is kept, and delete it", "landing.clear_work"),
     Key("restore", "", "restore work", "Restore work that was saved from a removed worktree", "landing.restore_work"),
     Key("release_old", "", "old claims", "Release the claims that are over 14 days old", "landing.release_old"),
     Key("locks", "", "locks", "List the locks, and who holds them", "project.show_locks"),
@@ -122,7 +123,9 @@ CONFLICTS = Section("Conflicts", also=(TASK, MARKED), keys=(
     Key("find_editors", "slash", "who edits a file", "Show which tasks in flight edit one file or folder"),
 ))
 REVIEW = Section("Review", also=(TASK,), keys=(
-    Key("land_reviewed", "space,m", "land", "Land exactly the work that is shown"),
+    Key("review_step", "space", "next step", "Send the failure or the comments if there are any, and otherwise land"),
+    Key("whole_diff", "a", "whole diff", "Show all the work, or again only what changed since the last round"),
+    Key("land_reviewed", "m", "land", "Land exactly the work that is shown"),
     Key("comment", "c", "comment", "Comment on the line or the file, or change that comment"),
     Key("comment_on_all", "C", "comment on all", "Comment on the whole change"),
     Key("drop_comment", "d,delete", "drop comment", "Drop the comment on the line or the file"),

@@ -127,7 +127,9 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
 
     def _change_starts(self) -> list[int]:
         changed = [row.kind in (RowKind.ADDED, RowKind.REMOVED) for row in self._diff.rows]
-        return [index for index, (before, now) in enumerate(pairwise([False, *changed])) if now and not before]
+        steps = enumerate(pairwise([False, *changed]))
+        # An earlier comment on a line that was left as it was needs a look too.
+        return [index for index, (before, now) in steps if (not before if now else self._diff.rows[index].earlier)]
 
     def step_to_change(self, step: int) -> bool:
         """Move to the next block of changed lines, or with -1 the one before. Return False if there is none."""
@@ -156,14 +158,16 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         self.refresh()
 
     def _comment_rows(self, index: int, room: int) -> list[_ScreenRow]:
+        earlier = (part for text in self._diff.rows[index].earlier for part in text.split("\n")) if index >= 0 else ()
         texts: list[str] = []
         for comment in self._comments.get(index, ()):
             texts += [f"On line {comment.line}, which has changed since:"] if index < 0 < comment.line else []
-            texts += comment.text.expandtabs(4).split("\n")
+            texts += comment.text.split("\n")
         return [
-            _ScreenRow(index, words=(("┃ ", Tone.WARN), *words))
-            for text in texts
-            for words in wrap([(text, Tone.WARN)], room - 2)
+            _ScreenRow(index, words=((mark, tone), *words))
+            for mark, tone, group in (("┊ ", Tone.ACCENT, earlier), ("┃ ", Tone.WARN, texts))
+            for text in group
+            for words in wrap([(text.expandtabs(4), tone)], room - 2)
         ]
 
     def render_line(self, y: int) -> Strip:

@@ -4,7 +4,7 @@ from ...store.formats.task import Task
 from ...store.styled_text import Tone
 from ...workflow.finish.abort import abort
 from ...workflow.finish.old_claims import OldClaimsRelease, release_old_claims, release_text
-from ...workflow.finish.restore import choose_and_restore
+from ...workflow.finish.restore import choose_and_restore, clear_saved
 from ...workflow.land.land import land
 from ...workflow.review.done import handed_in_text, say_done
 from ...workflow.review.reading import read_review
@@ -35,6 +35,10 @@ def abort_task(controller: BoardController, task: Task) -> None:
 
 def restore_work(controller: BoardController) -> None:
     controller.jobs.run("Restoring work", lambda asker: choose_and_restore(controller.context, asker))
+
+
+def clear_work(controller: BoardController) -> None:
+    controller.jobs.run("Measuring saved work", lambda asker: clear_saved(controller.context, asker))
 
 
 def release_old(controller: BoardController) -> None:

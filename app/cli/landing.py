@@ -9,17 +9,27 @@ from ...store.clock import stamp
 from ...store.errors import Refused
 from ...store.state.test_runs import TestRun
 from ...store.vcs.merging.saved_work import SavedWork, forget_saved, saved_works
-from ...store.vcs.worktree.scratch import clear_abandoned_scratch
 from ...workflow import recovery
 from ...workflow.agent.news import tell
 from ...workflow.asking import Topic
 from ...workflow.finish import abort
 from ...workflow.finish.archive import archive
-from ...workflow.finish.restore import find_saved, restore, saved_summary
+from ...workflow.finish.restore import clear_saved, find_saved, how_much_is_kept, restore, saved_summary
 from ...workflow.land.errors import FailedTests, LandingConflict
 from ...workflow.land.land import land
 from ...workflow.land.result import Landing
-from .invocation import Invocation, command, flag, force_flag, json_flag, pass_invocation, task_argument, trust_flag
+from ...workflow.worktree.trial import end_killed_trials
+from .invocation import (
+    Invocation,
+    command,
+    flag,
+    force_flag,
+    has_terminal,
+    json_flag,
+    pass_invocation,
+    task_argument,
+    trust_flag,
+)
 from .terminal import TerminalAsker, answer_if, print_json, say
 
 
@@ -123,15 +133,17 @@ def _saved_json(saved: SavedWork) -> dict[str, Any]:
 @click.option("--copy", "number", type=click.IntRange(1), metavar="N", help="Take this copy, not the newest.")
 @flag("--yes", "Do not ask first.")
 @flag("--list", "List the saved copies, and restore nothing.", "listing")
-@flag("--forget", "Delete the task's saved copies for good, or only the one given with --copy.")
+@flag("--forget", "Delete the task's saved copies for good, or the one given with --copy. With no ID, it asks.")
 @json_flag
 @pass_invocation
 def restore_command(call: Invocation, task_id: str | None, number: int | None, as_json: bool, **flags: bool) -> None:
     """Bring back work that was saved when its worktree was removed."""
     context = call.context
-    if flags["forget"] and (flags["listing"] or task_id is None):
+    if flags["forget"] and (flags["listing"] or (task_id is None and (number or as_json or not has_terminal()))):
         raise click.UsageError("Give --forget with a task's ID, and without --list.")
-    if task_id is None or flags["listing"]:
+    if flags["forget"] and task_id is None:
+        say(clear_saved(context, TerminalAsker()))
+    elif task_id is None or flags["listing"]:
         _list_saved(call, saved_works(context.project, task_id or ""), as_json=as_json)
     elif flags["forget"]:
         for saved in (copies := find_saved(context, task_id, number)):
@@ -158,8 +170,8 @@ def _list_saved(call: Invocation, copies: list[SavedWork], *, as_json: bool) -> 
     snapshot = call.read()
     for saved in copies:
         say(f"t{saved.task} copy {saved.number}: {saved_summary(snapshot, saved)}")
-    if not copies:
-        say("No work is saved.")
+    kept = f"In all: {how_much_is_kept(call.project, copies)}. `aitboard restore --forget` offers to clear them."
+    say(kept if copies else "No work is saved.")
 
 
 @command("recover")
@@ -172,7 +184,7 @@ def recover_command(call: Invocation, finish: bool, undo: bool, trust: bool) -> 
     if finish and undo:
         raise click.UsageError("Give either --finish or --undo.")
     asker = TerminalAsker({Topic.RECOVERY: recovery.FINISH if finish else answer_if(undo, recovery.UNDO)}, trust=trust)
-    clear_abandoned_scratch(call.context.project)
+    end_killed_trials(call.read())
     runs, untold = recovery.interrupted(call.context), [] if undo else recovery.untold(call.context)
     for run in runs:
         say(str(recovery.recover(call.context, asker, run)))

@@ -1,16 +1,16 @@
 """The commands of the review loop: done and review."""
 
 import signal
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import click
 
 from ...store.errors import Refused
 from ...store.state.reviews import Comment
+from ...store.state.test_runs import Outcome
 from ...store.styled_text import BLANK, Line, Tone, heading, line, muted
 from ...store.text import count
 from ...workflow.asking import YES, Topic
-from ...workflow.commands import require_consent
 from ...workflow.context import Context
 from ...workflow.review import feedback, wording
 from ...workflow.review.accepting import land_reviewed
@@ -19,6 +19,7 @@ from ...workflow.review.done import handed_in_text, say_done
 from ...workflow.review.nothing_to_change import report_nothing_to_change
 from ...workflow.review.reading import WorkReview, file_rows, read_review
 from ...workflow.review.testing import run_tests
+from ...workflow.worktree.trial import confirm_commands
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument, trust_flag
 from .terminal import TerminalAsker, print_json, print_lines, say
 
@@ -47,6 +48,7 @@ def done_command(call: Invocation, task_id: str, summary: str, nothing_to_change
 @command("review")
 @task_argument()
 @flag("--stat", "List the files, without their diffs.")
+@flag("--whole", "Show all the work, and not only what changed since comments were last sent.")
 @flag("--test", "Run the tests now, on the work merged with its base.")
 @click.option(
     "--comment",
@@ -77,19 +79,18 @@ def review_command(
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So the test command is ended with this process.
     if flags["test"]:
         snapshot.backlog.require(task_id)
-        if test_command := snapshot.settings.test_command:
-            require_consent(context.project, asker, "test_command", test_command)
+        confirm_commands(snapshot, asker)
         asker.progress("Running the tests")
         run_tests(context, snapshot, task_id)
     if flags["quiet"]:
         return
-    review = read_review(context, snapshot, task_id)
+    review = replace(read_review(context, snapshot, task_id), whole=flags["whole"])
     new = [_comment_at(context, review, place, text) for place, text in comments]
     if flags["drop_comments"]:
         feedback.drop_comments(context, task_id, review.comments)
         asker.note(f"Dropped {count(len(review.comments), 'comment')}.")
     for comment in new:
-        feedback.keep_comment(context, task_id, comment)
+        feedback.keep_comment(context, review.work, comment)
         asker.note(f"The comment on {feedback.comment_place(comment)} is kept until it is sent.")
     if flags["send_failure"]:
         asker.note(wording.sent_back_text(feedback.send_failure(context, asker, task_id)))
@@ -113,14 +114,16 @@ def _comment_at(context: Context, review: WorkReview, place: str, text: str) -> 
     path, _, number = place.rpartition(":")
     if not (path and number.isdecimal()):
         return Comment(review.require_file(place).path, 0, text)
-    rows = [row for row in file_rows(context, review, review.require_file(path)) if row.number == int(number) > 0]
+    views = (review, replace(review, whole=True)) if review.shown_since else (review,)
+    shown = (row for view in views for row in file_rows(context, view, view.require_file(path)))
+    rows = [row for row in shown if row.number == int(number) > 0]
     if not rows:
         raise Refused(f"the diff of {path} does not show line {number}: name a line that it shows, or the file alone")
     return min(rows, key=lambda row: row.kind is RowKind.REMOVED).comment(path, text)
 
 
 def _review_lines(context: Context, review: WorkReview, *, diffs: bool) -> list[Line]:
-    task, files = review.task, review.files
+    task, files = review.task, review.shown_files
     lines = [line((f"t{task.id} ", Tone.ACCENT), (task.title, Tone.STRONG)), *wording.summary_lines(review), BLANK]
     lines += [wording.status_line(review), *wording.failure_lines(review, _OUTPUT_SHOWN), BLANK]
     lines.append(line(*wording.totals(review)))
@@ -128,11 +131,14 @@ def _review_lines(context: Context, review: WorkReview, *, diffs: bool) -> list[
     shown = {file.path: file for file in files if diffs and not file.unread}
     for file in shown.values():
         lines += [BLANK, *wording.file_diff_lines(review, file, file_rows(context, review, file))]
+    if earlier := wording.earlier_elsewhere(review, shown):
+        lines += [*heading("Earlier comments"), *earlier]
     if others := [comment for comment in review.comments if comment.path not in shown]:
         lines += [*heading("Comments that are not sent yet"), *wording.comment_lines(others, with_place=True)]
     return [
         *lines,
         BLANK,
+        *([muted(f"For all the work: aitboard review {task.id} --whole")] if review.shown_since else []),
         muted(f"To land exactly this: aitboard review {task.id} --land {review.work.tree[:_SHORT_TREE]}"),
     ]
 
@@ -140,11 +146,11 @@ def _review_lines(context: Context, review: WorkReview, *, diffs: bool) -> list[
 def _review_json(review: WorkReview) -> dict[str, object]:
     check = review.status.check
     tests = check and {
-        "state": check.state.name.lower(),
+        "state": "error" if check.run.outcome in (Outcome.NO_COMMAND, Outcome.UNTRUSTED) else check.run.outcome,
         "stale": review.status.stale,
         "command": check.command,
-        "cause": check.cause or None,
-        "output": check.output,
+        "cause": check.run.cause or None,
+        "output": check.run.lines,
     }
     files = [
         {
@@ -167,4 +173,9 @@ def _review_json(review: WorkReview) -> dict[str, object]:
         "tests": tests,
         "files": files,
         "comments": [asdict(comment) for comment in review.comments],
+        "changed_since_review": review.since and [file.path for file in review.since.files],
+        "earlier_comments": [
+            {"round": each.round, "path": each.path, "line": each.line, "text": each.sent.text, "changed": each.changed}
+            for each in review.earlier
+        ],
     }

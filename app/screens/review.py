@@ -10,6 +10,7 @@ from textual.widget import Widget
 
 from ...store.errors import Refused
 from ...store.state.reviews import Comment
+from ...store.state.test_runs import Outcome
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
 from ...store.text import count
 from ...store.vcs.history.diffs import ChangedFile
@@ -19,13 +20,13 @@ from ...widgets.diff import ColouredDiff, DiffView, coloured
 from ...widgets.lines import LinesView
 from ...widgets.paint import content, paint_of, width_of
 from ...workflow.asking import Asker
-from ...workflow.commands import require_consent
 from ...workflow.land.result import Landing, LandingOutcome
 from ...workflow.review import feedback, wording
 from ...workflow.review.accepting import land_reviewed
 from ...workflow.review.reading import WorkReview, file_rows, file_versions, read_review, with_latest_notes
-from ...workflow.review.testing import SuiteStart, start_tests
+from ...workflow.review.testing import start_tests
 from ...workflow.worktree.diffs import task_changes
+from ...workflow.worktree.trial import confirm_commands
 from ..controller import BoardController
 from ..keys import REVIEW
 from .dialogs import TextDialog
@@ -34,6 +35,7 @@ from .reader import ReaderScreen
 
 _POLL_SECONDS = 2
 _OUTPUT_SHOWN = 12
+_SETTLED = (Outcome.RUNNING, Outcome.PASSED, Outcome.FAILED, Outcome.CONFLICT)
 _NO_DIFF = ColouredDiff()
 
 
@@ -71,7 +73,7 @@ class ReviewScreen(Page):
 
     @property
     def _file(self) -> ChangedFile | None:
-        return next((file for file in self._review.files if file.path == self._files.target), None)
+        return next((file for file in self._review.shown_files if file.path == self._files.target), None)
 
     def title_spans(self) -> Sequence[Span]:
         return [("Review ", Tone.STRONG), (f"t{self.subject} ", Tone.ACCENT), (self._review.task.title, Tone.PLAIN)]
@@ -79,10 +81,12 @@ class ReviewScreen(Page):
     def offered(self) -> Sequence[str | tuple[str, str]]:
         review = self._review
         keys: list[str | tuple[str, str]] = ["reload_review"] if self._outdated else []
-        keys += ["send_failure", "test_output"] if review.status.failed else []
-        keys += ["comment", *(["send_comments"] if review.comments else []), "land_reviewed"]
+        step = "send failure" if review.status.failed else "send comments" if review.comments else "land"
+        keys += [("review_step", step), *(["test_output"] if review.status.failed else []), "comment"]
+        keys += [("whole_diff", "only what is new" if review.whole else "whole diff")] if review.since else []
         keys += ["drop_comment"] if self._comment_here() else []
-        keys += ["run_tests"] if review.status.state is None and review.suite is not SuiteStart.NO_COMMAND else []
+        has_command = not review.untested or review.untested.outcome is not Outcome.NO_COMMAND
+        keys += ["run_tests"] if review.status.outcome not in _SETTLED and has_command else []
         return [*keys, "next_change", "next_file", "next_part", "comment_on_all", "jump", "help", "back"]
 
     def follow(self) -> None:
@@ -93,9 +97,10 @@ class ReviewScreen(Page):
         self._facts.show(
             outdated if self._outdated else wording.totals(review), [(unsent, Tone.WARN), review.status.label]
         )
-        self._files.show([self._file_line(file) for file in review.files] or [muted("No file has changed.")])
+        self.set_class(review.status.failed, "-failed")
+        self._files.show([self._file_line(file) for file in review.shown_files] or [muted("No file has changed.")])
         self._about.show(self._about_lines())
-        file, files = self._file, review.files
+        file, files = self._file, review.shown_files
         place = f" {files.index(file) + 1} of {len(files)}" if file else ""
         self._files.border_title = content(("Files", Tone.STRONG), (place, Tone.MUTED))
         self._about.border_title = content(("Summary", Tone.STRONG))
@@ -119,14 +124,17 @@ class ReviewScreen(Page):
 
     def _comments_without_file(self) -> list[Comment]:
         """Return the comments on the whole change, and those on files that the work no longer changes."""
-        shown = {file.path for file in self._review.files}
+        shown = {file.path for file in self._review.shown_files}
         return [comment for comment in self._review.comments if comment.path not in shown]
 
     def _about_lines(self) -> list[Line]:
         review = self._review
         others = wording.comment_lines(self._comments_without_file(), with_place=True)
-        tests = [wording.status_line(review), *wording.failure_lines(review, _OUTPUT_SHOWN)]
-        return [*wording.summary_lines(review), BLANK, *tests, *([BLANK, *others] if others else [])]
+        others = [*wording.earlier_elsewhere(review, {file.path for file in review.shown_files}), *others]
+        room = min(_OUTPUT_SHOWN, max(3, (self._about.size.height or _OUTPUT_SHOWN) - 3))
+        parts = [wording.summary_lines(review), [wording.status_line(review), *wording.failure_lines(review, room)]]
+        first, second = parts[::-1] if review.status.failed else parts
+        return [*first, BLANK, *second, *([BLANK, *others] if others else [])]
 
     def _show_diff(self, file: ChangedFile | None) -> None:
         if file is None:
@@ -252,7 +260,7 @@ class ReviewScreen(Page):
     def _keep(self, comment: Comment, old: Comment | None) -> None:
         # The write is one small file, and the next key may already send it, so it is not left to a thread.
         try:
-            comments = feedback.keep_comment(self._controller.context, self.subject, comment, old)
+            comments = feedback.keep_comment(self._controller.context, self._review.work, comment, old)
         except Refused as error:
             self.board.say(f"The comment is not kept: {error}. It was: {comment.text}", Tone.BAD)
             return
@@ -263,6 +271,22 @@ class ReviewScreen(Page):
         self.board.say(text)
         if self.is_active:
             self.dismiss()
+
+    def action_whole_diff(self) -> None:
+        if self._review.since is None:
+            self.board.say("This is the first round, so the whole diff is shown.")
+            return
+        self._review, self._diffs = replace(self._review, whole=not self._review.whole), {}
+        self._edits += 1
+        self.follow()
+
+    def action_review_step(self) -> None:
+        if self._review.status.failed:
+            self.action_send_failure()
+        elif self._review.comments:
+            self.action_send_comments()
+        else:
+            self.action_land_reviewed()
 
     def action_send_comments(self) -> None:
         if not self._review.comments:
@@ -298,22 +322,23 @@ class ReviewScreen(Page):
 
         def start(asker: Asker) -> None:
             snapshot = context.reader.read()
-            if not (command := snapshot.settings.test_command):
+            if not snapshot.settings.test_command:
                 raise Refused("the project has no test_command: set one in project_config.yaml")
-            require_consent(context.project, asker, "test_command", command)
+            confirm_commands(snapshot, asker)
             start_tests(snapshot, self.subject)
 
         self._controller.jobs.run(f"Starting the tests of t{self.subject}", start, lambda _: self._poll())
 
     def action_test_output(self) -> None:
         check = self._review.status.check
-        output = [line(text.expandtabs(4)) for text in check.output] if check else []
+        output = [line(text.expandtabs(4)) for text in check.run.lines] if check else []
         lines = [wording.status_line(self._review), BLANK, *(output or [muted("Nothing was printed.")])]
         self._controller.open(ReaderScreen(f"The tests of t{self.subject}", lines))
 
     def action_reload_review(self) -> None:
         def take(review: WorkReview) -> None:
-            if review.work.tree != self._review.work.tree:
+            review = replace(review, whole=self._review.whole)
+            if (review.work.tree, review.earlier) != (self._review.work.tree, self._review.earlier):
                 self._diffs = {}
             self._review, self._outdated, self._edits = review, False, self._edits + 1
 

@@ -1,42 +1,31 @@
-"""What this checkout keeps for the review of a task: the agent's summary, the last test run and unsent comments."""
+"""What this checkout keeps for the review of a task: the agent's summary, the last test run and the comments."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 from ..files import exclusive
 from ..processes import Process
 from ..project import Project
 from ..records import RecordKind
 from .runs import Runs
-
-
-class CheckState(StrEnum):
-    """How far the tests of a task's work have got. The value is what a card says."""
-
-    RUNNING = "testing"
-    PASSED = "tests pass"
-    FAILED = "tests fail"
-    CONFLICT = "merge conflict"
-    ERROR = "not tested"
+from .test_runs import Outcome, TestRun
 
 
 @dataclass(frozen=True, slots=True)
 class WorkCheck:
-    """One run of `test_command` on a task's work merged with its base."""
+    """A test run on a task's work merged with its base, and what it ran on."""
 
-    state: CheckState
+    run: TestRun
     tree: str = ""  # The work that was tested.
     base: str = ""  # The tree of the code that it was merged with.
     command: str = ""
+    commit: str = ""  # The merge that was tested, unless the work is in the shared checkout.
     at: float = 0
-    cause: str = ""  # One line on why it did not pass.
-    output: tuple[str, ...] = ()  # The end of what the command printed.
     advice: str = ""  # The failure as a message for the agent.
     attempt: int = 1
     process: Process = field(default_factory=Process)
-    commit: str = ""  # The merge that was tested, unless the work is in the shared checkout.
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +44,34 @@ class Comment:
 
 
 @dataclass(frozen=True, slots=True)
+class ReviewRound:
+    """The work that a reviewer commented on, and the comments that were sent about it."""
+
+    tree: str
+    fork: str
+    comments: tuple[Comment, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class ReviewRecord:
     summary: str = ""
     check: WorkCheck | None = None
-    comments: tuple[Comment, ...] = ()
+    comments: tuple[Comment, ...] = ()  # Those that are not sent yet.
+    seen: ReviewRound | None = None  # The work that was shown when the last of those was written.
+    rounds: tuple[ReviewRound, ...] = ()
+
+
+def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """It kept a run's result as a card's words, and called a run with no command a pass."""
+    match fields.get("check"):
+        case {"state": str(state)}:
+            check = fields["check"]
+            outcomes = {"testing": Outcome.RUNNING, "tests fail": Outcome.FAILED, "merge conflict": Outcome.CONFLICT}
+            outcomes["tests pass"] = Outcome.PASSED if check.get("command") else Outcome.NO_COMMAND
+            run = {"outcome": outcomes.get(state, Outcome.ERROR).value, "cause": check.get("cause", "")}
+            return {**fields, "check": {**check, "run": {**run, "lines": check.get("output", ())}}}
+        case _:
+            return fields
 
 
 _REVIEW = RecordKind(
@@ -66,6 +79,8 @@ _REVIEW = RecordKind(
     "the record of a review",
     "aitboard/agents/*/review.json",
     "Copy out any comments that you need, then move that file away",
+    format=2,
+    upgrades={1: _from_format_1},
 )
 
 

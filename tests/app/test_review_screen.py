@@ -65,3 +65,22 @@ async def test_work_that_changed_after_it_was_shown_lands_only_once_it_is_shown(
         await board.press("1")
         await board.until(lambda: len(board.app.screen_stack) == 1)
     assert project.read(AUTH) == "slipped in\n"
+
+
+async def test_a_second_round_shows_what_is_new_and_one_key_shows_it_all(work):
+    project, worktree, listener = work
+    async with open_board(project, (100, 30)) as board:
+        await board.press("d")
+        await board.shows("+ [/] retry")
+        await board.press("enter", "j", "c")
+        await board.type("Wait.")
+        await board.press("enter")
+        await board.shows("send comments")
+        await board.press("space")
+        await board.until(lambda: "Wait." in "".join(listener.heard) and len(board.app.screen_stack) == 1)
+        worktree.commit("Wait (t1)", {AUTH: "one\nwait, retry\nthree\n"})
+        await board.press("d")
+        await board.shows("Since round 1: 1 file", "- [/] retry", "┊ Round 1, when the line was `[/] retry`: Wait.")
+        assert "cart.py" not in board.text()
+        await board.press("a")
+        await board.shows("All the work: 2 files", "- two", "┊ Round 1", "cart.py")

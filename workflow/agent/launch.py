@@ -175,8 +175,7 @@ class Launcher:
         """Write a script that carries the environment and the command, since tmux passes on neither at full length."""
         project = self._context.project
         shim = project.state / "bin" / "aitboard"
-        # aitboard itself is never imported from the worktree, even where it is the project.
-        write_text(shim, f'#!/bin/sh\nunset AITBOARD_CHECKOUTS\nexec {shlex.join(own_module())} "$@"\n', mode=0o755)
+        write_text(shim, f'#!/bin/sh\nexec {shlex.join(own_module())} "$@"\n', mode=0o755)
         env = {name: value for name, value in os.environ.items() if name not in _OF_THE_TERMINAL | _READ_ONLY}
         env |= variables_for(project, folder, task)
         # The last folder stands in for the shim, should run state be deleted under the agent.

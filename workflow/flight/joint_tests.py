@@ -7,21 +7,17 @@ from functools import cache, partial
 from ...store.errors import Refused
 from ...store.files import exclusive
 from ...store.snapshot import Snapshot
-from ...store.state import trust
 from ...store.state.flight_tests import FlightTests, JointFailure, read_flight_tests, save_flight_tests
 from ...store.state.runs import Phase
 from ...store.state.test_runs import Outcome, TestRun
 from ...store.task_work import TaskWork, landing_branch, read_work
 from ...store.text import listed
 from ...store.vcs.history.diffs import tree_of_code
-from ...store.vcs.merging import merges
-from ...store.vcs.merging.merged_work import holds_work
 from ...store.vcs.overrides import scratch_objects
 from ..asking import Asker
 from ..background import start_detached
-from ..commands import require_consent
 from ..context import Context
-from ..worktree.trial import run_tests
+from ..worktree import trial
 
 _KEPT_LINES = 30
 _MOST_ROUNDS = 3
@@ -56,11 +52,9 @@ def why_untested(snapshot: Snapshot) -> str:
 
 
 def _why_not_run(snapshot: Snapshot) -> str:
-    command = snapshot.settings.test_command
-    if not command:
-        return "the project sets no test_command"
-    is_trusted = trust.is_trusted(snapshot.project, "test_command", command)
-    return "" if is_trusted else "test_command is not confirmed yet; run `aitboard test-in-flight` once"
+    untested = trial.why_untested(snapshot)
+    remedy = "; run `aitboard test-in-flight` once" if untested and untested.outcome is Outcome.UNTRUSTED else ""
+    return untested.cause + remedy if untested else ""
 
 
 def start_if_due(snapshot: Snapshot) -> bool:
@@ -85,7 +79,7 @@ def run_joint_tests(context: Context, asker: Asker) -> FlightTests:
     snapshot.settings.require_sound()
     if not snapshot.settings.test_command:
         raise Refused("there is nothing to run: set test_command in the project's settings")
-    require_consent(context.project, asker, "test_command", snapshot.settings.test_command)
+    trial.confirm_commands(snapshot, asker)
     known = read_flight_tests(context.project)
     with exclusive(context.project.state / "flight-tests.lock", timeout=_TURN_SECONDS):
         # A result that was there before the call is made anew. One that came while it waited will do.
@@ -157,15 +151,8 @@ def _breaking_sets(suite: _Suite, tasks: Sequence[str]) -> Iterator[tuple[str, .
 
 
 def _run(snapshot: Snapshot, asker: Asker, base: str, works: list[TaskWork], tasks: tuple[str, ...]) -> TestRun:
-    git, chosen = snapshot.project.git, [work for work in works if work.task in tasks]
-    if (tip := git.branch_tip(base)) is None:
-        raise Refused(f"there is no base branch {base!r} to test against")
     asker.progress(f"Testing {' + '.join([base, *(f't{task}' for task in tasks)])}")
-    try:
-        commit = merges.merged_privately(git, tip, [w.commit for w in chosen if not holds_work(git, tip, w.commit)])
-    except merges.MergeConflict as conflict:
-        return TestRun(Outcome.CONFLICT, conflicts=tuple(conflict.paths))
-    result = run_tests(snapshot, commit, tasks, low_priority=True)
-    if result.outcome not in (Outcome.PASSED, Outcome.FAILED):
-        raise Refused(_why_not_run(snapshot))
-    return result
+    _, run = trial.run_tests_on_merge(snapshot, base, [w for w in works if w.task in tasks], low_priority=True)
+    if run.outcome not in (Outcome.PASSED, Outcome.FAILED, Outcome.CONFLICT):
+        raise Refused(run.cause)
+    return run

@@ -18,10 +18,12 @@ from ...store.text import count
 from ...store.trackers.import_record import reserved_ids
 from ...store.trackers.registry import not_imported_yet
 from ...store.vcs.history.dropped_fields import dropped_baselines
+from ...store.vcs.merging.saved_work import saved_works
 from .. import tmux
 from ..agent.choosing import Preset, choose_agent
 from ..backlog.dependencies import find_cycles
 from ..context import Context
+from ..finish.restore import how_much_is_kept
 from ..recovery import interrupted
 from .setup import missing_commands
 
@@ -41,7 +43,7 @@ class Diagnosis:
 
 def examine(context: Context) -> list[Diagnosis]:
     snapshot = context.reader.read_with_origin()
-    return [*examine_tools(snapshot), *_settings(snapshot), *_data(context, snapshot)]
+    return [*examine_tools(snapshot), *_settings(snapshot), *_data(context, snapshot), *_saved(snapshot)]
 
 
 def _version(text: str) -> tuple[int, ...]:
@@ -101,6 +103,12 @@ def _settings(snapshot: Snapshot) -> Iterator[Diagnosis]:
     for key, command in commands_in_use(settings).items():
         if not is_trusted(snapshot.project, key, command):
             yield Diagnosis("settings", Health.NOTE, f"{key} will be confirmed before its first run: {command}")
+
+
+def _saved(snapshot: Snapshot) -> Iterator[Diagnosis]:
+    if copies := saved_works(snapshot.project):
+        kept = how_much_is_kept(snapshot.project, copies)
+        yield Diagnosis("saved", Health.OK, f"{kept}: `aitboard restore --forget` offers to clear them")
 
 
 def _importable(snapshot: Snapshot) -> Iterator[Diagnosis]:

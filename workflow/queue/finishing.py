@@ -6,8 +6,9 @@ from dataclasses import replace
 from ...store.errors import Refused
 from ...store.snapshot import Snapshot
 from ...store.state.queue_ledger import Ending, LedgerFile, QueueJob
-from ...store.state.reviews import CheckState, Reviews, WorkCheck
+from ...store.state.reviews import Reviews, WorkCheck
 from ...store.state.runs import Phase
+from ...store.state.test_runs import Outcome, TestRun
 from ...store.text import listed
 from ...store.vcs.history.diffs import tree_of_code
 from ..context import Context
@@ -80,11 +81,11 @@ class _Finisher:
         # A failure that came while no runner looked counts too.
         failed_on = self._code(earlier.check.commit) if earlier.check and earlier.failed else job.failed_on
         check = run_tests(context, snapshot, self._task, commit)
-        if check.state is CheckState.ERROR:
-            raise Refused(f"its work could not be tested: {check.cause}")
-        if check.state is CheckState.CONFLICT:
-            setbacks.send_back(snapshot, job, check.cause, check.advice)
-        elif check.state is CheckState.FAILED:
+        if check.run.outcome in (Outcome.ERROR, Outcome.UNTRUSTED):
+            raise Refused(f"its work could not be tested: {check.run.cause}")
+        if check.run.outcome is Outcome.CONFLICT:
+            setbacks.send_back(snapshot, job, check.run.cause, check.advice)
+        elif check.run.outcome is Outcome.FAILED:
             self._deal_with_failure(snapshot, check)
         elif failed_on and failed_on == self._code(check.commit):
             self._hold_as_flaky(snapshot, "its tests failed, and later passed with nothing changed", ())
@@ -98,17 +99,17 @@ class _Finisher:
         match judge_failure(self._context, snapshot, self._task, check.commit):
             case Fault.WORK:
                 self._ledger.change_job(self._task, failed_on=self._code(check.commit))
-                self._setbacks.send_back(snapshot, self._job, check.cause, check.advice, check.output)
+                self._setbacks.send_back(snapshot, self._job, check.run.cause, check.advice, check.run.lines)
             case Fault.BASE:
                 # The result says nothing of the work, so neither its card nor a later pass may go by it.
-                unknown = replace(check, state=CheckState.ERROR, cause="its base fails the tests by itself", advice="")
+                unknown = replace(check, run=TestRun(Outcome.ERROR, "its base fails the tests by itself"), advice="")
                 Reviews(self._context.project).change(self._task, lambda old: replace(old, check=unknown))
                 self._ledger.change_job(self._task, waits_for_base=True, failed_on="")
             case Fault.FLAKY_WORK:
-                self._hold_as_flaky(snapshot, "its tests failed, and passed when tried again", check.output)
+                self._hold_as_flaky(snapshot, "its tests failed, and passed when tried again", check.run.lines)
             case Fault.FLAKY_BASE:
                 self._hold_as_flaky(
-                    snapshot, "its tests failed, and its base alone both failed and passed", check.output
+                    snapshot, "its tests failed, and its base alone both failed and passed", check.run.lines
                 )
 
     def _hold_as_flaky(self, snapshot: Snapshot, reason: str, output: tuple[str, ...]) -> None:

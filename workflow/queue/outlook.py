@@ -17,8 +17,9 @@ from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
 from ...store.state.queue_entries import QueueEntries, QueueEntry
 from ...store.state.queue_ledger import MOST_ALIKE, Ending, Ledger, LedgerFile, QueueJob
-from ...store.state.reviews import CheckState, Reviews
+from ...store.state.reviews import Reviews
 from ...store.state.runs import Phase, Runs
+from ...store.state.test_runs import Outcome
 from ...store.styled_text import task_names
 from ..agent.panes import Claim, ClaimReader
 from ..agent.queue_terms import runner_profile
@@ -155,11 +156,11 @@ def _job_state(snapshot: Snapshot, job: QueueJob, claim: Claim | None) -> tuple[
     if job.waits_for_base:
         return QueueState.RED_BASE, ""
     check = Reviews(snapshot.project).get(job.task).check
-    if check and check.state is CheckState.PASSED and not job.failed_on:
+    if check and check.run.outcome in (Outcome.PASSED, Outcome.NO_COMMAND) and not job.failed_on:
         return QueueState.LANDING if snapshot.profile.queue_lands else QueueState.TO_REVIEW, ""
     return (
         QueueState.TESTING,
-        "its tests run" if check and check.state is CheckState.RUNNING else "it waits for its tests",
+        "its tests run" if check and check.run.outcome is Outcome.RUNNING else "it waits for its tests",
     )
 
 

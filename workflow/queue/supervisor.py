@@ -6,8 +6,8 @@ import time
 from ...store.clock import span
 from ...store.snapshot import Snapshot
 from ...store.state.queue_ledger import Ending, LedgerFile, QueueJob, QueueStep
-from ...store.state.reviews import CheckState
 from ...store.state.runs import Phase, Run
+from ...store.state.test_runs import Outcome
 from .. import recovery
 from ..agent.busy import BusyWatch
 from ..agent.news import pass_on
@@ -99,7 +99,9 @@ class JobSupervisor:
                 return None if claim.headless and not claim.has_ended else QueueStep.APPROVE  # That approves itself.
             case QueueState.TESTING | QueueState.LANDING:
                 tested_elsewhere = check_status(self._context, snapshot, job.task, "any").check
-                return None if tested_elsewhere and tested_elsewhere.state is CheckState.RUNNING else QueueStep.FINISH
+                return (
+                    None if tested_elsewhere and tested_elsewhere.run.outcome is Outcome.RUNNING else QueueStep.FINISH
+                )
             case _:
                 pass
         return None

@@ -26,6 +26,7 @@ class DiffRow:
     kind: RowKind
     text: str
     number: int = 0  # A removed row counts in the old file, and every other row of code in the new one.
+    earlier: tuple[str, ...] = ()  # What earlier rounds of the review said about it.
 
     def comment(self, path: str, text: str) -> Comment:
         """Return a comment on this row, or on the whole file if the row is no line of code."""

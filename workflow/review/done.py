@@ -7,23 +7,23 @@ from ...store.snapshot import run_of
 from ...store.state.questions import Questions
 from ...store.state.reviews import Reviews
 from ...store.state.runs import Phase
+from ...store.state.test_runs import TestRun
 from .. import locking
 from ..agent.notify import notify_now
 from ..agent.queue_terms import watched_by_the_queue
 from ..context import Context, carrying_out
-from .testing import SuiteStart, may_test, start_tests
-
-_NEXT = {
-    SuiteStart.STARTS: "Its tests are running.",
-    SuiteStart.NO_COMMAND: "The project has no test_command, so nothing is tested.",
-    SuiteStart.UNTRUSTED: "Its tests wait until the user has confirmed test_command.",
-}
+from ..worktree.trial import why_untested
+from .testing import start_tests
 
 
 @dataclass(frozen=True, slots=True)
 class HandedIn:
     task: str
-    testing: SuiteStart
+    untested: TestRun | None  # Why its tests cannot run.
+
+    @property
+    def testing(self) -> str:
+        return self.untested.outcome if self.untested else "started"
 
 
 def say_done(context: Context, task_id: str, summary: str = "") -> HandedIn:
@@ -40,13 +40,14 @@ def say_done(context: Context, task_id: str, summary: str = "") -> HandedIn:
             raise Refused(f"the plan of t{task.id} still waits for approval: say done once it is implemented")
         reviews = Reviews(context.project)
         reviews.change(task.id, lambda old: replace(old, summary=summary.strip() or old.summary, check=None))
-        if (start := may_test(snapshot)) is SuiteStart.STARTS and task.id not in watched_by_the_queue(snapshot):
+        if not (untested := why_untested(snapshot)) and task.id not in watched_by_the_queue(snapshot):
             start_tests(snapshot, task.id)
         Questions(context.project, task.id).close_all()
         context.runs.save(replace(run, phase=Phase.TO_REVIEW))
     notify_now(context)
-    return HandedIn(task.id, start)
+    return HandedIn(task.id, untested)
 
 
 def handed_in_text(handed: HandedIn) -> str:
-    return f"t{handed.task} is ready for review. {_NEXT[handed.testing]}"
+    tests = f"It is not tested, since {handed.untested.cause}." if handed.untested else "Its tests are running."
+    return f"t{handed.task} is ready for review. {tests}"

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from ...store.errors import Refused
 from ...store.snapshot import run_of
-from ...store.state.reviews import Comment, Reviews
+from ...store.state.reviews import Comment, ReviewRecord, ReviewRound, Reviews
 from ...store.state.runs import Phase
+from ...store.task_work import TaskWork
 from .. import locking
 from ..agent.news import Delivery, Told, tell, with_news
 from ..asking import Asker
@@ -22,7 +23,7 @@ class SentBack:
 
 
 def keep_comment(
-    context: Context, task: str, comment: Comment, replacing: Comment | None = None
+    context: Context, work: TaskWork, comment: Comment, replacing: Comment | None = None
 ) -> tuple[Comment, ...]:
     """Keep the comment until it is sent, and return all that are kept. One with no text only drops `replacing`."""
     new = [replace(comment, text=comment.text.strip("\n").rstrip())] if comment.text.strip() else []
@@ -31,7 +32,8 @@ def keep_comment(
         kept = [each for each in old if each != replacing]
         return tuple(sorted([*kept, *new], key=lambda each: each.place))
 
-    return Reviews(context.project).change(task, lambda old: replace(old, comments=comments(old.comments))).comments
+    reviews, seen = Reviews(context.project), ReviewRound(work.tree, work.fork)
+    return reviews.change(work.task, lambda old: replace(old, comments=comments(old.comments), seen=seen)).comments
 
 
 def drop_comments(context: Context, task: str, comments: Sequence[Comment]) -> None:
@@ -64,8 +66,17 @@ def send_comments(context: Context, asker: Asker, task: str) -> SentBack:
     if not comments:
         raise Refused(f"t{task} has no comment to send")
     told = send_back(context, asker, task, comments_message(task, comments))
-    drop_comments(context, task, comments)
+    Reviews(context.project).change(task, lambda old: _with_round(old, comments))
     return SentBack(task, told, len(comments))
+
+
+def _with_round(record: ReviewRecord, sent: tuple[Comment, ...]) -> ReviewRecord:
+    """Comments that are sent before the work has changed again belong to the same round."""
+    rounds, seen = list(record.rounds), record.seen
+    if seen:
+        first = rounds.pop().comments if rounds and rounds[-1].tree == seen.tree else ()
+        rounds.append(replace(seen, comments=(*first, *sent)))
+    return replace(record, comments=tuple(each for each in record.comments if each not in sent), rounds=tuple(rounds))
 
 
 def send_failure(context: Context, asker: Asker, task: str) -> SentBack:

@@ -3,44 +3,35 @@
 import os
 import time
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from functools import lru_cache
 
 from ...store.errors import Refused, explain
 from ...store.processes import Liveness, Process
 from ...store.snapshot import Snapshot
-from ...store.state import trust
-from ...store.state.reviews import CheckState, Reviews, WorkCheck
+from ...store.state.reviews import ReviewRecord, Reviews, WorkCheck
 from ...store.state.runs import Phase
-from ...store.state.test_runs import Outcome
+from ...store.state.test_runs import Outcome, TestRun
 from ...store.styled_text import Span, Tone
 from ...store.task_work import landing_branch, read_work
-from ...store.text import listed
 from ...store.vcs.history.diffs import tree_of_code
-from ...store.vcs.merging.merged_work import holds_work
-from ...store.vcs.merging.merges import MergeConflict, merged_privately
 from ..agent.queue_terms import left_to_the_queue, watched_by_the_queue
 from ..background import start_detached
 from ..context import Context
-from ..land.errors import conflict_advice, failure_advice
+from ..land.errors import failure_advice
 from ..worktree import trial
 from ..worktree.diffs import task_changes
 
 # Tests that take their process down with them must not be started for ever.
 _MOST_ATTEMPTS = 2
-_TONES = {
-    CheckState.RUNNING: Tone.ACCENT,
-    CheckState.PASSED: Tone.GOOD,
-    CheckState.FAILED: Tone.BAD,
-    CheckState.CONFLICT: Tone.BAD,
-    CheckState.ERROR: Tone.WARN,
+_RUNNING = TestRun(Outcome.RUNNING)
+_NOT_TESTED = "not tested"
+_LABELS: dict[Outcome, Span] = {
+    Outcome.RUNNING: ("testing", Tone.ACCENT),
+    Outcome.PASSED: ("tests pass", Tone.GOOD),
+    Outcome.FAILED: ("tests fail", Tone.BAD),
+    Outcome.CONFLICT: ("merge conflict", Tone.BAD),
+    Outcome.ERROR: (_NOT_TESTED, Tone.WARN),
 }
-
-
-class SuiteStart(StrEnum):
-    STARTS = "started"
-    NO_COMMAND = "no_command"
-    UNTRUSTED = "untrusted"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,34 +47,24 @@ class CheckStatus:
         return self.work_changed or self.base_changed
 
     @property
-    def state(self) -> CheckState | None:
+    def outcome(self) -> Outcome | None:
         """The result, if there is one that still counts."""
-        return None if self.check is None or self.stale else self.check.state
+        return None if self.check is None or self.stale else self.check.run.outcome
 
     @property
     def failed(self) -> bool:
-        return self.state in (CheckState.FAILED, CheckState.CONFLICT)
+        return self.outcome in (Outcome.FAILED, Outcome.CONFLICT)
 
     @property
     def label(self) -> Span:
-        if self.check is None or (self.check.state is CheckState.PASSED and not self.check.command):
-            return CheckState.ERROR.value, Tone.MUTED
-        if self.stale:
-            return "tests stale", Tone.WARN
-        return self.check.state.value, _TONES[self.check.state]
-
-
-def may_test(snapshot: Snapshot) -> SuiteStart:
-    """Say whether tests may start with nobody asked."""
-    command = snapshot.settings.test_command
-    if not command:
-        return SuiteStart.NO_COMMAND
-    return SuiteStart.STARTS if trust.is_trusted(snapshot.project, "test_command", command) else SuiteStart.UNTRUSTED
+        if self.check is None or self.check.run.outcome not in _LABELS:
+            return _NOT_TESTED, Tone.MUTED
+        return ("tests stale", Tone.WARN) if self.stale else _LABELS[self.check.run.outcome]
 
 
 def start_tests(snapshot: Snapshot, task: str, attempt: int = 1) -> WorkCheck:
     """Test the task's work in a process of its own. The result of any earlier run is dropped."""
-    running = WorkCheck(CheckState.RUNNING, command=snapshot.settings.test_command, at=time.time(), attempt=attempt)
+    running = WorkCheck(_RUNNING, command=snapshot.settings.test_command, at=time.time(), attempt=attempt)
 
     def started() -> WorkCheck:
         return replace(running, process=start_detached(snapshot, ["review", task, "--test", "--quiet"]))
@@ -95,41 +76,34 @@ def start_tests(snapshot: Snapshot, task: str, attempt: int = 1) -> WorkCheck:
 def run_tests(context: Context, snapshot: Snapshot, task: str, commit: str = "") -> WorkCheck:
     """Test the task's work merged with its base, which `commit` is if given. A later run's result wins."""
     reviews, me = Reviews(context.project), Process.of(os.getpid())
-    running = WorkCheck(CheckState.RUNNING, command=snapshot.settings.test_command, at=time.time(), process=me)
+    running = WorkCheck(_RUNNING, command=snapshot.settings.test_command, at=time.time(), process=me)
     reviews.change(task, lambda old: old if old.check and old.check.process == me else replace(old, check=running))
     try:
         check = _tested(context, snapshot, task, replace(running, commit=commit))
     except (Refused, OSError) as error:
-        check = replace(running, state=CheckState.ERROR, cause=explain(error))
+        check = replace(running, run=TestRun(Outcome.ERROR, explain(error)))
     check = replace(check, at=time.time(), process=Process())
-    reviews.change(task, lambda old: replace(old, check=check) if old.check and old.check.process == me else old)
+
+    def with_result(old: ReviewRecord) -> ReviewRecord:
+        is_mine = old.check is not None and old.check.process == me
+        return replace(old, check=replace(check, attempt=old.check.attempt)) if old.check and is_mine else old
+
+    reviews.change(task, with_result)
     return check
 
 
-def _tested(context: Context, snapshot: Snapshot, task: str, running: WorkCheck) -> WorkCheck:
-    git, base, work = context.project.git, landing_branch(snapshot, task), read_work(snapshot, task)
-    check = replace(running, base=base_code(snapshot, task), tree=(work or task_changes(context, snapshot, task)).tree)
-    if work and not check.commit:
-        if (tip := git.branch_tip(base) if base else snapshot.head) is None:
-            raise Refused(f"there is no base branch {base!r} to test against")
-        try:
-            check = replace(
-                check, commit=merged_privately(git, tip, [] if holds_work(git, tip, work.commit) else [work.commit])
-            )
-        except MergeConflict as conflict:
-            cause = f"it conflicts with {base} in {listed(conflict.paths, 5)}"
-            return replace(
-                check, state=CheckState.CONFLICT, cause=cause, advice=conflict_advice(task, base, conflict.paths)
-            )
-    run = (
-        trial.run_tests(snapshot, check.commit, [task]) if check.commit else trial.run_tests_in_checkout(snapshot, task)
-    )
-    check = replace(check, output=run.lines)
-    if run.outcome in (Outcome.PASSED, Outcome.NO_COMMAND):
-        return replace(check, state=CheckState.PASSED)
-    if run.outcome is not Outcome.FAILED:
-        return replace(check, state=CheckState.ERROR, cause=run.cause)
-    return replace(check, state=CheckState.FAILED, cause=run.cause, advice=failure_advice(task, base, run))
+def _tested(context: Context, snapshot: Snapshot, task: str, check: WorkCheck) -> WorkCheck:
+    base, work = landing_branch(snapshot, task), read_work(snapshot, task)
+    check = replace(check, base=base_code(snapshot, task), tree=(work or task_changes(context, snapshot, task)).tree)
+    if work is None:
+        run = trial.run_tests_in_checkout(snapshot, task)
+    elif check.commit:
+        run = trial.run_tests(snapshot, check.commit, [task])
+    else:
+        commit, run = trial.run_tests_on_merge(snapshot, base, [work])
+        check = replace(check, commit=commit)
+    failed = run.outcome in (Outcome.FAILED, Outcome.CONFLICT)
+    return replace(check, run=run, advice=failure_advice(task, base, run) if failed else "")
 
 
 _code_of = lru_cache(maxsize=16)(tree_of_code)
@@ -143,7 +117,7 @@ def base_code(snapshot: Snapshot, task: str) -> str:
 
 
 def _was_cut_off(check: WorkCheck) -> bool:
-    return check.state is CheckState.RUNNING and check.process.liveness() is Liveness.DEAD
+    return check.run.outcome is Outcome.RUNNING and check.process.liveness() is Liveness.DEAD
 
 
 def _last_check(snapshot: Snapshot, task: str) -> WorkCheck | None:
@@ -157,7 +131,7 @@ def check_status(context: Context, snapshot: Snapshot, task: str, tree: str = ""
     """Compare the task's last test run with `tree`, or else with its work as it is now."""
     check = _last_check(snapshot, task)
     if check and _was_cut_off(check):
-        return CheckStatus(replace(check, state=CheckState.ERROR, cause="the test run was cut off"))
+        return CheckStatus(replace(check, run=TestRun(Outcome.ERROR, "the test run was cut off")))
     if check is None or not check.tree:
         return CheckStatus(check)
     tree = tree or task_changes(context, snapshot, task).tree
@@ -166,11 +140,11 @@ def check_status(context: Context, snapshot: Snapshot, task: str, tree: str = ""
 
 
 def start_missing_tests(snapshot: Snapshot, task: str) -> None:
-    """Start the tests of finished work if they never started, or were cut off, as an agent's sandbox may do."""
+    """Start the tests of finished work if they never started, or broke off, as they may in an agent's sandbox."""
     check = _last_check(snapshot, task)
     if check is None:
         start_tests(snapshot, task)
-    elif _was_cut_off(check) and check.attempt < _MOST_ATTEMPTS:
+    elif (_was_cut_off(check) or check.run.outcome is Outcome.ERROR) and check.attempt < _MOST_ATTEMPTS:
         start_tests(snapshot, task, check.attempt + 1)
 
 
@@ -179,7 +153,7 @@ def follow_tests(context: Context, snapshot: Snapshot) -> dict[str, Span]:
 
     A landing changes the base of all those tasks at once, so they are tested again one at a time.
     """
-    starts = may_test(snapshot) is SuiteStart.STARTS
+    starts = trial.why_untested(snapshot) is None
     watched, landed_by_queue = watched_by_the_queue(snapshot), left_to_the_queue(snapshot)  # The queue tests these.
     statuses: dict[str, CheckStatus] = {}
     for task, run in snapshot.runs.items():
@@ -189,9 +163,9 @@ def follow_tests(context: Context, snapshot: Snapshot) -> dict[str, Span]:
                     start_missing_tests(snapshot, task)
                 statuses[task] = check_status(context, snapshot, task)
             except (Refused, OSError) as error:
-                statuses[task] = CheckStatus(WorkCheck(CheckState.ERROR, cause=explain(error)))
+                statuses[task] = CheckStatus(WorkCheck(TestRun(Outcome.ERROR, explain(error))))
     due = [task for task, status in statuses.items() if status.base_changed and not status.work_changed]
     due = [task for task in due if task not in landed_by_queue]
-    if starts and due and all(status.state is not CheckState.RUNNING for status in statuses.values()):
+    if starts and due and all(status.outcome is not Outcome.RUNNING for status in statuses.values()):
         statuses[due[0]] = CheckStatus(start_tests(snapshot, due[0]))
     return {task: status.label for task, status in statuses.items()}

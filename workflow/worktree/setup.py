@@ -7,11 +7,19 @@ from pathlib import Path
 
 from ...store.errors import Declined, Refused, explain
 from ...store.formats.task import Task
+from ...store.git import Git
 from ...store.project import Project
 from ...store.snapshot import Snapshot, base_branch
 from ...store.styled_text import Tone, line
 from ...store.vcs.worktree.copies import Copier
-from ...store.vcs.worktree.ignored_files import INCLUDE_FILE, active_environment, fingerprint, ignored_in, included
+from ...store.vcs.worktree.ignored_files import (
+    INCLUDE_FILE,
+    active_environment,
+    dependencies,
+    fingerprint,
+    ignored_in,
+    included,
+)
 from ...store.vcs.worktree.marks import WorktreeMark, read_mark, write_mark
 from ...store.vcs.worktree.submodules import fill_submodules
 from ...store.vcs.worktree.trial_checkout import point_here
@@ -50,16 +58,21 @@ def set_up_once(context: Context, asker: Asker, snapshot: Snapshot, folder: Path
 
 
 def _prepare(context: Context, asker: Asker, snapshot: Snapshot, folder: Path, mark: WorktreeMark) -> WorktreeMark:
-    project, has_hook = context.project, context.project.git.may_have_hook("post-checkout")
-    files = (project.root / INCLUDE_FILE, folder / INCLUDE_FILE, folder / ".gitmodules")
-    if not (
-        has_hook or Stage.SETUP.command(snapshot) or active_environment(project.root) or any(map(Path.exists, files))
-    ):
+    project, root = context.project, context.project.root
+    # Node looks for packages in the folders above, so a worktree with none would use the user's, and could write there.
+    lies_under_packages = root in folder.parents and (root / "node_modules").is_dir()
+    has_files = any(map(Path.exists, (root / INCLUDE_FILE, folder / INCLUDE_FILE, folder / ".gitmodules")))
+    has_commands = Stage.SETUP.command(snapshot) or project.git.may_have_hook("post-checkout")
+    active = active_environment(root)  # Without a copy of it, whatever is installed would go into the user's own.
+    if not (lies_under_packages or has_files or has_commands or active):
         return replace(mark, prepared=True)
     before = set(ignored_in(folder))
     asker.progress("Preparing the worktree")
-    failures = [*fill_submodules(folder, [project.root]), *_copy_ignored(project, folder)]
+    failures = [*fill_submodules(folder, [root]).values(), *_copy(project, folder, {*included(root, folder), *active})]
     failures += _run_setup(context, asker, snapshot, folder, mark.task)
+    if lies_under_packages and not os.path.lexists(folder / "node_modules"):
+        packages = [f"{path}/" for path in dependencies(root) if Path(path).name == "node_modules"]
+        failures += _copy(project, folder, {path.rstrip("/") for path in Git(folder).ignored(packages)})
     try:
         run_checkout_hook(folder)
     except Refused as error:
@@ -70,15 +83,12 @@ def _prepare(context: Context, asker: Asker, snapshot: Snapshot, folder: Path, m
     return replace(mark, prepared=not failures, provided={**mark.provided, **made})
 
 
-def _copy_ignored(project: Project, folder: Path) -> list[str]:
-    """Copy what `.worktreeinclude` names, and the activated environment, since installs would go to the user's own."""
-    root, failures = project.root, list[str]()
-    paths = [
-        path for path in {*included(root, folder), *active_environment(root)} if not os.path.lexists(folder / path)
-    ]
+def _copy(project: Project, folder: Path, wanted: set[str]) -> list[str]:
+    """Copy those of the main checkout's entries that the worktree lacks. Return a sentence for each failure."""
+    paths, failures = [path for path in wanted if not os.path.lexists(folder / path)], list[str]()
     for path in sorted(paths):
         try:
-            Copier(root, folder).copy(path)
+            Copier(project.root, folder).copy(path)
         except OSError as error:
             failures.append(f"{path} was not copied: {error.strerror or error}")
     point_here(project, folder, paths)
@@ -97,15 +107,3 @@ def _run_setup(context: Context, asker: Asker, snapshot: Snapshot, folder: Path,
         return []
     asker.show(f"setup_command failed in the worktree of t{task}", [line(text) for text in ran.lines[-20:]])
     return [f"setup_command {ran.ending}, so the worktree of t{task} may lack dependencies. Its log is {log}"]
-
-
-# These go with land/merged_tests.py.
-SETUP_SECONDS, may_set_up = 1800, Stage.SETUP.may_run
-
-
-def setup_variables(snapshot: Snapshot) -> dict[str, str]:
-    return {"AITBOARD_ROOT": str(snapshot.project.root)}
-
-
-def editable_install_warnings(snapshot: Snapshot) -> list[str]:
-    return []

@@ -12,12 +12,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...store.errors import Refused
+from ...store.files import write_text
 from ...store.processes import left_running
 from ...store.records import RecordKind
 from ...store.snapshot import Snapshot
 from ...store.state.test_runs import Outcome, RunsOnCode, TestRun
+from ...store.task_work import TaskWork
 from ...store.text import listed
 from ...store.vcs.history.diffs import tree_of_code
+from ...store.vcs.merging.merged_work import holds_work
+from ...store.vcs.merging.merges import MergeConflict, merged_privately
 from ...store.vcs.worktree.ignored_files import dependencies, included, irreplaceable
 from ...store.vcs.worktree.marks import all_marks
 from ...store.vcs.worktree.submodules import fill_submodules
@@ -96,6 +101,21 @@ def run_tests(
     return run
 
 
+def run_tests_on_merge(
+    snapshot: Snapshot, base: str, works: Sequence[TaskWork], *, low_priority: bool = False
+) -> tuple[str, TestRun]:
+    """Test a branch merged with these works. Return that merge too, or nothing for it if they conflict."""
+    git = snapshot.project.git
+    if (tip := git.branch_tip(base) if base else snapshot.head) is None:
+        raise Refused(f"there is no base branch {base!r} to test against")
+    try:
+        commit = merged_privately(git, tip, [work.commit for work in works if not holds_work(git, tip, work.commit)])
+    except MergeConflict as conflict:
+        cause = f"it conflicts with {base} in {listed(conflict.paths, 5)}"
+        return "", TestRun(Outcome.CONFLICT, cause, conflicts=tuple(conflict.paths))
+    return commit, run_tests(snapshot, commit, [work.task for work in works], low_priority=low_priority)
+
+
 def run_tests_in_checkout(snapshot: Snapshot, task: str, *, progress: Progress | None = None) -> TestRun:
     """Test the main checkout as it is, for a task that worked there. No pass is remembered, since anyone edits it."""
     snapshot.settings.require_sound()
@@ -119,21 +139,26 @@ class _Trial:
         self._project, self._folder = checkout.project, checkout.folder
         self._worktrees = [folder for folder, mark in all_marks(self._project).items() if mark.task in tasks]
         self._installed = dependencies(self._project.root)
-        self._unfilled: list[str] = []
+        self._unfilled: dict[str, str] = {}
 
     def run(self) -> TestRun:
         started, setup = time.monotonic(), Stage.SETUP.command(self._runner.snapshot)
-        notes = _read_notes(self._checkout)
-        remade = notes.remade if notes.setup == setup else ()
+        earlier = _read_notes(self._checkout)
+        remade = earlier.remade if earlier.setup == setup else ()
         self._lay_out(without=remade)
+        # A submodule that the user has not filled either may be private or optional.
+        if needed := [path for path in self._unfilled if (self._project.root / path / ".git").exists()]:
+            write_text(self._runner.log, "\n".join(lines := tuple(self._unfilled.values())))
+            return TestRun(Outcome.FAILED, f"the submodule {needed[0]} cannot be filled", lines, str(self._runner.log))
         if setup:
             ran, remade = self._set_up(remade)
             _write_notes(self._checkout, _Notes(True, self._runner.task, setup, remade))
             if ran.code != 0:
-                return _result(self._runner, Stage.SETUP, ran, started, self._unfilled)
+                return _result(self._runner, Stage.SETUP, ran, started)
             self._undo_shortcuts()
         ran = self._runner.run(Stage.TEST)
-        return _result(self._runner, Stage.TEST, ran, started, [*self._unfilled, *(self._hint() if ran.code else ())])
+        notes = [*self._unfilled.values(), *(self._hint() if ran.code else ())]
+        return _result(self._runner, Stage.TEST, ran, started, notes)
 
     def _hint(self) -> list[str]:
         """Name what the agents had and the trial lacked, since that may be why the tests pass for them."""

@@ -28,6 +28,7 @@ class FileChangeKind(StrEnum):
     MODIFIED = "modified"
     DELETED = "deleted"
     RENAMED = "renamed"
+    SAME = "same"  # A review lists such a file for the sake of its comments.
 
 
 _KINDS = {"A": FileChangeKind.ADDED, "D": FileChangeKind.DELETED, "R": FileChangeKind.RENAMED}

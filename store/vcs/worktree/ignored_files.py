@@ -8,7 +8,7 @@ from pathlib import Path
 from ...git import Git
 from ...layout import DATA_WORKTREE, WORKTREES, is_code
 from .copies import NODE_CACHES
-from .marks import read_mark
+from .marks import WorktreeMark, read_mark
 from .working_tree import ignored_entries
 
 INCLUDE_FILE = ".worktreeinclude"
@@ -111,8 +111,7 @@ def irreplaceable(worktree: Path, known: Iterable[str] | None = None) -> list[st
 
     That is all but caches, and what the set-up or a package manager made and nobody has written to since.
     """
-    mark = read_mark(worktree)
-    provided = mark.provided if mark else {}
+    provided = (read_mark(worktree) or WorktreeMark("")).provided
 
     def can_be_made_again(path: str) -> bool:
         entry = worktree / path
@@ -134,6 +133,3 @@ def bytes_under(entry: Path) -> int:
     """Return how much of the disk the files under a folder take."""
     paths = (os.path.join(folder, name) for folder, _, names in os.walk(entry) for name in names)
     return sum(os.lstat(path).st_size for path in paths)
-
-
-from .lending import borrow_for_tests, copy_included  # noqa

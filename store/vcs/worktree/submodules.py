@@ -21,17 +21,17 @@ def _gitlinks(folder: Path) -> dict[str, str]:
     return {path: entry.split()[1] for entry, _, path in links if (folder / path).is_dir()}
 
 
-def fill_submodules(folder: Path, sources: Sequence[Path]) -> list[str]:
-    """Check out each empty submodule, from a local copy if one of the `sources` has it. Return the failures."""
-    failures: list[str] = []
+def fill_submodules(folder: Path, sources: Sequence[Path]) -> dict[str, str]:
+    """Check out each empty submodule, from a local copy if one of the `sources` has it. Return each failure."""
+    failures: dict[str, str] = {}
     for path, commit in _gitlinks(folder).items():
         copies = [source / path for source in sources if (source / path / ".git").exists()]
         try:
             if not (folder / path / ".git").exists():
                 _fill(folder, path, commit, copies)
-            failures += fill_submodules(folder / path, copies)
+            failures |= {f"{path}/{inner}": why for inner, why in fill_submodules(folder / path, copies).items()}
         except GitError as error:
-            failures.append(f"The submodule {path} was not filled: {error}")
+            failures[path] = f"The submodule {path} was not filled: {error}"
     return failures
 
 

@@ -1,8 +1,10 @@
+import json
 import os
 
 import pytest
 
-from aitboard.store.state.reviews import CheckState, Comment, Reviews, WorkCheck
+from aitboard.store.state.reviews import Comment, Reviews, WorkCheck
+from aitboard.store.state.test_runs import Outcome, TestRun
 from aitboard.workflow.review.diff_rows import diff_rows, place_comments
 from aitboard.workflow.review.testing import follow_tests
 from support.queues import NO_BAD, use_tests
@@ -28,7 +30,7 @@ def card(shop):
 def test_done_turns_a_task_to_review_and_tests_it_with_no_board_open(shop, work):
     use_tests(shop)
     assert "tests are running" in shop.cli("done", 1, "--summary", "It retries.\nTwice.").stdout
-    wait_for(lambda: Reviews(shop.project).get("1").check.state is CheckState.PASSED)
+    wait_for(lambda: Reviews(shop.project).get("1").check.run.passed)
     assert (shop.row().phase, card(shop)) == ("to review", "tests pass")
     assert shop.cli_json("review", 1)["summary"] == "It retries.\nTwice."
     work.write(AUTH, "changed again\n")
@@ -58,7 +60,7 @@ def test_done_runs_no_command_that_the_user_has_not_confirmed(shop, work, tmp_pa
 def test_a_test_run_that_was_cut_off_starts_again(shop, work):
     shop.cli("done", 1)
     use_tests(shop)
-    cut_off = WorkCheck(CheckState.RUNNING, process=dead_process())
+    cut_off = WorkCheck(TestRun(Outcome.RUNNING), process=dead_process())
     Reviews(shop.project).change("1", lambda old: type(old)(check=cut_off))
     wait_for(lambda: card(shop) == "tests pass")
 
@@ -139,3 +141,17 @@ def test_a_comment_follows_its_line_and_is_not_lost_with_it():
     moved, gone = Comment("a", 1, "Why?", "retry"), Comment("a", 2, "And this?", "wait")
     rows = diff_rows("@@ -0,0 +1,2 @@\n+first\n+retry\n")
     assert place_comments(rows, [moved, gone]) == {2: [moved], -1: [gone]}
+
+
+@pytest.mark.parametrize(("command", "outcome"), [("make test", "passed"), ("", "no_command")])
+def test_a_review_that_the_first_release_stored_still_opens(shop, command, outcome):
+    check = {"state": "tests pass", "command": command, "output": ["ok"], "process": {"pid": None}}
+    comment = {"path": AUTH, "line": 2, "text": "Why?", "code": "two", "removed": False}
+    stored = {"format": 1, "summary": "Done.", "check": check, "comments": [comment]}
+    shop.write(".git/aitboard/agents/1/review.json", json.dumps(stored))
+    record = Reviews(shop.project).get("1")
+    assert (record.summary, record.check.run, record.comments) == (
+        "Done.",
+        TestRun(outcome, lines=("ok",)),
+        (Comment(**comment),),
+    )

@@ -13,6 +13,7 @@ from aitboard.store.processes import Liveness, Process
 from aitboard.store.state import trust
 from aitboard.store.vcs.worktree.trial_checkout import TrialCheckout
 from aitboard.workflow.worktree.trial import run_tests
+from support.landings import add_submodule
 from support.scripts import script
 from support.waiting import wait_for
 
@@ -79,6 +80,16 @@ def test_a_set_up_that_fails_is_a_failure_and_is_torn_down(shop, tmp_path):
 
 def test_the_tests_see_the_committed_code_whatever_the_set_up_wrote(shop):
     assert tried(shop, "! grep -q mended lib/cart.py", setup_command="echo mended >> lib/cart.py").passed
+
+
+def test_a_submodule_is_at_the_commit_under_test_or_the_trial_fails(shop, monkeypatch):
+    add_submodule(shop, monkeypatch, "kit")
+    assert tried(shop, "echo two >> kit/kit.txt; touch kit/left").passed
+    assert tried(shop, "test ! -e kit/left && cat kit/kit.txt").lines == ("one",)
+    shop.git("update-index", "--cacheinfo", f"160000,{'1' * 40},kit")
+    nowhere = shop.git("commit-tree", "-m", "Bump", shop.git("write-tree"))
+    shop.git("reset", "-q")
+    assert tried(shop, "true", nowhere).cause == "the submodule kit cannot be filled"
 
 
 def test_no_write_in_a_trial_reaches_the_users_files(shop, tmp_path):
@@ -178,6 +189,15 @@ def test_an_editable_install_outside_the_checkout_imports_the_code_under_test(sh
     side = on_a_side_branch(shop, {"lib/price.py": "value = 0\n"})
     command = f"{prefix}{tmp_path}/shared/bin/python -B -c 'import price; print(price.value)'"
     assert tried(shop, command, side).lines == ("0",)
+
+
+def test_a_namespace_package_of_an_editable_install_is_moved_and_its_placeholder_is_not(shop, tmp_path):
+    site = environment(tmp_path / "shared")
+    (site / "__editable___ns.py").write_text(f"NAMESPACES = {{'ns': ['{shop.root}/lib']}}\n")
+    (site / "ns.pth").write_text("import __editable___ns, sys; sys.path.append('__editable__.hook')\n")
+    code = "import sys, __editable___ns as m; print(*{p for p in sys.path if 'hook' in p}, *m.NAMESPACES['ns'])"
+    run = tried(shop, f'{tmp_path}/shared/bin/python -B -c "{code}"')
+    assert run.lines == (f"__editable__.hook {TrialCheckout(shop.project, 1).folder}/lib",)
 
 
 def test_an_activated_environment_of_the_users_is_replaced_by_its_copy(shop, monkeypatch):

@@ -99,3 +99,13 @@ def test_an_activated_environment_is_copied_so_that_the_set_up_installs_into_the
     tree = shop.worktree()
     assert tree.read(pointer.relative_to(shop.root)) == f"{tree.root}/src\n{shop.root}-other\n"
     assert [(each.root / ".venv/installed").exists() for each in (shop, tree)] == [False, True]
+
+
+def test_a_worktree_under_the_users_packages_gets_a_copy_that_goes_with_it(shop):
+    shop.commit("Ignore", {".gitignore": "node_modules/\n"})
+    mine = shop.write("node_modules/dep/index.js", "mine\n")
+    shop.claim()
+    copy = shop.worktree().root / "node_modules/dep/index.js"
+    assert copy.read_text() == "mine\n" and not copy.samefile(mine)
+    shop.do(abort, "keep")
+    assert not copy.exists() and not (shop.project.common / "aitboard-saved").exists()

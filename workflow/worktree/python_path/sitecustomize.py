@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 # The first is the checkout to import from, and the others are the rest of the project's checkouts.
 _CHECKOUTS = os.environ.get("AITBOARD_CHECKOUTS", "").splitlines()
+# Where aitboard is itself the project, the parts of it that serve an agent must not run the agent's unfinished code.
+if " -P -m aitboard." in " ".join(getattr(sys, "orig_argv", ())) and "AITBOARD_TRIAL" not in os.environ:
+    _CHECKOUTS.clear()
 
 
 def _is_inside(path: str, folder: str) -> bool:
