@@ -47,7 +47,8 @@ def _task(number, baseline, created, rng):
     return f"---\n{header}---\n\n" + "\n\n".join(sentences) + "\n"
 
 
-def generate(root: Path, tasks: int, commits: int, opted_in: int) -> Path:
+def generate(root: Path, tasks: int, commits: int, opted_in: int, spread: int = 1000) -> Path:
+    """The tasks are written at random moments among the last `spread` commits."""
     rng = random.Random(1)
     (root / "aitasks").mkdir(parents=True)
     git(root, "init", "-q", "-b", "main")
@@ -55,7 +56,7 @@ def generate(root: Path, tasks: int, commits: int, opted_in: int) -> Path:
     git(root, "config", "user.email", "dev@example.com")
     git(root, "fast-import", "--quiet", data="".join(_history(commits, rng)).encode())
     git(root, "reset", "-q", "--hard")
-    recent = git(root, "log", "-1000", "--format=%H %cd", "--date=format-local:%Y-%m-%d %H:%M").splitlines()
+    recent = git(root, "log", f"-{spread}", "--format=%H %cd", "--date=format-local:%Y-%m-%d %H:%M").splitlines()
     for index in range(tasks):
         commit, _, created = rng.choice(recent).partition(" ")
         text = _task(100 + index, commit if index < opted_in else "", created, rng)

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from ...store.file_kinds import is_document
 from ...store.hunks import Hunk
 from ...store.layout import is_code
 from ...store.symbols.definition import Definition, SymbolKind, watched_lines
@@ -36,7 +37,8 @@ class Footprint(NamedTuple):
 
 class _Edit(NamedTuple):
     words: set[str]  # Those in the changed lines, and the names of the definitions around them.
-    code: bytes  # The changed lines and their context, before and after, squeezed.
+    code: bytes  # The changed lines of code, squeezed. A comment mark may have come or gone in front of a quote.
+    passages: tuple[bytes, bytes]  # The changed lines with their context, before and after, squeezed.
     headings: set[str]
     sizes: tuple[int, int]
 
@@ -91,25 +93,30 @@ class NewCommits:
         defined = self._code.symbols.of_blobs(((id, path) for path, pair in pairs.items() for id in pair), texts)
         edits: dict[str, _Edit] = {}
         for path, pair in self._blobs.items():
-            old, new = (texts[id] if id else b"" for id in pair)
-            if path in pairs:
-                edits[path] = _edit(old, new, hunks[pairs[path]], *(defined[id, path] for id in pairs[path]))
-            else:
-                edits[path] = _Edit(words_in(old + new), squeezed(old + new), set(), (len(old), len(new)))
+            sides = [texts[id] if id else b"" for id in pair]
+            whole = [(1, sides[0].count(b"\n") + 1, 1, sides[1].count(b"\n") + 1)]
+            definitions = [defined.get((id or "", path), ()) for id in pair]
+            edits[path] = _edit(path, sides, hunks[pairs[path]] if path in pairs else whole, definitions)
         return edits
 
 
-def _edit(old: bytes, new: bytes, hunks: list[Hunk], *definitions: Sequence[Definition]) -> _Edit:
-    words, code, around = set[str](), list[bytes](), list[Definition]()
-    for side, text in enumerate((old, new)):
+def _edit(path: str, texts: Sequence[bytes], hunks: list[Hunk], definitions: Sequence[Sequence[Definition]]) -> _Edit:
+    changed, passages, around = [b"", b""], [b"", b""], list[Definition]()
+    for side, text in enumerate(texts):
         rows = text.split(b"\n")
-        for start, length in (hunk[2 * side : 2 * side + 2] for hunk in hunks):
-            words |= words_in(b"\n".join(rows[start - 1 : start - 1 + length]))
-            code += rows[max(start - 1 - _CONTEXT, 0) : start + length + _CONTEXT]
+        places = [hunk[2 * side : 2 * side + 2] for hunk in hunks]
+        changed[side] = b"\n".join(row for start, length in places for row in rows[start - 1 : start - 1 + length])
+        passages[side] = b"".join(
+            row for start, length in places for row in rows[max(start - 1 - _CONTEXT, 0) : start + length + _CONTEXT]
+        )
+        for start, length in places:
             around += _around(definitions[side], start, start + max(length, 1) - 1)
-    titles = (each.name for each in around if each.kind is SymbolKind.HEADING)
-    headings = {spelling for title in titles for spelling in heading_spellings(title)}
-    return _Edit(words | {each.name for each in around}, squeezed(b"".join(code)), headings, (len(old), len(new)))
+    old, new = map(words_in, changed)
+    sizes, (before, after) = (len(texts[0]), len(texts[1])), map(squeezed, passages)
+    if is_document(path):
+        headings = {spelling for each in around for spelling in heading_spellings(each.name)}
+        return _Edit(old ^ new, b"", (before, after), headings, sizes)
+    return _Edit(old | new | {each.name for each in around}, squeezed(b"".join(changed)), (before, after), set(), sizes)
 
 
 def _around(definitions: Sequence[Definition], first: int, last: int) -> Iterator[Definition]:
@@ -120,7 +127,10 @@ def _around(definitions: Sequence[Definition], first: int, last: int) -> Iterato
 
 def _concerns(path: str, edit: _Edit, footprint: Footprint, read_text: Callable[[], str]) -> bool:
     quoted = (*footprint.code.get(path, ()), *footprint.code.get(_ANYWHERE, ()))
-    if not edit.words.isdisjoint(footprint.words) or any(code in edit.code for code in quoted):
+    before, after = edit.passages
+    if any(code in edit.code or (code in before) != (code in after) for code in quoted):
+        return True
+    if not edit.words.isdisjoint(footprint.words):
         return True
     return path in footprint.files and (
         not edit.words.isdisjoint(footprint.plain_words)

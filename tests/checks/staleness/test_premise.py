@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from aitboard.checks.code import Code
@@ -242,6 +244,7 @@ def test_the_number_of_git_processes_does_not_grow_with_the_number_of_tasks(repo
     snapshot, git = repo.snapshot(), WrappedGit(tmp_path, monkeypatch)
 
     def processes(ids):
+        shutil.rmtree(snapshot.project.state / "cache", ignore_errors=True)
         found, tasks = {}, [snapshot.backlog.tasks[str(id)] for id in ids]
         runs = git.runs_of(lambda: found.update(check_premises(Code(snapshot.project), snapshot.head, tasks)))
         assert {len(premise.evidence) for premise in found.values()} == {3}
