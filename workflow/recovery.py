@@ -6,6 +6,7 @@ from enum import StrEnum
 from ..store.errors import Refused
 from ..store.formats.task import Status
 from ..store.processes import Process
+from ..store.state.queue_ledger import LedgerFile
 from ..store.state.runs import Run, Step
 from ..store.state.steps import ClaimDetail
 from ..store.styled_text import line
@@ -84,6 +85,20 @@ def interrupted(context: Context) -> list[Run]:
         except Refused:
             continue
     return found
+
+
+def catch_up_with_agent(context: Context, asker: Asker, task: str) -> None:
+    """Finish the queue's claim or approval of a task, if a kill cut that off after its agent had got going.
+
+    Call it before a command by which an agent hands something in. With no runner to do so, that would be refused.
+    """
+    run = context.runs.get(task)
+    if not run or run.step not in (Step.CLAIM, Step.APPROVE) or task not in LedgerFile(context.project).read().jobs:
+        return
+    with context.working_on(task):
+        pane = find_panes(context.reader.read()).get(task)
+        if context.runs.get(task) == run and pane and not pane.dead:
+            (_settle_claim if run.step is Step.CLAIM else write_approval)(context, asker, run)
 
 
 def untold(context: Context) -> list[str]:

@@ -149,6 +149,9 @@ def plan_command() -> None:
 @pass_invocation
 def submit_command(call: Invocation, task_id: str, file: Path | None, as_json: bool) -> None:
     """Hand a plan in, and hear what it lacks."""
+    from ...workflow.recovery import catch_up_with_agent  # A pick needs none of the landing code that this loads.
+
+    catch_up_with_agent(call.context, TerminalAsker(reserved=True), task_id)
     result = approve.submit(call.context, task_id, file)
     if as_json:
         print_json(
