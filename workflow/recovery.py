@@ -10,7 +10,6 @@ from ..store.state.queue_ledger import LedgerFile
 from ..store.state.runs import Run, Step
 from ..store.state.steps import ClaimDetail
 from ..store.styled_text import line
-from ..store.vcs.worktree.scratch import clear_abandoned_scratch
 from . import locking
 from .agent.choosing import same_agent
 from .agent.news import Told, tell
@@ -24,6 +23,7 @@ from .land.land import finish_landing, undo_landing
 from .pick.approve import undo_approval, write_approval
 from .pick.claim import claim_is_written, undo_claim
 from .pick.pick import PickOptions, pick
+from .worktree.trial import end_killed_trials
 
 FINISH, UNDO = "finish", "undo"
 _UNDO = {
@@ -119,7 +119,7 @@ def recover(context: Context, asker: Asker, run: Run) -> Recovered:
         if context.runs.get(run.task) != run:
             return Recovered(run.task, run.step, RecoveryOutcome.OVERTAKEN)
         _remove_temporary_files(context)
-        clear_abandoned_scratch(context.project)
+        end_killed_trials(context.reader.read())
         if answer == UNDO:
             _require_its_branch(context, run)
             _UNDO[run.step](context, asker, run)

@@ -16,7 +16,7 @@ from ...store.vcs.merging.merged_work import holds_work
 from ...store.vcs.merging.saved_work import SavedWork, SaveReason, disk_size
 from ...store.vcs.merging.side_commits import SideCommit, side_commits
 from ...store.vcs.worktree import submodules, worktrees
-from ...store.vcs.worktree.ignored_files import is_touched_since
+from ...store.vcs.worktree.ignored_files import irreplaceable, is_touched_since
 from ...store.vcs.worktree.nested_repositories import declared_submodules, repositories_with_work
 from ...store.vcs.worktree.work import existing_commits, own_git_folder, pushed_branch
 from ..asking import Asker
@@ -117,7 +117,8 @@ def _remove(snapshot: Snapshot, asker: Asker, work: TaskWork, hidden: _Hidden, r
     project, folder = snapshot.project, work.workspace.folder
     if folder:
         _tear_down(snapshot, asker, work.task, folder)
-        work = _as_it_is_now(snapshot, work) or work  # A database that is stopped writes its last files.
+        if Stage.TEARDOWN.command(snapshot):
+            work = _as_it_is_now(snapshot, work) or work  # A database that is stopped writes its last files.
     aside, modules = _beyond_git(project, work, reason)
     # An empty copy would hide an earlier one that matters.
     wanted = reason is SaveReason.LANDED or bool(aside) or modules or not is_empty(work)
@@ -145,8 +146,8 @@ def _tear_down(snapshot: Snapshot, asker: Asker, task: str, folder: Path) -> Non
 def _beyond_git(project: Project, work: TaskWork, reason: SaveReason) -> tuple[set[str], bool]:
     """Return the entries that no commit saves, and whether git's repositories of the submodules are among them."""
     folder, inner = work.workspace.folder, work.submodules
-    entries = [*(each.path for each in work.left_out), *ignored_files(work)]
-    aside = {path.rstrip("/") for path in (*entries, *(repositories_with_work(folder) if folder else ()))}
+    entries = [*irreplaceable(folder, work.ignored), *repositories_with_work(folder)] if folder else []
+    aside = {path.rstrip("/") for path in (*entries, *(each.path for each in work.left_out))}
     # A submodule moves as a whole, since git fills no folder that has files in it.
     modules = any(Path(path).is_relative_to(each) for path in aside for each in inner)
     modules |= bool(inner) and not declared_submodules(project.git, work.tree).issuperset(inner)
