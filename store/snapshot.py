@@ -98,6 +98,11 @@ class SnapshotReader:
         self._backlog = BacklogReader(project)
         self._mutex = threading.Lock()
 
+    @property
+    def is_the_queues(self) -> bool:
+        """Whether it reads for the queue's runner, or for an agent that the runner started."""
+        return (self._profile or "").endswith(UNDER_TERMS)
+
     def require_profile(self, name: str) -> None:
         """A profile that is broken is reported in the snapshot; one that does not exist is a mistake in the call."""
         if fold(name.removesuffix(UNDER_TERMS)) not in map(fold, profile_names(self.project)):

@@ -53,6 +53,17 @@ class Context:
             asker.note(failure, Tone.WARN)
         return not failure
 
+    def commit_progress(self, asker: Asker, paths: Collection[str], subject: str) -> None:
+        """Commit a claim or an approval, unless the queue will land the task and commit all of its changes as one."""
+        if not self.leaves_progress_uncommitted():
+            self.commit(asker, paths, subject)
+
+    def leaves_progress_uncommitted(self) -> bool:
+        """That spares the code's branch two commits for each task. Other clones of a team need them at once."""
+        if not self.reader.is_the_queues or self.project.data_git.folder != self.project.root:
+            return False
+        return self.reader.read_tasks_only().profile.queue_lands and not self.locks.branch.last_known().shared
+
 
 def refuse_unfinished(context: Context, task: str) -> None:
     """Call it while `working_on` the task."""

@@ -61,7 +61,7 @@ async def test_an_import_is_shown_before_it_is_made(repo):
     repo.commit()
     async with open_board(repo) as board:
         await board.press(":import")
-        await board.shows("the tasks in backlog/")
+        await board.shows("1 Backlog.md", "backlog/")
         await board.press("1")
         await board.shows("Would import 1 task", "Bring me in")
         assert not tasks(repo)

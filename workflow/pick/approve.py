@@ -208,7 +208,8 @@ def write_approval(context: Context, asker: Asker, run: Run) -> Approval:
     except Refused:
         context.runs.change(id, step=Step.NONE, detail={})
         raise
-    context.commit(asker, [detail["path"], detail["plan"]], f"Approve the plan of t{id}")
+    commit = context.commit if "status" in values else context.commit_progress  # With a status, the claim ends here.
+    commit(asker, [detail["path"], detail["plan"]], f"Approve the plan of t{id}")
     moved = run.replan_commit if "premise_baseline" in values else ""
     if "status" not in values:
         news = f"The plan for t{id} is approved. Implement it now."

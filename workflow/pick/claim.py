@@ -117,7 +117,7 @@ def claiming(context: Context, asker: Asker, task: Task, run: Run, terms: Terms)
         try:
             run = _write(context, snapshot, task, run, terms, email)
             verb = "Start work on" if terms.status is Status.IMPLEMENTING else "Postpone"
-            context.commit(asker, [task.path], f"{verb} t{task.id}: set status to {terms.status}")
+            context.commit_progress(asker, [task.path], f"{verb} t{task.id}: set status to {terms.status}")
             yield run
         except Exception as error:
             try:

@@ -18,6 +18,7 @@ from ...store.snapshot import Snapshot, SnapshotReader
 from ...store.state.queue_entries import QueueEntry
 from ...store.state.queue_ledger import Ending, Ledger, LedgerFile, QueueJob, QueueStep
 from ...store.state.runs import Phase
+from ...store.styled_text import task_names
 from ..agent.choosing import choose_agent
 from ..agent.notify import Need, NeedKind, notify, notify_waiting
 from ..agent.panes import Claim, ClaimReader
@@ -31,7 +32,7 @@ from .rows import SETTLED, Outlook, QueueRow, QueueState
 from .setbacks import MOST_ERRORS, RETRY_SECONDS, Setbacks
 from .steps import start_worker, step_went_wrong
 from .supervisor import JobSupervisor
-from .unattended import Log
+from .unattended import Log, Unattended
 from .wording import RUNNING, WAITS_FOR_YOU, notices, reason, terms_text
 
 TICK_SECONDS = 1.0
@@ -75,7 +76,22 @@ class QueueRunner:
                 # A worker's end frees a place or a dependency, so it is looked for more often.
                 stop.wait(self._tick_seconds / 2 if self.outlook.ledger.workers else self._tick_seconds)
             self._remote.close()
+            self._commit_what_is_in_flight()
             self._ledger.set(runner=Process())
+
+    def _commit_what_is_in_flight(self) -> None:
+        """The claims and approvals that waited for a landing are not left uncommitted when the runner ends."""
+        context, ledger = self._context, self._ledger.read()
+        if context.leaves_progress_uncommitted() and context.project.git.branch() == ledger.terms.tasks_branch:
+            snapshot = context.reader.read()
+            tasks = [
+                task for id in snapshot.in_flight if id in ledger.jobs and (task := snapshot.backlog.tasks.get(id))
+            ]
+            plans = [
+                snapshot.plans[task.id].path for task in tasks if task.plan_approved_at and task.id in snapshot.plans
+            ]
+            subject = f"Record the work in flight on {task_names([task.id for task in tasks])}"
+            context.commit(Unattended(self._log), [*(task.path for task in tasks), *plans], subject)
 
     @one_step()
     def tick(self, stop: threading.Event) -> bool:

@@ -18,6 +18,11 @@ def test_tasks_land_after_their_dependencies_and_failing_tests_go_back(shop, wor
     report = shop.cli_json("queue", "report")
     assert [(row["task"], row["retries"]) for row in report["landed"]] == [("3", 1), ("2", 0)]
     assert (shop.cli_json("queue", "ls"), shop.locks, shop.dirt) == ([], {}, "")
+    assert shop.git("log", "--format=%s", "--grep=^ait: ", "-3").split("\n")[:2] == [
+        "ait: Archive t2",
+        "ait: Archive t3",
+    ]
+    assert shop.git("log", "--format=%s", "--grep=Start work", "--grep=Approve") == ""
 
 
 def test_a_plan_waits_for_approval_and_passing_work_for_review_in_a_worktree(shop, worker):
@@ -41,6 +46,7 @@ def test_tests_that_keep_failing_end_in_the_report_and_the_task_can_be_tried_aga
     shop.cli("update", 3, "--deps", 2, "--commit")
     run_until_empty(shop)
     assert (states(shop), rows(shop)["2"].job.retries) == ({"2": "failed", "3": "dependency"}, 1)
+    assert (shop.dirt, shop.git("log", "-1", "--format=%s")) == ("", "ait: Record the work in flight on t2")
     report = shop.cli("queue", "report").stdout
     assert "test_command exited with 1" in report
     assert "two:BAD" in report
