@@ -132,6 +132,9 @@ def ask_command(call: Invocation, words: tuple[str, ...], choices: tuple[str, ..
     task = read_id(" ".join(named) or os.environ.get("AITBOARD_TASK", ""))
     if task is None or (not named and read_id(question)):
         raise click.UsageError('Give the task and one question in quotes: aitboard ask 42 "Round up?" --choice Yes')
+    from ...workflow.recovery import catch_up_with_agent  # The other commands need none of the landing code.
+
+    catch_up_with_agent(call.context, TerminalAsker(reserved=True), task)
     asked = questions.ask(call.context, task, question, choices)
     if as_json:
         print_json({"task": asked.task, "display": str(asked)})

@@ -12,6 +12,7 @@ from ...store.styled_text import BLANK, Line, Tone, heading, line, muted
 from ...store.text import count
 from ...workflow.asking import YES, Topic
 from ...workflow.context import Context
+from ...workflow.recovery import catch_up_with_agent
 from ...workflow.review import feedback, wording
 from ...workflow.review.accepting import land_reviewed
 from ...workflow.review.diff_rows import RowKind
@@ -35,6 +36,7 @@ _SHORT_TREE = 10
 @pass_invocation
 def done_command(call: Invocation, task_id: str, summary: str, nothing_to_change: bool, as_json: bool) -> None:
     """Say that a task's work is finished: it turns to review, and its tests start."""
+    catch_up_with_agent(call.context, TerminalAsker(reserved=True), task_id)
     if nothing_to_change:
         reported = report_nothing_to_change(call.context, TerminalAsker(reserved=as_json), task_id, summary)
         return print_json({"task": reported.task, "display": str(reported)}) if as_json else say(reported)

@@ -85,7 +85,7 @@ class Night:
         self.shop.settings(test_command=f"sleep {options.test_seconds}\n{SOUND} && {FLAKY}")
         self.shop.run("queue", "add", *script.ids)
         self.places, self.happened, self.runner, self._children = EmptyPlaces(), {}, None, []
-        self.early_starts, self._started, self._dones = [], set(), 0
+        self.early_starts, self.broken_parts, self._started, self._dones = [], None, set(), 0
 
     def _aitboard(self, *words):
         with self.log.open("a") as log:
@@ -130,7 +130,7 @@ class Night:
     def _interfere(self, landed, events):
         share, script = len(landed) / len(self.script.ids), self.script
         if self._first("base broken", share >= 1 / 4):
-            self._commit("Break the base", "BAD\n")
+            self.broken_parts = self._commit("Break the base", "BAD\n")
         self._first("red base reported", "fails its tests by itself" in self.log.read_text())
         if self._first("base mended", True, "red base reported", RED_SECONDS):
             self._commit("Mend the base", "0\n")
@@ -155,6 +155,7 @@ class Night:
         with self.shop.project.writing():
             self.shop.write("parts/0", content)
             self.shop.git("commit", "-qm", subject, "parts/0")
+            return self.shop.git("rev-parse", "HEAD:parts")
 
     def _count_places(self, landed, states):
         script, limit = self.script, self.worker.log / "limit"
@@ -190,11 +191,11 @@ def faults(night, most_empty):
             yield f"t{id} was sent back {row['retries']} times"
     if {row["task"] for row in report["waits_for_you"]} != waiting.keys():
         yield "the report does not list the flaky task and the open question as all that waits for the user"
-    for line in shop.git("log", "--first-parent", "--format=%H %s", "main", "--", "parts").splitlines():
-        commit, _, subject = line.partition(" ")
-        bad = subprocess.run(["git", "grep", "-q", "BAD", commit, "--", "parts"], cwd=shop.root).returncode == 0
-        if bad != (subject == "Break the base"):
-            yield f"the base {'fails' if bad else 'passes'} after {subject!r}"
+    # The reflog has each state that the base was ever in. It may fail only with the code that broke it.
+    for commit in shop.git("reflog", "--format=%H", "main").split():
+        fails = subprocess.run(["git", "grep", "-q", "BAD", commit, "--", "parts"], cwd=shop.root).returncode == 0
+        if fails and shop.git("rev-parse", f"{commit}:parts") != night.broken_parts:
+            yield f"the base fails after the landing {commit}"
     if log.count("fails its tests by itself") != 1:
         yield f"the red base was reported {log.count('fails its tests by itself')} times"
     wanted = {

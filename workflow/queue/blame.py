@@ -10,6 +10,7 @@ from ...store.snapshot import Snapshot
 from ...store.state.queue_ledger import Ledger, LedgerFile, RedBase
 from ...store.state.test_runs import TestRun
 from ...store.task_work import landing_branch
+from ...store.vcs.history.index import merge_base
 from ..context import Context
 from ..review.testing import base_code
 from ..worktree import trial
@@ -51,6 +52,7 @@ def judge_failure(context: Context, snapshot: Snapshot, task: str, commit: str) 
     if red and red.code == code and time.time() < red.tested_at + _RETEST_SECONDS:
         return Fault.BASE
     branch, tip = _base_of(snapshot, task)
+    tip = merge_base(context.project.git, tip, commit) or tip  # A remote's base may have moved on.
     blame = whose_fault(
         lambda: trial.run_tests(snapshot, tip, fresh=True),
         lambda: trial.run_tests(snapshot, commit, [task], fresh=True),

@@ -15,7 +15,7 @@ from ..context import Context
 from ..land.errors import FailedTests, HeldBack, LandingConflict, WorkChanged
 from ..land.land import commit_to_test, land_unattended
 from ..land.result import LandingOutcome
-from ..review.testing import check_status, run_tests
+from ..review.testing import base_code, check_status, run_tests
 from .blame import Fault, base_is_green, judge_failure, look_at_red_base
 from .setbacks import Setbacks
 from .sharing import Sharing, TurnTaken
@@ -55,8 +55,10 @@ class _Finisher:
 
     def test_and_land(self) -> None:
         context, job, snapshot = self._context, self._job, self._context.reader.read()
+        base = ""
         try:
             check = self.passing_check(snapshot, commit_to_test(context, self._task))
+            base = base_code(snapshot, self._task)
             if check and self.is_wanted():
                 landing = land_unattended(context, Unattended(self._log), self._task, tree=check.tree)
                 if landing.outcome is LandingOutcome.LANDED:
@@ -70,7 +72,9 @@ class _Finisher:
             self._setbacks.send_back(snapshot, job, cause, conflict.advice)
         except FailedTests:
             # The base has moved since the pass. The next step tests the new merge again, and judges the two results.
-            self._ledger.change_job(self._task, failed_on=self._code(commit_to_test(context, self._task)))
+            failed_on = self._code(commit_to_test(context, self._task))
+            if base == base_code(snapshot, self._task):  # Otherwise some other merge failed.
+                self._ledger.change_job(self._task, failed_on=failed_on)
         except WorkChanged:
             Reviews(context.project).change(self._task, lambda old: replace(old, check=None))
 
@@ -96,6 +100,8 @@ class _Finisher:
         return None
 
     def _deal_with_failure(self, snapshot: Snapshot, check: WorkCheck) -> None:
+        if check.base != base_code(snapshot, self._task):
+            return  # The base may have been mended meanwhile, so the next step starts afresh.
         match judge_failure(self._context, snapshot, self._task, check.commit):
             case Fault.WORK:
                 self._ledger.change_job(self._task, failed_on=self._code(check.commit))

@@ -42,14 +42,12 @@ class Setbacks:
         return True
 
     def give_up(self, snapshot: Snapshot, job: QueueJob, reason: str, output: Sequence[str] = ()) -> None:
-        """Leave the task to the user, with its claim and its work. An agent that is still at work is stopped."""
+        """End the task as failed, and count that against the queue's going on."""
         self.end(snapshot, job, Ending.FAILED, reason, output)
         self._ledger.change(lambda old: _with_failure(old, job.task, reason, output))
-        if (run := self._context.runs.get(job.task)) and run.phase in (Phase.PLANNING, Phase.IMPLEMENTING):
-            close_agent(snapshot, job.task)
 
     def end(self, snapshot: Snapshot, job: QueueJob, ending: Ending, reason: str, output: Sequence[str] = ()) -> None:
-        """Do no more for the task, and tell the user why."""
+        """Leave the task to the user, with its claim and its work. An agent that is still at work is stopped."""
         self._ledger.change_job(
             job.task,
             ending=ending,
@@ -60,7 +58,10 @@ class Setbacks:
             advice="",
             limited_by="",
         )
-        notify(snapshot, Need(job.task, NeedKind.QUEUE, reason))
+        if (run := self._context.runs.get(job.task)) and run.phase in (Phase.PLANNING, Phase.IMPLEMENTING):
+            close_agent(snapshot, job.task)
+        if ending is not Ending.LOOKS_DONE:  # The agent's own report has told the user.
+            notify(snapshot, Need(job.task, NeedKind.QUEUE, reason))
 
     def step_failed(self, snapshot: Snapshot, job: QueueJob, cause: str) -> None:
         """Try the queue's own step again later, for longer each time. It costs the agent none of its retries."""

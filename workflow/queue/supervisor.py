@@ -90,13 +90,14 @@ class JobSupervisor:
     ) -> QueueStep | None:
         if job.advice:
             return QueueStep.TELL
+        if run.phase is Phase.SUBMITTED:
+            approves_itself = claim.headless and not claim.has_ended
+            return QueueStep.APPROVE if snapshot.profile.headless and not approves_itself else None
         match state:
             case QueueState.PLANNING | QueueState.WORKING:
                 return self._watch_agent(snapshot, job, run, claim)
             case QueueState.LIMITED:
                 self._wait_out(snapshot, job, claim)
-            case QueueState.PLAN_TO_APPROVE if snapshot.profile.headless:
-                return None if claim.headless and not claim.has_ended else QueueStep.APPROVE  # That approves itself.
             case QueueState.TESTING | QueueState.LANDING:
                 tested_elsewhere = check_status(self._context, snapshot, job.task, "any").check
                 return (
@@ -118,9 +119,8 @@ class JobSupervisor:
     def _watch_agent(self, snapshot: Snapshot, job: QueueJob, run: Run, claim: Claim) -> QueueStep | None:
         if over_cost_limit(snapshot, self._ledger.read()):
             limit = f"${snapshot.profile.queue_cost_limit:.2f}"
-            self._setbacks.give_up(
-                snapshot, job, f"its agent was stopped, since the run reached its cost limit of {limit}"
-            )
+            reason = f"its agent was stopped, since the run reached its cost limit of {limit}"
+            self._setbacks.end(snapshot, job, Ending.FAILED, reason)
         elif self._has_stalled(snapshot, job, run):
             limit = span(snapshot.profile.queue_stall)
             self._setbacks.give_up(snapshot, job, f"its agent was stopped after {limit} without progress")

@@ -54,3 +54,17 @@ def test_work_that_fails_and_then_passes_waits_for_a_person_as_flaky(shop, worke
     run_until_empty(shop)
     [row] = shop.cli_json("queue", "report")["waits_for_you"]
     assert (row["state"], row["retries"], (shop.root / "two").exists()) == ("flaky", failures - 1, False)
+
+
+def test_work_that_failed_on_a_base_which_was_mended_meanwhile_is_not_blamed(shop, worker, tmp_path):
+    use_tests(shop, f"touch {tmp_path}/testing; until [ -e {tmp_path}/go ]; do sleep 0.1; done; {NO_BAD}")
+    shop.commit("Break it", {"broken": "BAD\n"})
+    queue(shop, "write two 2", **UNATTENDED)
+    with Running(shop) as running:
+        running.until((tmp_path / "testing").exists)
+        with shop.project.writing():
+            shop.git("rm", "-q", "broken")
+            shop.git("commit", "-qm", "Mend it", "broken")
+        (tmp_path / "go").touch()
+        running.reaches(t2="landed")
+    assert rows(shop)["2"].job.retries == 0

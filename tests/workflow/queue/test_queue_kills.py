@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from aitboard.store.state.queue_ledger import LedgerFile, QueueJob
+from aitboard.store.state.runs import Phase
 from aitboard.workflow.queue.control import RunRequest, taken_over
 from support.queues import run_until_empty, states, use_tests
 from support.repos import Repo
 from support.shops import dead_process
+from support.waiting import wait_for
 
 TESTS = str(Path(__file__).parents[2])
 WORKER = """
@@ -65,3 +67,11 @@ def test_after_a_kill_in_the_archive_the_next_runner_lands_the_task_once(shop, w
     run_until_empty(shop, lands=False)
     step_until(shop, "finish", "p2_task.md 1")
     lands_once(shop, worker, origin)
+
+
+def test_what_an_agent_hands_in_after_its_claim_was_cut_off_is_kept_with_no_runner(shop, monkeypatch):
+    monkeypatch.setenv("AITBOARD_AGENT", "sh -c 'echo 2 > two; aitboard done 2; sleep 300'")
+    queue_one(shop)
+    LedgerFile(shop.project).add_job(QueueJob("2", "task", time.time()))
+    step_until(shop, "start", "push 2")
+    wait_for(lambda: shop.context().runs.get("2").phase is Phase.TO_REVIEW)
