@@ -48,7 +48,7 @@ TASK = Section("The selected task", takes=Takes.TASK, keys=(
     Key("next_step", "space", "next step", "Take the step that the bar names", "agents.next_step", Takes.KEY),
     Key("send", "t", "tell", "Send its agent a message", "agents.send"),
     Key("jump", "g", "go to agent", "Jump to its agent's pane", "agents.jump"),
-    Key("review", "d", "review", "Read its changes, then comment, send them back or land them", "landing.review"),
+    Key("review", "d", "review", "Review its changes, or see the commit by which it looks done", "reading.show_changes"),
     Key("abort", "x", "abort", "Stop its agent, and make it Ready again", "landing.abort_task"),
     Key("edit", "e", "edit", "Edit its file in $EDITOR", "tasks.edit", Takes.FILE),
     Key("pick_with", "", "pick with…", "Pick it with an agent and a model that you choose", "agents.pick_with"),
@@ -69,6 +69,7 @@ TASK = Section("The selected task", takes=Takes.TASK, keys=(
 MARKED = Section("The marked tasks, or else the selected one", takes=Takes.MARKED, keys=(
     Key("pick", "p", "pick", "Check it, claim it, and start an agent", "agents.pick_tasks"),
     Key("enqueue", "plus", "queue", "Add it to the queue", "agents.enqueue"),
+    Key("close_done", "c", "close as done", "Archive it with the commit by which it looks done", "tasks.close_done"),
     Key("status", "", "status", "Change its status", "field_edits.choose_status"),
     Key("priority", "", "priority", "Change its priority", "field_edits.choose_priority"),
     Key("effort", "", "effort", "Change its effort", "field_edits.choose_effort"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from ..checks.redundancy import report as redundancy_report
 from ..checks.staleness import report
 from ..checks.staleness.opinion_report import opinion_label, opinion_lines
 from ..store.styled_text import BLANK, Line, Span, Tone, line, muted
@@ -20,6 +21,8 @@ def list_rows(items: Sequence[TriageItem], marked: Collection[str], width: int) 
     for item in items:
         grade, tone = report.grade_label(item.result)
         wrong = opinion_label(item.opinion) if item.opinion else report.card_label(item.result) or ("", tone)
+        if item.redundancy.looks_done or not item.result.is_stale:
+            wrong = redundancy_report.label(item.redundancy) or wrong
         start: list[Span] = [
             ("✓ " if item.task.id in marked else "  ", Tone.ACCENT),
             (f"{grade:<{grade_width}} ", tone),
@@ -47,8 +50,8 @@ def task_lines(item: TriageItem) -> list[Line]:
 
 
 def evidence_lines(item: TriageItem, rewrite_key: str) -> list[Line]:
-    lines = report.staleness_lines(item.result, _MOST_FINDINGS)
+    redundant, lines = redundancy_report.lines(item.redundancy), report.staleness_lines(item.result, _MOST_FINDINGS)
     if item.opinion is None:
-        return lines
+        return [*redundant, *lines]
     offer = [muted(f"It proposes a rewrite: {rewrite_key} shows it.", 2)] if item.opinion.rewrite else []
-    return [*opinion_lines(item.opinion), *offer, BLANK, *lines]
+    return [*redundant, *opinion_lines(item.opinion), *offer, BLANK, *lines]

@@ -6,12 +6,17 @@ from ...checks import conclusions
 from ...checks.admission.result import Overlap
 from ...checks.admission.suggest import suggest, suggestion_lines
 from ...checks.conclusions import Standing
+from ...checks.redundancy.report import done_label, done_lines
+from ...checks.redundancy.result import Duplicate
 from ...checks.staleness.premise_result import Evidence
 from ...store.clock import stamp
 from ...store.formats.references import split_baseline
 from ...store.formats.task import Problem, Task
 from ...store.snapshot import Snapshot
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
+from ...store.vcs.history.diffs import before_all
+from ...store.vcs.history.diffs import patch as patch_between
+from ...store.vcs.history.index import Commit
 from ...widgets.panels import details_lines
 from ...widgets.prose import prose_lines
 from ...workflow import conclude
@@ -20,7 +25,7 @@ from ...workflow.backlog.dependencies import dependency_tree
 from ...workflow.backlog.dependency_lines import tree_lines
 from ...workflow.backlog.details import details, finished_details, task_line
 from ...workflow.worktree import diffs
-from ..controller import BoardController
+from ..controller import BoardController, action_function
 from ..help import help_lines
 from ..screens.page import Page
 from ..screens.reader import ReaderScreen, TaskReaderScreen, open_reader
@@ -72,7 +77,7 @@ def show_problem(controller: BoardController, problem: Problem) -> None:
 def suggestions(controller: BoardController) -> None:
     def gather(_: Snapshot) -> list[Line]:
         survey = controller.context.admission.survey(controller.context.reader.read_with_origin())
-        return suggestion_lines(suggest(survey, _SUGGESTIONS))
+        return suggestion_lines(suggest(survey, _SUGGESTIONS, controller.app.state.all_redundant()))
 
     open_reader(controller, "What to start next", gather, TaskReaderScreen(None))
 
@@ -97,8 +102,30 @@ def follow_link(controller: BoardController, target: object, key: str | None) ->
         _review(controller, target)
     elif isinstance(target, Task):
         show_details(controller, target.key)
+    elif isinstance(target, Duplicate):
+        show_details(controller, target.task)
+    elif isinstance(target, Commit):
+        _commit(controller, target.subject, [], target, key)
     elif isinstance(target, Overlap):
         controller.run("assess", key)
+
+
+def show_changes(controller: BoardController, task: Task) -> None:
+    """Review a task's work or, if it looks done, show the commit. The key that closes it works there too."""
+    found = controller.app.state.redundancy(task)
+    if found and (done := found.done) and done.likely:
+        title = f"t{task.id} {task.title} · {done_label(done)}"
+        _commit(controller, title, [*done_lines(done), BLANK], next(iter(done.commits), None), task.id)
+    else:
+        action_function("landing.review")(controller, task)
+
+
+def _commit(controller: BoardController, title: str, above: list[Line], commit: Commit | None, key: str | None) -> None:
+    def gather(snapshot: Snapshot) -> list[Line]:
+        git = snapshot.project.git
+        return [*above, *(diff_lines(patch_between(git, [before_all(git, [commit.id]), commit.id])) if commit else ())]
+
+    open_reader(controller, title, gather, TaskReaderScreen(key))
 
 
 def _evidence(controller: BoardController, row: Evidence, task: Task | None) -> None:

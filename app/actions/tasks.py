@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
+from ...checks.redundancy.result import Redundancy
 from ...store.formats.task import Task
 from ...store.styled_text import line
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
@@ -12,8 +13,10 @@ from ...workflow.backlog.editing import open_in_editor
 from ...workflow.backlog.undo import undoable
 from ...workflow.finish.archive import archive
 from ...workflow.kanban import moves
+from ...workflow.triage import rulings
 from ..controller import BoardController
 from ..screens.page import Page
+from ..screens.reader import TaskReaderScreen
 
 
 def edit(controller: BoardController, path: str) -> None:
@@ -82,3 +85,15 @@ def archive_tasks(controller: BoardController, tasks: Sequence[Task]) -> None:
             return " ".join(str(archive(context, asker, task.id)) for task in still_live)
 
     controller.jobs.run(f"Archiving {name}", work)
+
+
+def close_done(controller: BoardController, tasks: Sequence[Task]) -> None:
+    """Archive tasks that look done, each with its commit. It asks nothing, since an undo brings them back."""
+    found = {task.id: controller.app.state.redundancy(task) or Redundancy() for task in tasks}
+    if others := [id for id, each in found.items() if not each.looks_done]:
+        key = controller.app.key_names.written("archive")
+        controller.app.say(f"Nothing makes {rulings.task_list(others)} look done. {key} archives any task.")
+    elif controller.have_ids(tasks):
+        controller.jobs.in_order(lambda asker: rulings.close_as_done(controller.context, asker, found))
+        if isinstance(controller.app.screen, TaskReaderScreen):
+            controller.app.screen.dismiss()

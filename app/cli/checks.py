@@ -23,7 +23,7 @@ from ...workflow.flight.hazards import flight_test_lines
 from . import porcelain, shapes
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument, tasks_argument, trust_flag
 from .terminal import TerminalAsker, answer_if, print_json, print_lines, say
-from .triage import staleness_json
+from .triage import redundant, staleness_json
 
 _porcelain_flag = flag("--porcelain", "Print KEY:field|field lines.", "as_lines")
 
@@ -105,6 +105,8 @@ def admission_command(call: Invocation, task_id: str | None, every: bool, as_jso
     live = {id for id, task in tasks.items() if task.status is Status.READY} | here.intersection(snapshot.in_flight)
     ids = [snapshot.backlog.require(task_id).id] if task_id else sorted(live, key=id_order)
     results = list(call.context.admission.check_many(snapshot, ids))
+    if as_json or not (every or as_lines):
+        results = call.context.admission.with_likely_files(snapshot, results)
 
     @cache
     def tasks_touching(path: str) -> int:
@@ -147,7 +149,8 @@ def assess_command(call: Invocation, task_id: str, as_json: bool) -> None:
 @pass_invocation
 def next_command(call: Invocation, number: int | None, count: int, as_json: bool) -> None:
     """Suggest tasks to start that have no known conflict."""
-    suggestions = suggest(call.context.admission.survey(call.read(ask_origin=True)), number or count)
+    snapshot = call.read(ask_origin=True)
+    suggestions = suggest(call.context.admission.survey(snapshot), number or count, redundant(call, snapshot))
     if as_json:
         print_json(list(map(shapes.suggestion, suggestions)))
     else:

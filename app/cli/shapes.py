@@ -108,6 +108,7 @@ def admission(result: Admission) -> Json:
         ],
         "compared": result.compared,
         "dead": result.dead,
+        "likely_files": result.likely_files,
     }
 
 
@@ -130,6 +131,7 @@ def suggestion(each: Suggestion) -> Json:
         "reason": each.reason,
         "gaps": each.gaps,
         "grade": each.staleness and each.staleness.grade,
+        "likely_files": each.admission.likely_files,
     }
 
 

@@ -1,15 +1,23 @@
 """The `triage` command lists tasks by how stale they are, and keeps, postpones or closes them."""
 
 import gc
+from collections import defaultdict
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 import click
 
+from ...checks.redundancy import report as redundancy_report
+from ...checks.redundancy.background import search_in_background
+from ...checks.redundancy.gather import check_redundancy
+from ...checks.redundancy.result import Redundancy
+from ...checks.search.index import is_built
 from ...checks.staleness import report
 from ...checks.staleness.gather import check_staleness
 from ...checks.staleness.opinion_report import opinion_label, opinion_lines
-from ...checks.staleness.opinions import Opinion, standing_opinions
+from ...checks.staleness.opinions import AuditVerdict, Opinion, standing_opinions
 from ...checks.staleness.result import StaleFinding, StaleGrade, Staleness
+from ...store.errors import Refused, explain
 from ...store.snapshot import Snapshot
 from ...store.styled_text import BLANK, Line, Tone, line, muted
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, tasks_argument
@@ -39,6 +47,16 @@ def staleness_json(result: Staleness, opinion: Opinion | None = None) -> dict[st
     }
 
 
+def _redundancy_json(found: Redundancy) -> dict[str, object]:
+    done = found.done and {
+        "likely": found.done.likely,
+        "commits": [commit.id for commit in found.done.commits],
+        "by_id": found.done.by_id,
+        "reported": found.done.reported or None,
+    }
+    return {"done": done, "duplicates": [each.task for each in found.duplicates]}
+
+
 def _finding_json(finding: StaleFinding) -> dict[str, object]:
     return {
         "kind": finding.kind.value,
@@ -55,11 +73,12 @@ def _finding_json(finding: StaleFinding) -> dict[str, object]:
 
 @command("triage")
 @tasks_argument("ids")
-@flag("--stale", "List only the broken and the drifted tasks.")
+@flag("--stale", "List only the broken and the drifted tasks, and those that look done.")
 @flag("--keep", "These tasks are still valid: opt them in at the present commit.")
 @flag("--postpone", "Set these tasks to Postponed.")
 @flag("--close", "Archive these tasks as obsolete.")
-@click.option("--reason", metavar="TEXT", help="Why they are closed; else each one's weightiest finding.")
+@flag("--done", "Archive these tasks as done already.")
+@click.option("--reason", metavar="TEXT", help="Why they are closed; else each one's commit or weightiest finding.")
 @flag("--restore", "Put back the baselines that another tool dropped, from these tasks or from all.")
 @json_flag
 @pass_invocation
@@ -69,21 +88,27 @@ def triage_command(
     """List tasks by how stale they are, the worst first. With IDs, show their findings, or decide about them."""
     chosen = [name for name, given in decisions.items() if given]
     if len(chosen) > 1:
-        raise click.UsageError("Give only one of --keep, --postpone, --close and --restore.")
-    if reason is not None and chosen != ["close"]:
-        raise click.UsageError("--reason goes with --close.")
+        raise click.UsageError("Give only one of --keep, --postpone, --close, --done and --restore.")
+    if reason is not None and chosen not in (["close"], ["done"]):
+        raise click.UsageError("--reason goes with --close or --done.")
     if chosen and not ids and chosen != ["restore"]:
         raise click.UsageError(f"--{chosen[0]} needs the ID of at least one task.")
     if chosen:
         _decide(call, chosen[0], ids, reason, as_json)
         return
     snapshot = call.read()
-    results = [each for each in _results(call, snapshot, ids) if each.is_stale or not stale]
+    with ThreadPoolExecutor(1) as pool:
+        # The first time, another process builds the search index while this one grades the tasks.
+        building = None if is_built(snapshot.project) else pool.submit(redundant, call, snapshot, apart=True)
+        results = _results(call, snapshot, ids)
+        found = defaultdict(Redundancy, building.result() if building else redundant(call, snapshot))
+    results = [each for each in results if each.is_stale or found[each.task].looks_done or not stale]
     opinions = standing_opinions(snapshot, results)
     if as_json:
-        print_json([staleness_json(result, opinions.get(result.task)) for result in results])
+        print_json([staleness_json(r, opinions.get(r.task)) | _redundancy_json(found[r.task]) for r in results])
     else:
-        print_lines((_details if ids else _table)(snapshot, results, opinions))
+        audits = {id: each for id, each in opinions.items() if each.verdict is not AuditVerdict.DONE}
+        print_lines((_details if ids else _table)(snapshot, results, audits, found))
 
 
 def _results(call: Invocation, snapshot: Snapshot, ids: list[str]) -> list[Staleness]:
@@ -107,6 +132,11 @@ def _decide(call: Invocation, decision: str, ids: list[str], reason: str | None,
         outcome = rulings.postpone(context, asker, ids)
     elif decision == "keep":
         outcome = rulings.keep(context, asker, _results(call, call.read(), ids))
+    elif decision == "done":
+        snapshot = call.read()
+        found = {} if reason else redundant(call, snapshot)
+        tasks = (snapshot.backlog.require(id).id for id in ids)
+        outcome = rulings.close_as_done(context, asker, {id: found.get(id, Redundancy()) for id in tasks}, reason or "")
     elif reason is None:
         reasons = {result.task: report.closing_reason(result) for result in _results(call, call.read(), ids)}
         outcome = rulings.close_as_obsolete(context, asker, reasons)
@@ -118,27 +148,43 @@ def _decide(call: Invocation, decision: str, ids: list[str], reason: str | None,
         say(outcome)
 
 
+def redundant(call: Invocation, snapshot: Snapshot, *, apart: bool = False) -> dict[str, Redundancy]:
+    """Return what the redundancy check finds. If it fails, say so, since the other checks still stand."""
+    try:
+        if apart:
+            return search_in_background(call.context.code, snapshot, with_files=False)
+        return check_redundancy(call.context.code, snapshot)
+    except (Refused, OSError) as error:
+        print_lines([line((f"Done and duplicate tasks were not looked for: {explain(error)}", Tone.WARN))], err=True)
+        return {}
+
+
 def _title(snapshot: Snapshot, id: str) -> str:
     return task.title if (task := snapshot.backlog.tasks.get(id)) else "(unreadable)"
 
 
-def _details(snapshot: Snapshot, results: list[Staleness], opinions: Mapping[str, Opinion]) -> list[Line]:
+def _details(
+    snapshot: Snapshot, results: list[Staleness], opinions: Mapping[str, Opinion], found: Mapping[str, Redundancy]
+) -> list[Line]:
     lines: list[Line] = []
     for result in results:
         lines += [BLANK, line((f"t{result.task} ", Tone.ACCENT), (_title(snapshot, result.task), Tone.STRONG))]
-        lines += report.staleness_lines(result)
+        lines += [*redundancy_report.lines(found[result.task]), *report.staleness_lines(result)]
         lines += [BLANK, *opinion_lines(opinions[result.task])] if result.task in opinions else []
     return lines[1:]
 
 
-def _table(snapshot: Snapshot, results: list[Staleness], opinions: Mapping[str, Opinion]) -> list[Line]:
+def _table(
+    snapshot: Snapshot, results: list[Staleness], opinions: Mapping[str, Opinion], found: Mapping[str, Redundancy]
+) -> list[Line]:
     if not results:
         return [line("No task is known to be stale." if snapshot.backlog.tasks else "There are no tasks.")]
     width = max(len(result.task) for result in results)
     lines: list[Line] = []
-    for result in results:
+    for result in sorted(results, key=lambda result: not found[result.task].looks_done):
         grade, tone = report.grade_label(result)
-        notes = [(report.headline(result), tone)] if result.is_stale else []
+        notes = [label] if (label := redundancy_report.label(found[result.task])) else []
+        notes += [(report.headline(result), tone)] if result.is_stale else []
         notes += [opinion_label(opinions[result.task])] if result.task in opinions else []
         name = f"t{result.task:<{width}}  ", Tone.ACCENT
         spaced = ((f"  ({text})", tone) for text, tone in notes)

@@ -98,6 +98,8 @@ class BoardScreen(Page):
             self._stale = counted_from, 0 if state.ungraded else count_stale(state)
         if stale := self._stale[1]:
             yield f"{stale} stale", Tone.PLAIN
+        if done := sum(found.looks_done for found in state.all_redundant().values()):
+            yield f"{done} {'looks' if done == 1 else 'look'} done", Tone.PLAIN
         if state.old_claims:
             hint = "" if self.has_class("-narrow") else f" ({self.board.key_names.written('release_old')})"
             yield count(len(state.old_claims), "old claim") + hint, Tone.MUTED
@@ -116,7 +118,7 @@ class BoardScreen(Page):
             ]
         state, own = self.board.state, self.task_keys()
         useful: dict[str | tuple[str, str], object] = {
-            **dict.fromkeys(own[:1], True),
+            **dict.fromkeys(own[: 2 if "close_done" in own else 1], True),
             ("clear", "clear filter"): self._filter.text,
             "details": self.subject,
             "waiting": set(self._inbox()) - {self.subject},
@@ -136,7 +138,11 @@ class BoardScreen(Page):
         if self._filter.reads_descriptions:
             self._descriptions.read_all(snapshot.backlog, self._filter_again)
         # These are compared by identity, since comparing thousands of tasks would cost more than arranging them.
-        large = snapshot.backlog, state.landed, *((state.badges, state.grades) if self._filter.reads_checks else ())
+        large = (
+            snapshot.backlog,
+            state.landed,
+            *((state.badges, state.grades, state.redundant) if self._filter.reads_checks else ()),
+        )
         small = self._view, self._filter, self._folded, snapshot.in_flight, snapshot.settings.columns, needing(state)
         loading = not snapshot.complete or snapshot.backlog.unread > 0
         if not _same(large, self._arranged[0]) or (small, loading) != self._arranged[1:]:

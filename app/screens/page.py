@@ -89,6 +89,8 @@ class Page(AppScreen[None]):
             yield f"{controller.jobs.doing}…", Tone.ACCENT
         elif unread := state.snapshot.backlog.unread:
             yield f"reading {count(unread, 'more file') if state.snapshot.complete else 'tasks'}…", Tone.ACCENT
+        elif state.indexing:
+            yield f"{state.indexing}…", Tone.MUTED
         elif (unchecked := max(state.unchecked, state.ungraded)) > _FEW_CHECKS:
             yield f"checking {unchecked}…", Tone.MUTED
         yield from self.standing_counts()
@@ -106,6 +108,8 @@ class Page(AppScreen[None]):
         if not isinstance(entry, Task):
             return [("next_step", "edit")] if entry else []
         step, claim = step_of(state, entry), state.claims.get(entry.id)
+        if (found := state.redundancy(entry)) and found.looks_done:
+            return [("review", "see why"), "close_done", ("next_step", step.name)]
         if claim is None:
             others = ["enqueue"] if entry.id else ["edit"]
         else:

@@ -1,5 +1,6 @@
 """The triage screen lists the stale tasks, the worst first, and takes one key to decide about each."""
 
+import operator
 from collections.abc import Callable, Sequence
 
 from textual.containers import Container
@@ -44,7 +45,7 @@ class TriageScreen(Page):
         self._shows_all = False
         self._shown: TriageItem | None = None
         self._laid_out: tuple[list[TriageItem], set[str], int] | None = None
-        self._read_for: tuple[object, object] = None, None
+        self._read_for: tuple[object, ...] = None, None, None
         self._reading, self._has_read, self._failure = False, False, ""
 
     def parts(self) -> Sequence[Widget]:
@@ -76,7 +77,8 @@ class TriageScreen(Page):
             return ["undo", view, "help", "back"]
         rewrite = ["review_rewrite"] if self._shown.opinion and self._shown.opinion.rewrite else []
         decisions = ["keep_valid", "edit", "postpone_stale", "close_obsolete", "mark_stale", "undo", "audit_stale"]
-        return [*rewrite, *decisions, "mark_alike", view, "next_part", "help", "back"]
+        done = [("review", "see why"), "close_done"] if self._shown.redundancy.looks_done else []
+        return [*done, *rewrite, *decisions, "mark_alike", view, "next_part", "help", "back"]
 
     def follow(self) -> None:
         self._read_again()
@@ -98,7 +100,7 @@ class TriageScreen(Page):
         if self._failure:
             return line((self._failure, Tone.BAD))
         waiting = rulings.awaits_triage(state.snapshot)
-        if not self._has_read or any(task.id not in state.grades for task in waiting):
+        if not self._has_read or state.redundant is None or any(task.id not in state.grades for task in waiting):
             return muted("Comparing each task with the code. The first time, this takes a while…")
         unknown = sum(task.id not in self._items or bool(self._items[task.id].result.reason) for task in waiting)
         rest = f" {count(unknown, 'task')} could not be checked." if unknown else ""
@@ -119,14 +121,15 @@ class TriageScreen(Page):
 
     def _read_again(self) -> None:
         """Read the list off the event loop whenever the project or the board's grades have changed."""
-        snapshot, grades, earlier = self.board.state.snapshot, self.board.state.grades, self._items
-        if self._reading or not snapshot.complete or (self._read_for[0] is snapshot and self._read_for[1] is grades):
+        state, earlier = self.board.state, self._items
+        snapshot, facts = state.snapshot, (state.snapshot, state.grades, state.redundant)
+        if self._reading or not snapshot.complete or all(map(operator.is_, facts, self._read_for)):
             return
-        self._read_for, self._reading = (snapshot, grades), True
+        self._read_for, self._reading = facts, True
 
         def read(_: Asker) -> tuple[dict[str, TriageItem], str]:
             try:
-                return read_worklist(self._controller.context, snapshot, earlier), ""
+                return read_worklist(self._controller.context, snapshot, earlier, state.all_redundant()), ""
             except (Refused, OSError) as error:
                 return {}, explain(error)
 
@@ -147,6 +150,8 @@ class TriageScreen(Page):
         if action == "undo":
             self._list_again()
         await super().action_act(action)
+        if action == "close_done":
+            self._marks.clear()
 
     def _chosen(self) -> list[TriageItem]:
         """Return the marked tasks or, with no marks, the selected one."""

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from ...store.errors import Refused, explain
@@ -31,6 +32,7 @@ from .aims import ClashFacts, ClashSide
 from .clash import graded
 from .decide import compare, decide, failed, is_parent_and_child
 from .file_edits import FileEdit
+from .guesses import Guess, Guesses, clash_chance
 from .outlines import Outlines
 from .reach import with_reached
 from .readings import WorkReading, edits_of, trials_between
@@ -84,13 +86,28 @@ class Survey:
             return failure(task, error)
 
     def clash(self, task: str, other: str) -> Clash:
-        """Compare any two live tasks, whether or not they are in flight."""
+        """Compare any two live tasks, whether or not they are in flight, leaving out changelogs and lock files."""
         overlaps = [] if is_parent_and_child(task, other) else compare(self.surface(task), other, self.surface(other))
+        overlaps = [overlap for overlap in overlaps if not overlap.is_routine]
         return Clash(other, self.graded([(task, overlaps)])[0] if overlaps else ())
 
-    def likely_clashes(self, task: str) -> list[Clash]:
-        """Return the tasks in flight that this task will probably clash with, the likeliest first."""
-        return self._graded_admission(task).likely_clashes
+    def guessed_clash(self, task: str, other: str) -> float:
+        """Return the chance that two tasks change the same lines, by their words. It is 0 if both have plans."""
+        if is_parent_and_child(task, other) or {task, other} <= self.snapshot.plans.keys():
+            return 0.0
+        if len(guesses := self.checker.guesses.of(self.snapshot, (task, other))) < 2:
+            return 0.0
+        one, two = (self._with_known_files(id, guesses[id]) for id in (task, other))
+        return clash_chance(one, two, abs(self._places[task] - self._places[other]))
+
+    def _with_known_files(self, task: str, guess: Guess) -> Guess:
+        """Files that the task plans to edit, or has edited, count as much as all the guessed ones together."""
+        known = [path for path, touch in self.surface(task).files.items() if touch.source.strong]
+        return replace(guess, files={**guess.files, **{path: 1 / len(known) for path in known}})
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {id: place for place, id in enumerate(sorted(self.snapshot.backlog.tasks, key=id_order))}
 
     def graded(self, pairs: Sequence[tuple[str, Sequence[Overlap]]]) -> list[tuple[Overlap, ...]]:
         """Grade the overlaps of several pairs at once. Each pair is a task, and its overlaps with one other task."""
@@ -168,6 +185,7 @@ def failure(task: str, error: Exception) -> Admission:
 class AdmissionChecker:
     def __init__(self, code: Code) -> None:
         self.code = code
+        self.guesses = Guesses(code)
         self._surfaces: dict[tuple[str, bool], tuple[object, Surface]] = {}
         self._outlines: tuple[object, Outlines] = None, Outlines(code, None)
 
@@ -195,6 +213,11 @@ class AdmissionChecker:
                 done += _BATCH
         except Exception as error:
             yield from (failure(task, error) for task in tasks[done:])
+
+    def with_likely_files(self, snapshot: Snapshot, admissions: Sequence[Admission]) -> list[Admission]:
+        """Guessing is a step of its own, so that no verdict waits for the search index."""
+        likely = self.guesses.likely_files(snapshot, (each.task for each in admissions))
+        return [replace(each, likely_files=likely.get(each.task, ())) for each in admissions]
 
     def written_surface(self, snapshot: Snapshot, id: str) -> Surface:
         """Return the surface that the task's plan gives, or else its description."""

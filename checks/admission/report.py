@@ -7,6 +7,7 @@ from ...store.text import count, listed
 from .decide import CLAIM_IS_OLD, DESCRIBED_OVERLAP, WEAK_OVERLAP
 from .result import Admission, Caveat, Clash, ClashBasis, Overlap, Source, Touch, Verdict
 
+LIKELY_FILES_SHOWN = 5
 TONES = {
     Verdict.CONFLICT: Tone.BAD,
     Verdict.UNCHECKABLE: Tone.WARN,
@@ -144,6 +145,9 @@ def admission_lines(admission: Admission, most: int = 40) -> list[Line]:
     lines += [muted(f"· {text}") for text in _caveats(admission)]
     if admission.dead:
         lines.append(muted(f"· not compared, since the holder is dead: {task_names(admission.dead)}"))
+    if admission.likely_files:
+        lines += [BLANK, line("Likely files, a guess:")]
+        lines += (muted(path, 2) for path in admission.likely_files[:LIKELY_FILES_SHOWN])
     if not any(cause.scope in ("checker", "locks") for cause in admission.causes):
         compared = f"Compared with {task_names(admission.compared, 12)}."
         lines += [BLANK, muted(compared if admission.compared else "Nothing else in flight to compare with.")]

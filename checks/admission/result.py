@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from ...store.file_kinds import FileKind, is_changelog, kind_of
 from ...store.processes import Liveness
 from ...store.state.locks import Lock, Locks
 from ...store.vcs.worktree.work import Workspace
@@ -163,6 +164,11 @@ class Overlap:
         """Say whether the two tasks will probably change the same code, and not merely the same file."""
         return self.clash.likely
 
+    @property
+    def is_routine(self) -> bool:
+        """Most tasks add to a changelog or a lock file. Waiting for those would run one task at a time."""
+        return is_changelog(self.path) or kind_of(self.path) is FileKind.LOCK_FILE
+
 
 @dataclass(frozen=True, slots=True)
 class Clash:
@@ -205,6 +211,7 @@ class Admission:
     causes: tuple[Cause, ...] = ()
     compared: tuple[str, ...] = ()
     dead: tuple[str, ...] = ()  # In flight, but not compared.
+    likely_files: tuple[str, ...] = ()  # A guess for a task with no plan, best first. The verdict never rests on it.
 
     def rivals(self, *, conflict: bool) -> list[str]:
         return list(dict.fromkeys(overlap.task for overlap in self.overlaps if overlap.conflict is conflict))
@@ -212,6 +219,7 @@ class Admission:
     @property
     def likely_clashes(self) -> list[Clash]:
         """Return the tasks in flight that this task will probably clash with, the likeliest first."""
-        tasks = dict.fromkeys(overlap.task for overlap in self.overlaps if overlap.likely_clash)
-        found = (Clash(task, tuple(o for o in self.overlaps if o.task == task)) for task in tasks)
+        overlaps = [overlap for overlap in self.overlaps if not overlap.is_routine]
+        tasks = dict.fromkeys(overlap.task for overlap in overlaps if overlap.likely_clash)
+        found = (Clash(task, tuple(o for o in overlaps if o.task == task)) for task in tasks)
         return sorted(found, key=lambda clash: -clash.likelihood)

@@ -35,8 +35,16 @@ def check_in_background(code: Code, snapshot: Snapshot, tasks: Iterable[Task]) -
     return check_staleness(code, snapshot, tasks)
 
 
-def in_child(check: Check[_Found], snapshot: Snapshot, batches: Sequence[Sequence[str]]) -> Generator[_Found]:
-    """Yield what `check` returns for each batch of task ids, from a process of low priority that ends with this one."""
+def in_child(
+    check: Check[_Found],
+    snapshot: Snapshot,
+    batches: Sequence[Sequence[str]],
+    hear: Callable[..., None] = lambda *news: None,
+) -> Generator[_Found]:
+    """Yield what `check` returns for each batch of task ids, from a process of low priority that ends with this one.
+
+    `hear` is called with whatever the check passes to `tell_parent`.
+    """
     with Command(own_module(__name__)).start(PIPE, PIPE, NOWHERE, own_session=False) as child:
         assert child.stdin and child.stdout
         pickle.dump((check, snapshot.project.root, snapshot.code_head, batches), child.stdin)
@@ -44,11 +52,19 @@ def in_child(check: Check[_Found], snapshot: Snapshot, batches: Sequence[Sequenc
         for _ in batches:
             try:
                 found, failure = pickle.load(child.stdout)
+                while failure is None:
+                    hear(*found)
+                    found, failure = pickle.load(child.stdout)
             except (EOFError, pickle.UnpicklingError):
                 raise Refused(f"the check's process ended with code {child.wait()}") from None
             if failure:
                 raise Refused(failure)
             yield found
+
+
+def tell_parent(*news: object) -> None:
+    pickle.dump((news, None), sys.stdout.buffer)
+    sys.stdout.buffer.flush()
 
 
 def _checked(check: Check[_Found], root: Path, head: str | None, batches: Sequence[Sequence[str]]) -> Iterator[_Found]:

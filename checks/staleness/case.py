@@ -1,6 +1,6 @@
 """A case holds one task beside the code, and collects what is observed about the things that the task names."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ...store.formats.ids import parent_of
@@ -31,6 +31,7 @@ class Case:
     wordings: Sequence[tuple[int, str]]  # The time and text of each committed version of it and its plan, oldest first.
     prerequisites: frozenset[str]
     groundwork: Callable[[], Iterable[str]]  # It gives the texts of its finished prerequisites.
+    old_owners: Mapping[str, tuple[str, ...]]  # By commit, the imported tasks whose old ids it carries.
     period: Period
     present: PresentCode
     versions: Versions
@@ -68,13 +69,16 @@ class Case:
         under_way = self.task.status in (Status.IMPLEMENTING, Status.DONE)
         return any(
             under_way if id == self.task.id else not self.prerequisites.isdisjoint((id, parent_of(id)))
-            for id in commit.tasks
+            for id in self.owners(commit)
         )
+
+    def owners(self, commit: Commit) -> tuple[str, ...]:
+        return (*commit.tasks, *self.old_owners.get(commit.id, ()))
 
     def foresees(self, commit: Commit) -> bool:
         """Say whether the commit belongs to a task that this one speaks of, or to its parent or its topic."""
-        spoken_of = (not self.mentions.tasks.isdisjoint((id, parent_of(id))) for id in commit.tasks)
-        return any(spoken_of) or not {self.task.parent, self.task.anchor}.isdisjoint(commit.tasks)
+        spoken_of = (not self.mentions.tasks.isdisjoint((id, parent_of(id))) for id in self.owners(commit))
+        return any(spoken_of) or not {self.task.parent, self.task.anchor}.isdisjoint(self.owners(commit))
 
     def share_still_to_make(self) -> float:
         """Return how many of the new files and names that the task speaks of are absent even now, from 0 to 1."""
@@ -109,7 +113,7 @@ class Case:
         unexpected = next((event for event in reversed(unseen or events) if not self.is_expected(event)), None)
         commit = self.period.commits_behind(unexpected or events[-1])[0] if events else None
         expected = bool(events) and not unexpected
-        if kind is FindingKind.ALREADY_EXISTS and commit and not commit.tasks:
+        if kind is FindingKind.ALREADY_EXISTS and commit and not self.owners(commit):
             # Many projects put no ids in their commits, so a prerequisite's own words must show what it brought.
             expected = expected or any(spelling in text for text in self.groundwork())
         finding = StaleFinding(kind, path, name, commit, mention.line, now, expected)

@@ -14,6 +14,7 @@ from ...store.text import listed
 from ...store.vcs.history.task_versions import TaskVersions
 from ..code import Code
 from ..prose.mentions import TaskMentions
+from ..search.owners import commit_owners
 from . import grading
 from .case import Case
 from .footprint import Footprint
@@ -71,6 +72,7 @@ def _cases(code: Code, snapshot: Snapshot, head: str, readable: list[_Read]) -> 
     words = names | {rarest_word(present, quote) for quote in quotes}
     periods = Periods(project, code.history(head), [each.start for each in readable], words)
     task_versions, archived = TaskVersions(project), _archived_prerequisites(snapshot, [each.task for each in readable])
+    old_owners = commit_owners(code, snapshot)
 
     @cache
     def finished_work(id: str) -> str:
@@ -91,7 +93,8 @@ def _cases(code: Code, snapshot: Snapshot, head: str, readable: list[_Read]) -> 
             wordings = [(version.time, texts[version.blob]) for version in stored[task.id]]
             expected = prerequisites(task, snapshot.backlog, archived)
             groundwork = partial(map, finished_work, expected - {task.id})
-            cases.append(Case(task, mentions, wordings, expected, groundwork, periods.since(start), present, versions))
+            period = periods.since(start)
+            cases.append(Case(task, mentions, wordings, expected, groundwork, old_owners, period, present, versions))
             place_files(cases[-1], code.files_ever(head))
             place_names(cases[-1])
         trails = [trail for case in cases for trail, _ in case.files.values()]

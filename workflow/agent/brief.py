@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...checks import conclusions
 from ...checks.admission.decide import is_compared
+from ...checks.admission.report import LIKELY_FILES_SHOWN
 from ...checks.conclusions import Outcome, Standing
 from ...checks.staleness.premise import REVIEW_HEADING
 from ...checks.staleness.premise_report import says
@@ -67,6 +68,7 @@ def compose_brief(
         f"# t{task.id}: {task.title}": f"Work in `{folder}`, {where}.{_set_up_note(snapshot, folder)}",
         "## Latest word from the user": run.news,
         "## The task": _task_text(snapshot, task),
+        "## Places to start": _likely_files(context, snapshot, task),
         "## Questions that the user was asked": _questions(snapshot, task),
         "## The code has moved since the task was written": run.evidence,
         "## Standing conclusions": _conclusions(conclusions.concerning(snapshot, task, files, time.time())),
@@ -98,6 +100,12 @@ def _task_text(snapshot: Snapshot, task: Task) -> str:
     }
     description = read_description(snapshot.project, task).strip() or "(It has no description.)"
     return "\n".join([description, "", *(f"- {name}: {value}" for name, value in facts.items() if value)]).strip()
+
+
+def _likely_files(context: Context, snapshot: Snapshot, task: Task) -> str:
+    paths = context.admission.guesses.likely_files(snapshot, [task.id]).get(task.id, ())[:LIKELY_FILES_SHOWN]
+    warning = "These files are only a guess, from the task's words and from similar commits."
+    return "\n".join([warning, "", *(f"- `{path}`" for path in paths)]) if paths else ""
 
 
 def _questions(snapshot: Snapshot, task: Task) -> str:

@@ -3,9 +3,11 @@
 import os
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...checks.redundancy.duplicates import duplicates_of_new
 from ...store import task_writes
 from ...store.clock import stamp
 from ...store.errors import Refused
@@ -21,6 +23,7 @@ from ...store.formats.references import baseline_at, require_reference
 from ...store.formats.task import Level, Status, Task, draft_name, parse_task, title_in_name
 from ...store.layout import DRAFTS, task_path
 from ...store.snapshot import Snapshot
+from ...store.styled_text import Tone
 from ...store.vcs.shared import id_counter
 from ..asking import Asker
 from ..context import Context
@@ -145,7 +148,15 @@ def create(context: Context, asker: Asker, new: NewTask, *, commit: bool) -> str
     with context.project.writing():
         task_writes.create(context.project, path, text)
         _enrol(context, asker, path, parent, commit=commit)
+    _tell_of_duplicates(context, asker, snapshot, path)
     return path
+
+
+def _tell_of_duplicates(context: Context, asker: Asker, before: Snapshot, path: str) -> None:
+    with suppress(Refused, OSError):  # The task is made, and triage reports an index that cannot be used.
+        if isinstance(task := read_entry(context.project, path), Task):
+            for twin in duplicates_of_new(before, task)[:3]:
+                asker.note(f"t{task.id} may repeat t{twin.task}: {twin.title}", Tone.ACCENT)
 
 
 def create_draft(context: Context, new: NewTask) -> str:
@@ -182,4 +193,5 @@ def finalize(context: Context, asker: Asker, draft: str, *, commit: bool) -> str
             changes["premise_baseline"] = baseline_at(snapshot.code_head)
         task_writes.update(project, path, changes)
         _enrol(context, asker, path, parent, commit=commit)
+    _tell_of_duplicates(context, asker, snapshot, path)
     return path

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from textwrap import shorten
 from typing import TYPE_CHECKING
 
+from ...checks.redundancy.report import label as redundancy_label
 from ...store.clock import span
 from ...store.formats.task import Level, Problem, Status, Task
 from ...store.state.runs import Phase
@@ -85,9 +86,12 @@ def _checks(state: LiveState, task: Task) -> tuple[Span, ...]:
         return (NOT_CHECKED,)
     if task.id in state.snapshot.in_flight:
         return (badge.admission,)
+    redundant = redundancy_label(found := state.redundancy(task))
     if task.status is Status.POSTPONED:  # The user has already decided about it.
-        return ((badge.premise[0], Tone.MUTED),)
-    return badge.premise, badge.admission
+        return (((redundant or badge.premise)[0], Tone.MUTED),)
+    if redundant and found and found.looks_done:  # That its code has changed is then no news.
+        return (redundant,)
+    return badge.premise, badge.admission, *filter(None, [redundant])
 
 
 def _waiting(state: LiveState, task: Task) -> Iterator[Span]:

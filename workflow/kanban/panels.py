@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...checks.admission import report as admission_report
 from ...checks.admission.decide import CLAIM_IS_OLD
 from ...checks.admission.result import Admission, Verdict
+from ...checks.redundancy import report as redundancy_report
 from ...checks.staleness import premise_report, report
 from ...checks.staleness.premise_result import Decision, EvidenceKind, Premise
 from ...checks.staleness.result import StaleGrade, Staleness
@@ -48,8 +49,13 @@ def panel_parts(state: LiveState, key: str, *, whole: bool) -> list[Part]:
     checks, progress = state.report(entry), state.progress.get(key)
     if key not in state.snapshot.in_flight:
         grade = state.grade(entry)
+        for (title, tone), lines in redundancy_report.sections(state.redundancy(entry)):
+            parts.append(Part((f"{'● ' if tone in ALERTS else ''}{title}", tone), lines))
         parts.append(_staleness(grade.result if grade else None, checks.premise if checks else None, most))
     parts.append(conflicts_part(checks.admission if checks else None, progress, most))
+    if checks and checks.admission.likely_files and not (progress and progress.changed):
+        shown = checks.admission.likely_files[: None if whole else admission_report.LIKELY_FILES_SHOWN]
+        parts.append(Part(("Likely files, a guess", Tone.MUTED), list(map(muted, shown))))
     if entry.warnings:
         parts.append(Part(("● In its file", Tone.WARN), [line(text) for text in entry.warnings]))
     return parts

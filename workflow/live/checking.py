@@ -20,6 +20,7 @@ class Checking:
         self.on_screen: Sequence[str] = ()
         self.every_card = False  # Otherwise only the cards in view and the leading ones get a badge.
         self.near: Sequence[str] = ()  # The selected task, then those one key away.
+        self.index_edition = 0  # It goes up when the search index has more to guess likely files from.
         self.examiner = Examiner(context)
         self._pacer, self._publish = pacer, publish
         self._badges: dict[str, Badge] = {}
@@ -57,7 +58,7 @@ class Checking:
             return UNTIL_WOKEN
         self._reports = {id: known for id, known in self._reports.items() if id in near}
         for task in filter(None, map(round.snapshot.backlog.tasks.get, near)):
-            if self._reports.get(task.id, (None,))[0] == round.basis(task):
+            if self._reports.get(task.id, (None,))[0] == (round.basis(task), self.index_edition):
                 continue
             if task.id != near[0]:
                 self._pacer.give_way()
@@ -68,5 +69,5 @@ class Checking:
 
     def _make_report(self, round: Round, task: Task) -> None:
         with self._pacer.urgent():
-            self._reports[task.id] = round.basis(task), self.examiner.report(round, task)
+            self._reports[task.id] = (round.basis(task), self.index_edition), self.examiner.report(round, task)
         self._publish(reports={id: report for id, (_, report) in self._reports.items()})

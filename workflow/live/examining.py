@@ -66,7 +66,8 @@ class Examiner:
         return Badge(task.checksum, premise_fact(premise), admission_fact(admission), tuple(marks))
 
     def report(self, round: Round, task: Task) -> Checks:
-        return Checks(task.checksum, self._premise(round.snapshot, task), self._admission(round, task))
+        (admission,) = self._context.admission.with_likely_files(round.snapshot, [self._admission(round, task)])
+        return Checks(task.checksum, self._premise(round.snapshot, task), admission)
 
     def _admission(self, round: Round, task: Task) -> Admission:
         if isinstance(round.survey, Exception):

@@ -15,6 +15,7 @@ from .grading import Grading
 from .loops import Loop
 from .pane_follower import PaneFollower
 from .project_follower import ProjectFollower
+from .searching import Searching
 from .shared_state import SharedState
 from .state import LiveState
 
@@ -31,13 +32,14 @@ class Monitor:
         self._sweeper = Loop("checks", self._checking.sweep, shared.trouble)
         self._reporter = Loop("panels", self._checking.report, shared.trouble)
         self._grading = Grading(self.pacer, shared.publish, shared.trouble)
+        self._searching = Searching(shared, self._report_again)
         self._project = ProjectFollower(shared, self._follow)
         self._flight = FlightFollower(shared, self._begin)
         self._panes = PaneFollower(shared, self._flight.loop.wake)
         self._chores = chore_loops(shared)
         self._parts = (
             *(*self._project.parts, self._panes.loop, *self._flight.parts),
-            *(self._sweeper, self._reporter, self._grading.loop, *self._chores),
+            *(self._sweeper, self._reporter, self._grading.loop, self._searching.loop, *self._chores),
         )
 
     @property
@@ -60,6 +62,7 @@ class Monitor:
         self._flight.forget()
         self._checking.examiner.forget()
         self._grading.forget()
+        self._searching.forget()
         self._project.ask_origin()
         self.reread()
 
@@ -81,6 +84,11 @@ class Monitor:
             loop.wake()
         if not snapshot.backlog.unread:
             self._grading.follow(snapshot)
+            self._searching.follow(snapshot)
+
+    def _report_again(self) -> None:
+        self._checking.index_edition += 1
+        self._reporter.wake()
 
     def _begin(self, round: Round) -> None:
         self._checking.round = round

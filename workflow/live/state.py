@@ -15,6 +15,7 @@ from ...store.styled_text import Span, Tone
 if TYPE_CHECKING:  # The first frame does not wait for these to load.
     from ...checks.admission.radar import Collision
     from ...checks.admission.result import Admission
+    from ...checks.redundancy.result import Redundancy
     from ...checks.staleness.premise_result import Premise
     from ...checks.staleness.result import Staleness
     from ...store.formats.finished import FinishedTask
@@ -35,6 +36,8 @@ class Mark(StrEnum):
     DRIFTED = "drifted"
     FRESH = "fresh"
     MOVED = "moved"  # It has not opted in, and files that it names have changed.
+    LOOKS_DONE = "done"
+    DUPLICATE = "duplicate"
     CONFLICT = "conflict"
     CLASH = "clash"  # A conflict that is likely to be in the same lines.
     UNCHECKABLE = "uncheckable"
@@ -91,6 +94,9 @@ class LiveState:
     unchecked: int = 0  # Tasks whose badges are still to come.
     grades: Mapping[str, Grade] = field(default_factory=dict[str, Grade])
     ungraded: int = 0  # Tasks whose grades are still to come.
+    # The tasks that look done or repeat another, each with its checksum then. It is None until the first search ends.
+    redundant: "Mapping[str, tuple[int, Redundancy]] | None" = None
+    indexing: str = ""  # How far the search index has come.
     reports: Mapping[str, Checks] = field(default_factory=dict[str, Checks])
     claims: "Mapping[str, Claim]" = field(default_factory=dict[str, "Claim"])
     tail: tuple[str, Sequence[str]] = ("", ())  # A task, and the end of its pane.
@@ -114,15 +120,28 @@ class LiveState:
             return None
         if not is_graded(task) or task.id in self.snapshot.in_flight:
             return badge
-        grade, premise = self.grade(task), badge.premise
+        grade, premise, marks = self.grade(task), badge.premise, badge.marks
+        if found := self.redundancy(task):
+            marks += (Mark.LOOKS_DONE,) * found.looks_done + (Mark.DUPLICATE,) * bool(found.duplicates)
         if grade is None:
-            return Badge(badge.checksum, premise if premise[0] else NOT_CHECKED, badge.admission, badge.marks)
+            return Badge(badge.checksum, premise if premise[0] else NOT_CHECKED, badge.admission, marks)
         fact = premise if premise[1] in ALERTS and grade.fact[1] not in ALERTS else grade.fact
-        return Badge(badge.checksum, fact, badge.admission, (*badge.marks, *grade.marks))
+        return Badge(badge.checksum, fact, badge.admission, (*marks, *grade.marks))
 
     def grade(self, task: Task) -> Grade | None:
         grade = self.grades.get(task.id)
         return grade if grade and grade.checksum == task.checksum else None
+
+    def redundancy(self, task: Task) -> "Redundancy | None":
+        """Return what makes a waiting task look done, or like another."""
+        checksum, found = (self.redundant or {}).get(task.id, (None, None))
+        return (
+            found if checksum == task.checksum and is_graded(task) and task.id not in self.snapshot.in_flight else None
+        )
+
+    def all_redundant(self) -> "dict[str, Redundancy]":
+        tasks = filter(None, map(self.snapshot.backlog.tasks.get, self.redundant or ()))
+        return {task.id: found for task in tasks if (found := self.redundancy(task))}
 
     def report(self, task: Task) -> Checks | None:
         report = self.reports.get(task.id)

@@ -243,6 +243,7 @@ def _scheduled_rows(
         in_flight,
         0 if gate else free,
         survey.clash,
+        guess=survey.guessed_clash,
         resting=[row.task for row in started if row.state in (*SETTLED, QueueState.ASKING, QueueState.RED_BASE)],
     )
 

@@ -11,6 +11,8 @@ from ...store.formats.task import Level, Task
 MOST_OVERTAKEN = 6
 # Only this many tasks at the head of the queue are compared with each other, so that the cost is linear in its length.
 _SHORTLIST = 16
+# A task that waits will later run beside about this many others. A guess cannot keep them apart then, as a plan can.
+_MEETS = 3
 _PRIORITIES = list(Level)
 
 
@@ -51,13 +53,15 @@ def schedule(
     free_agents: int,
     clash: Callable[[str, str], ClashOdds],
     resting: Collection[str] = (),
+    guess: Callable[[str, str], float] = lambda one, other: 0,
 ) -> Schedule:
     """Choose up to `free_agents` tasks that are not likely to clash with each other or with the work in flight.
 
     `resting` names the tasks in flight that wait for a person. An overdue task that waits for one of those
     does not make others stand back, since that would not bring its own start nearer.
+    `guess` gives the chance of a clash between tasks that have no plans. It orders equals, and holds none back.
     """
-    remembered = cache(clash)
+    remembered, guessed = cache(clash), cache(guess)
     waiting = {each.task.id: each for each in startable}
     busy = list(in_flight)
 
@@ -70,12 +74,21 @@ def schedule(
     def risk(task: str, among: Collection[str]) -> float:
         return sum(odds(task, other).likelihood for other in among if other != task)
 
+    def fit(task: str, peers: Collection[str]) -> float:
+        """A task that is hard to place later goes early, unless it is a risk to what runs now. Lower is better."""
+        if task not in peers:
+            return risk(task, busy)
+        known = risk(task, busy) - risk(task, peers) / len(peers)
+        if len(in_flight) + free_agents < 2:
+            return known
+        now, later = (sum(guessed(*sorted((task, id))) for id in group if id != task) for group in (busy, peers))
+        return known + now - _MEETS * later / len(peers)
+
     def preference(task: str, peers: Collection[str] = ()) -> tuple[object, ...]:
         each = waiting[task]
-        # A task that is hard to place later goes early, unless it is a risk to what runs now.
-        fit = risk(task, busy) - (risk(task, peers) / len(peers) if task in peers else 0)
         overdue = each.overtaken if each.overdue else 0
-        return -overdue, -each.unblocks, _PRIORITIES.index(each.task.priority), round(fit, 6), each.task.pick_order
+        urgency = -overdue, -each.unblocks, _PRIORITIES.index(each.task.priority)
+        return *urgency, round(fit(task, peers), 6), each.task.pick_order
 
     start: list[str] = []
     while True:

@@ -1,10 +1,12 @@
-"""Triage ends in one of three decisions about a task: keep it, postpone it, or close it as obsolete."""
+"""Triage ends in a decision about a task: keep it, postpone it, or close it as done or as obsolete."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
+from ...checks.redundancy.report import closing_note
+from ...checks.redundancy.result import Redundancy
 from ...checks.staleness.result import Staleness
 from ...store import task_writes
 from ...store.clock import stamp
@@ -27,6 +29,7 @@ class Ruling(StrEnum):
     KEPT = "kept as still valid"
     POSTPONED = "postponed"
     CLOSED = "closed as obsolete"
+    DONE = "closed as done"
     REWRITTEN = "rewritten as the agent proposed"
     NOT_REWRITTEN = "left as written"
 
@@ -75,6 +78,18 @@ def postpone(context: Context, asker: Asker, ids: Sequence[str]) -> Triaged:
 
 
 def close_as_obsolete(context: Context, asker: Asker, reasons: Mapping[str, str]) -> Triaged:
+    return _close(context, asker, Ruling.CLOSED, reasons, {"closed_as": "obsolete"})
+
+
+def close_as_done(context: Context, asker: Asker, found: Mapping[str, Redundancy], reason: str = "") -> Triaged:
+    """Close these tasks with `reason` or, with none, with the commit or the report that makes each look done."""
+    notes = {id: reason.strip() or closing_note(each.done) for id, each in found.items()}
+    if unproven := [id for id, note in notes.items() if not note]:
+        raise Refused(f"nothing makes {task_list(unproven)} look done: give a reason, or archive it")
+    return _close(context, asker, Ruling.DONE, notes, {})
+
+
+def _close(context: Context, asker: Asker, ruling: Ruling, reasons: Mapping[str, str], fields: Changes) -> Triaged:
     """Write its reason into each task, and archive it. A parent can be closed only with all its open children."""
     snapshot = context.reader.read_with_origin()
     tasks = free_tasks(snapshot, list(reasons))
@@ -89,12 +104,12 @@ def close_as_obsolete(context: Context, asker: Asker, reasons: Mapping[str, str]
             with task_writes.all_or_nothing(context.project):
                 for task in family:
                     text = read_description(context.project, task).rstrip()
-                    note = f"{text}\n\n## Closed as obsolete\n\n{reasons[task.id].strip()}\n".lstrip("\n")
-                    task_writes.update(context.project, task.path, {"closed_as": "obsolete"}, note)
+                    note = f"{text}\n\n## {ruling.capitalize()}\n\n{reasons[task.id].strip()}\n".lstrip("\n")
+                    task_writes.update(context.project, task.path, fields, note)
             for task in family:
                 if task.id in context.reader.read_tasks_only().backlog.tasks:
                     archive(context, asker, task.id)
-    return Triaged(Ruling.CLOSED, tuple(reasons))
+    return Triaged(ruling, tuple(reasons))
 
 
 def _families(tasks: Sequence[Task]) -> list[list[Task]]:

@@ -58,7 +58,7 @@ def test_a_trial_merge_says_whether_git_would_really_conflict_and_touches_nothin
 
 @pytest.mark.parametrize(
     ("answer", "cause"),
-    [("echo 'usage: git merge-tree <base-tree>' >&2; exit 129", "needs git 2.38"), (FAIL, "on fire")],
+    [("echo 'usage: git merge-tree <base-tree>' >&2; exit 129", "usage: git merge-tree"), (FAIL, "on fire")],
 )
 def test_a_trial_merge_that_git_cannot_make_says_why(shop, pair, tmp_path, monkeypatch, answer, cause):
     WrappedGit(tmp_path, monkeypatch, merge_tree=answer)
@@ -145,10 +145,10 @@ def test_next_is_the_best_unblocked_tasks_with_no_conflict_among_them_or_in_flig
     planned(shop, 7, "docs/guide.md", priority="high")
     planned(shop, "7_1", "lib/cart.py")
     planned(shop, 8, "tests/test_auth.py", priority="low")
-    found = suggest(survey(shop), 9)
+    found = suggest(survey(shop), 9, {})
     assert [(each.task.id, each.gaps) for each in found] == [("3", ()), ("7_1", ()), ("8", ())]
     assert found[0].reason == "high priority, medium effort, unblocked, and 1 task waiting on it"
-    assert suggest(survey(shop), 2) == found[:2]
+    assert suggest(survey(shop), 2, {}) == found[:2]
 
 
 def test_next_names_the_gaps_of_each_suggestion(shop):
@@ -156,7 +156,7 @@ def test_next_names_the_gaps_of_each_suggestion(shop):
     shop.task(2, body="Fix lib/auth.py")
     shop.task(3)
     shop.commit("Edit", {"Makefile": "x"})
-    gaps = {each.task.id: each.gaps for each in suggest(survey(shop), 3)}
+    gaps = {each.task.id: each.gaps for each in suggest(survey(shop), 3, {})}
     assert gaps["1"] == ("its premise is stale: changed Makefile", "weak overlap with the suggested t2 on lib/auth.py")
     assert gaps["2"][0] == "weak overlap with the suggested t1 on lib/auth.py"
     assert gaps["3"] == ("this task's description names no usable path",)

@@ -1,0 +1,44 @@
+"""The search index is extended, and the redundancy check run, in a process of its own."""
+
+from functools import partial
+
+from ...store.formats.task import Task
+from ...store.snapshot import Snapshot
+from ..code import Code
+from ..search.index import SearchIndex, with_index
+from ..search.indexing import Progress, index_files, index_messages, last_work, quietly
+from ..staleness.background import in_child, tell_parent
+from .gather import cached_redundancy, check_redundancy
+from .result import Redundancy
+
+# With no more commits, files and tasks than this, all the work takes less time than starting a process.
+_SMALL_PROJECT = 100
+
+
+def search_in_background(
+    code: Code, snapshot: Snapshot, progress: Progress = quietly, *, with_files: bool
+) -> dict[str, Redundancy]:
+    """Return what `check_redundancy` would. Only the guesses of likely files need the index `with_files`."""
+    history, known = code.history(snapshot.code_head), cached_redundancy(code, snapshot)
+    has_files = not with_files or with_index(code.project, lambda index: index.note("files at")) == last_work(history)
+    if known is not None and has_files:
+        return known
+    if max(len(history.ids), len(history.touches), len(snapshot.backlog.tasks)) <= _SMALL_PROJECT:
+        return _search(quietly, with_files, code, snapshot, [])
+    (found,) = in_child(partial(_search, tell_parent, with_files), snapshot, [[]], progress)
+    return found
+
+
+def _search(
+    progress: Progress, with_files: bool, code: Code, snapshot: Snapshot, _: list[Task]
+) -> dict[str, Redundancy]:
+    found, history = check_redundancy(code, snapshot, progress), code.history(snapshot.code_head)
+
+    def extend(index: SearchIndex) -> None:
+        if commit := last_work(history):
+            index_messages(index, code.project.git, history, progress)
+            index_files(index, code.project.git, commit, progress)
+
+    if with_files:
+        with_index(code.project, extend)
+    return found

@@ -1,0 +1,160 @@
+"""Reads commits, files and tasks into the search index. Only what the index lacks is read."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from ...store.errors import Refused
+from ...store.file_kinds import FileKind, kind_of
+from ...store.formats.backlog import read_description
+from ...store.formats.descriptions import authored_part
+from ...store.formats.task import Status, Task
+from ...store.git import PLAIN_DIFF, Git
+from ...store.hunks import read_patch
+from ...store.layout import DATA_FOLDERS, is_code
+from ...store.project import Project
+from ...store.snapshot import Snapshot
+from ...store.vcs.history.index import History
+from ...store.vcs.history.objects import contents, tree_blobs
+from ...store.vcs.overrides import overriding
+from .index import SearchIndex
+from .old_ids import OLD_IDS, old_ids_in
+from .terms import term_list, term_set
+
+# It is told what is being read, how many of those are done, and how many there are.
+Progress = Callable[[str, int, int], None]
+
+# Added lines are read back to the oldest open task, within these bounds. The least gives the words a fair rarity.
+_FEWEST_CHANGES, _MOST_CHANGES = 200, 5000
+_MOST_FILES_OF_A_COMMIT = 150
+_LARGEST_FILE = 400_000
+_READ_OF_A_FILE = 150_000
+_READ_OF_A_TEXT = 20_000  # Of a message, of a description, and of the lines that a commit adds to one file.
+_MOST_REPEATS = 4
+# Other trackers keep their tasks here. A commit that records a task repeats its words, and does none of its work.
+_TRACKER_FILE = re.compile(
+    r"(?:^|/)(?:\.beads[^/]*|\.taskmaster|\.?backlog/(?:tasks|drafts|completed|archive))/"
+    r"|(?:^|/)(?:tasks\.md|tasks/tasks\.json|(?i:todo|backlog)\.md)$"
+)
+_TRAILER = re.compile(r"^(?:[A-Za-z]+(?:-[A-Za-z]+)+: .*|.*\bGenerated with \[.*)$", re.M)
+_ADDED = re.compile(rb"\n\+([^\n]*)")
+_COMMIT_LINE = re.compile(rb"\n([0-9a-f]{40}|[0-9a-f]{64})(?=\n)")
+
+
+def quietly(what: str, done: int, total: int) -> None:
+    """This is the `Progress` of a caller that shows none."""
+
+
+def is_work(path: str) -> bool:
+    """Say whether people write this file to get a task done."""
+    made_by_a_tool = kind_of(path) in (FileKind.GENERATED, FileKind.LOCK_FILE)
+    return is_code(path) and not made_by_a_tool and not _TRACKER_FILE.search(path)
+
+
+def last_work(history: History) -> str | None:
+    """Return the commit that stands for the present code. One that changes only tasks leaves it as it is."""
+    newest_first = reversed(range(len(history.ids)))
+    changing = (n for n in newest_first if len(history.parents[n]) != 1 or any(map(is_work, history.changes[n])))
+    return next(map(history.ids.__getitem__, changing), None)
+
+
+def own_text(project: Project, task: Task) -> str:
+    return authored_part(read_description(project, task))[:_READ_OF_A_TEXT]
+
+
+def open_tasks(snapshot: Snapshot) -> dict[str, Task]:
+    return {id: task for id, task in snapshot.backlog.tasks.items() if task.status not in (Status.DONE, Status.FOLDED)}
+
+
+def index_tasks(index: SearchIndex, project: Project, tasks: Mapping[str, Task]) -> None:
+    known = index.tasks.versions()
+    for id in known.keys() - tasks.keys():
+        index.tasks.drop(id)
+    for id, task in tasks.items():
+        if known.get(id) != version_of(task):
+            with suppress(Refused, OSError):  # The file has just changed, and a newer snapshot will have it.
+                index.tasks.put(id, term_list(task.title), term_list(own_text(project, task)), version_of(task))
+    index.save()
+
+
+def version_of(task: Task) -> str:
+    return f"{task.checksum} {task.title}".encode(errors="replace").decode()
+
+
+def index_messages(index: SearchIndex, git: Git, history: History, progress: Progress = quietly) -> None:
+    if index.note("messages at") == (head := last_work(history)):
+        return
+    known = index.messages.rows()
+    for batch in _batches("commit messages", [id for id in history.ids if id not in known], 2000, index, progress):
+        log = ("log", "--stdin", "--no-walk=unsorted", "-z", "--format=%H%n%B", "--encoding=UTF-8")
+        old_ids: dict[str, tuple[str, ...]] = {}
+        for entry in git.run(*log, data="\n".join(batch).encode()).data.decode(errors="replace").split("\0")[:-1]:
+            id, subject, body = (*entry[:_READ_OF_A_TEXT].split("\n", 2), "")[:3]
+            index.messages.put(id, term_list(subject), term_list(_TRAILER.sub("", body)))
+            old_ids[id] = old_ids_in(subject, body)
+        index.keep(OLD_IDS, {id: found for id, found in old_ids.items() if found})
+    index.keep("messages at", {"": head})
+
+
+def index_changes(index: SearchIndex, git: Git, history: History, first: int, progress: Progress = quietly) -> None:
+    """Add the paths and the added lines of the commits from number `first` on."""
+    size, known = len(history.ids), index.changes.rows()
+    first = max(min(first, size - _FEWEST_CHANGES), size - _MOST_CHANGES, 0)
+    for batch in _batches("commits", [id for id in history.ids[first:] if id not in known], 100, index, progress):
+        paths = {id: list(filter(is_work, history.changes[history.numbers[id]])) for id in batch}
+        # A sweep through the whole tree says little of any one task, and takes long to compare.
+        patches = _patches(git, [id for id in batch if 0 < len(paths[id]) <= _MOST_FILES_OF_A_COMMIT])
+        for id in batch:
+            named = term_set(" ".join(paths[id][:_MOST_FILES_OF_A_COMMIT]))
+            index.changes.put(id, named, term_set(b" ".join(_added_lines(patches.get(id, b"")))))
+
+
+def _patches(git: Git, ids: list[str]) -> dict[str, bytes]:
+    """Return each commit's diff. A merge has none, nor has a commit whose files git lacks."""
+    if not ids:
+        return {}
+    as_binary = overriding(f"core.bigFileThreshold={_LARGEST_FILE}")
+    options = ("diff-tree", "--stdin", "--root", "-r", "-p", "-U0", "-M100%", "--ignore-submodules", *PLAIN_DIFF)
+    left_out = (f":(exclude){folder}" for folder in (*DATA_FOLDERS, ".beads/"))
+    result = git.attempt(*options, "--", *left_out, data="".join(f"{id}\n" for id in ids).encode(), env=as_binary)
+    if result.code:
+        return _patches(git, ids[::2]) | _patches(git, ids[1::2]) if len(ids) > 1 else {}
+    _, *parts = _COMMIT_LINE.split(b"\n" + result.data)
+    return {id.decode(): patch[1:] for id, patch in zip(parts[::2], parts[1::2], strict=True)}
+
+
+def _added_lines(patch: bytes) -> Iterator[bytes]:
+    for file in read_patch(patch):
+        path = file.header.rpartition(b"\n+++ ")[2].strip(b'"\t').removeprefix(b"b/")
+        if file.bodies and is_work(path.decode(errors="replace")):
+            yield b" ".join(_ADDED.findall(b"".join(file.bodies)))[:_READ_OF_A_TEXT]
+
+
+def index_files(index: SearchIndex, git: Git, head: str, progress: Progress = quietly) -> None:
+    if index.note("files at") == head:
+        return
+    # Of a file that is huge, or that git lacks, only the path is searched.
+    listed = tree_blobs(git, head).items()
+    blobs = {path: id if 0 < size <= _LARGEST_FILE else "" for path, (id, size) in listed if is_work(path)}
+    known = index.files.versions()
+    for path in known.keys() - blobs.keys():
+        index.files.drop(path)
+    index.keep("files at", {"": None})
+    for batch in _batches("files", [path for path in blobs if known.get(path) != blobs[path]], 200, index, progress):
+        ids = list({blobs[path] for path in batch} - {""})
+        data = dict(zip(ids, contents(git, ids), strict=True))
+        for path in batch:
+            text = data.get(blobs[path], b"")[:_READ_OF_A_FILE]
+            counts = Counter(term_list(b"" if b"\0" in text else text)).items()
+            words = (" ".join([term] * min(times.bit_length(), _MOST_REPEATS)) for term, times in counts)
+            index.files.put(path, term_set(path), words, blobs[path])
+    index.keep("files at", {"": head})
+
+
+def _batches(what: str, keys: Sequence[str], size: int, index: SearchIndex, progress: Progress) -> Iterator[list[str]]:
+    """Each batch is saved, so that work that is interrupted goes on from there."""
+    for done in range(0, len(keys), size):
+        progress(what, done, len(keys))
+        yield list(keys[done : done + size])
+        index.save()
