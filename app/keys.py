@@ -48,7 +48,7 @@ TASK = Section("The selected task", takes=Takes.TASK, keys=(
     Key("next_step", "space", "next step", "Take the step that the bar names", "agents.next_step", Takes.KEY),
     Key("send", "t", "tell", "Send its agent a message", "agents.send"),
     Key("jump", "g", "go to agent", "Jump to its agent's pane", "agents.jump"),
-    Key("review", "d", "review", "Review its changes, or see the commit by which it looks done", "reading.show_changes"),
+    Key("review", "d", "review", "Review its changes, or see why it looks done", "reading.show_changes"),
     Key("abort", "x", "abort", "Stop its agent, and make it Ready again", "landing.abort_task"),
     Key("edit", "e", "edit", "Edit its file in $EDITOR", "tasks.edit", Takes.FILE),
     Key("pick_with", "", "pick with…", "Pick it with an agent and a model that you choose", "agents.pick_with"),

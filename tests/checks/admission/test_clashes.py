@@ -158,6 +158,6 @@ def test_next_puts_a_task_whose_code_is_gone_after_the_sound_ones(shop):
     shop.task(2, body="Reword docs/guide.md.", priority="low")
     shop.commit("Add tasks")
     shop.commit("Drop the cart", {"lib/cart.py": None})
-    first, second = suggest(survey(shop), 3)
+    first, second = suggest(survey(shop), 3, {})
     assert (first.task.id, second.task.id, second.gaps[0].startswith("it is graded")) == ("2", "1", True)
     assert shop.json("premise", 1)["staleness"]["findings"]
