@@ -1,4 +1,4 @@
-"""The demo's agent is a script, not a model. It plans, edits, commits and says done through the real commands."""
+"""The demo's agent is a script, not a model. It plans, asks, edits, commits and says done through the real commands."""
 
 import contextlib
 import json
@@ -96,17 +96,23 @@ class Script:
         self._notes.write_text("\n\n".join(parts) + "\n", "utf-8")
         _run("aitboard", "plan", "submit", self._task, "--file", str(self._notes))
 
-    def implement(self) -> None:
+    def implement(self, answer: str = "") -> None:
+        if self._story and self._story.question and not answer:
+            question, *choices = self._story.question
+            _run("aitboard", "ask", question, *(f"--choice={choice}" for choice in choices))
+            return
         marks = [Rewrite(path, "", _remark(path, f"t{self._task}: {self._title}")) for path in self._files()]
         work = (self._story and self._story.work) or marks
-        for rewrite in work:
+        for rewrite in (*work, *([Rewrite(work[0].path, "", _remark(work[0].path, answer))] if answer else [])):
             _edit(rewrite)
         rounds = (self._story and self._story.rounds) or _ROUNDS[self._facts["effort"]]
         for number in range(1, rounds + 1):
             print(f"\r· pretending to test ({number}/{rounds})", end="\n" if number == rounds else "", flush=True)
             time.sleep(float(os.environ.get("AITBOARD_DEMO_PACE") or 1))
         changed = listed(sorted({rewrite.path for rewrite in work}))
-        self._finish(self._title[0].upper() + self._title[1:], f"Changed {changed}.")
+        self._finish(
+            self._title[0].upper() + self._title[1:], f"Changed {changed}." + (answer and f" As you decided: {answer}")
+        )
 
     def answer_comments(self, message: str) -> None:
         """Write each comment above the line that it is about. Later lines go first, so that none moves."""
@@ -143,6 +149,8 @@ class Script:
             said = Path(long[1]).read_text("utf-8")
         if said == "crash":
             os.kill(os.getpid(), signal.SIGKILL)
+        elif answer := re.search(r"The user answers: (.+)", said):
+            self.implement(answer[1])
         elif "has reviewed" in said:
             self.answer_comments(said)
         elif "stop here" in said:

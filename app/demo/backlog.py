@@ -19,6 +19,7 @@ class Story:
     approved: bool = False
     work: tuple[Rewrite, ...] = ()  # What the scripted agent does. Without it, the agent leaves a comment in each file.
     rounds: int = 0  # How long the agent pretends to test, if not as the task's effort says.
+    question: tuple[str, ...] = ()  # What the agent asks before it starts, and then the choices that it offers.
 
 
 def _plan(steps: Mapping[str, str]) -> str:
@@ -179,7 +180,7 @@ _SOUND = (
     Story("26", "Dark mode", "A rough idea for web/product.ts.", {"status": "Editing", "priority": "low"}),
 )
 # One agent works on, one waits for approval of a plan that meets the first one's code, and two are soon done. Of those,
-# the last leaves debug output behind, so its tests fail.
+# the second leaves debug output behind, so its tests fail. The last agent has a question.
 _FLYING = (
     Story(
         "31",
@@ -243,6 +244,16 @@ _FLYING = (
                 '    print("looking for", email)\n    return CUSTOMERS.get(email.casefold())',
             ),
         ),
+    ),
+    Story(
+        "38",
+        "Offer gift wrapping",
+        "Customers want their presents wrapped, for a fee.",
+        {"effort": "low", "boardcol": "now"},
+        plan=_plan({"lib/wrapping.py": "Work the fee out in the new {}."}),
+        approved=True,
+        question=("Is the fee for each item, or for the whole order?", "For each item", "For the whole order"),
+        work=(Rewrite("lib/wrapping.py", "", '"""Gift wrapping."""\n\nFEE = 3\n'),),
     ),
 )
 STORIES = (*_STALE, *_SOUND, *_FLYING)

@@ -23,6 +23,7 @@ from ...store.vcs.new_repository import commit_all_at, create_repository
 from ...workflow.project.setup import init
 from .backlog import BROKEN, CONCLUSIONS, STORIES, Story
 from .code import HISTORY
+from .overnight import land_overnight
 from .sources import IGNORED_FILES
 
 _DAY = 86400
@@ -59,6 +60,7 @@ def build(root: Path) -> Project:
     for subject, decision, name, path in CONCLUSIONS:
         write_conclusion(project, Conclusion(subject, decision, *commits[name], files=(path,)))
     commit_all_at(git, "ait: Add the backlog", time.time() - _DAY)
+    land_overnight(project)
     for setting, command in _COMMANDS.items():
         trust.trust(project, setting, command)  # The demo wrote them itself, so the user need not confirm them.
     return project

@@ -22,7 +22,7 @@ from .backlog import IN_FLIGHT, QUEUED
 from .build import build
 from .cleanup import MARK, cleaning_up
 
-_HINT = "Demo, with scripted agents. Try: T triage, p pick, i agents, V review, Q queue"
+_HINT = "Demo, with scripted agents. Try: w what needs you, space next step, :report"
 # Settings that would start a real agent, or point git at the user's own repository or name.
 _NOT_THE_DEMOS = (
     "AITBOARD_AGENT",

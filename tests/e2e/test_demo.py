@@ -91,7 +91,7 @@ def test_a_new_user_gives_each_of_the_four_answers_and_watches_an_agent_start(tm
     assert "agent-pick-18" not in tmux.windows()
 
     agents = agents_of(demo)
-    assert len(agents) == 6 and all(map(is_running, agents))
+    assert len(agents) == 7 and all(map(is_running, agents))
     terminal.press("q")
     terminal.wait_for("ENDED 0")
     wait_for(lambda: not any(map(is_running, agents)))
@@ -104,7 +104,7 @@ def test_the_scripted_agents_act_on_failing_tests_comments_and_a_collision(tmux,
     terminal.press("i")
     terminal.wait_for("Pane · t31", 't32 "Keep an audit log" plans to change lib/auth.py')
 
-    terminal.press("End")
+    terminal.press("End", "Up")
     terminal.wait_for("Pane · t34", "t34 is ready for review")
     terminal.press("d")
     terminal.wait_for("ok    the settings in .env are here", "ok    the dependencies are installed", "send failure")
@@ -135,7 +135,7 @@ def test_the_queue_says_why_each_task_waits_and_its_runner_ends_with_the_demo(tm
     terminal.press("1")
     terminal.wait_for("its plan waits for approval")
     processes = [LedgerFile(demo.project).read().runner.pid, *agents_of(demo)]
-    assert len(processes) == 6 and all(map(is_running, processes))
+    assert len(processes) == 7 and all(map(is_running, processes))
     terminal.press("Escape")
     terminal.wait_for("▌t12 ")
     terminal.press("q")
