@@ -83,6 +83,7 @@ PROJECT = Section("The project", keys=(
     Key("flight", "i", "agents", "Watch the agents in flight", "flight.FlightScreen"),
     Key("queue", "Q", "show the queue", "Show the queue, and start or stop it", "queue.QueueScreen"),
     Key("triage", "T", "stale tasks", "Go through the stale tasks", "triage.TriageScreen"),
+    Key("report", "", "report", "Read what has landed since you last looked, and revert it", "report.ReportScreen"),
     Key("suggest", "", "what next", "Suggest tasks to start that have no known conflict", "reading.suggestions"),
     Key("browse", "", "browse code", "Browse the code, and make a task from some lines", "browser.BrowserScreen"),
     Key("finished", "", "finished work", "Search finished work, and bring a task back", "finished.FinishedScreen"),
@@ -157,11 +158,16 @@ QUEUE = Section("The queue", also=ACTIONS, keys=(
     Key("stop_queue", "S", "stop", "Stop the queue; its agents go on"),
     Key("pause_queue", "P", "pause", "Pause the queue, or let it go on"),
     Key("unqueue", "minus,delete", "remove", "Take the task off the queue"),
+    Key("queue_report", "r", "report", "Read what has landed since you last looked", "report.ReportScreen"),
     Key("queue_log", "o", "log", "Read the queue's log"),
 ))
 FIRST_RUN = Section("Setting up", keys=(
     Key("tick_offer", "space", "tick", "Tick or untick the row"),
     Key("change_tests", "e", "test command", "Type another test command"),
+))
+REPORT = Section("The report", also=(TASK, PROJECT), keys=(
+    Key("revert", "r", "revert", "Take the task's work back out, if the tests pass without it, and reopen the task"),
+    Key("report_earlier", "b", "further back", "Go back to a day ago, and then by a week at a time"),
 ))
 FINISHED = Section("Finished work", keys=(
     Key("search_finished", "slash", "search", "Search titles, labels and descriptions"),
@@ -206,7 +212,7 @@ DIALOGS = Section("Dialogs", keys=(
 
 SECTIONS = (
     BOARD, TASK, MARKED, PROJECT, REVIEW, TRIAGE, QUEUE,
-    CONFLICTS, FINISHED, BROWSER, FIRST_RUN, MOVING, PAGES, DIALOGS,
+    CONFLICTS, REPORT, FINISHED, BROWSER, FIRST_RUN, MOVING, PAGES, DIALOGS,
 )  # fmt: skip
 BY_ID = {key.id: key for section in SECTIONS for key in section.keys}
 TAKES = {key.id: key.takes or section.takes for section in SECTIONS for key in section.keys if key.runs}

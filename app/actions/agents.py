@@ -24,6 +24,7 @@ from ..controller import BoardController
 from ..screens.board import BoardScreen
 from ..screens.dialogs import PromptDialog, QuestionDialog, TextDialog
 from ..screens.flight import FlightScreen
+from ..screens.report import ReportScreen
 
 _RESUME, _FRESH, _OWN_WORDS, _ITS_PANE = "resume", "fresh", "own words", "its pane"
 _SHORT_QUESTION = 400
@@ -31,6 +32,8 @@ _SHORT_QUESTION = 400
 
 def next_step(controller: BoardController, key: str) -> None:
     entry = controller.snapshot.backlog.entry(key)
+    if entry is None and (landed := controller.app.state.landed.get(key)) and landed.record:
+        return controller.open(ReportScreen(controller, landed))
     step = step_of(controller.app.state, entry).action if isinstance(entry, Task) else "edit" if entry else "details"
     controller.run(step, key)
 

@@ -105,6 +105,8 @@ class Page(AppScreen[None]):
         """Return the keys that matter most for the subject in its present state."""
         state = self.board.state
         entry = state.snapshot.backlog.entry(self.subject or "")
+        if entry is None and (landed := state.landed.get(self.subject or "")) and landed.record:
+            return [("next_step", "report")]
         if not isinstance(entry, Task):
             return [("next_step", "edit")] if entry else []
         step, claim = step_of(state, entry), state.claims.get(entry.id)

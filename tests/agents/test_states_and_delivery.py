@@ -41,9 +41,10 @@ def test_the_conversation_and_its_usage_outlast_a_limit_an_outage_a_question_and
         model.on(text, *steps)
         resume(shop.context(), Scripted(), "1", text)
         real.until_told(text)
-        assert model.was_told(OPENING)
+        assert model.was_told(OPENING) and "swordfish" in str(model.conversations[-1].request)
 
-    real.pick(UsageLimit(until))
+    real.start_idle("The password is swordfish.")
+    real.send("Spend it all", UsageLimit(until))
     real.until_state("waiting")
     assert shop.row().limit.kind in ("usage limit", "rate limit") and 0 <= shop.row().limit.until - until <= 90
 
@@ -53,7 +54,7 @@ def test_the_conversation_and_its_usage_outlast_a_limit_an_outage_a_question_and
     resumed("The outage is over", Shell("aitboard ask 'Round up?' --choice Up --choice Down"), Say("Asked."))
     real.until(lambda: "Asked." in real.screen(), allow=True)
     real.until(lambda: (question := shop.row().question) and question.text == "Round up?")
-    real.until(lambda: shop.row().usage.input_tokens == 2 * INPUT_TOKENS)
+    real.until(lambda: shop.row().usage.input_tokens == 3 * INPUT_TOKENS)
     model.on("The user answers")
     real.kill_everything()
     assert (shop.row().state, shop.row().has_ended) == ("needs you", True)
@@ -67,7 +68,7 @@ def test_the_conversation_and_its_usage_outlast_a_limit_an_outage_a_question_and
     real.press_until_it_changes("Enter", lambda: "That is all." not in real.screen())
     real.until_state("idle")
     real.send("Start afresh", Say("Cleared."))
-    real.until(lambda: "Cleared." in real.screen() and shop.row().usage.input_tokens == 4 * INPUT_TOKENS)
+    real.until(lambda: "Cleared." in real.screen() and shop.row().usage.input_tokens == 5 * INPUT_TOKENS)
     assert not model.was_told(OPENING)
 
 

@@ -14,13 +14,16 @@ from ...checks.staleness.premise_report import says
 from ...checks.staleness.premise_result import Premise
 from ...store.errors import explain
 from ...store.formats.backlog import read_description
+from ...store.formats.finished import FinishedTask, find_finished
 from ...store.formats.plans import plan_path
 from ...store.formats.task import Task
-from ...store.layout import PLANS
+from ...store.formats.work_records import WorkRecord, last_record, without_records
+from ...store.layout import PLANS, is_code
 from ...store.snapshot import Snapshot
 from ...store.state.questions import Questions
 from ...store.state.runs import Phase, Run
 from ...store.text import listed, visible_lines
+from ...store.vcs.history.diffs import paths_of_commits
 from ...store.vcs.worktree.marks import read_mark
 from ..backlog.details import plan_standing
 from ..context import Context
@@ -69,6 +72,8 @@ def compose_brief(
         "## Latest word from the user": run.news,
         "## The task": _task_text(snapshot, task),
         "## Places to start": _likely_files(context, snapshot, task),
+        "## An earlier landing of this task": _earlier_landing(snapshot, task),
+        "## What the tasks that it depends on have landed": _dependencies(snapshot, task),
         "## Questions that the user was asked": _questions(snapshot, task),
         "## The code has moved since the task was written": run.evidence,
         "## Standing conclusions": _conclusions(conclusions.concerning(snapshot, task, files, time.time())),
@@ -98,7 +103,7 @@ def _task_text(snapshot: Snapshot, task: Task) -> str:
         "Files": ", ".join(f"`{reference.typed}`" for reference in task.references),
         "Part of": f"t{parent.id}, {parent.title}" if parent else "",
     }
-    description = read_description(snapshot.project, task).strip() or "(It has no description.)"
+    description = without_records(read_description(snapshot.project, task)).strip() or "(It has no description.)"
     return "\n".join([description, "", *(f"- {name}: {value}" for name, value in facts.items() if value)]).strip()
 
 
@@ -106,6 +111,40 @@ def _likely_files(context: Context, snapshot: Snapshot, task: Task) -> str:
     paths = context.admission.guesses.likely_files(snapshot, [task.id]).get(task.id, ())[:LIKELY_FILES_SHOWN]
     warning = "These files are only a guess, from the task's words and from similar commits."
     return "\n".join([warning, "", *(f"- `{path}`" for path in paths)]) if paths else ""
+
+
+def _earlier_landing(snapshot: Snapshot, task: Task) -> str:
+    if (record := last_record(read_description(snapshot.project, task))) is None:
+        return ""
+    why = f" The user's reason: {record.revert_reason}" if record.revert_reason else ""
+    fate = f"The user reverted that work.{why}" if record.reverted_at else "The user has reopened the task since."
+    return f"{fate}\n\n{_work_text(snapshot, record)}"
+
+
+def _dependencies(snapshot: Snapshot, task: Task) -> str:
+    """A child also builds on what its parent waited for."""
+    parent = snapshot.backlog.tasks.get(task.parent or "")
+    ids = dict.fromkeys((*task.depends, *(parent.depends if parent else ())))
+    found = (find_finished(snapshot.project.root, id) for id in ids if id not in snapshot.backlog.tasks)
+    unknown = "It has no record. `git log --grep '(t{})'` lists its commits."
+    return "\n\n".join(
+        f"### t{each.task.id}: {each.task.title}\n\n"
+        + (_work_text(snapshot, each.record) if each.record else unknown.format(each.task.id))
+        for each in found
+        if isinstance(each, FinishedTask)
+    )
+
+
+def _work_text(snapshot: Snapshot, record: WorkRecord) -> str:
+    git, commits = snapshot.project.git, [each.id for each in record.commits if snapshot.project.git.commit_id(each.id)]
+    files = [f"`{path}`" for path in sorted(filter(is_code, paths_of_commits(git, commits)))] if commits else []
+    lines = [f"Its agent's summary: {record.summary}\n"] if record.summary else []
+    lines += [f"- Files: {listed(files, 40)}"] if files else [] if record.commits else ["- No code landed."]
+    lines += (f"- Commit {each.id[:10]}: {each.subject}" for each in record.commits[-_COMMITS_SHOWN:])
+    lines += (
+        f"- Asked: {each.question}\n  The user answered: {each.answer}" for each in record.questions if each.answer
+    )
+    return "\n".join(lines)
 
 
 def _questions(snapshot: Snapshot, task: Task) -> str:

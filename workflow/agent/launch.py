@@ -106,7 +106,7 @@ class Launcher:
         brief, folder = write_brief(self._context, task, run, Manner(has_tools, self._runs_headless(task.id)))
         prompt = f"Work on task t{task.id}. Read your brief at {brief} and follow it."
         if run.undelivered and len(run.news) < _LONGEST_PROMPT:
-            resuming = f"You were started again on task t{task.id}, for this:\n\n{run.news}"
+            resuming = f"You were started again on task t{task.id}, whose brief is at {brief}, for this:\n\n{run.news}"
         else:
             resuming = f"Carry on with task t{task.id}. To see where it stands, read your brief at {brief} again."
         pane, pid = self.start(f"agent-pick-{task.id}", task.id, brief, prompt, folder, resuming)

@@ -48,7 +48,12 @@ def card_of(state: LiveState, key: str, folded: Collection[str] = ()) -> Card:
         landed = state.landed.get(key)
         age = time.time() - (landed.finished_at or 0) if landed else 0
         when = f"{span(age)} ago" if age >= 60 else "just now"
-        return Card((name[0], Tone.MUTED), landed.task.title if landed else "", _rows([(when, Tone.MUTED)]))
+        record = landed.record if landed else None
+        facts = [
+            (when, Tone.MUTED),
+            (f"+{record.added} -{record.removed}" if record and record.commits else "", Tone.MUTED),
+        ]
+        return Card((name[0], Tone.MUTED), landed.task.title if landed else "", _rows(facts))
     if not entry.id:
         return Card(("draft", Tone.MUTED), entry.title, ())
     checks = _checks(state, entry)

@@ -25,9 +25,9 @@ class Notices:
         for claim in claims:
             if claim.state is State.WORKING:
                 self._worked.add(claim.task)
-            elif claim.phase == Phase.SUBMITTED:
+            elif claim.phase == Phase.SUBMITTED or claim.question:
                 self._worked.discard(claim.task)
-            # An agent that has been at rest since the board opened, or since it handed in its plan, is no news.
+            # An agent that has been at rest since the board opened, or since it handed in a plan or asked, is no news.
             if claim.needs_you or (claim.waiting and claim.task in self._worked):
                 self._waiting[claim.task] = _news(claim)
         return [news for task, news in self._waiting.items() if before.get(task) != news]

@@ -16,6 +16,7 @@ from ...store.styled_text import Line, Span, Tone, line, muted, section, task_na
 from ..agent.panes import Claim, ClaimReader
 from ..backlog.record_lines import size_spans, time_taken
 from ..context import Context
+from ..review.testing import check_status
 from . import wording
 from .outlook import read_outlook
 from .rows import Outlook, QueueRow, QueueState
@@ -80,7 +81,9 @@ def read_report(context: Context, snapshot: Snapshot, last: LastLook | None = No
     at_work = {row.task: _of_the_queue(row, None) for row in outlook.rows if row.state in wording.RUNNING}
     for claim in claims.values():
         if claim.task not in needs and claim.task not in at_work and claim.state != "elsewhere":
-            (needs if claim.needs_you or claim.has_ended else at_work)[claim.task] = _picked_by_hand(claim)
+            (needs if claim.needs_you or claim.has_ended else at_work)[claim.task] = _picked_by_hand(
+                context, snapshot, claim
+            )
     needs |= {each.task: each for each in _looking_done(snapshot, since) if each.task not in needs}
     look = LastLook(now, tuple(map(_key, recent)), min(WEEK, now - since + last.lead))
     return Report(
@@ -106,14 +109,17 @@ def _of_the_queue(row: QueueRow, claim: Claim | None) -> OpenItem:
     return OpenItem(row.task, row.title, wording.says(row), wording.command_for(row), output, claim and claim.question)
 
 
-def _picked_by_hand(claim: Claim) -> OpenItem:
+def _picked_by_hand(context: Context, snapshot: Snapshot, claim: Claim) -> OpenItem:
     tone = Tone.WARN if claim.needs_you or claim.has_ended else Tone.ACCENT
     if claim.question:
         text, command = f"asks: {claim.question.headline}", "answer"
     elif claim.phase == Phase.SUBMITTED:
         text, command = "its plan waits for approval", "plan approve"
-    elif claim.phase in (Phase.TO_REVIEW, Phase.IN_REVIEW):
-        text, command = "its work waits for review", "review"
+    elif claim.phase == Phase.TO_REVIEW:
+        tests, tests_tone = check_status(context, snapshot, claim.task).label
+        text, command, tone = f"to review: {tests}", "review", Tone.BAD if tests_tone is Tone.BAD else tone
+    elif claim.phase == Phase.IN_REVIEW:
+        text, command = "its pull request is open", ""
     elif tone is Tone.WARN:
         ended = ": ".join(filter(None, [f"agent {claim.state_text}", claim.reason]))
         text, command = str(claim.limit or ended), "restart"
@@ -167,7 +173,9 @@ def report_lines(report: Report, width: int, *, on_board: bool) -> list[Line]:
         return line((f"t{id:<{id_width}}  ", Tone.ACCENT), f"{name:<{title_width}}  ", *spans, target=id)
 
     def of_item(item: OpenItem) -> Iterator[Line]:
-        yield row(item.task, item.title, item.says)
+        fits = below + title_width + 2 + len(item.says[0]) <= width
+        yield row(item.task, item.title, *[item.says] * fits)
+        yield from [] if fits else [line(item.says, indent=below)]
         if not on_board:
             choices = item.question.choices if item.question else ()
             yield from (line((f"{n} ", Tone.ACCENT), text, indent=below) for n, text in enumerate(choices, 1))
