@@ -75,10 +75,6 @@ def premise_lines(premise: Premise) -> list[Line]:
     return [range_line(premise), *(text for row in premise.evidence for text in row_lines(row))]
 
 
-def inferred_label(inferred: Inferred) -> Span:
-    return (f"inferred {len(inferred.moved)}" if inferred.moved else "no baseline"), Tone.MUTED
-
-
 def inferred_headline(inferred: Inferred) -> str:
     if not inferred.files:
         return "Not opted in, and its description names no file of this repository."

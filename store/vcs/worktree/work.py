@@ -144,11 +144,6 @@ def own_git_folder(workspace: Workspace) -> Path | None:
     return git_folder(workspace.folder) if workspace.folder else workspace.missing_git_dir
 
 
-def stray_worktrees(project: Project, known: Collection[str]) -> dict[str, Workspace]:
-    """Return the worktrees of the tasks that are not `known`."""
-    return {task: each for task, each in find_workspaces(project).items() if task not in known and each.folder}
-
-
 def existing_commits(git: Git, names: Collection[str]) -> list[str]:
     """Return the commits that these refs or ids name, passing over those that do not exist."""
     return list(dict.fromkeys(each.id for each in git.objects([f"{name}^{{commit}}" for name in names]) if each))
