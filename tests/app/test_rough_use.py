@@ -15,8 +15,9 @@ from aitboard.app.board import BoardApp
 from aitboard.app.keys import BY_ID, TAKES
 from aitboard.store.errors import Refused
 from aitboard.store.snapshot import SnapshotReader
+from aitboard.workflow.live import grading
 from aitboard.workflow.queue import control
-from support.boards import Board, open_board, post_keys, stale_task
+from support.boards import Board, in_this_process, open_board, post_keys, stale_task
 
 LEFT_OUT = {"quit", "leave"}
 KEYS = sorted(
@@ -57,6 +58,7 @@ def busy_repo(repo, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setenv("AITBOARD_AGENT", "true")
     monkeypatch.setenv("EDITOR", "true")
+    monkeypatch.setattr(grading, "in_child", in_this_process)
     stale_task(repo)
     repo.task(1)
     repo.task(2, depends="[1]")

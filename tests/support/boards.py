@@ -1,3 +1,4 @@
+import gc
 from contextlib import asynccontextmanager
 from unittest import mock
 
@@ -9,6 +10,11 @@ from aitboard.checks.code import Code
 from aitboard.store.snapshot import SnapshotReader
 from aitboard.workflow.live import grading
 from support.waiting import until
+
+# As in the program itself, no collection walks through the modules again.
+gc.collect()
+gc.freeze()
+gc.set_threshold(50_000, 20, 100)
 
 
 def post_keys(app, *keys):
@@ -49,13 +55,14 @@ class Board:
         return await until(condition, self.text)
 
     async def shows(self, *texts):
-        await self.until(lambda: all(text in self.text() for text in texts))
+        await self.until(lambda: all(map(self.text().__contains__, texts)))
 
     async def hides(self, text):
         await self.until(lambda: text not in self.text())
 
     async def type(self, text):
-        await self.press(*text)
+        post_keys(self.app, *text[:-1])
+        await self.press(text[-1])
 
     async def settled(self):
         """Every job has ended, and every card is checked."""
