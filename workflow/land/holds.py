@@ -26,8 +26,7 @@ _DECIDING_KEYS = ("test_command", "setup_command", "teardown_command", "worktree
 
 
 def holds_on(snapshot: Snapshot, proposal: Proposal) -> list[HeldBack]:
-    """Return the holds, with those that only a person can lift first."""
-    return sorted(_holds(snapshot, proposal), key=lambda hold: bool(hold.advice))
+    return list(_holds(snapshot, proposal))
 
 
 def untested(task: str) -> HeldBack:
@@ -66,8 +65,7 @@ def _in_the_files(snapshot: Snapshot, work: TaskWork) -> Iterator[HeldBack]:
     if secrets := [path for path in named if not git.object_id(f"{work.fork}:{path}")]:
         yield HeldBack(Hold.SECRETS, f"t{task} has committed {listed(secrets, 5)}, which looks like a secret")
     if marked := listed(with_conflict_markers(git, work.fork, work.tree), 10):
-        advice = f"t{task} cannot land: it adds conflict markers to {marked}. Resolve those conflicts, and commit."
-        yield HeldBack(Hold.CONFLICT_MARKERS, f"t{task} adds conflict markers to {marked}", advice)
+        yield HeldBack(Hold.CONFLICT_MARKERS, f"t{task} adds conflict markers to {marked}")
 
 
 def _changed_settings(snapshot: Snapshot, work: TaskWork) -> list[str]:
