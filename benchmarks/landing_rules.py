@@ -52,7 +52,9 @@ def main():
         suppress_health_check=list(HealthCheck),
     )
     with tempfile.TemporaryDirectory(prefix="aitboard-") as home:
-        Path(home, ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n[maintenance]\nauto = false\n")
+        Path(home, ".gitconfig").write_text(
+            "[user]\nname = Dev\nemail = dev@example.com\n[maintenance]\nauto = false\n"
+        )
         for name in [name for name in os.environ if name.startswith(("GIT_", "TMUX", "AITBOARD_", "AIT_", "XDG_"))]:
             del os.environ[name]
         os.environ.update(HOME=home, AITBOARD_TMUX_SOCKET=f"{home}/tmux")

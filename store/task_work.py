@@ -75,8 +75,8 @@ def landing_branch(snapshot: Snapshot, task: str, workspace: Workspace | None = 
 class WorkReader:
     """Reads the work of tasks at one moment, and asks git only once where each base is."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, known: TaskWork | None = None) -> None:
+        self._snapshot, self._known = snapshot, known
         self._git = snapshot.project.git
         self._commits: dict[tuple[str, ...], list[str]] = {}
         self._histories: dict[str, BaseHistory] = {}
@@ -130,6 +130,8 @@ class WorkReader:
     @one_step()
     def listed(self, task: str, workspace: Workspace) -> TaskWork:
         """Return the work with only its paths. No file is stored, so this is cheap enough to poll."""
+        if self._known and (self._known.task, self._known.workspace) == (task, workspace):
+            return self._known
         work = self._commits_of(task, workspace)
         return _with_paths(work, Checkout(workspace.folder)) if workspace.folder else work
 

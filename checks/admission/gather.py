@@ -17,7 +17,7 @@ from ...store.layout import is_code
 from ...store.processes import Liveness
 from ...store.snapshot import Snapshot
 from ...store.state.edit_log import edited_files
-from ...store.task_work import WorkReader, landing_branch
+from ...store.task_work import TaskWork, WorkReader, landing_branch
 from ...store.vcs.history.diffs import tree_files
 from ...store.vcs.merging.merges import Trial
 from ...store.vcs.merging.trials import newest_tip
@@ -53,6 +53,7 @@ class Survey:
         snapshot: Snapshot,
         earlier: "Survey | None" = None,
         changed: Collection[Path] = (),
+        known: TaskWork | None = None,  # A work that the caller has just read.
     ) -> None:
         self.checker = checker
         self.snapshot = snapshot
@@ -61,7 +62,7 @@ class Survey:
         self._same_snapshot = earlier is not None and earlier.snapshot is snapshot
         self._base_tips: dict[str, str | None] = earlier._base_tips if earlier and self._same_snapshot else {}
         self._surfaces: dict[str, Surface] = {}
-        self._works = WorkReader(snapshot)
+        self._works = WorkReader(snapshot, known)
         self._workspaces = find_workspaces(snapshot.project)
         unreadable = (problem.id for problem in snapshot.backlog.problems if problem.id and problem.implementing)
         ids = sorted({*snapshot.in_flight, *unreadable}, key=id_order)
@@ -189,8 +190,14 @@ class AdmissionChecker:
         self._surfaces: dict[tuple[str, bool], tuple[object, Surface]] = {}
         self._outlines: tuple[object, Outlines] = None, Outlines(code, None)
 
-    def survey(self, snapshot: Snapshot, earlier: Survey | None = None, changed: Collection[Path] = ()) -> Survey:
-        return within_limit(lambda: Survey(self, snapshot, earlier, changed))
+    def survey(
+        self,
+        snapshot: Snapshot,
+        earlier: Survey | None = None,
+        changed: Collection[Path] = (),
+        known: TaskWork | None = None,
+    ) -> Survey:
+        return within_limit(lambda: Survey(self, snapshot, earlier, changed, known))
 
     def outlines(self, snapshot: Snapshot) -> Outlines:
         """Return the outlines of the base branch's code. A commit of task files alone keeps those already read."""

@@ -17,6 +17,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from aitboard.store import files
 from aitboard.store.errors import Refused
 from aitboard.workflow import recovery
 from aitboard.workflow.finish.abort import abort
@@ -44,6 +45,7 @@ DEEDS = (
     *("breaking the tests", "needing an ignored file", "conflict markers", "switching the tests off", "only notes"),
     "merging the user's branch",
 )
+LANDERS = ("the queue", "a person")
 TALLY = Counter()  # What the runs came to, which shows that they were not all refusals.
 
 
@@ -65,6 +67,7 @@ def in_a_child(work, writes):
         status = os.waitpid(pid, 0)[1]
         assert os.WIFSIGNALED(status) or not os.WEXITSTATUS(status), "an exception got out"
         return os.WIFSIGNALED(status)
+    files._mutexes.clear()  # A file lock cannot be used across a fork.
     count = itertools.count(1)
 
     def watch(event, arguments):
@@ -126,22 +129,18 @@ class LandingMachine(RuleBasedStateMachine):
     # What the user does.
 
     @rule(branch=st.sampled_from(["main", "diary"]))
-    def user_commits(self, branch):
+    def user_commits_and_edits(self, branch):
         shop, word = self.shop, next(self.words)
         shop.git("switch", "-q", branch)
         shop.git("add", shop.write(f"{word}.txt", word))
         shop.git("commit", "-qm", "Private", f"{word}.txt")
         self.private.append((branch, word))
+        self.draft = shop.write("draft.txt", f"{next(self.words)}\n").read_text()
         self.diary = shop.git("rev-parse", "diary")
         shop.git("switch", "-q", "main")
         self.vouched.add(self.code(shop, "main"))
 
-    @rule()
-    def user_edits(self):
-        self.draft = f"{next(self.words)}\n"
-        self.shop.write("draft.txt", self.draft)
-
-    @precondition(lambda self: self.method != "pull_request")
+    @precondition(lambda self: self.private and self.method != "pull_request")
     @rule()
     def user_pushes(self):
         self.shop.git("push", "-q", "origin", "main")
@@ -150,12 +149,12 @@ class LandingMachine(RuleBasedStateMachine):
     # What an agent does, and what comes of it.
 
     @precondition(lambda self: self.unpicked)
-    @rule(deed=st.sampled_from(DEEDS), then=st.sampled_from(["the queue", "a person", "nobody"]))
+    @rule(deed=st.sampled_from(DEEDS), then=st.sampled_from([*LANDERS, "nobody"]))
     def agent_works(self, deed, then):
         task, word, other = self.unpicked.pop(), next(self.words), next(self.words)
         self.shop.claim(id=task)
-        tree, own, files = self.tree(task), f"aitasks/t{task}_task.md", {f"parts/{task}": word}
-        files |= {
+        tree, own, written = self.tree(task), f"aitasks/t{task}_task.md", {f"parts/{task}": word}
+        written |= {
             "breaking the tests": {f"parts/{task}": f"{word} BROKEN"},
             "needing an ignored file": {f"parts/{task}": f"{word} NEEDS", "data/helper": other},
             "conflict markers": {f"parts/{task}": f"<<<<<<< HEAD\n{word}\n=======\n>>>>>>> main\n"},
@@ -163,8 +162,10 @@ class LandingMachine(RuleBasedStateMachine):
             "archiving its task": {own: None, own.replace("/", "/archived/"): tree.read(own)},
             "an ignored result": {"data/result": other},
         }.get(deed, {})
-        tree.commit(f"Work (t{task})", {own: tree.read(own) + word} if deed == "only notes" else files)
-        loose = {"an uncommitted file": f"parts/{task}b", "a secret": ".env.local", "a huge file": "model.bin"}.get(deed)
+        tree.commit(f"Work (t{task})", {own: tree.read(own) + word} if deed == "only notes" else written)
+        loose = {"an uncommitted file": f"parts/{task}b", "a secret": ".env.local", "a huge file": "model.bin"}.get(
+            deed
+        )
         if loose:
             tree.write(loose, other)
         if deed == "a huge file":
@@ -178,9 +179,16 @@ class LandingMachine(RuleBasedStateMachine):
             self.land(task, then, writes=0)
 
     @precondition(lambda self: self.in_flight())
-    @rule(data=st.data(), by=st.sampled_from(["the queue", "a person"]), writes=st.integers(1, 16), undo=st.booleans())
-    def a_landing_is_killed(self, data, by, writes, undo):
-        self.land(data.draw(st.sampled_from(self.in_flight())), by, writes)
+    @rule(data=st.data(), by=st.sampled_from(LANDERS))
+    def waiting_work_is_landed(self, data, by):
+        self.land(data.draw(st.sampled_from(self.in_flight())), by, writes=0)
+
+    @precondition(lambda self: self.unpicked)
+    @rule(deed=st.sampled_from(DEEDS[:4]), by=st.sampled_from(LANDERS), writes=st.integers(1, 20), undo=st.booleans())
+    def a_landing_is_killed(self, deed, by, writes, undo):
+        task = self.unpicked[-1]
+        self.agent_works(deed=deed, then="nobody")
+        self.land(task, by, writes)
         self.nothing_is_lost()
         context = self.shop.context("night")
         for run in recovery.interrupted(context):
@@ -219,17 +227,23 @@ class LandingMachine(RuleBasedStateMachine):
 
     # The rules.
 
+    @invariant()
+    def the_rules_hold(self):
+        self.the_users_files_are_untouched()
+        self.only_what_passed_has_landed()
+        self.nothing_private_is_published()
+        self.nothing_is_lost()
+        self.what_landed_is_whole_and_is_work()
+
     def has(self, repo, word, *refs):
         return bool(repo.git("log", *refs, "--format=%h", f"-S{word}"))
 
     def history(self, repo):
         return repo.git("log", "--all", "--patch", "--diff-merges=on", "--format=")
 
-    @invariant()
     def the_users_files_are_untouched(self):
         assert (self.shop.read(DEPENDENCY), self.shop.read("draft.txt")) == ("mine\n", self.draft), "rule 1"
 
-    @invariant()
     def only_what_passed_has_landed(self):
         shop, pushed = self.shop, self.origin.git("for-each-ref", "--format=%(refname)", "refs/heads/aitask/").split()
         passed = {self.code(shop, commit) for commit in set(self.passed.read_text().split())}
@@ -242,25 +256,22 @@ class LandingMachine(RuleBasedStateMachine):
         words = ["git", "grep", "-lE", pattern, ref, "--", "parts"]
         return subprocess.run(words, cwd=repo.root, capture_output=True).stdout
 
-    @invariant()
     def nothing_private_is_published(self):
         published, mirrored = self.history(self.origin), self.history(self.shop)
         assert not [word for _, word in self.private if word in published], "rule 3: a commit of the user's left"
         assert not [word for word in self.secrets if word in mirrored], "rule 3: a ref holds a secret"
         assert self.shop.git("rev-parse", "diary") == self.diary, "rule 3: another branch moved"
 
-    @invariant()
     def nothing_is_lost(self):
         history = self.history(self.shop)
         for word in (word for word in self.made if word not in history):
             search = subprocess.run(["grep", "-rqF", word, self.folder])
             assert not search.returncode, f"rule 4: {word} is gone"
 
-    @invariant()
     def what_landed_is_whole_and_is_work(self):
         base = self.origin if self.method == "pull_request" else self.shop
-        files = base.git("ls-tree", "-r", "--name-only", "main").split("\n")
+        landed = base.git("ls-tree", "-r", "--name-only", "main").split("\n")
         for task in self.needed.keys() - set(self.in_flight()):
-            assert set(self.needed[task]) <= set(files), f"rule 5: t{task} is finished without all of its files"
+            assert set(self.needed[task]) <= set(landed), f"rule 5: t{task} is finished without all of its files"
             assert self.needed[task] or task not in self.landed_by_the_queue, f"rule 5: t{task} changed only notes"
         assert not self.grep(base, "main", "^<<<<<<<"), "rule 5: conflict markers landed"

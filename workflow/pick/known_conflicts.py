@@ -5,7 +5,7 @@ from ...checks.admission.result import Verdict
 from ...store.errors import Refused, explain
 from ...store.snapshot import Snapshot
 from ...store.styled_text import task_names
-from ...store.task_work import landing_branch, read_work
+from ...store.task_work import TaskWork, landing_branch, read_work
 from ...store.text import listed
 from ...store.vcs.merging.merged_work import holds_work
 from ...store.vcs.merging.merges import MergeConflict, merged_privately
@@ -16,11 +16,14 @@ def known_conflicts(context: Context, snapshot: Snapshot, task: str) -> list[str
     return [*conflicts_in_flight(context, snapshot, task), *conflicts_with_base(context, snapshot, task)]
 
 
-def conflicts_in_flight(context: Context, snapshot: Snapshot, task: str) -> list[str]:
+def conflicts_in_flight(context: Context, snapshot: Snapshot, task: str, work: TaskWork | None = None) -> list[str]:
     """Return a sentence if the task conflicts with another that is in flight."""
     if set(snapshot.in_flight) <= {task}:
         return []
-    admission = context.admission.check(snapshot, task)
+    try:
+        admission = next(context.admission.check_many(snapshot, [task], context.admission.survey(snapshot, known=work)))
+    except Exception as error:  # The checks advise, and never stop a step.
+        return [f"Conflicts with other tasks are not checked: {explain(error)}"]
     if admission.verdict is not Verdict.CONFLICT:
         return []
     rivals = admission.rivals(conflict=True)

@@ -116,7 +116,10 @@ def test_nobody_lands_work_without_one_of_its_files_until_git_ignores_that(night
 @pytest.mark.parametrize(
     ("name", "is_secret"),
     [
-        *((name, True) for name in (".env", "a/.env.test", "prod.env", "id_ed25519", "tls.key", "gcp-credentials.json")),
+        *(
+            (name, True)
+            for name in (".env", "a/.env.test", "prod.env", "id_ed25519", "tls.key", "gcp-credentials.json")
+        ),
         *((name, False) for name in (".env.example", ".envrc", "secrets.py", "id_rsa.pub", "tokens.css", "env.ts")),
     ],
 )
@@ -136,7 +139,13 @@ def test_work_that_moves_or_deletes_its_own_task_lands_and_ends_the_claim(night,
     night.worktree().commit("Retry (t1)", {AUTH: "retry\n", TASK: None, **({place: night.read(TASK)} if place else {})})
     night.do(land_unattended)
     snapshot = night.snapshot()
-    assert (night.read(AUTH), night.locks, snapshot.runs, snapshot.backlog.tasks, night.dirt) == ("retry\n", {}, {}, {}, "")
+    assert (night.read(AUTH), night.locks, snapshot.runs, snapshot.backlog.tasks, night.dirt) == (
+        "retry\n",
+        {},
+        {},
+        {},
+        "",
+    )
     assert [night.status(f"aitasks/archived/{path.name}") for path in night.root.glob("aitasks/archived/*")] == (
         ["Done"] if place else []
     )

@@ -45,4 +45,8 @@ def test_any_change_lands_only_if_it_passes_on_the_base(shop):
         land_change(shop.context(), Scripted(), revert)
     use_tests(shop, "true")
     landing = land_change(shop.context(), Scripted(), revert)
-    assert (landing.files, landing.commit, shop.git("log", "-1", "--format=%s")) == ((AUTH,), shop.head, "Revert it (t1)")
+    assert (landing.files, landing.commit, shop.git("log", "-1", "--format=%s")) == (
+        (AUTH,),
+        shop.head,
+        "Revert it (t1)",
+    )

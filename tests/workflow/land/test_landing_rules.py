@@ -12,5 +12,7 @@ from support.landing_machine import TALLY, LandingMachine
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_the_five_rules_hold_after_every_step(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    run_state_machine_as_test(LandingMachine, settings=settings(max_examples=4, stateful_step_count=10, phases=[Phase.generate]))
+    run_state_machine_as_test(
+        LandingMachine, settings=settings(max_examples=4, stateful_step_count=10, phases=[Phase.generate])
+    )
     assert TALLY["landed or pushed"] and TALLY["refused"], TALLY

@@ -86,7 +86,10 @@ def test_on_gitlab_likewise(shop, forge):
         "/discussions": [[{"notes": notes}], [{"notes": later}]],
         "members/all/1": [{"access_level": 30}],
         "members/all/2": [{"access_level": 20}],
-        "projects/5/pipelines/9/jobs": [[{"id": 1, "name": "lint", "allow_failure": True}], [{"id": 2, "name": "unit"}]],
+        "projects/5/pipelines/9/jobs": [
+            [{"id": 1, "name": "lint", "allow_failure": True}],
+            [{"id": 2, "name": "unit"}],
+        ],
         "projects/5/jobs/2/trace": ["\x1b[31m1 failed\x1b[0m\n"],
         "team%2Fshop/merge_requests/7": [{"state": "opened", "sha": shop.result.commit, "head_pipeline": pipeline}],
     }
@@ -96,7 +99,9 @@ def test_on_gitlab_likewise(shop, forge):
 
 def checks(*runs):
     suite = {"workflowRun": {"workflow": {"name": "CI"}}}
-    rows = [{"name": name, "conclusion": how, "databaseId": id, "checkSuite": suite} for id, (name, how) in enumerate(runs)]
+    rows = [
+        {"name": name, "conclusion": how, "databaseId": id, "checkSuite": suite} for id, (name, how) in enumerate(runs)
+    ]
     return {"statusCheckRollup": pages(rows), "run view": ["unit\tRun tests\tassert 1 == 2\n"]}
 
 

@@ -48,12 +48,16 @@ def test_the_branch_goes_to_the_fork_and_the_merge_is_seen_upstream(shop, forge,
     for bare, url in ((forge.bare, UPSTREAM), (fork, FORK)):
         shop.git("config", f"url.{bare.root}.insteadOf", url)
     shop.git("remote", "set-url", "origin", UPSTREAM if by_push_address else FORK)
-    shop.git(*(("config", "remote.origin.pushurl", FORK) if by_push_address else ("remote", "add", "upstream", UPSTREAM)))
+    shop.git(
+        *(("config", "remote.origin.pushurl", FORK) if by_push_address else ("remote", "add", "upstream", UPSTREAM))
+    )
     work_on(shop)
     forge.commit("Theirs", {CART: "other\n"})
     shop.do(land, "yes")
     assert (forge.bare.git("branch", "--list", BRANCH), fork.git("show", f"{BRANCH}:{CART}")) == ("", "other")
-    assert f"--head=dev:{BRANCH} " in forge.calls()[0] and "--repo=https://github.example/acme/shop " in forge.calls()[0]
+    assert (
+        f"--head=dev:{BRANCH} " in forge.calls()[0] and "--repo=https://github.example/acme/shop " in forge.calls()[0]
+    )
     forge.commit("Work (#7)", {AUTH: "retry\n"})
     assert [each.task for each in archive_merged(shop.context(), Scripted())] == ["1"]
 
