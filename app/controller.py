@@ -37,6 +37,7 @@ class BoardController:
         self.context = Context(app.reader)
         self.monitor = Monitor(self.context, app.state.snapshot, app.state_changed, self._notice)
         self.jobs = Jobs(app, self.monitor.reread)
+        self.just_settled = ""  # The task whose answer or plan was last offered as a conclusion.
         self._opening: Awaitable[Any] | None = None
 
     @property

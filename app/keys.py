@@ -88,7 +88,7 @@ PROJECT = Section("The project", keys=(
     Key("browse", "", "browse code", "Browse the code, and make a task from some lines", "browser.BrowserScreen"),
     Key("finished", "", "finished work", "Search finished work, and bring a task back", "finished.FinishedScreen"),
     Key("conclusions", "", "conclusions", "Show the standing conclusions", "reading.all_conclusions"),
-    Key("record_conclusion", "", "conclude", "Record a conclusion and its files", "project.record_conclusion"),
+    Key("record_conclusion", "", "conclude", "Keep a decision for later tasks", "project.record_conclusion", Takes.KEY),
     Key("import", "", "import", "Import tasks from another tool", "importing.choose_source"),
     Key("sync", "", "sync", "Exchange task data with origin", "project.synchronize"),
     Key("refresh", "", "refresh", "Read everything again, and finish anything interrupted", "project.refresh"),
@@ -150,7 +150,7 @@ TRIAGE = Section("Stale tasks", also=(TASK, MARKED, PROJECT), keys=(
     Key("mark_stale", "z,space", "mark", "Mark the task, or unmark it; a decision applies to all marked"),
     Key("mark_alike", "Z", "mark alike", "Mark every task that the same commit made stale; with marks, clear them"),
     Key("audit_stale", "a", "audit", "Have an agent read it against the code, changing nothing"),
-    Key("review_rewrite", "w", "rewrite", "Read the rewrite that the agent proposed, and accept or reject it"),
+    Key("review_rewrite", "w", "rewrite", "Preview a rewrite that follows what moved, or that an audit proposed"),
     Key("show_sound", "v", "show all", "Show every waiting task, or only the stale ones again"),
 ))
 QUEUE = Section("The queue", also=ACTIONS, keys=(

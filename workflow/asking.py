@@ -61,6 +61,7 @@ class Question:
     more: Sequence[Line] = ()  # What follows `lines`, for those who scroll.
     unattended: str | None = None  # The answer when there is no terminal; with none, nothing is done.
     headless: str | None = None  # The answer under a headless profile, if that differs.
+    first: str = ""  # The answer that the cursor starts on, if not the top one.
     flag: str = "--yes"  # How to answer from the command line.
 
 

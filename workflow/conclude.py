@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ..checks.conclusions import Outcome, Standing
+from ..checks.prose.namings import Namings
 from ..store.clock import parse_duration, stamp
 from ..store.errors import Refused
 from ..store.files import write_text
@@ -13,6 +14,7 @@ from ..store.formats.conclusions import Conclusion, slug, write_conclusion
 from ..store.formats.ids import require_id
 from ..store.formats.references import require_reference
 from ..store.snapshot import Snapshot
+from ..store.state.questions import Questions
 from ..store.text import fold, listed, visible_lines
 from ..store.vcs.history.drift import drift_since
 from ..store.vcs.history.objects import Shape, entries
@@ -21,6 +23,8 @@ from .agent.launch import Launcher, ready_agent
 from .asking import Asker
 from .context import Context
 from .worktree.diffs import conclusion_diff
+
+_MOST_FILES_OFFERED = 8
 
 
 class Review(StrEnum):
@@ -35,6 +39,30 @@ class Consultation:
 
     def __str__(self) -> str:
         return f"{self.agent} is reviewing it {self.place}."
+
+
+def draft_for(context: Context, task_id: str) -> Conclusion:
+    """Return a conclusion to start from: the task's last answered question or else its approved plan, with files."""
+    snapshot = context.reader.read()
+    draft = Conclusion("", "", "", 0)
+    if (task := snapshot.backlog.tasks.get(task_id)) is None:
+        return draft
+    code, plan = context.code.files(snapshot.head), snapshot.plan(task.id)
+    files = [*context.admission.written_surface(snapshot, task.id).files]
+    if answered := [each for each in Questions(context.project, task.id).all() if each.answer and not each.dialog]:
+        asked = answered[-1]
+        draft = replace(draft, subject=asked.headline, decision=" ".join(asked.answer.split()))
+        files = [naming.match.path for naming in Namings(f"{asked.text}\n{asked.answer}", code).paths] or files
+    elif plan and task.plan_approved_at:
+        draft = replace(draft, subject=task.title, decision=_gist(plan.body), rationale=f"The plan of t{task.id}.")
+    committed = [path for path in dict.fromkeys(files) if path in code.files]
+    return replace(draft, task=task.id, files=tuple(committed[:_MOST_FILES_OFFERED]))
+
+
+def _gist(plan: str) -> str:
+    """Return the first sentence of a plan that is no heading."""
+    rows = (row.lstrip("-*0123456789. ") for row in plan.splitlines() if row.strip() and not row.startswith("#"))
+    return next(rows, "").partition(". ")[0].strip()
 
 
 def record(context: Context, asker: Asker, wanted: Conclusion) -> Conclusion:

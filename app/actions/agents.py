@@ -20,6 +20,7 @@ from ...workflow.pick.pick import pick
 from ...workflow.pick.result import PickOptions, PickOutcome
 from ...workflow.queue.control import add_to_queue
 from ...workflow.queue.wording import queued_text
+from ...workflow.triage.rulings import close_as_obsolete
 from ..controller import BoardController
 from ..screens.board import BoardScreen
 from ..screens.dialogs import PromptDialog, QuestionDialog, TextDialog
@@ -54,7 +55,7 @@ def pick_tasks(controller: BoardController, tasks: Sequence[Task], agent: str = 
     """Pick the tasks one after another, so that each is checked against those before it."""
 
     def work(asker: Asker) -> str:
-        picked = pick(controller.context, asker, task.id, PickOptions(agent))
+        picked = pick(controller.context, asker, task.id, PickOptions(agent, close=close_as_obsolete))
         if picked.outcome is not PickOutcome.RUNNING or tasks[1:]:
             return picked.message
         pane_input.jump(controller.context.reader.read(), asker, picked.task)
@@ -121,7 +122,8 @@ def answer(controller: BoardController, task: Task) -> None:
     def give(text: str | None) -> None:
         if text and text.strip():
             work = partial(questions.answer, controller.context, task_id=task.id, text=text, shown=asked)
-            controller.jobs.run(f"Answering t{task.id}", work, task=task.id)
+            then = None if asked.dialog else partial(_offer_conclusion, controller, task)
+            controller.jobs.run(f"Answering t{task.id}", work, then, task.id)
 
     async def chosen(id: str | None) -> None:
         if id == _OWN_WORDS:
@@ -158,7 +160,8 @@ def review_plan(controller: BoardController, task: Task) -> None:
     async def answered(digest: str, answer: str | None) -> None:
         if answer in (PlanAnswer.APPROVE, PlanAnswer.STOP):
             work = partial(approve.approve, context, task_id=task.id, stop=answer == PlanAnswer.STOP, digest=digest)
-            controller.jobs.run(f"Approving the plan of t{task.id}", work, task=task.id)
+            then = partial(_offer_conclusion, controller, task)
+            controller.jobs.run(f"Approving the plan of t{task.id}", work, then, task.id)
         elif answer == PlanAnswer.REVISE:
             # Opened here and not by a job, so that what is typed next goes to the box and not to the board.
             controller.open(TextDialog(f"Changes to the plan of t{task.id}", "What should the agent change?"), typed)
@@ -168,6 +171,11 @@ def review_plan(controller: BoardController, task: Task) -> None:
         controller.open(QuestionDialog(found[0], task.id), partial(answered, found[1]))
 
     controller.jobs.run(f"Reading the plan of t{task.id}", read, ask)
+
+
+def _offer_conclusion(controller: BoardController, task: Task, result: object) -> None:
+    controller.just_settled = task.id
+    controller.app.say(f"{result} {controller.app.key_names.written('record_conclusion')} keeps it as a conclusion.")
 
 
 def restart_agent(controller: BoardController, task: Task) -> None:

@@ -1,5 +1,8 @@
 """These actions concern the project as a whole, and its locks."""
 
+from dataclasses import replace
+from functools import partial
+
 from ...store.formats.conclusions import Conclusion
 from ...store.formats.ids import id_order
 from ...store.formats.task import Status, Task
@@ -55,14 +58,19 @@ def show_doctor(controller: BoardController) -> None:
     open_reader(controller, "Doctor: what aitboard depends on", gather)
 
 
-def record_conclusion(controller: BoardController) -> None:
+def record_conclusion(controller: BoardController, key: str) -> None:
+    """Start from the answer or the approval that was just given, or else from the selected task."""
+    task, controller.just_settled = controller.just_settled or key, ""
+    controller.jobs.look(lambda _: conclude.draft_for(controller.context, task), partial(_ask_conclusion, controller))
+
+
+def _ask_conclusion(controller: BoardController, draft: Conclusion) -> None:
     def save(values: list[str]) -> None:
         subject, decision, rationale, files, valid_for = values
-        wanted = Conclusion(
+        wanted = replace(
+            draft,
             subject=subject,
             decision=decision,
-            head="",
-            recorded_at=0,
             rationale=rationale,
             files=tuple(comma_list(files)),
             valid_for=valid_for.strip(),
@@ -80,7 +88,8 @@ def record_conclusion(controller: BoardController) -> None:
         "Rests on": "committed files, such as lib/auth.py, Makefile",
         "Valid for": "such as 30d; if empty, until those files change",
     }
-    dialog = FieldsDialog("Record a conclusion", fields, save)
+    texts = draft.subject, draft.decision, draft.rationale, ", ".join(draft.files)
+    dialog = FieldsDialog("Record a conclusion", fields, save, texts)
     controller.open(dialog)
 
 

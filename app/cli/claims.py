@@ -1,5 +1,6 @@
 """The commands that start a task: pick, lock and plan."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -17,6 +18,7 @@ from ...workflow.pick.pick import pick
 from ...workflow.pick.preflight import Next
 from ...workflow.pick.questions import REMOVE, Answer
 from ...workflow.pick.result import Picked, PickOptions, PickOutcome
+from ...workflow.triage.rulings import close_as_obsolete
 from . import shapes
 from .invocation import (
     TAKES_TEXT,
@@ -64,7 +66,7 @@ def pick_command(
     as_json = flags.get("as_json", False)
     asker = TerminalAsker(answers, trust=flags["trust"], reserved=flags["no_launch"] or as_json)
     options = PickOptions(agent, not flags["no_launch"], flags["autonomous"], flags["force"], answer == Answer.POSTPONE)
-    picked = pick(call.context, asker, task_id, options)
+    picked = pick(call.context, asker, task_id, replace(options, close=close_as_obsolete))
     if as_json and picked.outcome is not PickOutcome.RUNNING:
         print_json(_pick_json(picked))
     elif picked.outcome is PickOutcome.RUNNING:

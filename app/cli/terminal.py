@@ -99,8 +99,10 @@ class TerminalAsker:
         print_lines([line((question.title, Tone.STRONG)), *question.lines, *question.more, BLANK, *menu], err=True)
         # Enter alone answers only where the harmless answer is also the default one.
         answers = {"": question.cancel} if question.cancel == question.unattended else {}
+        usual = next((key for key, choice in choices.items() if choice.id == question.first), "")
+        answers |= {"": question.first} if usual else {}
         answers |= {word: choice.id for key, choice in choices.items() for word in (choice.id, key)}
-        while (typed := _read_line(f"Answer 1-{len(choices)}: ")) is not None:
+        while (typed := _read_line(f"Answer 1-{len(choices)}{usual and f' [{usual}]'}: ")) is not None:
             if answer := answers.get(typed.lower()):
                 return answer
         return question.cancel

@@ -74,7 +74,7 @@ def _finding_json(finding: StaleFinding) -> dict[str, object]:
 @command("triage")
 @tasks_argument("ids")
 @flag("--stale", "List only the broken and the drifted tasks, and those that look done.")
-@flag("--keep", "These tasks are still valid: opt them in at the present commit.")
+@flag("--keep", "These tasks are still valid: count changes from the present commit.")
 @flag("--postpone", "Set these tasks to Postponed.")
 @flag("--close", "Archive these tasks as obsolete.")
 @flag("--done", "Archive these tasks as done already.")

@@ -56,6 +56,8 @@ class QuestionDialog(Dialog):
 
     def on_mount(self) -> None:
         self.set_focus(self.body if self._is_long_read else self._choices)
+        if first := next((each for each in self.question.choices if each.id == self.question.first), None):
+            self._choices.point_at(first)
         self.on_resize()
 
     def on_resize(self) -> None:
@@ -154,10 +156,13 @@ class FieldsDialog(Dialog):
 
     BINDINGS = bindings(*BETWEEN_FIELDS)
 
-    def __init__(self, title: str, hints: Mapping[str, str], submit: Callable[[list[str]], None]) -> None:
+    def __init__(
+        self, title: str, hints: Mapping[str, str], submit: Callable[[list[str]], None], texts: Sequence[str] = ()
+    ) -> None:
         super().__init__()
         self._title_text, self._submit = title, submit
-        self._boxes = {label: Input(placeholder=hint, compact=True) for label, hint in hints.items()}
+        filled = zip(hints.items(), [*texts, *[""] * len(hints)], strict=False)
+        self._boxes = {label: Input(text, placeholder=hint, compact=True) for (label, hint), text in filled}
 
     def compose(self) -> ComposeResult:
         rows = (Container(Label(label), box, classes="field") for label, box in self._boxes.items())

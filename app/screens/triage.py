@@ -16,6 +16,7 @@ from ...widgets.lines import LinesView
 from ...widgets.paint import content
 from ...widgets.triage_lines import evidence_lines, list_rows, task_lines
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
+from ...workflow.backlog.rewriting import apply_rewrite, moves_in, propose_rewrite, rewrite_question
 from ...workflow.triage import rulings
 from ...workflow.triage.audit import accept_rewrites, audit, reject_rewrites
 from ...workflow.triage.worklist import TriageItem, read_worklist
@@ -75,7 +76,8 @@ class TriageScreen(Page):
         view = "show_sound", "only stale" if self._shows_all else "show all"
         if self._shown is None:
             return ["undo", view, "help", "back"]
-        rewrite = ["review_rewrite"] if self._shown.opinion and self._shown.opinion.rewrite else []
+        opinion = self._shown.opinion
+        rewrite = ["review_rewrite"] if (opinion and opinion.rewrite) or moves_in(self._shown.result) else []
         decisions = ["keep_valid", "edit", "postpone_stale", "close_obsolete", "mark_stale", "undo", "audit_stale"]
         done = [("review", "see why"), "close_done"] if self._shown.redundancy.looks_done else []
         return [*done, *rewrite, *decisions, "mark_alike", view, "next_part", "help", "back"]
@@ -234,8 +236,20 @@ class TriageScreen(Page):
         if ids:
             self._controller.jobs.run("Auditing", work)
 
+    def _rewrite_to_follow_moves(self, item: TriageItem) -> None:
+        context, snapshot = self._controller.context, self.board.state.snapshot
+
+        def work(asker: Asker) -> str:
+            if (rewrite := propose_rewrite(snapshot, item.task, item.result)) is None:
+                return f"t{item.task.id} does not spell out what moved, so it needs an edit by hand."
+            return apply_rewrite(context, asker, rewrite) if asker.ask(rewrite_question(rewrite)) == YES else ""
+
+        self._controller.jobs.run(f"Rewriting t{item.task.id}", work, task=item.task.id)
+
     async def action_review_rewrite(self) -> None:
         item = self._shown
+        if item and moves_in(item.result) and not (item.opinion and item.opinion.rewrite):
+            return self._rewrite_to_follow_moves(item)
         if not (item and item.opinion and item.opinion.rewrite):
             self.board.say(f"No rewrite is proposed. {self.board.key_names.written('audit_stale')} asks an agent.")
             return
@@ -248,7 +262,7 @@ class TriageScreen(Page):
                 self._controller.jobs.in_order(lambda asker: reject_rewrites(context, asker, ids))
 
         choices = [
-            Choice(YES, "Accept", "it replaces the description, and the task opts in"),
+            Choice(YES, "Accept", "it replaces the description"),
             Choice(_REJECT, "Reject", "the task stays as written"),
             Choice(NO, "Not now"),
         ]

@@ -43,7 +43,9 @@ def observe_paths(case: Case) -> None:
         if trail.path != trail.first_path or not trail.after:
             _observe_departure(case, trail, mention)
         elif not trail.before:
-            case.observe(FindingKind.ALREADY_EXISTS, mention, trail.events[:1], trail.path)
+            # A file that only moved here is no news to a task that does not ask for it to be made.
+            if mention.to_create or trail.events[0].change.old_path == trail.first_path:
+                case.observe(FindingKind.ALREADY_EXISTS, mention, trail.events[:1], trail.path)
             # From here on the file is compared with the version in which it arrived.
             trail = replace(trail, before=trail.first_blob, events=trail.events[1:])
             case.files[trail.path] = trail, mention

@@ -1,7 +1,12 @@
 """What a person is shown before they confirm a landing."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
+from ...checks.deadline import within_limit
+from ...checks.staleness.forecast import broken_by
+from ...checks.staleness.report import statement, worst_first
+from ...store.errors import Refused, explain
 from ...store.formats.profiles import LandingMethod
 from ...store.layout import is_code
 from ...store.snapshot import Snapshot
@@ -26,6 +31,7 @@ from .errors import HeldBack, Hold
 from .holds import NEED_A_YES
 from .proposal import Proposal
 
+_BROKEN_SHOWN = 3
 _STEPS = {
     LandingMethod.MERGE: "merge into {}, archive",
     LandingMethod.SQUASH: "squash onto {}, archive",
@@ -44,8 +50,9 @@ def landing_question(context: Context, snapshot: Snapshot, proposal: Proposal, h
     if any(claim.task == task.id and claim.state is State.WORKING for claim in ClaimReader().read(snapshot)):
         warnings.append(f"Its agent is still working{'' if proposal.push else ', and landing stops it'}.")
     lines = [*(line((text, Tone.WARN)) for text in warnings), *agent_warning(snapshot, task.id)]
-    lines += _contents(snapshot, proposal, is_elsewhere=bool(elsewhere))
     diff = frozen_diff(context.project.git, work) if work else task_diff(context, snapshot, task.id)
+    lines += _tasks_it_breaks(context, snapshot, proposal, diff)
+    lines += _contents(snapshot, proposal, is_elsewhere=bool(elsewhere))
     more = [BLANK, *diff_lines(diff)] if diff else [] if elsewhere else [muted("It has changed no file.")]
     title, steps, cancel = f"Landing t{task.id}", _steps(snapshot, proposal), Choice(NO, "Not now")
     if work and proposal.change and work.has_uncommitted:
@@ -57,6 +64,22 @@ def landing_question(context: Context, snapshot: Snapshot, proposal: Proposal, h
         return Question(Topic.LAND, title, lines, choices, more=more, flag=f"--yes, since {grave[0]}")
     choices = [Choice(YES, "Land", steps), cancel]
     return Question(Topic.LAND, title, lines, choices, more=more, unattended=None if elsewhere else UNASKED)
+
+
+def _tasks_it_breaks(context: Context, snapshot: Snapshot, proposal: Proposal, diff: str) -> list[Line]:
+    if (merged := proposal.candidate) is None:
+        return []
+    forecast = partial(broken_by, context.code, snapshot, proposal.task.id, merged.onto, merged.commit, diff)
+    try:
+        results = worst_first(within_limit(forecast))
+    except (Refused, OSError) as error:
+        return [muted(f"Whether it breaks an open task could not be checked: {explain(error)}.")]
+    lines: list[Line] = []
+    for result in results[:_BROKEN_SHOWN]:
+        name = f"It breaks t{result.task} {snapshot.backlog.tasks[result.task].title}: "
+        lines.append(line((name, Tone.WARN), f"{statement(result.against[0])}."))
+    rest = [f"t{result.task}" for result in results[_BROKEN_SHOWN:]]
+    return [*lines, *([line((f"It also breaks {listed(rest, 10)}.", Tone.WARN))] if rest else [])]
 
 
 def _steps(snapshot: Snapshot, proposal: Proposal) -> str:

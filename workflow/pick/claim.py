@@ -68,7 +68,6 @@ class Terms:
     baseline: str = ""  # The commit to move the baseline to.
     drop: frozenset[str] = frozenset()  # Paths to take out of file_references.
     force: bool = False
-    watch: tuple[str, ...] = ()  # The file_references of a task that opts in with this claim.
     approval: Mapping[str, str] = field(default_factory=dict[str, str])  # Keys that another tool had dropped.
 
 
@@ -147,8 +146,6 @@ def _write(context: Context, snapshot: Snapshot, shown: Task, run: Run, terms: T
             values["assigned_to"] = email
         if terms.baseline:
             values["premise_baseline"] = baseline_at(terms.baseline)
-        if terms.watch:
-            values["file_references"] = [*terms.watch]
         if terms.drop:
             entries = fields.get("file_references").items(split_quoted=False)
             values["file_references"] = [entry for entry in entries if reference_from(entry).path not in terms.drop]

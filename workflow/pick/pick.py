@@ -28,8 +28,8 @@ from . import questions as questions
 from .claim import AnswerVoid, Terms, claiming, require_free_on_remote, require_ready
 from .known_conflicts import known_conflicts
 from .preflight import Cleared, Next, preflight
-from .premise import settle_premise
-from .questions import Answer
+from .premise import CheckAgain, settle_premise
+from .questions import Answer, Remedy
 from .queue_after import QUEUE, queue_after
 from .result import Picked, PickOptions, PickOutcome
 
@@ -73,8 +73,9 @@ def pick(context: Context, asker: Asker, task_id: str, options: PickOptions) -> 
     while True:
         try:
             return _ask_and_claim(context, asker, snapshot, task, agent, options)
-        except AnswerVoid:
-            asker.note(f"The scope or baseline of t{task.id} changed meanwhile, so it is checked again.", Tone.WARN)
+        except (AnswerVoid, CheckAgain) as why:
+            if isinstance(why, AnswerVoid):
+                asker.note(f"The scope or baseline of t{task.id} changed, so it is checked again.", Tone.WARN)
             snapshot = _for_this_pick(context.reader.read(), options)
             task = snapshot.backlog.require(task.id)
             require_ready(task, snapshot)
@@ -134,6 +135,8 @@ def _ask_and_claim(
     settled = settle_premise(context, asker, snapshot, task, options)
     if settled.answer is Answer.DIFFERENT:
         return Picked(PickOutcome.DECLINED, task.id)
+    if settled.answer is Remedy.CLOSE:
+        return Picked(PickOutcome.CLOSED, task.id)
     if settled.answer is Answer.POSTPONE:
         with claiming(context, asker, task, settled.run, settled.terms):
             return Picked(PickOutcome.POSTPONED, task.id)

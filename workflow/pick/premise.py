@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from ...checks.staleness.gather import check_staleness
 from ...checks.staleness.premise_facts import check_premise
-from ...checks.staleness.premise_report import premise_lines
+from ...checks.staleness.premise_report import headline as rows_line
 from ...checks.staleness.premise_result import Decision, Evidence, EvidenceKind, Premise, Skip
-from ...checks.staleness.report import brief_lines, headline
-from ...checks.staleness.result import Staleness
+from ...checks.staleness.report import brief_lines, closing_reason, headline
+from ...checks.staleness.result import StaleGrade, Staleness
 from ...store.formats.profiles import InferredMode
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot, base_branch
@@ -16,14 +16,20 @@ from ...store.state.runs import Run
 from ...store.styled_text import Tone
 from .. import locking
 from ..agent.brief import evidence_text
-from ..asking import Asker
+from ..asking import UNASKED, YES, Asker
+from ..backlog.editing import open_in_editor
+from ..backlog.rewriting import apply_rewrite, propose_rewrite, rewrite_question
 from ..context import Context
 from . import questions as questions
 from .claim import Terms, scope_of
-from .questions import Answer
+from .questions import Answer, Remedy
 from .result import PickOptions
 
 _HOW_TO_BE_KNOWN = "For that, pick inside tmux or with AIT_AGENT_PID set."
+
+
+class CheckAgain(Exception):
+    """The user has mended the task, or meant to, so the pick starts again from its file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +38,12 @@ class Settled:
 
     run: Run
     terms: Terms
-    answer: Answer | None = None  # None when the question was not asked.
+    answer: Answer | Remedy | None = None  # None when the question was not asked.
     caveat: str = ""  # Why the baseline stays, although the answer would have moved it.
 
 
 def settle_premise(context: Context, asker: Asker, snapshot: Snapshot, task: Task, options: PickOptions) -> Settled:
-    """Check the premise, and ask about it if there is evidence and a person is there."""
+    """Check the task against the code, and ask a person if it is broken or its watched files have changed."""
     run = Run(task.id, base=base_branch(replace(snapshot, runs={}), task.id), start=snapshot.head or "")
     run, terms = replace(run, claimed_at=time.time()), Terms(force=options.force)
     asker.progress("Checking the premise")
@@ -48,25 +54,37 @@ def settle_premise(context: Context, asker: Asker, snapshot: Snapshot, task: Tas
         asker.note(f"The premise of t{task.id} is not checked: {premise.reason}.", Tone.WARN)
     staleness = check_staleness(context.code, snapshot, [task])[task.id]
     run = replace(run, evidence="\n\n".join(filter(None, (_findings_text(staleness), evidence_text(premise)))))
-    if (
-        premise.skip is Skip.NO_BASELINE
-        and snapshot.profile.premise_inferred is InferredMode.ASK
-        and staleness.is_stale
-    ):
-        premise = _premise_from_findings(premise, staleness)
-    if not premise.evidence:
+    # Evidence in watched files, and a profile that asks, need an answer. A broken grade alone stops no script.
+    also_drifted = premise.skip is Skip.NO_BASELINE and snapshot.profile.premise_inferred is InferredMode.ASK
+    needs_answer = bool(premise.evidence) or (also_drifted and staleness.is_stale)
+    if not needs_answer and staleness.grade is not StaleGrade.BROKEN:
         if staleness.is_stale:
-            asker.note(
-                f"t{task.id} is {staleness.grade}: {headline(staleness)}. Its brief has the findings.", Tone.ACCENT
-            )
+            text = f"t{task.id} is {staleness.grade}: {headline(staleness)}. Its brief has the findings."
+            asker.note(text, Tone.ACCENT)
         return Settled(run, terms)
-    question = questions.premise(task, premise, staleness)
+    premise = premise if premise.evidence else _premise_from_findings(premise, staleness)
+    rewrite = propose_rewrite(snapshot, task, staleness)
+    remedies = [*([Remedy.REWRITE] if rewrite else []), Remedy.EDIT, *([Remedy.CLOSE] if options.close else [])]
+    question = questions.premise(task, premise, staleness, remedies)
     if snapshot.profile.headless or options.queued:
-        rows = premise_lines(premise) if premise.baseline else []
-        asker.show(question.title, [*questions.finding_lines(staleness), *rows])
+        asker.show(question.title, [*question.lines, *question.more])
         return Settled(run, terms)
-    answer = Answer(asker.ask(question))
-    settled = Settled(run, terms, answer)
+    chosen = asker.ask(question if needs_answer else replace(question, unattended=UNASKED))
+    if chosen == UNASKED:
+        return Settled(run, terms)
+    if chosen == Remedy.CLOSE and options.close:
+        options.close(
+            context, asker, {task.id: closing_reason(staleness) or f"Its files changed: {rows_line(premise)}"}
+        )
+        return Settled(run, terms, Remedy.CLOSE)
+    if chosen == Remedy.EDIT:
+        open_in_editor(context, asker, task.path)
+        raise CheckAgain
+    if chosen == Remedy.REWRITE and rewrite:
+        if asker.ask(rewrite_question(rewrite)) == YES:
+            asker.note(apply_rewrite(context, asker, rewrite))
+        raise CheckAgain
+    settled = Settled(run, terms, answer := Answer(chosen))
     if answer is Answer.POSTPONE:
         return replace(settled, terms=replace(terms, status=Status.POSTPONED))
     if answer is Answer.DIFFERENT:
@@ -84,11 +102,11 @@ def _findings_text(staleness: Staleness) -> str:
 
 
 def _premise_from_findings(skipped: Premise, staleness: Staleness) -> Premise:
-    """Let the findings of a task with no baseline stand in for evidence, so that the four answers keep their rules."""
+    """Let the findings stand in for evidence, so that the four answers keep their rules."""
     paths = dict.fromkeys(finding.path.rstrip("/") for finding in staleness.against)
     rows = tuple(Evidence(EvidenceKind.CHANGED, path) for path in paths)
     asked = replace(skipped, decision=Decision.ASK_STALE, skip=None, reason=headline(staleness))
-    return replace(asked, evidence=rows, checked=staleness.checked, watched=staleness.files)
+    return replace(asked, evidence=rows, checked=staleness.checked)
 
 
 def _unchecked(premise: Premise) -> str:
@@ -114,6 +132,4 @@ def _proceed(asker: Asker, task: Task, premise: Premise, settled: Settled, *, an
         terms = replace(terms, drop=frozenset(row.path for row in unknown))
     evidence = f"{settled.run.evidence}\n\nThe user saw this, and judged that the task still holds."
     terms = replace(terms, baseline="" if caveat else premise.checked or "")
-    if terms.baseline and not (task.baseline or task.references or task.verifies):
-        terms = replace(terms, watch=premise.watched)
     return replace(settled, run=replace(settled.run, evidence=evidence), terms=terms, caveat=caveat)

@@ -6,8 +6,8 @@ from enum import StrEnum
 from ...checks.admission.assess import Assessment, Grade, assessment_lines
 from ...checks.staleness.premise_report import range_line, row_lines
 from ...checks.staleness.premise_result import Evidence, EvidenceKind, Premise
-from ...checks.staleness.report import staleness_lines
-from ...checks.staleness.result import Staleness
+from ...checks.staleness.report import finding_lines, grade_label
+from ...checks.staleness.result import StaleGrade, Staleness
 from ...store.formats.backlog import Backlog
 from ...store.formats.task import Status, Task
 from ...store.styled_text import BLANK, Line, Tone, line, muted
@@ -15,8 +15,7 @@ from ...store.text import count
 from ..asking import NO, YES, Choice, Question, Topic
 from .queue_after import offer
 
-ROWS_SHOWN = 10
-_FINDINGS_SHOWN = 5
+_FACTS_SHOWN = 10
 KEEP, REMOVE, STOP = "keep", "remove", "stop"
 
 
@@ -25,6 +24,21 @@ class Answer(StrEnum):
     REPLAN = "replan"
     POSTPONE = "postpone"
     DIFFERENT = "different"
+
+
+class Remedy(StrEnum):
+    """What the staleness question offers besides its four answers."""
+
+    REWRITE = "rewrite"
+    EDIT = "edit"
+    CLOSE = "close"
+
+
+_REMEDIES = {
+    Remedy.REWRITE: Choice(Remedy.REWRITE, "Rewrite it to follow what moved", "you see the change first"),
+    Remedy.EDIT: Choice(Remedy.EDIT, "Edit the task", "it is then checked again"),
+    Remedy.CLOSE: Choice(Remedy.CLOSE, "Close it as obsolete", "undo takes that back"),
+}
 
 
 def which_child(backlog: Backlog, parent: Task) -> Question:
@@ -66,21 +80,25 @@ def assessed(task: Task, assessment: Assessment) -> Question:
     return Question(Topic.ASSESSMENT, f"Pre-claim assessment of t{task.id}", assessment_lines(assessment), choices)
 
 
-def finding_lines(staleness: Staleness | None) -> list[Line]:
-    """Findings lead the question, since they say what has changed and not only where."""
-    return [*staleness_lines(staleness, _FINDINGS_SHOWN), BLANK] if staleness and staleness.against else []
+def _facts(result: Premise, staleness: Staleness) -> list[list[Line]]:
+    """Findings lead, since they say what has changed and not only where. A row that one of them covers is left out."""
+    told = {finding.path.rstrip("/") for finding in staleness.against}
+    rows = (row for row in result.evidence if row.path not in told or row.kind is EvidenceKind.UNCHECKED)
+    tone = grade_label(staleness)[1]
+    return [*([*finding_lines(finding, tone), BLANK] for finding in staleness.against), *map(row_lines, rows)]
 
 
-def premise(task: Task, result: Premise, staleness: Staleness | None = None) -> Question:
-    """Return the four-answer question. For a task with no baseline, it shows the findings alone."""
-    rows = result.evidence if result.baseline else ()
-    first, rest = rows[:ROWS_SHOWN], rows[ROWS_SHOWN:]
-    lines = [
-        line((task.title, Tone.STRONG), (f" · {result.reason}" if rows else "", Tone.WARN)),
-        *finding_lines(staleness),
-    ]
-    lines += [range_line(result)] if rows else []
-    lines += [text for row in first for text in row_lines(row)]
+def premise(task: Task, result: Premise, staleness: Staleness, remedies: Sequence[Remedy] = ()) -> Question:
+    """Return the staleness question: the four answers, and after them the ways to mend the task."""
+    facts, is_broken = _facts(result, staleness), staleness.grade is StaleGrade.BROKEN
+    first, rest = facts[:_FACTS_SHOWN], facts[_FACTS_SHOWN:]
+    state = (
+        (f" · {staleness.grade}", grade_label(staleness)[1])
+        if staleness.is_stale
+        else (f" · {result.reason}", Tone.WARN)
+    )
+    lines = [line((task.title, Tone.STRONG), state), range_line(result) if result.baseline else BLANK]
+    lines += [text for fact in first for text in fact]
     lines += [line((f"and {count(len(rest), 'more row')}", Tone.WARN))] if rest else []
     stays = bool(result.rows(EvidenceKind.UNCHECKED))
     moves = "baseline stays: evidence is missing" if stays else ""
@@ -92,9 +110,10 @@ def premise(task: Task, result: Premise, staleness: Staleness | None = None) -> 
         Choice(Answer.POSTPONE, "Postpone task", "no agent starts"),
         Choice(Answer.DIFFERENT, "Pick a different task", "nothing is written"),
     ]
-    more = [text for row in rest for text in row_lines(row)]
-    flag = "--answer proceed, replan or postpone"
-    return Question(Topic.PREMISE, premise_title(task, result), lines, choices, Answer.DIFFERENT, more, flag=flag)
+    choices += [_REMEDIES[remedy] for remedy in remedies]
+    more, flag = [text for fact in rest for text in fact], "--answer proceed, replan or postpone"
+    title, start = premise_title(task, result), Answer.REPLAN if is_broken else ""
+    return Question(Topic.PREMISE, title, lines, choices, Answer.DIFFERENT, more, first=start, flag=flag)
 
 
 def premise_title(task: Task, result: Premise) -> str:

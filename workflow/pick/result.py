@@ -1,14 +1,19 @@
 """What a pick is asked to do, and what came of it."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+
+from ..asking import Asker
+from ..context import Context
 
 
 class PickOutcome(Enum):
     LAUNCHED = auto()
     CLAIMED = auto()  # The task is claimed for the caller, with no agent.
     POSTPONED = auto()
+    CLOSED = auto()  # The user closed it as obsolete.
     QUEUED = auto()  # It is to start after the tasks that it would clash with.
     RUNNING = auto()  # The task already has an agent here.
     DECLINED = auto()
@@ -23,6 +28,8 @@ class PickOptions:
     postponing: bool = False  # The answer is known to be "postpone", for which no agent need be installed.
     # The queue picks: it asks nothing, always uses a worktree, and never takes over a claim.
     queued: bool = False
+    # Closes tasks with their reasons. Where it is given, the staleness question offers that.
+    close: Callable[[Context, Asker, Mapping[str, str]], object] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +64,8 @@ def _sentence(picked: Picked) -> str:
             return f"{name} is claimed again." if picked.was_in_flight else f"{name} is claimed."
         case PickOutcome.POSTPONED:
             return f"{name} is postponed."
+        case PickOutcome.CLOSED:
+            return f"{name} was closed as obsolete."
         case PickOutcome.QUEUED:
             return f"{name} is queued."
         case PickOutcome.RUNNING:

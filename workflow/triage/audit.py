@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from ...checks.staleness.gather import check_staleness
 from ...checks.staleness.opinions import Opinion, as_conclusion, standing_opinions
@@ -25,7 +24,7 @@ from ..conclude import record
 from ..context import Context
 from .audit_evidence import from_the_top, watched_files
 from .audit_text import audit_prompt, read_answer
-from .rulings import Ruling, Triaged, awaits_triage, free_tasks, opted_in, task_list
+from .rulings import Ruling, Triaged, awaits_triage, free_tasks, kept_at, task_list
 
 DEFAULT_LIMIT = 5
 
@@ -93,7 +92,7 @@ def accept_rewrites(context: Context, asker: Asker, ids: Sequence[str]) -> Triag
     with undoable(context, f"rewriting {task_list(ids)}"), context.project.writing():
         with task_writes.all_or_nothing(context.project):
             for task, result, opinion in proposals:
-                task_writes.update(context.project, task.path, partial(opted_in, result), f"{opinion.rewrite}\n")
+                task_writes.update(context.project, task.path, kept_at(result), f"{opinion.rewrite}\n")
         context.commit(asker, [task.path for task, _, _ in proposals], f"Rewrite {task_list(ids)} after an audit")
     return Triaged(Ruling.REWRITTEN, tuple(ids))
 

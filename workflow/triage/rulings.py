@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import partial
 
 from ...checks.redundancy.report import closing_note
 from ...checks.redundancy.result import Redundancy
@@ -14,7 +13,6 @@ from ...store.errors import Refused
 from ...store.formats.backlog import read_description
 from ...store.formats.frontmatter import Changes
 from ...store.formats.ids import id_order
-from ...store.formats.nodes import Node
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
 from ...store.text import listed
@@ -48,26 +46,23 @@ def task_list(ids: Sequence[str]) -> str:
 
 
 def keep(context: Context, asker: Asker, results: Sequence[Staleness]) -> Triaged:
-    """Opt each task in at the commit that its result was checked at, so that only later changes count against it."""
+    """Move each task's baseline to the commit that it was checked at, so that only later changes count against it."""
     snapshot = context.reader.read_with_origin()
     ids = tuple(result.task for result in results)
     tasks = free_tasks(snapshot, ids)
     if unchecked := [result.task for result in results if not result.checked]:
-        raise Refused(f"{task_list(unchecked)} cannot be opted in, since the repository has no commit yet")
+        raise Refused(f"{task_list(unchecked)} cannot be kept, since the repository has no commit yet")
     with undoable(context, f"keeping {task_list(ids)}"), context.project.writing():
         with task_writes.all_or_nothing(context.project):
             for task, result in zip(tasks, results, strict=True):
-                task_writes.update(context.project, task.path, partial(opted_in, result))
+                task_writes.update(context.project, task.path, kept_at(result))
         context.commit(asker, [task.path for task in tasks], f"Keep {task_list(ids)}: still valid")
     return Triaged(Ruling.KEPT, ids)
 
 
-def opted_in(result: Staleness, task: Task, fields: Node) -> Changes:
-    """Return the fields that opt a task in. One that has a scope keeps it, and any other gets its files."""
-    baseline = f"{result.checked} @ {stamp()}"
-    if task.references or task.verifies or not result.files:
-        return {"premise_baseline": baseline}
-    return {"file_references": list(result.files), "premise_baseline": baseline}
+def kept_at(result: Staleness) -> Changes:
+    """No file is added to those that the task watches, since a pick would then ask at any change to it."""
+    return {"premise_baseline": f"{result.checked} @ {stamp()}"}
 
 
 def postpone(context: Context, asker: Asker, ids: Sequence[str]) -> Triaged:

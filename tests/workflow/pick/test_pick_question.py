@@ -22,7 +22,7 @@ def test_a_fresh_task_is_claimed_with_no_question_and_keeps_its_baseline(any_sho
     assert (any_shop.baseline(), list(any_shop.locks), any_shop.dirt) == (any_shop.first, ["1"], "")
 
 
-def test_the_question_has_four_answers_and_esc_is_the_last(shop, shown):
+def test_the_question_has_four_answers_before_its_remedies_and_esc_is_the_fourth(shop, shown):
     with unchanged(shop):
         assert shop.claim("different").outcome is PickOutcome.DECLINED
     (question,) = shop.asker.questions
@@ -31,6 +31,7 @@ def test_the_question_has_four_answers_and_esc_is_the_last(shop, shown):
         "Review & replan with this evidence",
         "Postpone task",
         "Pick a different task",
+        "Edit the task",
     ]
     assert question.cancel == "different"
     assert f"changed {AUTH}" in text_of(question) and "t9" in text_of(question)

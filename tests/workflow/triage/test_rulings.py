@@ -40,7 +40,7 @@ def test_a_kept_task_is_quiet_until_something_else_moves(shop):
     assert shop.run("triage", "--keep", 1, "t2").stdout == "t1, t2 were kept as still valid.\n"
     assert {grade for _, grade in grades(shop)} == {"untouched"}
     premise = shop.json("premise", 1)
-    assert (premise["decision"], premise["baseline"]) == ("FRESH", head)
+    assert (premise["skip"], premise["baseline"]) == ("empty_scope", head)
     shop.commit("Drop", {"c.py": None})
     assert dict(grades(shop))["1"] == "broken"
 
