@@ -47,7 +47,7 @@ def need_of(state: LiveState, task_id: str) -> Need | None:
     if claim.state == "failed" and claim.needs_you:
         return Need("agent failed", _RESTART, Tone.BAD, claim.reason)
     if note and note[1] is Tone.BAD and not (claim.left_to_queue or claim.state == "working"):
-        return Need(note[0], Step("review", "see why"), Tone.BAD)
+        return Need(note[0], Step("review", "see why"), Tone.BAD, state.note_reasons.get(task_id, ""))
     if claim.needs_you and claim.phase != Phase.TO_REVIEW:
         crashed = Need("agent crashed", _RESTART, Tone.BAD)
         return crashed if claim.state == "crashed" else Need("asks in its pane", Step("jump", "answer"))

@@ -90,7 +90,12 @@ def _has_work_to_test(snapshot: Snapshot) -> bool:
 
 def _note_cards(shared: SharedState) -> None:
     found = card_notes(shared.context, shared.state.snapshot)
-    shared.publish(notes=found.notes, queue_status=found.queue_status, requests=open_requests(shared.state.snapshot))
+    shared.publish(
+        notes=found.notes,
+        note_reasons=found.reasons,
+        queue_status=found.queue_status,
+        requests=open_requests(shared.state.snapshot),
+    )
 
 
 def _find_landed(shared: SharedState) -> None:

@@ -104,6 +104,7 @@ class LiveState:
     collisions: "Sequence[Collision]" = ()
     requests: Mapping[str, "PullRequest"] = field(default_factory=dict[str, "PullRequest"])  # Of tasks in review.
     notes: Mapping[str, Span] = field(default_factory=dict[str, Span])  # For cards: queued, or how its tests went.
+    note_reasons: Mapping[str, str] = field(default_factory=dict[str, str])  # Why the queue left a task to the user.
     queue_status: Span = ("", Tone.MUTED)
     old_claims: tuple[str, ...] = ()  # The tasks that were claimed so long ago that they only give caveats.
     landed: "Mapping[str, FinishedTask]" = field(default_factory=dict[str, "FinishedTask"])  # The newest first.

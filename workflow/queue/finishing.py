@@ -66,7 +66,10 @@ class _Finisher:
                         lambda old: base_is_green(old.with_job(job.task, ending=Ending.LANDED, ended_at=time.time()))
                     )
         except HeldBack as held:
-            self._setbacks.end(snapshot, job, Ending.HELD, str(held))
+            if held.advice and job.retries < snapshot.profile.queue_retries:
+                self._setbacks.send_back(snapshot, job, str(held), held.advice)
+            else:
+                self._setbacks.end(snapshot, job, Ending.HELD, str(held))
         except LandingConflict as conflict:
             cause = f"it conflicts with {conflict.base} in {listed(conflict.paths, 5)}"
             self._setbacks.send_back(snapshot, job, cause, conflict.advice)

@@ -142,8 +142,8 @@ def _job_state(snapshot: Snapshot, job: QueueJob, claim: Claim | None) -> tuple[
         return QueueState.FAILED, "its claim was ended outside the queue"
     if run is None:
         return QueueState.PLANNING, ""
-    if job.advice:
-        return QueueState.PLANNING if run.phase is Phase.PLANNING else QueueState.WORKING, ""
+    if job.advice or (run.phase is Phase.SUBMITTED and claim and claim.left_to_queue):
+        return QueueState.PLANNING if run.phase in (Phase.PLANNING, Phase.SUBMITTED) else QueueState.WORKING, ""
     if run.phase in (Phase.PLANNING, Phase.IMPLEMENTING):
         if claim and claim.question:
             return QueueState.ASKING, claim.question.text

@@ -34,7 +34,7 @@ _SAYS: dict[QueueState, tuple[str, Tone]] = {
     QueueState.NEXT: ("starts next", Tone.GOOD),
     QueueState.NO_FREE_AGENT: ("waits for a free agent", Tone.MUTED),
     QueueState.PAUSED: ("waits, since the queue is paused", Tone.MUTED),
-    QueueState.HALTED: ("waits, since several tasks have gone wrong in one way", Tone.MUTED),
+    QueueState.HALTED: ("waits, since the queue has halted", Tone.MUTED),
     QueueState.PROGRAM_LIMIT: ("waits until its agent's limit or outage is over", Tone.MUTED),
     QueueState.COST_LIMIT: ("waits, since this run has reached its cost limit", Tone.WARN),
     QueueState.DEPENDENCY: ("waits for {others} to land{detail}", Tone.MUTED),
@@ -48,6 +48,7 @@ _SAYS: dict[QueueState, tuple[str, Tone]] = {
 }
 _COMMANDS = {
     QueueState.ASKING: "aitboard answer {task} TEXT",
+    QueueState.HALTED: "aitboard queue resume",
     QueueState.HELD: "aitboard review {task}",
     QueueState.FLAKY: "aitboard review {task}",
     QueueState.LOOKS_DONE: "aitboard triage {task}",
