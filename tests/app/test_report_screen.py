@@ -1,9 +1,10 @@
 from support.boards import open_board
 from support.landings import work_on
-from support.shops import AUTH, CART
+from support.shops import AUTH, CART, Shop
 
 
-async def test_the_report_shows_a_landed_diff_and_one_key_reverts_it(shop):
+async def test_the_report_shows_a_landed_diff_and_one_key_reverts_it(tmp_path):
+    shop = Shop.open(tmp_path / "shop")
     shop.task(2)
     shop.save()
     for id, path in ((1, AUTH), (2, CART)):
@@ -13,7 +14,9 @@ async def test_the_report_shows_a_landed_diff_and_one_key_reverts_it(shop):
     async with open_board(shop, (80, 24)) as board:
         await board.press(":report")
         await board.shows("2 landed (+2 -4)", "Summary 1.", "r revert")
-        await board.press("end", "enter", "end")
+        await board.press("end", "enter")
+        await board.shows("Retry (t1)")
+        await board.press("end")
         await board.shows("+work of [t1]")
         await board.press("escape", "r")
         await board.shows("Reverting t1 task", "It is not tested")
