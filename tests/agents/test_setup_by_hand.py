@@ -1,4 +1,4 @@
-"""The settings that docs/mcp.md tells a user to add are read from that page, and tried on the real programs."""
+"""The settings that docs/agents.md tells a user to add are read from that page, and tried on the real programs."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 from agents.sessions import PLAN, only
 from agents.steps import Ask, Call, Say, Write
 
-PAGE = (Path(__file__).parents[2] / "docs/mcp.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/agents.md").read_text("utf-8")
 HEADS = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "opencode": "OpenCode"}
 # Started by these lines, a program gets nothing from its preset. Gemini's preset connects nothing anyway.
 PLAIN_STARTS = {"claude": "claude {prompt}", "codex": "codex {prompt}", "opencode": "opencode --prompt {prompt}"}
