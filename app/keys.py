@@ -69,6 +69,7 @@ TASK = Section("The selected task", takes=Takes.TASK, keys=(
 MARKED = Section("The marked tasks, or else the selected one", takes=Takes.MARKED, keys=(
     Key("pick", "p", "pick", "Check it, claim it, and start an agent", "agents.pick_tasks"),
     Key("enqueue", "plus", "queue", "Add it to the queue", "agents.enqueue"),
+    Key("enqueue_after", "", "queue for later", "Queue it for after a task in flight", "queue.enqueue_after"),
     Key("close_done", "c", "close as done", "Archive it with the commit by which it looks done", "tasks.close_done"),
     Key("status", "", "status", "Change its status", "field_edits.choose_status"),
     Key("priority", "", "priority", "Change its priority", "field_edits.choose_priority"),
@@ -82,6 +83,7 @@ PROJECT = Section("The project", keys=(
     Key("undo", "u", "undo", "Undo your last edit", "field_edits.undo"),
     Key("flight", "i", "agents", "Watch the agents in flight", "flight.FlightScreen"),
     Key("queue", "Q", "show the queue", "Show the queue, and start or stop it", "queue.QueueScreen"),
+    Key("start_queue", "", "start the queue", "Start the queue, or change how it runs", "queue.start"),
     Key("triage", "T", "stale tasks", "Go through the stale tasks", "triage.TriageScreen"),
     Key("report", "", "report", "Read what has landed since you last looked, and revert it", "report.ReportScreen"),
     Key("suggest", "", "what next", "Suggest tasks to start that have no known conflict", "reading.suggestions"),

@@ -3,24 +3,22 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
 from textual.widget import Widget
 
 from ...store.errors import explain
-from ...store.state.queue_ledger import Ledger, LedgerFile
+from ...store.state.queue_ledger import LedgerFile
 from ...store.styled_text import Line, Span, Tone, line, muted
 from ...widgets.lines import LinesView
 from ...widgets.paint import width_of, wrap
-from ...workflow.agent.queue_terms import runner_profile
 from ...workflow.asking import Asker
 from ...workflow.queue import control, wording
 from ...workflow.queue.outlook import read_outlook
 from ...workflow.queue.rows import TRIED_AGAIN, Outlook, QueueRow, QueueState
+from ..actions.queue import ask_how_to_run
 from ..controller import BoardController
 from ..keys import QUEUE
 from .page import Page
-from .queue_dialog import RunDialog
 from .reader import open_reader
 
 _POLL_SECONDS = 1.5
@@ -50,25 +48,6 @@ def _in_columns(row: Line, width: int) -> list[Line]:
     left = row.indent + width_of(row.spans[:2])
     first, *rest = wrap(row.spans[2:], width - left)
     return [replace(row, spans=(*row.spans[:2], *first)), *(Line(spans, left) for spans in rest)]
-
-
-async def start(controller: BoardController) -> None:
-    """Ask how the queue is to run, and start it. The dialog begins with the choices of the last run."""
-    context, snapshot = controller.context, controller.snapshot
-
-    def ask(ledger: Ledger) -> None:
-        profile = runner_profile(snapshot, ledger) or ledger.terms.applied_to(snapshot.profile)
-        dialog = RunDialog(profile, ledger.agents, snapshot.settings.test_command, running=ledger.running)
-        controller.open(
-            dialog, lambda answer: answer and controller.jobs.run("Starting the queue", partial(run, dialog.request))
-        )
-
-    def run(request: control.RunRequest, asker: Asker) -> str:
-        control.start_runner(context, asker, request)
-        return f"{wording.terms_text(snapshot)} It goes on when the board quits."
-
-    ask(await asyncio.to_thread(LedgerFile(context.project).read))
-    await controller.opened()
 
 
 class QueueScreen(Page):
@@ -167,7 +146,8 @@ class QueueScreen(Page):
             await self.action_act(_OPENS.get(row.state, ("details", ""))[0])
 
     async def action_run_queue(self) -> None:
-        await start(self._controller)
+        ask_how_to_run(self._controller, await asyncio.to_thread(LedgerFile(self._controller.context.project).read))
+        await self._controller.opened()
 
     def action_stop_queue(self) -> None:
         self._do("Stopping the queue", lambda _: wording.stopped_text(control.stop_runner(self._controller.context)))

@@ -1,4 +1,5 @@
-from aitboard.store.state.queue_ledger import LedgerFile, RunTerms
+from aitboard.store.state.queue_ledger import Ending, LedgerFile, QueueJob, RunTerms
+from aitboard.store.state.runs import Phase
 from support.boards import open_board
 from support.queue_agent import QueueAgent
 from support.queues import states
@@ -39,3 +40,24 @@ async def test_a_runner_started_on_the_board_goes_on_when_the_board_quits(tmp_pa
     finally:
         shop.cli("queue", "stop")
     wait_for(lambda: not LedgerFile(shop.project).read().running)
+
+
+async def test_a_card_is_queued_for_after_a_task_in_flight_and_says_so(tmp_path):
+    shop = Shop.open(tmp_path / "shop")
+    shop.task(2)
+    shop.save()
+    shop.claim(id=2)
+    async with open_board(shop) as board:
+        await board.press(":enqueue_after")
+        await board.shows("Queue t1 for after which task?")
+        await board.press("1")
+        await board.shows("queued for after t2")
+
+
+async def test_work_that_the_queue_has_held_needs_the_user_with_its_reason(tmp_path):
+    shop = Shop.open(tmp_path / "shop")
+    shop.claim(queued=True)
+    shop.context().runs.change("1", phase=Phase.TO_REVIEW)
+    LedgerFile(shop.project).add_job(QueueJob("1", claimed=True, ending=Ending.FLAKY, reason="it passed later"))
+    async with open_board(shop) as board:
+        await board.shows("flaky tests", "it passed later", "1 needs you")

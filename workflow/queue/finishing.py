@@ -65,6 +65,8 @@ class _Finisher:
                     self._ledger.change(
                         lambda old: base_is_green(old.with_job(job.task, ending=Ending.LANDED, ended_at=time.time()))
                     )
+                else:  # A pull request leaves the base as it was.
+                    look_at_red_base(context, snapshot, self._task)
         except HeldBack as held:
             if held.advice and job.retries < snapshot.profile.queue_retries:
                 self._setbacks.send_back(snapshot, job, str(held), held.advice)

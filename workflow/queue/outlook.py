@@ -12,6 +12,7 @@ from ...checks.admission.report import clash_text
 from ...checks.staleness.background import check_in_background
 from ...checks.staleness.report import headline
 from ...checks.staleness.result import StaleGrade
+from ...store.clock import parse_time
 from ...store.formats.ids import id_order
 from ...store.formats.task import Status, Task
 from ...store.snapshot import Snapshot
@@ -169,7 +170,9 @@ def is_ruled_on(snapshot: Snapshot, job: QueueJob) -> bool:
     if job.ending is not Ending.LOOKS_DONE:
         return False
     task = snapshot.backlog.tasks.get(job.task)
-    return not (task and task.status is Status.READY and reported_reason(snapshot, job.task, int(job.started_at)))
+    if task is None or task.status is not Status.READY:
+        return True
+    return (parse_time(task.baseline.partition("@")[2]) or 0) > job.started_at  # To keep a task moves its baseline.
 
 
 def _claim_is_gone(snapshot: Snapshot, task: str) -> bool:

@@ -163,9 +163,9 @@ class QueueRunner:
         finishers = 1 if snapshot.profile.queue_lands else ledger.agents
         finishers -= sum(worker.step is QueueStep.FINISH for worker in ledger.workers.values())
         for job in jobs:
+            self._supervisor.note_cost(job, claim := claims.get(job.task))
             if job.task in ledger.workers or now < self._unmerged_seen.get(job.task, 0) + RETRY_SECONDS:
                 continue
-            claim = claims.get(job.task)
             if job.task in finished:
                 row = finished_row(self._context, snapshot, job)
                 self._unmerged_seen[job.task] = now  # Its work may yet be merged by hand, and looking takes git.

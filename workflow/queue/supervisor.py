@@ -82,8 +82,11 @@ class JobSupervisor:
         }
         if any(getattr(job, name) != value for name, value in noted.items()):
             self._ledger.change_job(job.task, **noted)
-        if claim.usage and claim.usage.cost not in (None, job.cost):
-            self._ledger.note_cost(job.task, claim.usage.cost or 0)
+
+    def note_cost(self, job: QueueJob, claim: Claim | None) -> None:
+        """A program reports a turn's cost as the turn ends, which is after its done, and so while a worker is busy."""
+        if claim and claim.usage and claim.usage.cost is not None and claim.usage.cost != job.cost:
+            self._ledger.note_cost(job.task, claim.usage.cost)
 
     def _next_step(
         self, snapshot: Snapshot, state: QueueState, job: QueueJob, run: Run, claim: Claim
@@ -123,7 +126,9 @@ class JobSupervisor:
             self._setbacks.end(snapshot, job, Ending.FAILED, reason)
         elif self._has_stalled(snapshot, job, run):
             limit = span(snapshot.profile.queue_stall)
-            self._setbacks.give_up(snapshot, job, f"its agent was stopped after {limit} without progress")
+            self._setbacks.give_up(
+                snapshot, job, f"its agent was stopped after {limit} without progress", self._last_words(job)
+            )
         elif run.undelivered and claim.has_ended:
             return QueueStep.TELL
         elif run.undelivered:
@@ -131,9 +136,12 @@ class JobSupervisor:
         elif claim.has_ended or claim.state is State.FAILED:
             how = ": ".join(filter(None, [claim.state_text, claim.reason]))
             advice = f"Your work on t{job.task} stopped before it was finished. See what is already done, and go on."
-            last_words = [] if claim.reason else own_rows(self._claims.tail(job.task))[-_LAST_WORDS:]
+            last_words = [] if claim.reason else self._last_words(job)
             self._setbacks.send_back(snapshot, job, f"its agent ended without saying done ({how})", advice, last_words)
         return None
+
+    def _last_words(self, job: QueueJob) -> list[str]:
+        return own_rows(self._claims.tail(job.task))[-_LAST_WORDS:]
 
     def _has_stalled(self, snapshot: Snapshot, job: QueueJob, run: Run) -> bool:
         """Progress is a change to the phase, the plan or the work. Output is none, since a looping agent prints too."""
