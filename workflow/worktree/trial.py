@@ -23,6 +23,7 @@ from ...store.text import listed
 from ...store.vcs.history.diffs import tree_of_code
 from ...store.vcs.merging.merged_work import holds_work
 from ...store.vcs.merging.merges import MergeConflict, merged_privately
+from ...store.vcs.worktree.copies import replace_built_copies
 from ...store.vcs.worktree.ignored_files import dependencies, included, irreplaceable
 from ...store.vcs.worktree.marks import all_marks
 from ...store.vcs.worktree.submodules import fill_submodules
@@ -97,7 +98,8 @@ def run_tests(
             finally:
                 failure = _tear_down(snapshot, checkout, runner)
         run = replace(run, lines=(*run.lines, f"aitboard: {failure}")) if failure else run
-        runs.note(run)
+        if "AITBOARD_BRIEF" not in os.environ:  # An agent's own variables may have left some tests out.
+            runs.note(run)
     return run
 
 
@@ -140,6 +142,7 @@ class _Trial:
         self._worktrees = [folder for folder, mark in all_marks(self._project).items() if mark.task in tasks]
         self._installed = dependencies(self._project.root)
         self._unfilled: dict[str, str] = {}
+        self._withheld: Sequence[str] = ()  # The dependencies that were taken away for a second try at the set-up.
 
     def run(self) -> TestRun:
         started, setup = time.monotonic(), Stage.SETUP.command(self._runner.snapshot)
@@ -155,7 +158,9 @@ class _Trial:
             _write_notes(self._checkout, _Notes(True, self._runner.task, setup, remade))
             if ran.code != 0:
                 return _result(self._runner, Stage.SETUP, ran, started)
-            self._undo_shortcuts()
+            self._undo_shortcuts(remade)
+        else:
+            replace_built_copies(self._folder, self._installed)
         ran = self._runner.run(Stage.TEST)
         notes = [*self._unfilled.values(), *(self._hint() if ran.code else ())]
         return _result(self._runner, Stage.TEST, ran, started, notes)
@@ -195,7 +200,8 @@ class _Trial:
         if ran.code and copies:
             # A command such as `uv venv` or `ln -s` refuses a folder that is already there.
             _tear_down(self._runner.snapshot, self._checkout, self._runner)
-            self._lay_out(without=self._installed)
+            self._lay_out(without=[*remade, *copies])
+            self._withheld = copies
             ran = self._runner.run(Stage.SETUP)
         made = [path for path in copies if os.path.lexists(self._folder / path)]
         for path in made:
@@ -205,12 +211,12 @@ class _Trial:
             remade += (path,)
         return ran, remade if ran.code == 0 else ()
 
-    def _undo_shortcuts(self) -> None:
+    def _undo_shortcuts(self, remade: Sequence[str]) -> None:
         """The set-up may have linked or copied the user's dependencies, or have changed the code that is to land."""
         folder = self._folder
-        lacking = [path for path in self._wanted() if (folder / path).is_symlink() or not (folder / path).exists()]
-        if lacking:
-            self._checkout.copy_in(lacking, again=True)
+        linked = [path for path in self._installed if (folder / path).is_symlink()]
+        if wanted := [*linked, *(path for path in self._withheld if path not in remade)]:
+            self._checkout.copy_in(wanted, again=True)
         point_here(self._project, folder, self._installed)
         self._checkout.restore_tracked(self._commit)
 

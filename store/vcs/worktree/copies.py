@@ -50,13 +50,20 @@ class Copier:
             if had is None or not stat.S_ISDIR(had.st_mode):
                 delete(target)
                 os.mkdir(target, stat.S_IMODE(status.st_mode) | stat.S_IRWXU)
+            elif had.st_mode & stat.S_IRWXU != stat.S_IRWXU:
+                os.chmod(target, had.st_mode | stat.S_IRWXU)
             wanted, present = set(os.listdir(source)), set(os.listdir(target))
             wanted -= NODE_CACHES if target.endswith("/node_modules") else frozenset[str]()
             for name in present - wanted:
                 delete(f"{target}/{name}")
             for name in wanted:
-                copy = f"{target}/{name}"
-                self._entry(f"{source}/{name}", copy, os.lstat(copy) if name in present else None, roots)
+                original, copy = f"{source}/{name}", f"{target}/{name}"
+                try:
+                    self._entry(original, copy, os.lstat(copy) if name in present else None, roots)
+                except (FileNotFoundError, PermissionError):
+                    if os.access(original, os.R_OK):
+                        raise
+                    delete(copy)  # The user cannot read it either, or has just removed it.
         elif stat.S_ISLNK(status.st_mode):
             self._link(source, target, had, roots)
         else:
@@ -134,3 +141,15 @@ def relocate(folder: Path, moves: dict[Path, Path], patterns: Iterable[str] = _N
             data = file.read_bytes()
             if b"\0" not in data and (moved := named.sub(lambda found: places[found[0]], data)) != data:
                 write_bytes(file, moved)
+
+
+def replace_built_copies(checkout: Path, environments: Iterable[str]) -> None:
+    """Where `pip install .` put a copy of the project's old code in these environments, link to the checkout's."""
+    itself = b'"%s"' % os.fsencode(checkout.as_uri())
+    for receipt in (file for path in environments for file in (checkout / path).glob(EDITABLE_POINTERS[-1])):
+        if itself in receipt.read_bytes() and receipt.resolve().is_relative_to(checkout):
+            rows = receipt.with_name("RECORD").read_text(errors="replace").splitlines()
+            for name in {re.split("[/,]", row)[0] for row in rows} - {"", ".."}:
+                if source := next(filter(Path.exists, (checkout / "src" / name, checkout / name)), None):
+                    delete(receipt.parent.parent / name)
+                    (receipt.parent.parent / name).symlink_to(source)

@@ -102,8 +102,8 @@ def fingerprint(entry: Path) -> int:
 
 
 def _is_as_installed(entry: Path) -> bool:
-    receipts = [file.stat().st_mtime_ns for pattern in _RECEIPTS for file in entry.glob(pattern)]
-    return bool(receipts) and max((status.st_mtime_ns for _, status in _files(entry)), default=0) <= max(receipts)
+    installed = max((file.stat().st_ctime_ns for pattern in _RECEIPTS for file in entry.glob(pattern)), default=0)
+    return installed > 0 and all(max(each.st_mtime_ns, each.st_ctime_ns) <= installed for _, each in _files(entry))
 
 
 def irreplaceable(worktree: Path, known: Iterable[str] | None = None) -> list[str]:

@@ -168,36 +168,34 @@ def idle_trials(project: Project) -> Generator[TrialCheckout]:
 def for_commits(project: Project, commit: str, lenders: Iterable[Path] = ()) -> Generator[Git]:
     """Yield git in a trial checkout of `commit`, where the user's hooks find copies of the ignored files they need.
 
-    Those come from the main checkout, else from the last test run, else from the worktrees `lenders`.
+    Those are the main checkout's, else those of the worktrees `lenders`. What a trial has just installed stays.
     """
+    root, named = project.root, project.git.config("core.hooksPath")
+    hooks = root / os.path.expanduser(named) if named else project.common / "hooks"
     with reserve_trial(project) as trial:
         trial.check_out(commit)
-        # A file that the commits to come would add must not be in their way.
-        trial.git.run("clean", "--quiet", "-ffd")
-        hooks = project.root / os.path.expanduser(project.git.config("core.hooksPath") or project.common / "hooks")
-        folders = [hooks, *([trial.folder / hooks.relative_to(project.root)] if project.root in hooks.parents else [])]
-        if any(file.suffix != ".sample" for folder in folders for file in folder.glob("*")):
-            _equip_hooks(trial, hooks, lenders)
+        if named or any(file.suffix != ".sample" for file in hooks.glob("*")):
+            own = () if hooks.is_relative_to(project.common) else hooks.glob("*")
+            _equip_hooks(trial, [file.relative_to(root).as_posix() for file in own if root in file.parents], lenders)
+        else:
+            trial.git.run("clean", "--quiet", "-ffd")  # A file that the commits to come add must not be in their way.
         yield trial.git
 
 
-def _equip_hooks(trial: TrialCheckout, hooks: Path, lenders: Iterable[Path]) -> None:
-    root = trial.project.root
-    installed = dependencies(root)
-    own_hooks = () if hooks.is_relative_to(trial.project.common) else hooks.glob("*")
-    wanted = [file.relative_to(root).as_posix() for file in own_hooks if root in file.parents]
-    wanted += [*included(root, trial.folder), *installed]
-    trial.copy_in([path for path in wanted if _lacks(trial, path)], again=True)
-    for source in (root, *lenders):
-        installed = installed if source == root else dependencies(source)
-        for path in (entry.rstrip("/") for entry in ignored_in(source)):
-            if _lacks(trial, path) and (path in installed or _is_small(source / path)):
+def _equip_hooks(trial: TrialCheckout, hooks: list[str], lenders: Iterable[Path]) -> None:
+    project, settings = trial.project, read_settings(trial.project)
+    installed = dependencies(project.root)
+    set_up = dependencies(trial.folder) if settings.setup_command and settings.test_command else []
+    trial.clean(keep=[*installed, *set_up])
+    trial.copy_in([path for path in installed if path not in set_up], again=True)
+    for source in (project.root, *lenders):
+        needed = [*hooks, *included(source, trial.folder)] if source == project.root else dependencies(source)
+        others = (entry.rstrip("/") for entry in ignored_in(source))
+        for path in dict.fromkeys([*needed, *others]):
+            is_lacking = may_be_copied(path) and not os.path.lexists(trial.folder / path)
+            if is_lacking and (path in needed or _is_small(source / path)):
                 Copier(source, trial.folder).copy(path)
-        point_here(trial.project, trial.folder, installed)
-
-
-def _lacks(trial: TrialCheckout, path: str) -> bool:
-    return may_be_copied(path) and not os.path.lexists(trial.folder / path)
+        point_here(project, trial.folder, needed)
 
 
 def _is_small(entry: Path) -> bool:

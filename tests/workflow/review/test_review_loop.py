@@ -1,10 +1,13 @@
 import json
 import os
+import shlex
 
 import pytest
 
+from aitboard.store.runner import Command, own_module
 from aitboard.store.state.reviews import Comment, Reviews, WorkCheck
 from aitboard.store.state.test_runs import Outcome, TestRun
+from aitboard.store.state.trust import trust
 from aitboard.workflow.review.diff_rows import diff_rows, place_comments
 from aitboard.workflow.review.testing import follow_tests
 from support.queues import NO_BAD, use_tests
@@ -55,6 +58,15 @@ def test_done_runs_no_command_that_the_user_has_not_confirmed(shop, work, tmp_pa
     assert "--trust" in shop.refusal("review", 1, "--test")
     assert not (tmp_path / "ran").exists()
     assert "tests pass" in shop.cli("review", 1, "--test", "--trust").stdout
+
+
+def test_a_variable_that_the_agent_sets_does_not_reach_the_tests(shop, work):
+    shop.settings(test_command=(command := 'test -n "$SKIP_TESTS"'))
+    trust(shop.project, "test_command", command)
+    done = f"AIT_AGENT_PID=$$ SKIP_TESTS=1 {shlex.join(own_module())} done 1; true"
+    Command(["sh", "-c", done], shop.root, {"AITBOARD_BRIEF": "brief.md"}).run(60)
+    wait_for(lambda: card(shop) != "testing")
+    assert card(shop) == "tests fail"
 
 
 def test_a_test_run_that_was_cut_off_starts_again(shop, work):

@@ -11,7 +11,7 @@ import pytest
 
 from aitboard.store.processes import Liveness, Process
 from aitboard.store.state import trust
-from aitboard.store.vcs.worktree.trial_checkout import TrialCheckout
+from aitboard.store.vcs.worktree.trial_checkout import TrialCheckout, for_commits
 from aitboard.workflow.worktree.trial import run_tests
 from support.landings import add_submodule
 from support.scripts import script
@@ -168,6 +168,33 @@ def test_an_editable_install_in_the_checkout_imports_the_code_under_test(shop, s
     side = on_a_side_branch(shop, {"lib/added.py": "\n"})
     assert tried(shop, ".venv/bin/check", side, setup_command=setup).passed
     assert pointer.read_text() == f"{shop.root}/lib\n" and not (shop.root / ".venv/ran").exists()
+
+
+def test_dependencies_that_the_set_up_no_longer_installs_are_not_made_up_for(shop):
+    shop.write("node_modules/a", "one\n")
+    setup = "rm -rf node_modules; test -e none || { mkdir node_modules; touch node_modules/a; }"
+    assert tried(shop, "test -e node_modules/a", setup_command=setup).passed
+    assert not tried(shop, "test -e node_modules/a", on_a_side_branch(shop, {"none": ""}), setup_command=setup).passed
+
+
+def test_an_install_of_the_project_that_is_not_editable_gives_way_to_the_code_under_test(shop):
+    shop.commit("Price", {"src/price/__init__.py": "value = 1\n"})
+    environment(shop.root / ".venv")
+    shop.write(f".venv/{SITE}/price/__init__.py", "value = 1\n")
+    shop.write(f".venv/{SITE}/price-1.dist-info/RECORD", "price/__init__.py,,\n../../../bin/price,,\n")
+    shop.write(f".venv/{SITE}/price-1.dist-info/direct_url.json", f'{{"url": "{shop.root.as_uri()}"}}')
+    side = on_a_side_branch(shop, {"src/price/__init__.py": "value = 0\n"})
+    assert tried(shop, ".venv/bin/python -c 'import price; print(price.value)'", side).lines == ("0",)
+
+
+def test_hooks_get_the_users_ignored_files_as_they_are_now(shop):
+    shop.git("config", "core.hooksPath", "build/hooks")
+    script(shop.root / "build/hooks/pre-commit", "cat node_modules/a .env >&2")
+    for word in ("one", "two"):
+        for path in ("node_modules/a", ".env"):
+            shop.write(path, word)
+        with for_commits(shop.project, shop.git("rev-parse", "HEAD")) as git:
+            assert git.run("commit", "--allow-empty", "-m", "Try").errors == word * 2
 
 
 FINDER = """import importlib.util, sys
