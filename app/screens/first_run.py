@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from operator import eq
 
 from textual.containers import Container
@@ -15,9 +16,8 @@ from ...styles import stylesheet
 from ...widgets.lines import LinesView
 from ...widgets.paint import content
 from ...workflow.asking import Asker
-from ...workflow.project.first_run import Offer, OfferedImport, Wishes, look_at_project, set_up
+from ...workflow.project.first_run import Offer, OfferedImport, Wishes, has_tasks_to_triage, look_at_project, set_up
 from ...workflow.triage.rulings import awaits_triage
-from ...workflow.triage.worklist import read_worklist
 from ..controller import BoardController
 from ..keys import FIRST_RUN
 from .dialogs import PromptDialog
@@ -26,6 +26,7 @@ from .triage import TriageScreen
 
 _COMMAND_NAMES = {"setup_command": "set up  ", "test_command": "test    "}
 _BAR_WIDTH = 30
+_LOOK_AGAIN_SECONDS = 1
 
 
 class _Stage(Enum):
@@ -33,7 +34,7 @@ class _Stage(Enum):
     CHOOSING = auto()
     WRITING = auto()
     CHECKING = auto()
-    LEAVING = auto()
+    SEARCHING = auto()
 
 
 class _Row(Enum):
@@ -121,7 +122,7 @@ class FirstRunScreen(Page):
             yield from (_box(_Row.SHARED, wishes.shared, "Share claims with a team", note), *gap)
         yield from [] if gap else [BLANK]
         yield from (line(("! ", Tone.WARN), text) for text in offer.warnings)
-        yield from gap if offer.warnings else []
+        yield from [BLANK] if offer.warnings else []
         yield line(("Set it up", Tone.ACCENT), ("  Nothing has been written yet.", Tone.MUTED), target=_Row.GO)
 
     @property
@@ -134,6 +135,9 @@ class FirstRunScreen(Page):
             yield muted("Looking for a backlog and for tests…")
         elif self._stage is _Stage.WRITING:
             yield line(("• ", Tone.ACCENT), f"{self._controller.jobs.doing or 'Working'}…")
+        elif self._stage is _Stage.SEARCHING:
+            yield line(("✓ ", Tone.GOOD), f"Compared {count(self._open_tasks, 'open task')} with the code.")
+            yield line(("• ", Tone.ACCENT), "Looking for tasks that are already done…")
         else:
             done, total = self._checked()
             filled = _BAR_WIDTH * done // max(total, 1)
@@ -214,19 +218,20 @@ class FirstRunScreen(Page):
     def _open_on_what_is_stale(self) -> None:
         context, snapshot = self._controller.context, self.board.state.snapshot
 
-        def count_doubtful(_: Asker) -> int:
-            return sum(item.is_doubtful for item in read_worklist(context, snapshot, {}).values())
-
-        async def leave(doubtful: int) -> None:
-            if not self.is_active:
+        async def leave(has_doubts: bool | None) -> None:
+            if has_doubts is None or not self.is_active:
+                if self.is_attached:
+                    self.set_timer(_LOOK_AGAIN_SECONDS, self._open_on_what_is_stale)
                 return
             await self.dismiss()
             self._controller.app.say(self._steps_done[-1] if self._steps_done else "Everything was already set up.")
-            if doubtful:
+            if has_doubts:
                 self._controller.open(TriageScreen(self._controller))
 
-        self._stage = _Stage.LEAVING
-        self._controller.jobs.look(count_doubtful, lambda doubtful: self.board.call_later(leave, doubtful))
+        self._stage = _Stage.SEARCHING
+        self._controller.jobs.look(
+            lambda _: has_tasks_to_triage(context, snapshot), partial(self.board.call_later, leave)
+        )
 
 
 def _box(target: object, ticked: bool, label: str, note: str = "") -> Line:

@@ -61,3 +61,11 @@ async def test_a_project_with_tasks_is_set_up_from_the_palette(repo):
         await board.press("enter")
         await board.shows("Wrote the settings")
     assert (repo.root / "aitasks/metadata/profiles/default.yaml").exists()
+
+
+async def test_with_nothing_stale_the_board_opens_on_the_imported_tasks(repo):
+    repo.commit("Add code", {**MAKEFILE, "TODO.md": "- [ ] Add refunds\n"})
+    async with open_board(repo, first_run=True) as board:
+        await board.shows("Set it up")
+        await board.press("enter")
+        await board.shows("Ready 1", "Add refunds", "Imported 1 task")

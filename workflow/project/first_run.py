@@ -4,10 +4,12 @@ import shutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+from ...checks.redundancy.gather import cached_redundancy
 from ...store.errors import Refused, explain
 from ...store.formats.first_files import PROJECT_CONFIG
 from ...store.formats.task import Status
 from ...store.layout import METADATA
+from ...store.snapshot import Snapshot
 from ...store.state.trust import trust
 from ...store.trackers import github
 from ...store.trackers.checklist import TRACKER as CHECKLISTS
@@ -20,6 +22,8 @@ from ..backlog import import_lines
 from ..backlog.importing import import_tasks
 from ..backlog.undo import undoable
 from ..context import Context
+from ..triage.rulings import awaits_triage
+from ..triage.worklist import read_worklist
 from .doctor import Health, examine_tools
 from .setup import SetupKind, init, missing_commands
 
@@ -74,11 +78,15 @@ def look_at_project(context: Context) -> Offer:
     if not joins and "github" in project.git.config(f"remote.{remote}.url") and shutil.which("gh"):
         imports.append(OfferedImport(FoundBacklog(github.TRACKER, ())))
     commands = {} if joins else missing_commands(project)
-    warnings = [f"{each.area}: {each.text}" for each in examine_tools(snapshot) if each.health is not Health.OK]
+    warnings = [
+        each.text if each.area == "agents" else f"{each.area}: {each.text}"
+        for each in examine_tools(snapshot)
+        if each.health is not Health.OK
+    ]
     if absent := _not_installed(commands.values()):
-        warnings.append(f"Not installed here, and needed for the tests: {', '.join(absent)}")
+        warnings.append(f"the tests need {', '.join(absent)}, which this machine lacks")
     if has_unfinished_import(project):
-        warnings.append("An import was interrupted. Importing the same backlog again finishes it.")
+        warnings.append("an import was interrupted: importing the same backlog again finishes it")
     return Offer(
         is_new=is_absent and not joins,
         joins=joins,
@@ -129,3 +137,11 @@ def set_up(context: Context, asker: Asker, offer: Offer, wishes: Wishes, did: Ca
     for backlog in backlogs:
         with undoable(context, f"the import from {backlog.tracker}"):
             did(import_lines.summary(import_tasks(context, asker, backlog)))
+
+
+def has_tasks_to_triage(context: Context, snapshot: Snapshot) -> bool | None:
+    """Say whether a graded task is stale or looks done. It is None while the search for done ones is under way."""
+    if any(item.is_doubtful for item in read_worklist(context, snapshot, {}, {}).values()):
+        return True
+    found = cached_redundancy(context.code, snapshot) if snapshot.code_head and awaits_triage(snapshot) else {}
+    return None if found is None else any(each.is_redundant for each in found.values())
