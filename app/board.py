@@ -15,6 +15,7 @@ from ..styles import stylesheet
 from ..styles.themes import DARK, THEMES
 from .keymap import KeyNames, bindings
 from .keys import MOVING
+from .memory import share_one_heap
 from .screens.base import AppScreen, ScreenHost
 from .screens.board import BoardScreen
 from .screens.page import Page
@@ -74,6 +75,7 @@ class BoardApp(ScreenHost, inherit_bindings=False):
 
     async def _load_controller(self) -> "BoardController":
         def load() -> "BoardController":
+            share_one_heap()
             from .controller import BoardController
 
             return BoardController(self)

@@ -1,11 +1,21 @@
-"""Giving back the memory of closed screens."""
+"""Keeping the board small: its threads share one heap, and closed screens give their memory back."""
 
 import gc
+import sys
 
 from textual._styles_cache import StylesCache
 from textual.app import App
 
 _SCREENS_BETWEEN_COLLECTIONS = 8
+_MOST_HEAPS = -8  # M_ARENA_MAX in <malloc.h>.
+
+
+def share_one_heap() -> None:
+    """Have threads that start from now on share a heap. glibc would give each its own, with its own unused space."""
+    import ctypes
+
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_MOST_HEAPS, 1)
 
 
 class ScreenSweeper:

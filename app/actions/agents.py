@@ -148,9 +148,8 @@ def review_plan(controller: BoardController, task: Task) -> None:
     def read(_: Asker) -> tuple[Question, str]:
         snapshot = context.reader.read()
         plan, question = approve.require_plan(snapshot, task), approval_question(context, snapshot, task)
-        return replace(
-            question, more=[*[BLANK] * bool(question.lines), *prose_lines(plan.body), *question.more]
-        ), plan.digest
+        text = [*([BLANK] if question.lines else []), *prose_lines(plan.body)]
+        return replace(question, more=[*text, *question.more]), plan.digest
 
     def typed(text: str | None) -> None:
         if text and text.strip():

@@ -4,11 +4,11 @@ import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual import events
-from textual.containers import Container, Horizontal
+from textual.containers import Container
 from textual.widget import Widget
-from textual.widgets import Input, Label
 
 from ...store.formats.task import Task
 from ...store.layout import METADATA
@@ -18,13 +18,17 @@ from ...widgets.bars import Bar
 from ...widgets.lanes import LanesView
 from ...widgets.paint import joined
 from ...widgets.panels import SidePanel, Summary
+from ...workflow.kanban import header
 from ...workflow.kanban.cards import Card, card_of, count_stale
 from ...workflow.kanban.filtering import Filter
 from ...workflow.kanban.lanes import View, arrange
-from ...workflow.kanban.needs import needing
+from ...workflow.kanban.needs import inbox, needing
 from ..descriptions import Descriptions
 from ..keys import BOARD
 from .page import Page
+
+if TYPE_CHECKING:
+    from ...widgets.filter_bar import FilterBar
 
 
 class BoardScreen(Page):
@@ -37,23 +41,22 @@ class BoardScreen(Page):
         super().__init__()
         self.lanes = LanesView(self._card)
         self.panels, self._summary = SidePanel(), Summary(id="summary")
-        self._box = Input(placeholder="words, label:ui, type:bug, is:stale, is:conflict", compact=True)
-        self._box.cursor_blink = self._box.select_on_focus = False
-        self._warning, self._search = Bar(id="warning"), Horizontal(Label("filter"), self._box, id="filter")
+        self._warning = Bar(id="warning")
+        self._filter_bar: FilterBar | None = None
         self._body = Container(self.lanes, self.panels, id="body")
         self._view, self._filter = View.STATUS, Filter()
         self._folded: frozenset[str] = frozenset()
         self._marks: frozenset[str] = frozenset()
         self._descriptions = Descriptions(self.board.reader.project, self.board.state_changed)
         self._arranged: tuple[tuple[object, ...], object, bool] = (), None, False
-        self._inbox_before: Sequence[str] = ()
+        self._inbox: Sequence[str] = ()
         self._drawn: tuple[object, ...] = ()
         self._stale: tuple[tuple[object, ...], int] = (), 0
         self._dealing_with = ""  # The card whose need the user is meeting. When it is met, the next one is selected.
         self.wanted = ""  # The path of a card to select as soon as it is there.
 
     def parts(self) -> Sequence[Widget]:
-        return self._warning, self._search, self._body, self._summary
+        return self._warning, self._body, self._summary
 
     def on_resize(self) -> None:
         self.call_later(self.follow)
@@ -79,21 +82,11 @@ class BoardScreen(Page):
         return replace(card, name=(f"✓ {card.name[0]}", card.name[1])) if key in self._marks else card
 
     def title_spans(self) -> Sequence[Span]:
-        snapshot = self.board.state.snapshot
-        place = (
-            f"{snapshot.branch or 'detached'} @ {(snapshot.head or 'no commit')[: 9 if snapshot.head is None else 7]}"
-        )
-        return joined(
-            [
-                (snapshot.project.name, Tone.STRONG),
-                (place if snapshot.complete else "", Tone.MUTED),
-                ("" if snapshot.profile.name == "default" else f"profile {snapshot.profile.name}", Tone.MUTED),
-            ]
-        )
+        return joined(header.project_facts(self.board.state.snapshot))
 
     def standing_counts(self) -> Iterator[Span]:
         state = self.board.state
-        counted_from = state.badges, state.grades, state.snapshot
+        counted_from = state.badges, state.grades, state.redundant, state.snapshot
         if not _same(counted_from, self._stale[0]):
             self._stale = counted_from, 0 if state.ungraded else count_stale(state)
         if stale := self._stale[1]:
@@ -101,11 +94,10 @@ class BoardScreen(Page):
         if done := sum(found.looks_done for found in state.all_redundant().values()):
             yield f"{done} {'looks' if done == 1 else 'look'} done", Tone.PLAIN
         if state.old_claims:
-            hint = "" if self.has_class("-narrow") else f" ({self.board.key_names.written('release_old')})"
-            yield count(len(state.old_claims), "old claim") + hint, Tone.MUTED
+            yield count(len(state.old_claims), "old claim"), Tone.MUTED
 
     def offered(self) -> Sequence[str | tuple[str, str]]:
-        if self._box.has_focus:
+        if self.is_typing:
             return [("open", "keep the filter"), ("clear", "clear it")]
         if self.focused is not self.lanes:
             return [*(["open"] if self.panels.target else []), *self.task_keys(), ("clear", "lanes")]
@@ -121,7 +113,7 @@ class BoardScreen(Page):
             **dict.fromkeys(own[: 2 if "close_done" in own else 1], True),
             ("clear", "clear filter"): self._filter.text,
             "details": self.subject,
-            "waiting": set(self._inbox()) - {self.subject},
+            "waiting": set(self._inbox) - {self.subject},
             **dict.fromkeys(own[1:], True),
             "triage": self._stale[1] and self.subject not in state.claims,
             "new": self.subject not in state.claims,
@@ -162,43 +154,31 @@ class BoardScreen(Page):
         self._follow_selection()
 
     def _arrange(self, *, keep_place: bool) -> None:
-        state, was_dealing = self.board.state, self._dealing_with == self.subject
-        following = self._after(self._dealing_with, self._inbox_before)
+        state, dealt_with = self.board.state, self._dealing_with
+        is_still_selected, before, self._inbox = dealt_with == self.subject, self._inbox, inbox(state)
         lanes = arrange(state, self._view, partial(self._filter.keeps, state), self._folded)
         lanes = [lane for lane in lanes if lane.keys or not self._filter.text]
         self.lanes.show(lanes, self._when_empty(), keep_place=keep_place)
-        inbox = self._inbox_before = self._inbox()
-        if self._dealing_with and self._dealing_with not in inbox:
+        if dealt_with and dealt_with not in self._inbox:
             self._dealing_with = ""
-            if was_dealing:
-                any(self.lanes.select(key) for key in (*following, *inbox) if key in inbox)
-
-    def _inbox(self) -> list[str]:
-        """Return the keys of the cards that need the user, in the order of their lane."""
-        backlog = self.board.state.snapshot.backlog
-        tasks = sorted(filter(None, map(backlog.tasks.get, needing(self.board.state))), key=backlog.pick_order)
-        return [entry.key for entry in (*tasks, *backlog.problems)]
-
-    @staticmethod
-    def _after(key: str | None, keys: Sequence[str]) -> list[str]:
-        """Return the keys from the one after this, going round."""
-        place = keys.index(key) + 1 if key in keys else 0
-        return [*keys[place:], *keys[:place]]
+            following = (key for key in (*_after(dealt_with, before), *self._inbox) if key in self._inbox)
+            if is_still_selected:
+                any(map(self.lanes.select, following))
 
     def select_waiting(self) -> bool:
         """Select the next card that needs the user or, failing that, whose agent is idle."""
         idle = [task for task, claim in self.board.state.claims.items() if claim.waiting]
-        for key in self._after(self.subject, self._inbox() or idle)[:1]:
-            if not self.lanes.select(key):
-                self._box.value, self._folded = "", frozenset()
-                self._filter_again()
-                self.lanes.select(key)
-            self._focus(self.lanes)
-            return True
-        return False
+        if not (keys := _after(self.subject, self._inbox or idle)):
+            return False
+        if not self.lanes.select(keys[0]):
+            self._folded = frozenset()
+            self._clear_filter()
+            self.lanes.select(keys[0])
+        self._focus(self.lanes)
+        return True
 
     async def action_act(self, action: str) -> None:
-        self._dealing_with = self.subject if self.subject in self._inbox() else ""
+        self._dealing_with = self.subject if self.subject in self._inbox else ""
         await super().action_act(action)
         if action == "pick":
             self._marks = frozenset()
@@ -221,24 +201,13 @@ class BoardScreen(Page):
             controller.monitor.look_at(self.lanes.near, shown, every_card=self._filter.reads_checks)
         super().follow()
 
-    def _warnings(self) -> Iterator[str]:
-        state = self.board.state
-        locks = state.snapshot.locks
-        yield from filter(None, [self._filter.mistake, *state.snapshot.problems])
-        yield from (f"Not following {part}: {cause}" for part, cause in state.troubles.items())
-        if locks.error:
-            yield f"The locks are {'unknown' if locks.unreadable else locks.as_last_seen()}: {locks.error}"
-        yield from (f"userconfig.yaml {mistake}" for mistake in self.board.key_names.mistakes)
-
     def _warn(self) -> None:
-        bar, warnings = self._warning, list(self._warnings())
-        if warnings:
-            bar.show(
-                [(f"! {warnings[0]}", Tone.WARN)], [(f"+{len(warnings) - 1} more" if warnings[1:] else "", Tone.WARN)]
-            )
-        else:
-            bar.show([(self.board.hint, Tone.ACCENT)])
-        bar.set_class(bool(warnings or self.board.hint), "-shown")
+        mistakes = (f"userconfig.yaml {mistake}" for mistake in self.board.key_names.mistakes)
+        found = [*filter(None, [self._filter.mistake]), *header.warnings(self.board.state), *mistakes]
+        more = f"+{len(found) - 1} more" if found[1:] else ""
+        first: Span = (f"! {found[0]}", Tone.WARN) if found else (self.board.hint, Tone.ACCENT)
+        self._warning.show([first], [(more, Tone.WARN)])
+        self._warning.set_class(bool(first[0]), "-shown")
 
     def _when_empty(self) -> list[Line]:
         written = self.board.key_names.written
@@ -255,7 +224,7 @@ class BoardScreen(Page):
         return [line(("There are no tasks here yet.", Tone.STRONG)), BLANK, *rows]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if self._box.has_focus:
+        if self.is_typing:
             return action == "clear"
         return self.focused is self.lanes or not (parameters == ("details",) or action == "fold")
 
@@ -265,14 +234,24 @@ class BoardScreen(Page):
     async def action_quit(self) -> None:
         await self.board.action_quit()
 
-    def action_filter(self) -> None:
-        self._focus(self._box)
+    async def action_filter(self) -> None:
+        if self._filter_bar is None:
+            from ...widgets.filter_bar import FilterBar
+
+            self._filter_bar = FilterBar()
+            await self.mount(self._filter_bar, before=self._body)
+        self._focus(self._filter_bar.box)
+
+    def _clear_filter(self) -> None:
+        if self._filter_bar:
+            self._filter_bar.box.value = ""
+        self._filter_again()
 
     def on_input_changed(self) -> None:
         self._filter_again()
 
     def _filter_again(self) -> None:
-        self._filter = Filter(self._box.value, self._descriptions.searchable)
+        self._filter = Filter(self._filter_bar.box.value if self._filter_bar else "", self._descriptions.searchable)
         if self.is_running:
             self.follow()
 
@@ -280,14 +259,14 @@ class BoardScreen(Page):
         self._focus(self.lanes)
 
     def on_key(self, event: events.Key) -> None:
-        if event.key == "down" and self._box.has_focus:
+        if event.key == "down" and self.is_typing:
             self._focus(self.lanes)
 
     def action_clear(self) -> None:
-        if self.focused is self.lanes and not self._box.value:
+        if self.focused is self.lanes and not self._filter.text:
             self._marks = frozenset()
         if not self.panels.has_focus:
-            self._box.value = ""
+            self._clear_filter()
         self._focus(self.lanes)
 
     def action_panels(self) -> None:
@@ -296,7 +275,8 @@ class BoardScreen(Page):
     def _focus(self, widget: Widget) -> None:
         self._body.set_class(widget is self.panels, "-panels")
         self._summary.set_class(widget is self.panels, "-replaced")
-        self._search.set_class(widget is self._box or bool(self._box.value), "-shown")
+        if bar := self._filter_bar:
+            bar.display = widget is bar.box or bool(bar.box.value)
         self.set_focus(widget)
         self.call_later(self.follow)
 
@@ -345,6 +325,12 @@ class BoardScreen(Page):
 
     async def action_move_down(self) -> None:
         await self._move(0, 1)
+
+
+def _after(key: str | None, keys: Sequence[str]) -> list[str]:
+    """Return the keys from the one after this, going round."""
+    place = keys.index(key) + 1 if key in keys else 0
+    return [*keys[place:], *keys[:place]]
 
 
 def _same(these: tuple[object, ...], those: tuple[object, ...]) -> bool:

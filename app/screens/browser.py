@@ -58,8 +58,8 @@ class BrowserScreen(Page):
 
     def offered(self) -> Sequence[str | tuple[str, str]]:
         if self._code.has_focus:
-            return ["mark_lines", "task_from_lines", "find_file", "next_part", "help", "back"]
-        return [("go_down", "choose"), ("open", "read it"), "next_part", "back"]
+            return ["mark_lines", "task_from_lines", "find_file", "next_part"]
+        return [("go_down", "choose"), ("open", "read it"), "next_part"]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self._code.has_focus or action not in ("task_from_lines", "mark_lines", "extend_down", "extend_up")

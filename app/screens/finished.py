@@ -50,7 +50,7 @@ class FinishedScreen(Page):
     def offered(self) -> Sequence[str | tuple[str, str]]:
         if self._box.has_focus:
             return [("open", "keep the search"), ("back", "clear it")]
-        return [*(["bring_back"] if self._chosen else []), "search_finished", "next_part", "help", "back"]
+        return [*(["bring_back"] if self._chosen else []), "search_finished", "next_part"]
 
     @property
     def _chosen(self) -> FinishedTask | None:

@@ -5,21 +5,19 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.widget import Widget
-from textual.widgets import Input
 
 from ...store.formats.task import Task
 from ...store.styled_text import Span, Tone
-from ...store.text import count
 from ...widgets.bars import TopBar
 from ...widgets.lines import LinesView
 from ...widgets.paint import joined, width_of
-from ...workflow.kanban.needs import needing, step_of
+from ...workflow.kanban import header
+from ...workflow.kanban.needs import step_of
 from ..keymap import action_of, bindings, keys_of_page
 from ..keys import BY_ID, Section
 from .base import AppScreen
 
 _TITLE_WIDTH = 40
-_FEW_CHECKS = 20  # As many as scrolling brings up. The cards' own marks tell of those.
 
 
 class Page(AppScreen[None]):
@@ -47,6 +45,11 @@ class Page(AppScreen[None]):
         """These are the keys of the cards that an action on several tasks applies to, in place of the subject."""
         return ()
 
+    @property
+    def is_typing(self) -> bool:
+        """This is true while a text box has the focus, and so takes the letters."""
+        return self.focused is not None and self.focused.check_consume_key("a", "a")
+
     def compose(self) -> ComposeResult:
         yield from (self._top, *self.parts(), self._messages, self.key_bar)
 
@@ -65,8 +68,8 @@ class Page(AppScreen[None]):
         names = self.board.key_names
         self._show_header()
         self._messages.show(self.board.messages.current())
-        offered = [each for each in self.offered() if each not in ("help", "back", "quit")]
-        ending = [] if isinstance(self.focused, Input) else ["command_palette", "help", self.LEAVES_BY]
+        offered = self.offered()
+        ending = [] if self.is_typing else ["command_palette", "help", self.LEAVES_BY]
         keys = [names.for_bar(each) if isinstance(each, str) else names.for_bar(*each) for each in (*offered, *ending)]
         self.key_bar.show_keys([key for key in keys if key[1]], len(ending))
 
@@ -85,21 +88,10 @@ class Page(AppScreen[None]):
 
     def _status(self) -> Iterator[Span]:
         state, controller = self.board.state, self.board.controller
-        if controller and controller.jobs.doing:
-            yield f"{controller.jobs.doing}…", Tone.ACCENT
-        elif unread := state.snapshot.backlog.unread:
-            yield f"reading {count(unread, 'more file') if state.snapshot.complete else 'tasks'}…", Tone.ACCENT
-        elif state.indexing:
-            yield f"{state.indexing}…", Tone.MUTED
-        elif (unchecked := max(state.unchecked, state.ungraded)) > _FEW_CHECKS:
-            yield f"checking {unchecked}…", Tone.MUTED
+        doing = controller.jobs.doing if controller else ""
+        yield (f"{doing}…", Tone.ACCENT) if doing else header.progress(state)
         yield from self.standing_counts()
-        yield state.queue_status
-        needs = len(needing(state))
-        if flying := len(state.snapshot.in_flight) - needs:
-            yield f"{flying} in flight", Tone.PLAIN
-        if needs := needs + len(state.snapshot.backlog.problems):
-            yield f"{needs} {'needs' if needs == 1 else 'need'} you", Tone.WARN
+        yield from header.work_counts(state)
 
     def task_keys(self) -> list[str | tuple[str, str]]:
         """Return the keys that matter most for the subject in its present state."""

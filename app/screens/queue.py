@@ -96,7 +96,7 @@ class QueueScreen(Page):
         held_up = "try now" if outlook and wording.notices(outlook) else "pause"
         pause = ("pause_queue", "go on" if outlook and outlook.ledger.paused else held_up)
         keys += [pause, "stop_queue", ("run_queue", "change")] if outlook and outlook.running else ["run_queue", pause]
-        return [*keys, *(["unqueue"] if row else []), "queue_report", "queue_log", "help", "back"]
+        return [*keys, *(["unqueue"] if row else []), "queue_report", "queue_log"]
 
     def follow(self) -> None:
         self._view.show(self._lines())

@@ -87,7 +87,7 @@ class ReviewScreen(Page):
         keys += ["drop_comment"] if self._comment_here() else []
         has_command = not review.untested or review.untested.outcome is not Outcome.NO_COMMAND
         keys += ["run_tests"] if review.status.outcome not in _SETTLED and has_command else []
-        return [*keys, "next_change", "next_file", "next_part", "comment_on_all", "jump", "help", "back"]
+        return [*keys, "next_change", "next_file", "next_part", "comment_on_all", "jump"]
 
     def follow(self) -> None:
         review = self._review

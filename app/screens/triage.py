@@ -75,12 +75,12 @@ class TriageScreen(Page):
     def offered(self) -> Sequence[str | tuple[str, str]]:
         view = "show_sound", "only stale" if self._shows_all else "show all"
         if self._shown is None:
-            return ["undo", view, "help", "back"]
+            return ["undo", view]
         opinion = self._shown.opinion
         rewrite = ["review_rewrite"] if (opinion and opinion.rewrite) or moves_in(self._shown.result) else []
         decisions = ["keep_valid", "edit", "postpone_stale", "close_obsolete", "mark_stale", "undo", "audit_stale"]
         done = [("review", "see why"), "close_done"] if self._shown.redundancy.looks_done else []
-        return [*done, *rewrite, *decisions, "mark_alike", view, "next_part", "help", "back"]
+        return [*done, *rewrite, *decisions, "mark_alike", view, "next_part"]
 
     def follow(self) -> None:
         self._read_again()

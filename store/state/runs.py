@@ -7,8 +7,6 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
-
 from ..errors import explain
 from ..files import exclusive
 from ..formats.ids import read_id
@@ -66,6 +64,8 @@ class Run:
 
     def detail_as(self, kind: type[_Detail]) -> _Detail:
         """Return what the step wrote down. A record that lacks a key of `kind`, or has a wrong value, is refused."""
+        import msgspec  # The board's first frame does not wait for it.
+
         try:
             return msgspec.convert(self.detail, kind)
         except msgspec.ValidationError as error:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from textwrap import shorten
 from typing import TYPE_CHECKING
 
-from ...checks.redundancy.report import label as redundancy_label
 from ...store.clock import span
 from ...store.formats.task import Level, Problem, Status, Task
 from ...store.state.runs import Phase
@@ -16,6 +15,7 @@ from ..live.state import ALERTS, NOT_CHECKED, LiveState, Mark
 from .needs import need_of
 
 if TYPE_CHECKING:
+    from ...checks.redundancy.result import Redundancy
     from ..agent.panes import Claim
 
 _STATE_TONES = {
@@ -91,12 +91,18 @@ def _checks(state: LiveState, task: Task) -> tuple[Span, ...]:
         return (NOT_CHECKED,)
     if task.id in state.snapshot.in_flight:
         return (badge.admission,)
-    redundant = redundancy_label(found := state.redundancy(task))
+    redundant = _redundancy(found) if (found := state.redundancy(task)) else None
     if task.status is Status.POSTPONED:  # The user has already decided about it.
         return (((redundant or badge.premise)[0], Tone.MUTED),)
     if redundant and found and found.looks_done:  # That its code has changed is then no news.
         return (redundant,)
     return badge.premise, badge.admission, *filter(None, [redundant])
+
+
+def _redundancy(found: "Redundancy") -> Span | None:
+    from ...checks.redundancy.report import label  # The first frame does not wait for the checks to load.
+
+    return label(found)
 
 
 def _waiting(state: LiveState, task: Task) -> Iterator[Span]:

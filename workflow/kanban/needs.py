@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from ...store.forges.remarks import summary
 from ...store.formats.task import Status, Task
 from ...store.state.runs import Phase
 from ...store.styled_text import Tone
@@ -43,6 +42,8 @@ def need_of(state: LiveState, task_id: str) -> Need | None:
         if request.closed:
             return Need("pull request closed", Step("land", "open another"))
         if request.waiting:
+            from ...store.forges.remarks import summary  # The first frame does not wait for it.
+
             return Need(summary(request.waiting), Step("land", "read and hand over"))
     if claim.state == "failed" and claim.needs_you:
         return Need("agent failed", _RESTART, Tone.BAD, claim.reason)
@@ -64,6 +65,14 @@ def need_of(state: LiveState, task_id: str) -> Need | None:
 def needing(state: LiveState) -> list[str]:
     """Return the tasks in flight that need the user."""
     return [id for id in state.snapshot.in_flight if need_of(state, id)]
+
+
+def inbox(state: LiveState) -> list[str]:
+    """Return the keys of the cards in "Needs you", in order. Files that cannot be read come last."""
+    backlog, ids = state.snapshot.backlog, needing(state)
+    tasks = sorted(filter(None, map(backlog.tasks.get, ids)), key=backlog.pick_order)
+    without_file = (id for id in ids if id not in backlog.tasks)
+    return [*(task.id for task in tasks), *without_file, *(problem.key for problem in backlog.problems)]
 
 
 def step_of(state: LiveState, task: Task) -> Step:

@@ -167,11 +167,22 @@ def _overlaps(admission: Admission, most: int) -> Iterator[Line]:
 def _work(state: LiveState, claim: Claim, most: int) -> Part:
     need, progress = need_of(state, claim.task), state.progress.get(claim.task)
     age = span(time.time() - claim.since) if claim.since and time.time() - claim.since >= 60 else ""
-    elsewhere = claim.holder if claim.state == "elsewhere" else ""
-    facts = (claim.agent, claim.model, elsewhere, age and f"for {age}", claim.usage)
+    holder = claim.holder if claim.state == "elsewhere" or not claim.agent else ""
+    facts = (claim.agent, claim.model, "headless" * claim.headless, holder, age and f"for {age}", claim.usage)
     lines = [line(need.detail)] if need and need.detail else []
     lines = question_lines(claim.question) if claim.question else lines
-    lines += [line((claim.pull_request, Tone.ACCENT))] if claim.pull_request else []
+    if review := state.reviews.get(claim.task):
+        run = review.check.run if review.check and need and need.tone is Tone.BAD else None
+        if run and not run.passed:
+            lines += [line(_sentence(run.cause))] if run.cause and not lines else []
+            lines += (muted(text.expandtabs(4)) for text in run.lines[-min(most, _FEW * 4) :] if text.strip())
+        else:
+            lines += map(line, review.summary.splitlines()[:most])
+    if claim.pull_request and claim.task not in state.requests:
+        lines.append(line((claim.pull_request, Tone.ACCENT)))
+    if claim.has_news:
+        when = "its turn ends" if claim.headless else "it is at an empty prompt"
+        lines.append(line((f"A message waits until {when}.", Tone.WARN)))
     lines += [muted(" · ".join(str(fact) for fact in facts if fact))] if any(facts) else []
     if progress and progress.changed:
         paths = sorted(progress.changed, key=lambda path: path not in progress.outside_plan)

@@ -1,4 +1,7 @@
-"""Chores are the jobs that the monitor repeats in the background for other workflows, each on a thread of its own."""
+"""Chores are the jobs that the monitor repeats in the background for other workflows, each on a thread of its own.
+
+A chore imports its workflow when it first has something to do, which keeps an idle board small.
+"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -9,11 +12,10 @@ from ...store.errors import Refused
 from ...store.forges.remarks import summary
 from ...store.formats.finished import finished_since
 from ...store.snapshot import Snapshot
+from ...store.state.reviews import Reviews
 from ...store.state.runs import Phase
 from ...store.styled_text import Line, Tone
 from ..asking import Question, answer_unasked
-from ..flight import joint_tests
-from ..land.pull_request import archive_merged, open_requests, read_feedback
 from ..queue.card_notes import card_notes
 from .loops import UNTIL_WOKEN, Loop
 from .shared_state import SharedState
@@ -63,6 +65,8 @@ def _has_open_requests(snapshot: Snapshot) -> bool:
 
 
 def _follow_requests(shared: SharedState) -> None:
+    from ..land.pull_request import archive_merged, open_requests, read_feedback
+
     asker = _Unattended()
     for archived in archive_merged(shared.context, asker):
         shared.notice(str(archived))
@@ -79,13 +83,17 @@ def _follow_requests(shared: SharedState) -> None:
 
 
 def _test_finished_work(shared: SharedState) -> None:
+    from ..flight import joint_tests
+
     snapshot = shared.state.snapshot
+    if not (joint_tests.is_wanted(snapshot) and joint_tests.finished_tasks(snapshot)):
+        return
     if not joint_tests.start_if_due(snapshot) and (cause := joint_tests.why_untested(snapshot)):
         raise Refused(cause)
 
 
 def _has_work_to_test(snapshot: Snapshot) -> bool:
-    return joint_tests.is_wanted(snapshot) and bool(joint_tests.finished_tasks(snapshot))
+    return any(run.phase in (Phase.TO_REVIEW, Phase.IN_REVIEW) for run in snapshot.runs.values())
 
 
 def _note_cards(shared: SharedState) -> None:
@@ -94,8 +102,13 @@ def _note_cards(shared: SharedState) -> None:
         notes=found.notes,
         note_reasons=found.reasons,
         queue_status=found.queue_status,
-        requests=open_requests(shared.state.snapshot),
     )
+    snapshot, reviews = shared.state.snapshot, Reviews(shared.context.project)
+    shared.publish(reviews={id: reviews.get(id) for id, run in snapshot.runs.items() if run.phase is Phase.TO_REVIEW})
+    if _has_open_requests(snapshot) or shared.state.requests:
+        from ..land.pull_request import open_requests
+
+        shared.publish(requests=open_requests(snapshot))
 
 
 def _find_landed(shared: SharedState) -> None:

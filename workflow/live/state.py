@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # The first frame does not wait for these to load.
     from ...checks.staleness.result import Staleness
     from ...store.formats.finished import FinishedTask
     from ...store.state.pull_requests import PullRequest
+    from ...store.state.reviews import ReviewRecord
     from ..agent.panes import Claim
     from ..flight.progress import Progress
 
@@ -102,6 +103,7 @@ class LiveState:
     tail: tuple[str, Sequence[str]] = ("", ())  # A task, and the end of its pane.
     progress: "Mapping[str, Progress]" = field(default_factory=dict[str, "Progress"])
     collisions: "Sequence[Collision]" = ()
+    reviews: Mapping[str, "ReviewRecord"] = field(default_factory=dict[str, "ReviewRecord"])  # Of work handed in.
     requests: Mapping[str, "PullRequest"] = field(default_factory=dict[str, "PullRequest"])  # Of tasks in review.
     notes: Mapping[str, Span] = field(default_factory=dict[str, Span])  # For cards: queued, or how its tests went.
     note_reasons: Mapping[str, str] = field(default_factory=dict[str, str])  # Why the queue left a task to the user.

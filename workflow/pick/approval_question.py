@@ -3,10 +3,9 @@
 from enum import StrEnum
 
 from ...checks.admission import report
-from ...checks.admission.result import Verdict
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
-from ...store.styled_text import BLANK, Tone, heading, line, muted
+from ...store.styled_text import BLANK, Tone, line, muted
 from ...store.text import listed
 from ..asking import NO, Choice, Question, Topic
 from ..backlog.details import plan_lines
@@ -15,7 +14,7 @@ from .approve import is_past_planning, require_plan, review_plan
 from .known_conflicts import conflicts_with_base
 from .preflight import what_it_checks
 
-_OVERLAPS_SHOWN = 3
+_OVERLAPS_SHOWN = 2
 
 
 class PlanAnswer(StrEnum):
@@ -30,16 +29,18 @@ def approval_question(context: Context, snapshot: Snapshot, task: Task) -> Quest
     # What needs no attention comes after the plan, which on a small screen would otherwise be out of view.
     warnings = [f"Missing: {text}." for text in review_plan(snapshot, task).missing]
     warnings += [plan.problem] if plan.problem else []
-    warnings += [f"It is in {report.display(admission)}."] if admission.verdict is Verdict.CONFLICT else []
+    conflicts = sorted((each for each in admission.overlaps if each.conflict), key=lambda each: not each.likely_clash)
+    warnings += (
+        f"It conflicts with t{each.task} in {each.path}: {report.clash_reason(each)}."
+        for each in conflicts[:_OVERLAPS_SHOWN]
+    )
+    if conflicts[_OVERLAPS_SHOWN:]:
+        warnings[-1] += f" There are {len(conflicts) - _OVERLAPS_SHOWN} more."
     warnings += conflicts_with_base(context, snapshot, task.id)
     lines = [line(("! ", Tone.WARN), (text, Tone.WARN)) for text in warnings]
-    lines += [muted(f"It edits {listed([each.pattern for each in plan.edits], 6)}.")] if plan.edits else []
-    more = [
-        *heading("Conflicts"),
-        *report.admission_lines(admission, _OVERLAPS_SHOWN),
-        BLANK,
-        *plan_lines(context, snapshot, task, plan),
-    ]
+    lines += [muted(f"It edits {listed([each.pattern for each in plan.edits], 20)}.")] if plan.edits else []
+    gaps = [muted(f"Not checked: {each.what}.") for each in admission.causes]
+    more = [BLANK, *gaps, *(each for each in plan_lines(context, snapshot, task, plan) if each.text[:6] != "edits:")]
     checks = what_it_checks(snapshot)
     first = f" after a check of {' and '.join(checks)}" if checks else " now"
     choices = [

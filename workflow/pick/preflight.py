@@ -56,7 +56,7 @@ def what_it_checks(snapshot: Snapshot) -> list[str]:
     """Name the parts of the preflight that will really run under these settings."""
     parts = {
         "the remote": snapshot.project.git.has_origin(),
-        "admission": snapshot.profile.admission is not AdmissionMode.OFF,
+        "conflicts": snapshot.profile.admission is not AdmissionMode.OFF,
         "the resource hook": bool(snapshot.settings.resource_command),
     }
     return [name for name, runs in parts.items() if runs]

@@ -136,8 +136,8 @@ def test_the_approval_shows_the_verdict_and_promises_only_a_check_that_runs(shop
     shop.claim()
     snapshot = shop.snapshot()
     question = approval_question(shop.context(), snapshot, snapshot.backlog.require("1"))
-    assert "in conflict with" in text_of(question)
-    assert ("admission" in question.choices[0].effect) is promised
+    assert "It conflicts with" in text_of(question)
+    assert ("conflicts" in question.choices[0].effect) is promised
 
 
 def test_pick_prints_json(shop):
