@@ -15,7 +15,10 @@ from ...store.task_work import TaskWork
 from ...store.text import count, listed
 from ...store.vcs.history.diffs import with_conflict_markers
 from ...store.vcs.merging.landing_commits import text_at
+from ...store.vcs.merging.merged_work import stashes_on
 from ...store.vcs.merging.rewritten_bases import others_commits
+from ...store.vcs.merging.side_commits import side_commits
+from ...store.vcs.worktree.submodules import unpushed_submodules
 from .errors import HeldBack, Hold
 from .proposal import Proposal
 
@@ -25,10 +28,6 @@ _CONFIGS = (f"{METADATA}/project_config.yaml", f"{METADATA}/userconfig.yaml")
 _DECIDING_KEYS = ("test_command", "setup_command", "teardown_command", "worktree_dir", "default_profiles")
 
 
-def holds_on(snapshot: Snapshot, proposal: Proposal) -> list[HeldBack]:
-    return list(_holds(snapshot, proposal))
-
-
 def untested(task: str) -> HeldBack:
     return HeldBack(
         Hold.NO_TESTS,
@@ -36,7 +35,7 @@ def untested(task: str) -> HeldBack:
     )
 
 
-def _holds(snapshot: Snapshot, proposal: Proposal) -> Iterator[HeldBack]:
+def holds_on(snapshot: Snapshot, proposal: Proposal) -> Iterator[HeldBack]:
     task, work, git = proposal.task, proposal.work, snapshot.project.git
     if work and proposal.candidate:
         yield from _in_the_files(snapshot, work)
@@ -47,6 +46,9 @@ def _holds(snapshot: Snapshot, proposal: Proposal) -> Iterator[HeldBack]:
         if may_be_pushed and (commits := others_commits(git, task.id, work.workspace, [proposal.candidate.onto])):
             theirs = f"{count(len(commits), 'unpushed commit')} of another branch, such as {commits[0][:10]}"
             yield HeldBack(Hold.OTHERS_COMMITS, f"t{task.id} brings along {theirs}")
+    yield from (
+        HeldBack(Hold.LEFT_OUT, text) for text in (_left_behind(snapshot, work, proposal.links) if work else ())
+    )
     if not snapshot.profile.headless and (not task.plan_approved_at or run_of(snapshot, task).awaits_approval):
         what = "has a plan that nobody approved" if task.id in snapshot.plans else "has no approved plan"
         yield HeldBack(Hold.UNAPPROVED_PLAN, f"t{task.id} {what}")
@@ -66,6 +68,20 @@ def _in_the_files(snapshot: Snapshot, work: TaskWork) -> Iterator[HeldBack]:
         yield HeldBack(Hold.SECRETS, f"t{task} has committed {listed(secrets, 5)}, which looks like a secret")
     if marked := listed(with_conflict_markers(git, work.fork, work.tree), 10):
         yield HeldBack(Hold.CONFLICT_MARKERS, f"t{task} adds conflict markers to {marked}")
+
+
+def _left_behind(snapshot: Snapshot, work: TaskWork, links: tuple[str, ...]) -> Iterator[str]:
+    """Name what may belong to the work, and would not reach the base or other clones with it."""
+    workspace, task = work.workspace, f"t{work.task}"
+    if workspace.missing:
+        yield f"{workspace.missing} is gone. If it was moved, run `git worktree repair` in it first"
+    if stashes := stashes_on(snapshot.project.git, workspace.left_branch, workspace.branch):
+        yield f"What was stashed on the branch of {task} does not land: {listed(stashes)}"
+    for side in side_commits(snapshot.project, workspace, [work.commit, *work.bases]):
+        yield f"The worktree of {task} made the commit {side}, which does not land"
+    for path in unpushed_submodules(workspace.folder) if workspace.folder and links else ():
+        if path in links:
+            yield f"The submodule {path} is on a commit that is not pushed, so other clones cannot fetch it"
 
 
 def _changed_settings(snapshot: Snapshot, work: TaskWork) -> list[str]:

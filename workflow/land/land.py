@@ -33,7 +33,7 @@ from .merge import Change, Move, Tested
 from .notes_to_agents import tell_of_landing
 from .proposal import Proposal, is_held, propose, refuse_dropped_commits
 from .publish import Push
-from .question import landing_question
+from .question import landing_questions
 from .result import Landing, LandingOutcome
 
 
@@ -47,10 +47,7 @@ def land(context: Context, asker: Asker, task_id: str, *, force: bool = False, t
             return proposal
         if proposal.push and proposal.push.is_open:
             return offer_feedback(context, asker, _Lander(context, asker, proposal, force=force).land())
-        leaving = archive.leaving_with(snapshot, proposal.task)
-        if not archive.may_leave_unfinished(context.project, asker, leaving, "Land") or (
-            asker.ask(landing_question(context, snapshot, proposal, holds_on(snapshot, proposal))) == NO
-        ):
+        if not _is_agreed(context, asker, snapshot, proposal):
             return Landing(proposal.task.id, LandingOutcome.DECLINED)
         if proposal.change:
             trial.confirm_commands(snapshot, asker)  # It is asked now, and not after a wait for another landing.
@@ -111,6 +108,13 @@ def _begin(
     if tree and tree != (proposal.work or task_changes(context, snapshot, task.id)).tree:
         raise WorkChanged(task.id)
     return proposal
+
+
+def _is_agreed(context: Context, asker: Asker, snapshot: Snapshot, proposal: Proposal) -> bool:
+    if not archive.may_leave_unfinished(context.project, asker, archive.leaving_with(snapshot, proposal.task), "Land"):
+        return False
+    questions = landing_questions(context, snapshot, proposal, list(holds_on(snapshot, proposal)))
+    return all(asker.ask(question) != NO for question in questions)
 
 
 def _require_no_hold(snapshot: Snapshot, proposal: Proposal) -> None:
@@ -189,9 +193,11 @@ class _Lander:
             return replace(publish.finish_push(context, asker, run), tests=tests)
 
     def _without_merging(self) -> Landing:
-        """The base holds the work already. If that was made in the shared checkout, it is tested there."""
+        """The base holds the work already. If it was made in the shared checkout, what is committed is tested."""
         task, base, ref = self._task.id, self._proposal.base, self._proposal.base_ref
-        tests = None if self._work else merge.require_passing(self._context.reader.read(), self._asker, task, ref)
+        snapshot = self._context.reader.read()
+        commit = (snapshot.head or "") if self._proposal.loose else ""
+        tests = None if self._work else merge.require_passing(snapshot, self._asker, task, ref, commit)
         with self._holding_the_task(tests):
             if (work := self._look_again()) and not is_held(self._git, work, ref):
                 raise Refused(f"{base} no longer holds the work of t{task}: land it again")

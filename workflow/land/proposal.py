@@ -7,8 +7,9 @@ from ...store.formats.ids import id_and_name
 from ...store.formats.profiles import LandingMethod
 from ...store.formats.task import Task, parse_task, title_in_name
 from ...store.git import Git
-from ...store.layout import TASKS
+from ...store.layout import TASKS, is_code
 from ...store.snapshot import Snapshot
+from ...store.state.edit_log import edited_files
 from ...store.task_work import TaskWork, landing_branch, read_work
 from ...store.text import listed
 from ...store.vcs.history.diffs import code_differences
@@ -39,6 +40,7 @@ class Proposal:
     candidate: Candidate | None = None
     push: Push | None = None  # Only for a pull request.
     links: tuple[str, ...] = ()  # The submodules that the work moves.
+    loose: tuple[str, ...] = ()  # The uncommitted code in the shared checkout, if the task worked there.
 
 
 def propose(
@@ -52,7 +54,7 @@ def propose(
     base = base or landing_branch(snapshot, task.id, work.workspace if work else None)
     if work is None:
         _refuse_without_a_branch(snapshot, task, base, method)
-        return Proposal(task, base, method, base_ref=f"refs/heads/{base}")
+        return Proposal(task, base, method, base_ref=f"refs/heads/{base}", loose=_others_edits(snapshot, task))
     route = publish.fetch_route(git, base) if method is LandingMethod.PULL_REQUEST else None
     ref = route.base_ref(base) if route else f"refs/heads/{base}"
     tip = _require_base(snapshot, work, base, ref)
@@ -101,6 +103,14 @@ def _refuse_without_a_branch(snapshot: Snapshot, task: Task, base: str, method: 
     _refuse_other_branches(git, task, existing_commits(git, ["HEAD", f"refs/heads/{base}"]))
     if method is LandingMethod.PULL_REQUEST:
         raise Refused(f"t{task.id} has no branch for a pull request: {archive}")
+
+
+def _others_edits(snapshot: Snapshot, task: Task) -> tuple[str, ...]:
+    """Return the shared checkout's uncommitted code. It is refused if the task's agent is known to have edited any."""
+    loose = tuple(path for path, _ in uncommitted(snapshot.project.root) if is_code(path))
+    if own := sorted(edited_files(snapshot.project, task.id).intersection(loose)):
+        raise HeldBack(Hold.LEFT_OUT, f"t{task.id} would land without its edits to {listed(own)}: commit them first")
+    return loose
 
 
 def _require_base(snapshot: Snapshot, work: TaskWork, base: str, ref: str) -> str:

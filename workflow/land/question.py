@@ -8,17 +8,12 @@ from ...checks.staleness.forecast import broken_by
 from ...checks.staleness.report import statement, worst_first
 from ...store.errors import Refused, explain
 from ...store.formats.profiles import LandingMethod
-from ...store.layout import is_code
 from ...store.snapshot import Snapshot
 from ...store.styled_text import BLANK, Line, Tone, diff_lines, line, muted
 from ...store.task_work import TaskWork
 from ...store.text import count, listed
 from ...store.vcs.merging.landing_commits import own_commits
-from ...store.vcs.merging.merged_work import stashes_on
-from ...store.vcs.merging.side_commits import side_commits
-from ...store.vcs.worktree.submodules import unpushed_submodules
 from ...store.vcs.worktree.work import checkout_of
-from ...store.vcs.worktree.working_tree import uncommitted
 from .. import locking
 from ..agent.panes import ClaimReader, State
 from ..asking import NO, UNASKED, YES, Choice, Question, Topic
@@ -40,12 +35,14 @@ _STEPS = {
 }
 
 
-def landing_question(context: Context, snapshot: Snapshot, proposal: Proposal, holds: Sequence[HeldBack]) -> Question:
-    """The warnings come first, so that no long list of files can push them off the screen."""
+def landing_questions(
+    context: Context, snapshot: Snapshot, proposal: Proposal, holds: Sequence[HeldBack]
+) -> list[Question]:
+    """Return what must be agreed to. The warnings come first, so that a long list of files cannot hide them."""
     task, work, elsewhere = proposal.task, proposal.work, locking.held_elsewhere(snapshot, proposal.task.id)
     # A person who works without plans need not be told so at each landing.
     said = (hold for hold in holds if hold.reason is not Hold.UNAPPROVED_PLAN or task.id in snapshot.plans)
-    warnings = [*(f"{hold}." for hold in said), *conflicts_in_flight(context, snapshot, task.id)]
+    warnings = [*(f"{hold}." for hold in said), *conflicts_in_flight(context, snapshot, task.id, work)]
     warnings += _warnings(snapshot, proposal, work) if work else []
     if any(claim.task == task.id and claim.state is State.WORKING for claim in ClaimReader().read(snapshot)):
         warnings.append(f"Its agent is still working{'' if proposal.push else ', and landing stops it'}.")
@@ -55,15 +52,23 @@ def landing_question(context: Context, snapshot: Snapshot, proposal: Proposal, h
     lines += _contents(snapshot, proposal, is_elsewhere=bool(elsewhere))
     more = [BLANK, *diff_lines(diff)] if diff else [] if elsewhere else [muted("It has changed no file.")]
     title, steps, cancel = f"Landing t{task.id}", _steps(snapshot, proposal), Choice(NO, "Not now")
+    questions: list[Question] = []
     if work and proposal.change and work.has_uncommitted:
-        choices = [Choice(YES, "Commit the rest, and land", steps), cancel]
-        flag = "--commit-changes, or commit the work first"
-        return Question(Topic.UNCOMMITTED, f"{title} with uncommitted work", lines, choices, more=more, flag=flag)
+        choices, flag = (
+            [Choice(YES, "Commit the rest, and land", steps), cancel],
+            "--commit-changes, or commit the work first",
+        )
+        questions = [
+            Question(Topic.UNCOMMITTED, f"{title} with uncommitted work", lines, choices, more=more, flag=flag)
+        ]
     if grave := [hold for hold in holds if hold.reason in NEED_A_YES]:
+        lines, more = ([line((f"{hold}.", Tone.WARN)) for hold in grave], []) if questions else (lines, more)
         choices = [cancel, Choice(YES, "Land it anyway", steps)]
-        return Question(Topic.LAND, title, lines, choices, more=more, flag=f"--yes, since {grave[0]}")
+        questions.append(Question(Topic.LAND, title, lines, choices, more=more, flag=f"--yes, since {grave[0]}"))
     choices = [Choice(YES, "Land", steps), cancel]
-    return Question(Topic.LAND, title, lines, choices, more=more, unattended=None if elsewhere else UNASKED)
+    return questions or [
+        Question(Topic.LAND, title, lines, choices, more=more, unattended=None if elsewhere else UNASKED)
+    ]
 
 
 def _tasks_it_breaks(context: Context, snapshot: Snapshot, proposal: Proposal, diff: str) -> list[Line]:
@@ -96,22 +101,15 @@ def _contents(snapshot: Snapshot, proposal: Proposal, *, is_elsewhere: bool) -> 
         return [*([line((held, Tone.GOOD))] if work.files and not proposal.change else []), *worktrees.work_lines(work)]
     if is_elsewhere:
         return [line("It has no branch here, so landing only archives it.")]
-    loose = listed([path for path, _ in uncommitted(snapshot.project.root) if is_code(path)])
-    stay = [line((f"Uncommitted edits there stay as they are: {loose}", Tone.WARN))] if loose else []
+    loose = listed(proposal.loose)
+    stay = (
+        [line((f"Uncommitted edits there stay as they are, and are not tested: {loose}", Tone.WARN))] if loose else []
+    )
     return [line("It worked in the checkout, so there is nothing to merge."), *stay]
 
 
 def _warnings(snapshot: Snapshot, proposal: Proposal, work: TaskWork) -> Iterator[str]:
-    git, workspace, base = snapshot.project.git, work.workspace, proposal.base
-    if workspace.missing:
-        yield f"Its worktree {workspace.missing} is gone. If it was moved, run `git worktree repair` in it first."
-    if stashes := stashes_on(git, workspace.left_branch, workspace.branch):
-        yield f"What was stashed on its branch does not land: {listed(stashes)}."
-    for side in side_commits(snapshot.project, workspace, [work.commit, *work.bases]):
-        yield f"Its worktree made the commit {side}, which does not land."
-    for path in unpushed_submodules(workspace.folder) if workspace.folder and proposal.links else ():
-        if path in proposal.links:
-            yield f"The submodule {path} is on a commit that is not pushed, so other clones cannot fetch it."
+    git, base = snapshot.project.git, proposal.base
     if proposal.push or not proposal.candidate:
         return
     if proposal.links and (checkout := checkout_of(git, base)):

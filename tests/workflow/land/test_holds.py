@@ -4,7 +4,7 @@ import pytest
 
 from aitboard.store.errors import Refused
 from aitboard.store.secrets import has_secret_name, looks_secret
-from aitboard.workflow.land.errors import HeldBack, Hold
+from aitboard.workflow.land.errors import FailedTests, HeldBack, Hold
 from aitboard.workflow.land.land import land, land_unattended
 from aitboard.workflow.pick.approve import approve, submit
 from support.askers import text_of
@@ -86,6 +86,29 @@ def test_only_the_approval_of_the_plan_that_was_last_handed_in_counts(shop):
     assert hold_of(shop) is Hold.UNAPPROVED_PLAN
     shop.do(approve)
     assert "t1 is archived" in shop.do(land_unattended)
+
+
+def test_a_yes_to_uncommitted_work_is_no_yes_to_new_test_settings(night):
+    work_on(night).write(CONFIG, "commit_prefix: ''\n")
+    assert "--yes, since t1 changes how work is tested" in night.refusal("land", 1, "--commit-changes")
+
+
+def test_the_queue_does_not_land_work_that_leaves_a_stash_behind(night):
+    (tree := work_on(night)).write(CART, "stashed\n")
+    tree.git("stash", "-q")
+    assert hold_of(night) is Hold.LEFT_OUT
+
+
+def test_in_the_shared_checkout_an_uncommitted_file_cannot_make_the_tests_pass(shop):
+    use_tests(shop, "test -f helper.py")
+    shop.use_profile(create_worktree="false")
+    shop.claim()
+    shop.commit("Retry (t1)", {AUTH: "retry\n"})
+    shop.write("helper.py", "\n")
+    with pytest.raises(FailedTests):
+        shop.do(land, "yes")
+    shop.commit("Help (t1)")
+    assert "t1 is archived" in shop.do(land, "yes")
 
 
 def staged_secret(tree):
