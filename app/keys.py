@@ -159,6 +159,7 @@ QUEUE = Section("The queue", also=ACTIONS, keys=(
     Key("run_queue", "s", "start", "Start the queue, or change how it runs"),
     Key("stop_queue", "S", "stop", "Stop the queue; its agents go on"),
     Key("pause_queue", "P", "pause", "Pause the queue, or let it go on"),
+    Key("try_now", "t", "try now", "Go on after a halt, and try what waits for a limit or a failing base"),
     Key("unqueue", "minus,delete", "remove", "Take the task off the queue"),
     Key("queue_report", "r", "report", "Read what has landed since you last looked", "report.ReportScreen"),
     Key("queue_log", "o", "log", "Read the queue's log"),

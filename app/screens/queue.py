@@ -93,8 +93,8 @@ class QueueScreen(Page):
         if row and row.state is not QueueState.LANDED:
             keys.append(("open", _OPENS.get(row.state, ("", "details"))[1]))
             keys += [("enqueue", "try again")] if row.state in TRIED_AGAIN else []
-        held_up = "try now" if outlook and wording.notices(outlook) else "pause"
-        pause = ("pause_queue", "go on" if outlook and outlook.ledger.paused else held_up)
+        keys += ["try_now"] if outlook and wording.notices(outlook) else []
+        pause = ("pause_queue", "go on" if outlook and outlook.ledger.paused else "pause")
         keys += [pause, "stop_queue", ("run_queue", "change")] if outlook and outlook.running else ["run_queue", pause]
         return [*keys, *(["unqueue"] if row else []), "queue_report", "queue_log"]
 
@@ -154,15 +154,21 @@ class QueueScreen(Page):
 
     def action_pause_queue(self) -> None:
         def toggle(_: Asker) -> str:
-            if held_up or LedgerFile(context.project).read().paused:
+            if LedgerFile(context.project).read().paused:
                 control.resume(context)
                 return wording.paused_text(False)
             control.pause(context)
             return wording.paused_text(True)
 
-        held_up = bool(self._outlook and wording.notices(self._outlook))
         context = self._controller.context
         self._do("Pausing the queue", toggle)
+
+    def action_try_now(self) -> None:
+        def try_now(_: Asker) -> str:
+            control.try_now(self._controller.context)
+            return "The queue tries again."
+
+        self._do("Trying again", try_now)
 
     def action_unqueue(self) -> None:
         if task := self.subject:

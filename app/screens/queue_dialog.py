@@ -20,6 +20,7 @@ from ..keymap import bindings
 from .dialogs import BETWEEN_FIELDS, Dialog
 
 _Value = TypeVar("_Value")
+_CHOICE_CELLS = 24
 
 
 class _OneOf(Widget, Generic[_Value], can_focus=True):
@@ -38,7 +39,9 @@ class _OneOf(Widget, Generic[_Value], can_focus=True):
     def render(self) -> Content:
         chosen = Tone.ACCENT if self.has_focus else Tone.PLAIN
         spans: list[Span] = [
-            (f"● {text}   ", chosen) if place == self._place else (f"○ {text}   ", Tone.MUTED)
+            (f"● {text:<{_CHOICE_CELLS}}", chosen)
+            if place == self._place
+            else (f"○ {text:<{_CHOICE_CELLS}}", Tone.MUTED)
             for place, (_, text) in enumerate(self._choices)
         ]
         return content(*spans)
@@ -74,7 +77,7 @@ class RunDialog(Dialog):
         self._plans = _OneOf([(False, "wait for my approval"), (True, "need no approval")], profile.headless)
         self._lands = _OneOf([(False, "waits for my review"), (True, "lands")], profile.queue_lands)
         self._cost = Input(limit, placeholder="dollars, or nothing for no limit", compact=True)
-        untested = line(("There is no test_command, so the queue lands nothing.", Tone.WARN), indent=1)
+        untested = line(("There is no test_command, so the queue lands nothing.", Tone.WARN))
         self._notes: list[Line] = [BLANK, *([] if test_command else [untested]), muted(rules_text(profile))]
         self._foot = LinesView(self._notes)
         self._foot.can_focus = False

@@ -137,14 +137,16 @@ def pause(context: Context) -> None:
 
 
 def resume(context: Context) -> None:
-    """End a pause. In a queue that is not paused, end a halt, a limit's wait and a wait for the base instead."""
+    """End a pause and a halt. In a queue that is not paused, also try now whatever else it waits for."""
+    ledger = LedgerFile(context.project)
+    if not ledger.read().paused:
+        try_now(context)
+    ledger.set(paused=False, streak=FailureStreak())
 
-    def edit(old: Ledger) -> Ledger:
-        if old.paused:
-            return replace(old, paused=False, streak=FailureStreak())
-        return replace(_tried_afresh(old), waits={})
 
-    LedgerFile(context.project).change(edit)
+def try_now(context: Context) -> None:
+    """End a halt, the wait for a limit, and the wait for a red base. Each comes back if its cause is still there."""
+    LedgerFile(context.project).change(lambda old: replace(_tried_afresh(old), waits={}))
 
 
 def _tried_afresh(ledger: Ledger) -> Ledger:
