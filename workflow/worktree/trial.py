@@ -60,6 +60,8 @@ def confirm_commands(snapshot: Snapshot, asker: Asker) -> None:
 
 def why_untested(snapshot: Snapshot) -> TestRun | None:
     """Return the result that stands for a run which cannot start, or None if the tests may run with nobody asked."""
+    if blocker := snapshot.settings.blocker:
+        return TestRun(Outcome.UNTRUSTED, f"the settings have a mistake ({blocker})")
     if not snapshot.settings.test_command:
         return TestRun(Outcome.NO_COMMAND, "the project sets no test_command")
     for stage in (Stage.TEST, Stage.SETUP, Stage.TEARDOWN):

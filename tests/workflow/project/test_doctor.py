@@ -32,3 +32,9 @@ def test_each_setting_in_use_is_given_with_its_place_and_an_unknown_key_is_a_not
     report = said(shop)
     assert "ok test_command: ! grep -q TODO a (aitasks/metadata/userconfig.yaml:1)" in report
     assert "note aitasks/metadata/userconfig.yaml:2: colour is not a setting" in report
+
+
+def test_work_that_is_handed_in_is_told_of_the_misspelt_test_command(shop):
+    shop.claim()
+    shop.write("aitasks/metadata/userconfig.yaml", "test_comand: make\n")
+    assert "did you mean test_command?" in shop.cli("done", 1).stdout
