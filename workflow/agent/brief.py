@@ -29,6 +29,7 @@ from ..backlog.details import plan_standing
 from ..context import Context
 
 _COMMITS_SHOWN = 10
+_ALONE = "No other task is in flight now."
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +158,8 @@ def _others(context: Context, snapshot: Snapshot, task: Task) -> tuple[str, list
     """Return the text that says what the other tasks in flight edit, and this task's own files."""
     own = [reference.path for reference in task.references if reference.path]
     try:
+        if set(snapshot.in_flight) <= {task.id} and not (snapshot.locks.unreadable or snapshot.backlog.problems):
+            return _ALONE, [*own, *context.admission.written_surface(snapshot, task.id).files]
         survey = context.admission.survey(snapshot)
         own += survey.surface(task.id).files
     except Exception as error:
@@ -166,7 +169,7 @@ def _others(context: Context, snapshot: Snapshot, task: Task) -> tuple[str, list
         if rival.task != task.id and is_compared(rival):
             paths = [f"`{path}`" for path in sorted(rival.surface.intended, key=lambda path: path not in own)]
             lines.append(f"- t{rival.task}: {listed(paths, 40) or 'its files are unknown'}")
-    return "\n".join(lines) or "No other task is in flight now.", own
+    return "\n".join(lines) or _ALONE, own
 
 
 def _conclusions(standings: Sequence[Standing]) -> str:

@@ -57,10 +57,12 @@ def ready_agent(snapshot: Snapshot, asker: Asker, wanted: str = "") -> Agent:
     return agent
 
 
-def write_brief(context: Context, task: Task, run: Run, manner: Manner = BY_HAND) -> tuple[Path, Path]:
-    """Write the brief, and return its path and the folder to work in."""
+def write_brief(
+    context: Context, task: Task, run: Run, manner: Manner = BY_HAND, folder: Path | None = None
+) -> tuple[Path, Path]:
+    """Write the brief, and return its path and the folder to work in, which is found or made unless it is given."""
     snapshot = context.reader.read()
-    folder = working_folder(snapshot, task)
+    folder = folder or working_folder(snapshot, task)
     brief = context.runs.agent_folder(task.id) / "brief.md"
     write_text(brief, compose_brief(context, snapshot, task, run, folder, manner))
     Questions(context.project, task.id).close_all()  # The brief names those that got no answer.
@@ -98,12 +100,12 @@ class Launcher:
                 if self._context.runs.get(task):
                     self._context.runs.change(task, exit_code=code if code >= 0 else -1)
 
-    def start_task(self, task: Task, run: Run) -> None:
+    def start_task(self, task: Task, run: Run, folder: Path | None = None) -> None:
         """Start the task's agent on a fresh brief, and make the lock name it. The caller has the lock."""
         post_notes(self._context, task.id)
         run = self._with_stored_news(run)
         has_tools = self.agent.preset is not None and PROGRAMS[self.agent.preset].has_tools
-        brief, folder = write_brief(self._context, task, run, Manner(has_tools, self._runs_headless(task.id)))
+        brief, folder = write_brief(self._context, task, run, Manner(has_tools, self._runs_headless(task.id)), folder)
         prompt = f"Work on task t{task.id}. Read your brief at {brief} and follow it."
         if run.undelivered and len(run.news) < _LONGEST_PROMPT:
             resuming = f"You were started again on task t{task.id}, whose brief is at {brief}, for this:\n\n{run.news}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ...checks import conclusions
 from ...checks.admission.assess import assess, assessment_lines
@@ -183,21 +184,21 @@ def _claim(
 ) -> Picked:
     if agent is None:
         with claiming(context, asker, task, run, terms) as claimed:
-            _prepare_the_place(context, asker, snapshot.profile, task)
-            brief, _ = write_brief(context, task, claimed)
+            folder = _prepare_the_place(context, asker, snapshot.profile, task)
+            brief, _ = write_brief(context, task, claimed, folder=folder)
             locking.hand_over(context, task.id, locking.caller_process())
         return Picked(PickOutcome.CLAIMED, task.id, brief=brief, baseline=terms.baseline)
     launcher, run = Launcher(context, snapshot, agent), replace(run, agent=agent.name, model=agent.model)
     with launcher.terminal(asker), claiming(context, asker, task, run, terms) as claimed:
-        _prepare_the_place(context, asker, snapshot.profile, task)
+        folder = _prepare_the_place(context, asker, snapshot.profile, task)
         asker.progress(f"Starting {agent.name}")
-        launcher.start_task(task, claimed)
+        launcher.start_task(task, claimed, folder)
     return Picked(PickOutcome.LAUNCHED, task.id, agent=agent.name, place=launcher.place, baseline=terms.baseline)
 
 
-def _prepare_the_place(context: Context, asker: Asker, profile: Profile, task: Task) -> None:
+def _prepare_the_place(context: Context, asker: Asker, profile: Profile, task: Task) -> Path:
     """Make the task's worktree. A claim that ended with "approve and stop" may have left one, and a window."""
     snapshot = replace(context.reader.read(), profile=profile)
     close_agent(snapshot, task.id)
     worktrees.catch_up(snapshot, task.id)
-    setup.prepare_worktree(context, asker, task, snapshot)
+    return setup.prepare_worktree(context, asker, task, snapshot)

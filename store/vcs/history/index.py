@@ -217,7 +217,8 @@ class HistoryReader:
         if known.head == head:
             return known
         if known.head:
-            fork = self._project.git.attempt("merge-base", known.head, head).text
+            git = self._project.git
+            fork = known.head if git.object_id(f"{head}^") == known.head else merge_base(git, known.head, head)
             known = known if fork == known.head else known.cut_back_to(fork)
         span = [head, f"^{known.head}"] if known.head else [head]
         log = self._project.git.run(*_LOG, *span, "--", timeout=5 * local_timeout()).data
