@@ -59,8 +59,13 @@ def read_outlook(
     snapshot: Snapshot,
     entries: Mapping[str, QueueEntry] | None = None,
     claims: Mapping[str, Claim] | None = None,
+    *,
+    only_to_start: bool = False,
 ) -> Outlook:
-    """Return what runs, what starts next and why each other task waits. A caller passes what it has read already."""
+    """Return what runs, what starts next and why each other task waits. A caller passes what it has read already.
+
+    With `only_to_start`, no task is graded or compared while none could start anyway.
+    """
     entries = queue_entries(context).read() if entries is None else entries
     ledger = LedgerFile(context.project).read()
     snapshot = replace(snapshot, profile=runner_profile(snapshot, ledger) or snapshot.profile)
@@ -82,16 +87,14 @@ def read_outlook(
             held.append(row)
         else:
             startable.append(snapshot.backlog.tasks[id])
-    grades = check_in_background(context.code, snapshot, startable) if startable else {}
-    broken = {id: headline(result) for id, result in grades.items() if result.grade is StaleGrade.BROKEN}
-    held += [QueueRow(t.id, t.title, QueueState.BROKEN, detail=broken[t.id]) for t in startable if t.id in broken]
     halt = _halt(ledger, [claims[row.task] for row in started if row.state is QueueState.ASKING and not row.has_place])
-    sound = [task for task in startable if task.id not in broken]
-    rows = (
-        *(row for row in started if not row.resuming),
-        *_scheduled_rows(context, snapshot, ledger, started, sound, halt),
-        *held,
-    )
+    resuming, free = _resuming_rows(snapshot, ledger, started, halt)
+    gate = _gate(snapshot, ledger, halt)
+    if not startable or (only_to_start and (gate or not free)):
+        waiting = [QueueRow(task.id, task.title, gate or QueueState.NO_FREE_AGENT) for task in startable]
+    else:
+        waiting = _scheduled_rows(context, snapshot, ledger, started, startable, 0 if gate else free, gate)
+    rows = (*(row for row in started if not row.resuming), *resuming, *waiting, *held)
     return Outlook(rows, ledger, ledger.running, snapshot.profile.queue_cost_limit, halt)
 
 
@@ -225,26 +228,42 @@ def _gate(snapshot: Snapshot, ledger: Ledger, halt: str, job: QueueJob | None = 
     return QueueState.PROGRAM_LIMIT if ledger.wait_of(run.agent if run else ledger.program, time.time()) else None
 
 
-def _scheduled_rows(
-    context: Context, snapshot: Snapshot, ledger: Ledger, started: list[QueueRow], tasks: list[Task], halt: str
-) -> list[QueueRow]:
-    """Give out the free places: first to the tasks that go back to their agents, then as the scheduler chooses."""
+def _resuming_rows(
+    snapshot: Snapshot, ledger: Ledger, started: list[QueueRow], halt: str
+) -> tuple[list[QueueRow], int]:
+    """Give the free places first to the tasks that go back to their agents. Return their rows, and the places left."""
     free = max(0, ledger.agents - sum(row.has_place for row in started))
     rows: list[QueueRow] = []
     for each in (each for each in started if each.resuming):
         state = _gate(snapshot, ledger, halt, each.job) or (QueueState.NEXT if free else QueueState.NO_FREE_AGENT)
         free -= state is QueueState.NEXT
         rows.append(replace(each, state=state))
-    if not tasks:
-        return rows
-    gate, survey = _gate(snapshot, ledger, halt), context.admission.survey(snapshot)
+    return rows, free
+
+
+def _scheduled_rows(
+    context: Context,
+    snapshot: Snapshot,
+    ledger: Ledger,
+    started: list[QueueRow],
+    tasks: list[Task],
+    free: int,
+    gate: QueueState | None,
+) -> list[QueueRow]:
+    grades = check_in_background(context.code, snapshot, tasks)
+    broken = {id: headline(result) for id, result in grades.items() if result.grade is StaleGrade.BROKEN}
+    survey = context.admission.survey(snapshot)
     in_flight = [r.task for r in survey.flight.rivals if is_compared(r) and not is_old(r, survey.flight.now)]
     in_flight += [row.task for row in started if row.has_place and row.task not in in_flight]  # Still being claimed.
     unblocks = unblocked_counts(snapshot.backlog)
     chosen = schedule(
-        [Startable(task, unblocks[task.id], ledger.overtaken.get(task.id, 0)) for task in tasks],
+        [
+            Startable(task, unblocks[task.id], ledger.overtaken.get(task.id, 0))
+            for task in tasks
+            if task.id not in broken
+        ],
         in_flight,
-        0 if gate else free,
+        free,
         survey.clash,
         guess=survey.guessed_clash,
         resting=[row.task for row in started if row.state in (*SETTLED, QueueState.ASKING, QueueState.RED_BASE)],
@@ -254,7 +273,6 @@ def _scheduled_rows(
         return QueueRow(id, snapshot.backlog.tasks[id].title, state, others, detail, unblocks[id])
 
     return [
-        *rows,
         *(row(id, QueueState.NEXT) for id in chosen.start),
         *(row(id, gate or QueueState.NO_FREE_AGENT) for id in chosen.later),
         *(row(id, QueueState.YIELDING, other) for id, other in chosen.yields.items()),
@@ -262,4 +280,5 @@ def _scheduled_rows(
             row(id, QueueState.CLASH, other, detail=clash_text(survey.clash(id, other)))
             for id, other in chosen.clashes.items()
         ),
+        *(row(id, QueueState.BROKEN, detail=why) for id, why in broken.items()),
     ]

@@ -189,7 +189,7 @@ class QueueRunner:
         gates = ledger.wait_of(ledger.program, now), ledger.streak.halts(now)
         facts = snapshot, entries, ledger, started, gates, now // _RESCHEDULE_SECONDS
         if facts != self._outlook_facts:
-            self.outlook = read_outlook(self._context, snapshot, entries, claims)
+            self.outlook = read_outlook(self._context, snapshot, entries, claims, only_to_start=True)
             self._outlook_facts = facts
         return self.outlook
 

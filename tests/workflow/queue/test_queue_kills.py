@@ -58,7 +58,7 @@ def lands_once(shop, worker, origin):
 def test_after_a_kill_in_the_claim_the_next_runner_lands_the_task_once(shop, worker):
     origin = queue_one(shop)
     LedgerFile(shop.project).add_job(QueueJob("2", "task", time.time()))
-    step_until(shop, "start", "new-window 1")
+    step_until(shop, "start", "worktree 1")
     lands_once(shop, worker, origin)
 
 
