@@ -4,10 +4,12 @@ import asyncio
 import gc
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual import events
 
+from ..store.project import Project
 from ..store.snapshot import SnapshotReader
 from ..store.state.theme_choice import chosen_theme
 from ..store.styled_text import Line, Tone
@@ -158,6 +160,13 @@ class BoardApp(ScreenHost, inherit_bindings=False):
     async def action_quit(self) -> None:
         if self.controller is None or self.controller.jobs.may_quit():
             self.exit()
+
+
+def open_board(folder: str, profile: str | None) -> None:
+    reader = SnapshotReader(Project.find(Path(folder)), profile)
+    if profile:
+        reader.require_profile(profile)
+    run_board(reader, reader.project.which_tasks)
 
 
 def run_board(reader: SnapshotReader, hint: str = "") -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from aitboard.app.cli.main import SECTIONS, aitboard
+from aitboard.app.cli.commands import SECTIONS, aitboard
 from aitboard.store.formats.profiles import Profile
 from aitboard.store.formats.schema import declared, written
 from aitboard.store.formats.settings import BoardConfig, Settings

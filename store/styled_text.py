@@ -14,6 +14,8 @@ class Tone(Enum):
     WARN = "warn"
     BAD = "bad"
 
+    __hash__ = object.__hash__  # An enum's own is written in Python, and every drawn span is hashed.
+
 
 Span = tuple[str, Tone]
 

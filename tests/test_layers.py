@@ -10,7 +10,7 @@ from support.imports import ROOT, SOURCE, imports
 
 RUN_COMMANDS = """
 import shlex, sys
-from aitboard.app.cli.main import aitboard
+from aitboard.app.cli.commands import aitboard
 for command in sys.argv[1:]:
     assert not aitboard(shlex.split(command), standalone_mode=False), command
 sys.exit(" ".join(name for name in sys.modules if name.partition(".")[0] == "textual") or None)

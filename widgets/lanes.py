@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from textual import events
 from textual.geometry import Region, Size
@@ -24,6 +24,7 @@ _MOST_LANES = 4
 _FIRST_SHARE, _SHARE, _EMPTY_SHARE = 12, 10, 7
 _ROOMY_HEIGHT = 30
 _AHEAD = 12
+_KEPT = 256
 
 
 @dataclass(slots=True)
@@ -53,7 +54,8 @@ class LanesView(Widget, can_focus=True):
         self.lanes: Sequence[Lane] = ()
         self.on_screen: list[str] = []
         self.soon_on_screen: list[str] = []  # Those and the cards just beyond them.
-        self._card = cache(card_of)  # Moving the selection changes no card.
+        self._card = lru_cache(_KEPT)(card_of)  # Moving the selection changes no card.
+        self._text = lru_cache(_KEPT)(self._card_rows)
         self._instead: Sequence[Line] = ()
         self._places: dict[str, _Place] = {}
         self._lane = 0
@@ -102,7 +104,7 @@ class LanesView(Widget, can_focus=True):
             else:
                 place.cursor = place.top = 0
         self.lanes, self._instead = lanes, instead
-        self._card.cache_clear()
+        self._forget_cards()
         filled = [number for number, lane in enumerate(lanes) if lane.keys]
         same = [number for number in filled if lanes[number].id == current and keep_place]
         self._lane = (same or filled or [0])[0]
@@ -183,8 +185,15 @@ class LanesView(Widget, can_focus=True):
             self._draw()
         return Strip.join(self._rows[y]) if y < len(self._rows) else Strip.blank(self.size.width, paint_of(self).base)
 
-    def cards_changed(self) -> None:
+    def _forget_cards(self) -> None:
         self._card.cache_clear()
+        self._text.cache_clear()
+
+    def _card_rows(self, key: str, width: int, nested: bool, cramped: bool) -> tuple[Spans, ...]:
+        return card_rows(self._card(key), width, nested, cramped)
+
+    def cards_changed(self) -> None:
+        self._forget_cards()
         self.redraw()
 
     def redraw(self) -> None:
@@ -237,7 +246,7 @@ class LanesView(Widget, can_focus=True):
 
         def text(index: int) -> tuple[Spans, ...]:
             key = lane.keys[index]
-            return card_rows(self._card(key), width, key in lane.nested, not gap)
+            return self._text(key, width, key in lane.nested, not gap)
 
         def highest_top(last: int) -> int:
             """Return the first card of a view that ends with this one."""

@@ -30,6 +30,7 @@ _VARIABLES = {
 _EMOJI_MODIFIERS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2600-\u2bff\U0001f000-\U0001faff])")
 
 
+@lru_cache(maxsize=1024)
 def _drawn(text: str) -> str:
     return visible(text if text.isascii() else _EMOJI_MODIFIERS.sub("", text))
 

@@ -1,7 +1,6 @@
 """What all commands share: the global options, the project that they name, and common parameters."""
 
 import contextlib
-import gc
 import sys
 from collections.abc import Callable
 from functools import cached_property
@@ -57,12 +56,10 @@ class Invocation:
         return snapshot
 
     def open_board(self) -> None:
-        gc.disable()  # Starting up makes no garbage, and the board turns the collector on again.
-        reader = self.reader
         require_terminal()
-        from ..board import run_board  # No other command imports Textual.
+        from ..board import open_board  # No other command imports Textual.
 
-        run_board(reader, reader.project.which_tasks)
+        open_board(self.repo, self.profile)
 
 
 def has_terminal() -> bool:

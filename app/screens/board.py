@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -23,12 +23,16 @@ from ...workflow.kanban.cards import Card, card_of, count_stale
 from ...workflow.kanban.filtering import Filter
 from ...workflow.kanban.lanes import View, arrange
 from ...workflow.kanban.needs import inbox, needing
+from ...workflow.live.state import LiveState
 from ..descriptions import Descriptions
 from ..keys import BOARD
 from .page import Page
 
 if TYPE_CHECKING:
     from ...widgets.filter_bar import FilterBar
+
+# Each key brings new reports for the panel, which change no card.
+_ON_CARDS = [field.name for field in fields(LiveState) if field.name != "reports"]
 
 
 class BoardScreen(Page):
@@ -137,14 +141,15 @@ class BoardScreen(Page):
         )
         small = self._view, self._filter, self._folded, snapshot.in_flight, snapshot.settings.columns, needing(state)
         loading = not snapshot.complete or snapshot.backlog.unread > 0
+        on_cards = self._marks, *(getattr(state, name) for name in _ON_CARDS)
         if not _same(large, self._arranged[0]) or (small, loading) != self._arranged[1:]:
             # Until every file and the locks are read, the first card may still change.
             keep_place = not (self._arranged[2] and self.lanes.at_start)
             self._arranged = large, small, loading
             self._arrange(keep_place=keep_place)
-        elif not _same((state, self._marks), self._drawn):
+        elif not _same(on_cards, self._drawn):
             self.lanes.cards_changed()
-        self._drawn = state, self._marks
+        self._drawn = on_cards
         if self.wanted:
             entries = (*snapshot.backlog.tasks.values(), *snapshot.backlog.drafts)
             if key := next((entry.key for entry in entries if entry.path == self.wanted), None):

@@ -24,7 +24,7 @@ BoardApp.post_display_hook = painted
 main()
 """
 LATER = (
-    *("tree_sitter", "mcp", "psutil", "watchfiles", "msgspec", "git", "markdown_it"),
+    *("tree_sitter", "mcp", "psutil", "watchfiles", "msgspec", "click", "git", "markdown_it"),
     *(
         "aitboard.checks",
         "aitboard.workflow.pick",

@@ -78,7 +78,7 @@ def test_no_id_is_declared_twice():
 def test_the_board_has_few_keys_and_none_does_two_things():
     rows = [key for section in (BOARD, *BOARD.also) for key in section.keys if key.keys]
     keys = [name for key in rows for name in key.keys.split(",")]
-    assert len(keys) == len(set(keys)) and len(rows) <= 26
+    assert len(keys) == len(set(keys)) and len(rows) <= 27
     assert [key for key in keys_of_page(BOARD) if key.keys and key not in (*rows, *PAGES.keys)] == []
 
 

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 from ...store.snapshot import Snapshot
 from ...store.state.last_look import read_last_look
-from ...store.state.queue_entries import QueueEntry
+from ...store.state.queue_entries import QueueEntries, QueueEntry
 from ...store.state.queue_ledger import Ending, Ledger, LedgerFile
 from ...store.state.runs import Phase
 from ...store.styled_text import Span, Tone, task_names
 from ..context import Context
 from ..review.testing import base_code, follow_tests
-from .outlook import queue_entries
 from .wording import until_text
 
 _ENDING_NOTES = {Ending.FAILED: "failed in the queue", Ending.HELD: "held back", Ending.FLAKY: "flaky tests"}
@@ -28,7 +27,8 @@ class CardNotes:
 def card_notes(context: Context, snapshot: Snapshot) -> CardNotes:
     """Return a short note for each task that is queued or under review. The scheduler is not asked."""
     ledger, live, in_flight = LedgerFile(context.project).read(), snapshot.backlog.tasks, snapshot.in_flight
-    entries = [each for id, each in queue_entries(context).read().items() if id in live and id not in in_flight]
+    queued = QueueEntries(context.locks.branch).read()
+    entries = [each for id, each in queued.items() if id in live and id not in in_flight]
     jobs = [job for id, job in ledger.jobs.items() if id in in_flight]
     to_review = {id for id, run in snapshot.runs.items() if run.phase is Phase.TO_REVIEW}
     left = [

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import pytest
 
-from aitboard.app.cli.main import aitboard
+from aitboard.app.cli.commands import aitboard
 from support.repos import AITBOARD
 from support.shops import AUTH, unchanged
 
@@ -26,7 +26,7 @@ def test_help_is_grouped_with_the_everyday_commands_first_and_a_slip_is_correcte
 def test_every_command_has_help_and_none_imports_textual(shop):
     assert all(shop.cli(name, "--help").stdout.startswith("Usage: aitboard") for name in COMMANDS)
     code = (
-        "import sys, click; from aitboard.app.cli.main import aitboard as a; c = click.Context(a);"
+        "import sys, click; from aitboard.app.cli.commands import aitboard as a; c = click.Context(a);"
         "[a.get_command(c, name) for name in a.list_commands(c)];"
         "a(['pick', '1', '--no-launch'], standalone_mode=False); sys.exit('textual' in sys.modules)"
     )

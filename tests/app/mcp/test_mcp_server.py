@@ -120,6 +120,6 @@ async def test_an_agent_s_task_is_found_from_its_worktree_and_gaps_reach_the_mod
 
 
 def test_no_other_command_loads_the_sdk():
-    script = "import sys; from aitboard.app.cli.main import aitboard; aitboard(['--help'], standalone_mode=False)"
+    script = "import sys; from aitboard.app.cli.commands import aitboard; aitboard(['--help'], standalone_mode=False)"
     run = subprocess.run([sys.executable, "-P", "-c", f"{script}; sys.exit('mcp' in sys.modules)"], capture_output=True)
     assert run.returncode == 0 and b"mcp" in run.stdout
