@@ -67,9 +67,10 @@ def compose_brief(
     where = (
         "the project's main checkout, which others may be using too" if folder == root else "this task's own worktree"
     )
+    ports = "" if folder == root else " If you start a server, use one of the ten ports from `$AITBOARD_PORT` on."
     others, files = _others(context, snapshot, task)
     sections = {
-        f"# t{task.id}: {task.title}": f"Work in `{folder}`, {where}.{_set_up_note(snapshot, folder)}",
+        f"# t{task.id}: {task.title}": f"Work in `{folder}`, {where}.{_set_up_note(snapshot, folder)}{ports}",
         "## Latest word from the user": run.news,
         "## The task": _task_text(snapshot, task),
         "## Places to start": _likely_files(context, snapshot, task),
