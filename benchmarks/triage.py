@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from generate import generate, git
@@ -61,7 +62,10 @@ def main():
     for tasks in SIZES:
         with tempfile.TemporaryDirectory() as scratch:
             print(f"{COMMITS} commits, {tasks} tasks")
-            colds.append(measure(generate(Path(scratch), tasks, COMMITS, opted_in=0, spread=COMMITS))[0])
+            # A child's peak memory starts from its parent's, so this process must stay small.
+            with ProcessPoolExecutor(1) as pool:
+                root = pool.submit(generate, Path(scratch), tasks, COMMITS, opted_in=0, spread=COMMITS).result()
+            colds.append(measure(root)[0])
     time, memory = (large / small for small, large in zip(*colds, strict=True))
     print(f"{SIZES[1] // SIZES[0]} times the tasks take {time:.1f} times the time and {memory:.1f} times the memory.")
     return max(time, memory) > SIZES[1] / SIZES[0]

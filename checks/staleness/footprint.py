@@ -103,7 +103,7 @@ class NewCommits:
 def _edit(path: str, texts: Sequence[bytes], hunks: list[Hunk], definitions: Sequence[Sequence[Definition]]) -> _Edit:
     changed, passages, around = [b"", b""], [b"", b""], list[Definition]()
     for side, text in enumerate(texts):
-        rows = text.split(b"\n")
+        rows = [] if b"\0" in text else text.split(b"\n")
         places = [hunk[2 * side : 2 * side + 2] for hunk in hunks]
         changed[side] = b"\n".join(row for start, length in places for row in rows[start - 1 : start - 1 + length])
         passages[side] = b"".join(

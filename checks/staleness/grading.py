@@ -60,7 +60,7 @@ def weigh(observations: Sequence[Observation], checked: Sequence[Mention], still
 
 def told_once(findings: Sequence[StaleFinding]) -> tuple[StaleFinding, ...]:
     """Leave out what follows from another finding, such as the loss of each name in a deleted file."""
-    told = {each: each.weight for each in findings if not any(_implies(other, each) for other in findings)}
+    told = [each for each in findings if not any(_implies(other, each) for other in findings)]
     weighed = (replace(e, weight=max([e.weight, *(f.weight for f in findings if _implies(e, f))])) for e in told)
     return tuple(sorted(weighed, key=lambda finding: -finding.weight))
 

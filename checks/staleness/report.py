@@ -32,7 +32,7 @@ _WORDING = {
     FindingKind.BODY_CHANGED: ("{n} changed", "definition", "{name} in {path} was changed"),
     FindingKind.LINES_REWRITTEN: ("cited lines changed", "", "the code at {name} of {path} was changed"),
     FindingKind.QUOTE_GONE: ("quoted code gone", "", "the quoted code {name} is gone from {path}"),
-    FindingKind.ALREADY_EXISTS: ("may be done", "", "{name} now exists in {path}"),
+    FindingKind.ALREADY_EXISTS: ("already there", "", "{name} now exists in {path}"),
     FindingKind.QUOTE_HOLDS: ("", "", "the quoted code {name} is still in {path}"),
 }
 _MOST_TALLIES = 3

@@ -50,23 +50,6 @@ def tree_files(git: Git, commit: str | None) -> list[str]:
     return git.fields("ls-tree", "-r", "-z", "--name-only", commit) if commit else []
 
 
-def renames(git: Git, commits: Collection[str]) -> dict[tuple[str, str], str]:
-    """Where each of these commits moved files to, by commit and old path."""
-    if not commits:
-        return {}
-    command = ("diff-tree", "--stdin", "-r", "-m", "-z", "-M", "--name-status", "--diff-filter=R")
-    fields = iter(os.fsdecode(git.run(*command, data="".join(f"{id}\n" for id in commits).encode()).data).split("\0"))
-    moves: dict[tuple[str, str], str] = {}
-    commit = ""
-    for text in fields:
-        if text.startswith("R"):
-            old, new = next(fields), next(fields)
-            moves.setdefault((commit, old), new)
-        else:
-            commit = text
-    return moves
-
-
 def hunks(project: Project, pairs: Collection[tuple[str, str]]) -> Mapping[tuple[str, str], list[Hunk]]:
     """The changed lines between each pair of blobs. The pairs are laid out as two trees in a scratch store."""
     ordered = list(pairs)
