@@ -22,7 +22,7 @@ class Code:
         self._reading_files = threading.Lock()
         self._files: tuple[str | None, FileIndex] = (None, FileIndex(()))
         self._files_ever: tuple[str | None, FileIndex] = (None, FileIndex(()))
-        self._habits: tuple[str | None, list[tuple[str, ...]], CoChanges] = (None, [], CoChanges([]))
+        self._co_changes: tuple[str | None, list[tuple[str, ...]], CoChanges] = (None, [], CoChanges([]))
 
     def history(self, head: str | None) -> History:
         with self._reading_history:
@@ -44,16 +44,16 @@ class Code:
             self._files_ever = head, index
         return index
 
-    def habits(self, head: str | None) -> CoChanges:
-        known, commits, habits = self._habits
+    def co_changes(self, head: str | None) -> CoChanges:
+        known, commits, co_changes = self._co_changes
         if known == head:
-            return habits
+            return co_changes
         recent: list[tuple[str, ...]] = []
         for paths in reversed(self.history(head).changes):
             if code := tuple(filter(is_code, paths)):
                 recent.append(code)
                 if len(recent) == RECENT_COMMITS:
                     break
-        habits = habits if recent == commits else CoChanges(recent)
-        self._habits = head, recent, habits
-        return habits
+        co_changes = co_changes if recent == commits else CoChanges(recent)
+        self._co_changes = head, recent, co_changes
+        return co_changes

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import language_of
-from ..prose.code_names import is_spelled_like_code
+from ..prose.scan import is_spelled_like_code
 from .file_edits import FileEdit
 
 _FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}

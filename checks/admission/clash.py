@@ -11,7 +11,7 @@ from math import exp, log, log1p, sqrt
 from pathlib import Path
 
 from ...store.symbols.definition import SymbolKind
-from ..prose.plan import weighed
+from ..prose.edit_score import weighed
 from .aims import MEANT, PLAINLY_MEANT, SHORT_PLAN, Aims, ClashFacts, aims_in
 from .result import ClashBasis, ClashGrade, Overlap, Source, Touch
 

@@ -201,7 +201,7 @@ class AdmissionChecker:
 
     def outlines(self, snapshot: Snapshot) -> Outlines:
         """Return the outlines of the base branch's code. A commit of task files alone keeps those already read."""
-        version = self.code.files(snapshot.code_head), self.code.habits(snapshot.code_head)
+        version = self.code.files(snapshot.code_head), self.code.co_changes(snapshot.code_head)
         if self._outlines[0] != version:
             self._outlines = version, Outlines(self.code, snapshot.code_head)
         return self._outlines[1]
@@ -234,16 +234,16 @@ class AdmissionChecker:
             if task:
                 return self.described(snapshot, task)
             return Surface(gap=Gap.UNREADABLE, detail=str(problem or "its task file is not in this checkout"))
-        index, habits = self.code.files(snapshot.code_head), self.code.habits(snapshot.code_head)
+        index, co_changes = self.code.files(snapshot.code_head), self.code.co_changes(snapshot.code_head)
 
         def read() -> Surface:
             plan = snapshot.plan(id)
             if plan is None:
                 return Surface(gap=Gap.NO_SURFACE)
-            surface = surfaces.planned(plan, index, habits)
+            surface = surfaces.planned(plan, index, co_changes)
             return with_reached(surface, self.outlines(snapshot), declared=plan.edits is not None)
 
-        return self._remembered((id, True), (file, index, habits), read) if file.stamp else read()
+        return self._remembered((id, True), (file, index, co_changes), read) if file.stamp else read()
 
     def cited_files(self, snapshot: Snapshot, task: Task) -> list[str]:
         """Return every file that the task's plan names, including those that have gone since its approval."""

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...store.symbols.definition import SymbolKind
-from ..prose.code_names import CodeName, is_spelled_like_code
-from ..prose.plan import LEAST_FOR_AN_ORDER, MOST_FOR_A_MENTION
+from ..prose.code_names import CodeName
+from ..prose.edit_score import LEAST_FOR_AN_ORDER, MOST_FOR_A_MENTION
+from ..prose.scan import is_spelled_like_code
 from .outlines import Outline, Outlines
 from .result import Gap, Source, Surface, Touch
 

@@ -10,8 +10,9 @@ from ...store.file_kinds import FileKind, is_changelog, kind_of
 from ...store.processes import Liveness
 from ...store.state.locks import Lock, Locks
 from ...store.vcs.worktree.work import Workspace
-from ..prose.code_names import CodeName, is_spelled_like_code
+from ..prose.code_names import CodeName
 from ..prose.extents import Extent
+from ..prose.scan import is_spelled_like_code
 
 
 class Source(StrEnum):

@@ -13,9 +13,10 @@ from ...store.formats.references import read_reference
 from ...store.formats.task import Task
 from ...store.layout import is_code
 from ..prose.co_changes import CoChanges
+from ..prose.edit_score import LEAST_FOR_AN_ORDER
 from ..prose.index import composed
 from ..prose.paths import FileIndex, NamedFile, named_files, names_paths
-from ..prose.plan import LEAST_FOR_AN_ORDER, PLANNED, read_plan
+from ..prose.plan import PLANNED, read_plan
 from .result import Gap, PlanWords, Source, Surface, Touch
 
 _CREATES = re.compile(r"\b(?:creat|new\b|add|writ|generat|introduc)", re.I)

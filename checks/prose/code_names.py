@@ -9,9 +9,6 @@ from ...store.text import fold
 from .document import Form
 from .intent import MENTIONS, Role
 from .namings import Naming, Namings
-from .scan import is_spelled_like_code
-
-__all__ = ["CodeName", "is_spelled_like_code", "read_code_names"]
 
 _MOST_READ_FOR_A_NAME = 6
 _MOST_READ = 600

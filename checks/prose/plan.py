@@ -8,12 +8,10 @@ from pathlib import Path
 
 from .co_changes import CoChanges
 from .code_names import CodeName, read_code_names
-from .edit_score import LEAST_FOR_AN_ORDER, MOST_FOR_A_MENTION, edit_signs, score, weighed
+from .edit_score import LEAST_FOR_AN_ORDER, edit_signs, score, weighed
 from .extents import Extent, read_extents, removed_folders
 from .namings import Namings
 from .paths import FileIndex, NamedFile
-
-__all__ = ["LEAST_FOR_AN_ORDER", "MOST_FOR_A_MENTION", "PLANNED", "conflicting", "read_plan", "weighed"]
 
 PLANNED = 0.45
 

@@ -19,6 +19,7 @@ from ...store.vcs.history.objects import changed_blobs, contents
 from ...store.words import squeezed, words_in
 from ..code import Code
 from ..prose.mentions import heading_spellings
+from ..prose.scan import is_spelled_like_code
 
 _MOST_FILES = 300  # After more change than this, few results would stand.
 _CONTEXT = 3  # A quote may run over several lines, and an edit to any of them concerns it.
@@ -36,7 +37,7 @@ class Footprint(NamedTuple):
 
 
 class _Edit(NamedTuple):
-    words: set[str]  # Those in the changed lines, and the names of the definitions around them.
+    words: set[str]  # The telling ones in the changed lines, and the names of the definitions around them.
     code: bytes  # The changed lines of code, squeezed. A comment mark may have come or gone in front of a quote.
     passages: tuple[bytes, bytes]  # The changed lines with their context, before and after, squeezed.
     headings: set[str]
@@ -116,7 +117,10 @@ def _edit(path: str, texts: Sequence[bytes], hunks: list[Hunk], definitions: Seq
     if is_document(path):
         headings = {spelling for each in around for spelling in heading_spellings(each.name)}
         return _Edit(old ^ new, b"", (before, after), headings, sizes)
-    return _Edit(old | new | {each.name for each in around}, squeezed(b"".join(changed)), (before, after), set(), sizes)
+    # Most lines hold a word such as `self` or `path`. It is news only where the file had none, or has none left.
+    flipped = (old - words_in(texts[1])) | (new - words_in(texts[0])) if old | new else set[str]()
+    words = {word for word in old | new if "-" in word or is_spelled_like_code(word)} | flipped
+    return _Edit(words | {each.name for each in around}, squeezed(b"".join(changed)), (before, after), set(), sizes)
 
 
 def _around(definitions: Sequence[Definition], first: int, last: int) -> Iterator[Definition]:

@@ -1,12 +1,13 @@
 """The staleness check is entered here. A result is kept on disk until the task, or code that concerns it, changes."""
 
+import contextlib
 import marshal
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from ...store.errors import explain
+from ...store.errors import Refused, explain
 from ...store.formats.task import Task
 from ...store.layout import is_code
 from ...store.record_cache import RecordCache
@@ -89,7 +90,9 @@ def _still_true(code: Code, snapshot: Snapshot, tasks: Sequence[Task], older: di
             return False
         return not since(entry.code).concern(Footprint(*marshal.loads(entry.footprint)), cache(read_text))
 
-    return {task.id: older[task.id]._replace(code=state) for task in tasks if holds(task, older[task.id])}
+    with contextlib.suppress(Refused, OSError):  # Examining them all again shows which tasks the failure concerns.
+        return {task.id: older[task.id]._replace(code=state) for task in tasks if holds(task, older[task.id])}
+    return {}
 
 
 def _cache(code: Code) -> RecordCache:
