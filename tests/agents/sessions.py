@@ -125,10 +125,13 @@ class Session:
         deadline = time.monotonic() + LIMIT
         while not condition():
             screen = self.screen()
-            assert time.monotonic() < deadline, f"still waiting after {LIMIT} s\n{screen}\n{self.model.results[-3:]}"
+            assert time.monotonic() < deadline, f"still waiting after {LIMIT} s\n{screen}\n{self._facts()}"
             if key := answer and self._answer_to(screen, allow):
                 self._press_once(key, screen, allow)
             time.sleep(0.3)
+
+    def _facts(self):
+        return self.model.results[-3:], ClaimReader().read(self.shop.snapshot()), os.listdir(self.brief.parent)
 
     def _answer_to(self, screen, allow):
         screen = screen.rpartition("is restarting")[2]  # Gemini leaves its first dialog in view.

@@ -7,13 +7,18 @@ import time
 from pathlib import Path
 
 from ...store.files import read_text, write_text
-from ..tmux import Tmux
+from ...store.processes import Liveness, Process
+from ..tmux import Pane, Tmux
+from .presets.interface import Program
 from .presets.registry import PROGRAMS
 from .presets.reports import report_failure
 from .prompts import Prompt, prompt_of, submit
+from .states import looks_busy
+from .usage import observe
 
 OPENING_FILE = "opening.txt"  # It is there until the prompt is submitted, and other news waits for that.
 _POLL_SECONDS = 0.5
+_MOST_TRIES, _TAKING_SECONDS = 3, 30
 _STEADY_POLLS = 3  # A program may draw its prompt for a moment before a dialog replaces it.
 
 
@@ -25,15 +30,37 @@ def opening_command(program: str, folder: Path, text: str) -> str:
 
 
 def type_opening(program: str, folder: Path) -> None:
-    server, steady = Tmux.default(), 0
-    while (pane := server.pane(os.environ["TMUX_PANE"])) and not pane.dead:
-        steady = steady + 1 if prompt_of(pane, PROGRAMS[program]) is Prompt.EMPTY else 0
-        if steady == _STEADY_POLLS:
-            if not submit(pane, PROGRAMS[program], read_text(folder / OPENING_FILE)):
-                report_failure(folder, "its first prompt was typed, but it did not take it")
-            (folder / OPENING_FILE).unlink()
+    """A program that is still starting may clear its prompt and drop the text, so then it is typed again."""
+    for _ in range(_MOST_TRIES):
+        if (pane := _pane_at_its_prompt(PROGRAMS[program])) is None:
             return
+        typed_at = time.time()
+        if submit(pane, PROGRAMS[program], read_text(folder / OPENING_FILE)) and _is_taken(pane, folder, typed_at):
+            break
+    else:
+        report_failure(folder, "its first prompt was typed, but it did not take it")
+    (folder / OPENING_FILE).unlink()
+
+
+def _pane_at_its_prompt(program: Program) -> Pane | None:
+    """Wait for as long as the agent runs. On a busy machine tmux may fail to answer now and then."""
+    agent, server, steady = Process.of(int(os.environ["AIT_AGENT_PID"])), Tmux.default(), 0
+    while agent.liveness() is not Liveness.DEAD:
+        pane = server.pane(os.environ["TMUX_PANE"])
+        steady = steady + 1 if pane and prompt_of(pane, program) is Prompt.EMPTY else 0
+        if steady == _STEADY_POLLS:
+            return pane
         time.sleep(_POLL_SECONDS)
+    return None
+
+
+def _is_taken(pane: Pane, folder: Path, typed_at: float) -> bool:
+    deadline = time.monotonic() + _TAKING_SECONDS
+    while observe(folder).prompted_at < typed_at and not looks_busy(pane.server.tail(pane.id)):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_POLL_SECONDS)
+    return True
 
 
 if __name__ == "__main__":
