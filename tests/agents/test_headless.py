@@ -1,15 +1,17 @@
 import json
+import time
 
 import pytest
 from agents.model_server import NO_CREDIT
 from agents.sessions import OPENING, PLAN, only
-from agents.steps import Call, Fail, Read, Say, Shell, Write
+from agents.steps import Call, Fail, Outage, Read, Say, Shell, UsageLimit, Write
 from agents.wires import INPUT_TOKENS, OUTPUT_TOKENS
 
 from aitboard.store.errors import Refused
 from aitboard.workflow.agent.choosing import choose_agent
 from aitboard.workflow.agent.headless import run_read_only
-from aitboard.workflow.agent.news import Delivery, post, tell
+from aitboard.workflow.agent.news import Delivery, resume
+from aitboard.workflow.review.feedback import send_back
 from support.askers import Scripted
 from support.shops import AUTH
 
@@ -47,12 +49,21 @@ def test_a_headless_agent_plans_implements_and_is_resumed_with_its_news(real):
     assert "Done." in real.screen() and (real.work / "lib/retry.py").exists()
 
     model.on("A test fails", Fail())
-    post(shop.context(), "1", "A test fails")
-    assert tell(shop.context(), Scripted(), "1").delivery is Delivery.RESTARTED
+    assert send_back(shop.context(), Scripted(), "1", "A test fails").delivery is Delivery.RESTARTED
     real.until_state("failed", answer=False)
     assert model.was_told(OPENING) and model.was_told("A test fails")
     assert "credit balance is too low" in shop.row().reason.lower()
     assert shop.row().usage.tokens == (len(model.conversations) - 1) * (INPUT_TOKENS + OUTPUT_TOKENS)
+
+    model.on("There is credit", Outage())
+    resume(shop.context(), Scripted(), "1", "There is credit")
+    real.until(lambda: shop.row().has_ended, answer=False)
+    assert shop.row().state_text == "outage", shop.row()
+    until = int(time.time()) + 7200
+    model.on("It is back", UsageLimit(until))
+    resume(shop.context(), Scripted(), "1", "It is back")
+    real.until(lambda: shop.row().state != "working", answer=False)
+    assert shop.row().limit and 0 <= shop.row().limit.until - until <= 90, shop.row()
 
 
 @only("claude", "opencode")

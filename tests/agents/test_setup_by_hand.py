@@ -51,9 +51,9 @@ def test_with_no_board_open_the_user_hears_of_a_turn_that_ends_in_mid_work_and_o
     real.shop.cli("status", "--try-notify", "--trust")
     real.start_idle()  # A program may show a notice of its own after its first turn, which counts as a question.
     real.until(lambda: len(told.read_text().split()) > 1)
-    steps = {"idle": Say("Which retry do you mean?"), **({} if real.name == "codex" else {"question": Ask()})}
-    for reason, step in steps.items():
+    steps = [("idle", Say("I have paused.")), ("question", Say("Which retry do you mean?"))]
+    for number, (reason, step) in enumerate(steps + [("question", Ask())] * (real.name != "codex")):
         told.write_text("")
-        real.send(f"Go on, to {reason}.", step)
+        real.send(f"Go on, to step {number}.", step)
         real.until(told.read_text)
         assert told.read_text() == f"{reason}\n"

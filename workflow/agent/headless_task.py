@@ -9,7 +9,6 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from ...store.files import write_text
 from ...store.project import Project
 from ...store.runner import PIPE, Command, own_module
 from ...store.snapshot import SnapshotReader
@@ -20,9 +19,9 @@ from ...store.text import listed, visible, visible_lines
 from ..context import Context
 from .headless import Turn
 from .inbox import mark_delivered, waiting_news
-from .presets.interface import HookState, Launch, ProgramCall
+from .presets.interface import Launch, ProgramCall
 from .presets.registry import PROGRAMS
-from .presets.reports import HOOK_FILE, report_failure
+from .presets.reports import report_failure, report_rest
 from .starts import begin_record, connections_for
 
 
@@ -61,7 +60,7 @@ def _take_turn(context: Context, task: str, path: str, record: AgentRecord, laun
     goes_on = run is None or run.undelivered or Questions(context.project, task).waiting()
     if turn.refused and run and run.phase in (Phase.PLANNING, Phase.IMPLEMENTING) and not goes_on:
         return f"your settings for {record.program} do not allow {listed(turn.refused)} without asking"
-    write_text(launch.folder / HOOK_FILE, HookState.IDLE)
+    report_rest(launch.folder, turn.answer)
     return _approve_plan(task) if run and run.phase is Phase.SUBMITTED else ""
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ...store.errors import Refused
-from ...store.files import write_text
 from ...store.snapshot import Snapshot, SnapshotReader
 from ...store.state.agent_records import read_agent_record
 from ...store.styled_text import Tone
@@ -15,9 +14,8 @@ from ..tmux import Pane
 from .inbox import post, waiting_news, with_news
 from .pane_input import at_a_shell, deliver
 from .panes import Claim, ClaimReader, find_panes
-from .presets.interface import HookState
 from .presets.registry import PROGRAMS
-from .presets.reports import HOOK_FILE
+from .presets.reports import report_rest
 from .prompts import Prompt, settled_prompt
 from .restart import Restarted, has_ended, restart, resume_unasked
 from .states import State, looks_busy
@@ -90,7 +88,7 @@ def resume(context: Context, asker: Asker, task: str, text: str = "") -> Told:
     pane, record = reader.panes.get(task), read_agent_record(folder)
     if claim and pane and not pane.dead and record and record.program and not record.headless:
         if claim.limit:
-            write_text(folder / HOOK_FILE, HookState.IDLE)  # The limit is over, even if the news has to wait.
+            report_rest(folder)  # The limit is over, even if the news has to wait.
         if (claim.question and claim.question.dialog) or (claim.limit and not _is_at_rest(pane, record.program)):
             return Told(Delivery.RESTARTED, restart(_as_it_ran(context, task), asker, task, force=True))
     return tell(context, asker, task)

@@ -22,6 +22,7 @@ from .inbox import mark_delivered, waiting_news
 from .opening import OPENING_FILE
 from .panes import find_panes, hook_says_asking, is_ours, program_in
 from .presets.interface import HookState
+from .presets.reports import REPLY_FILE
 from .prompts import Prompt, settled_prompt, submit, type_line
 from .states import looks_busy
 from .usage import observe
@@ -165,6 +166,7 @@ def _submit_to_empty_prompt(pane: Pane, folder: Path, text: str) -> bool:
 
 def _type_message(pane: Pane, folder: Path, text: str) -> bool:
     if program := program_in(pane, folder, pane.server.tail(pane.id)):
+        (folder / REPLY_FILE).unlink(missing_ok=True)  # Whatever it asked there is now answered.
         return submit(pane, program, text)
     if len(visible(text).encode()) > _LONGEST_LINE:
         path = folder / f"message-{zlib.crc32(visible(text).encode()):08x}.md"

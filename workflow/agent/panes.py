@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,6 +29,7 @@ from .usage import observe
 WAITING_PHASES = (Phase.SUBMITTED, Phase.TO_REVIEW)
 _AT_WORK = (Phase.PLANNING, Phase.IMPLEMENTING)
 _ECHO_LENGTH = 40
+_PARAGRAPHS_READ, _LONGEST_REPLY = 2, 4000  # A list of choices may follow the question.
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,7 +219,7 @@ class ClaimReader:
         else:
             dialog = kept if kept and seen.at <= kept.asked_at else None
         try:
-            return dialog or next(iter(stored.waiting(since=seen.prompted_at)), None)
+            return dialog or next(iter(stored.waiting(since=seen.prompted_at)), None) or _asked_in_words(claim, seen)
         except Refused as error:
             return AgentQuestion(f"Its questions cannot be read: {error}")
 
@@ -228,6 +230,16 @@ class ClaimReader:
             return live_state(tail, pane.activity, (seen.state, seen.at) if seen.state else None, time.time())
         state = preset_state(program, seen, tail, pane.activity, time.time())
         return State.WORKING if state is State.IDLE and (folder / OPENING_FILE).exists() else state
+
+
+def _asked_in_words(claim: Claim, seen: AgentReport) -> AgentQuestion | None:
+    """Whatever its brief says, a model may simply end its turn with a question."""
+    at_rest = claim.state is State.IDLE or claim.exit_code == 0
+    ending = seen.reply.strip().split("\n\n")[-_PARAGRAPHS_READ:]
+    asking = [number for number, text in enumerate(ending) if re.search(r"[?？]\W*$", text, re.M)]
+    if at_rest and asking and claim.phase in _AT_WORK and not claim.has_news:
+        return AgentQuestion("\n\n".join(ending[asking[0] :])[:_LONGEST_REPLY], asked_at=seen.at)
+    return None
 
 
 def own_rows(tail: list[str]) -> list[str]:

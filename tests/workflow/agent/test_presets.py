@@ -199,3 +199,48 @@ def test_a_placeholder_inside_a_substitution_stays_one_word(word, tmp_path):
     script = shell_script(f'printf "%s|" {word} "{{prompt}}"')
     ran = subprocess.run(["sh", "-c", script, "sh", "a  b", brief], cwd=tmp_path, capture_output=True, text=True)
     assert (ran.stdout, ran.stderr) == ("two  words|a  b|", "")
+
+
+def keep_event(launch, command, **event):
+    subprocess.run(
+        command, shell=True, input=json.dumps(event).encode(), env={**os.environ, "AITBOARD_BRIEF": str(launch.brief)}
+    )
+
+
+def test_claudes_usage_adds_up_across_a_cleared_conversation_and_its_subagents(launch, tmp_path):
+    begin_record(launch.folder, AgentRecord("claude", "work"), resume=False)
+    PROGRAMS["claude"].interactive(launch)
+    settings = json.loads((launch.folder / "hooks.json").read_text())
+    for session, cost in (("one", 0.5), ("two", 0.25)):
+        facts = {"session_id": session, "transcript_path": str(tmp_path / f"{session}.jsonl")}
+        keep_event(launch, settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"], **facts)
+        keep_event(launch, settings["statusLine"]["command"], **facts, cost={"total_cost_usd": cost})
+        for name in (session, f"{session}/subagents/team/a"):
+            message = {"id": name, "usage": {"input_tokens": 10, "output_tokens": 1}}
+            log(tmp_path / f"{name}.jsonl", {"type": "assistant", "message": message})
+    assert (observe(launch.folder).session, observe(launch.folder).usage) == ("two", Usage(40, 4, 0.75))
+
+
+def test_codexs_usage_counts_its_subagents_and_no_conversation_of_another_folder(launch, tmp_path):
+    begin_record(launch.folder, AgentRecord("codex", "work", own_worktree=True), resume=False)
+    spent = {"type": "token_count", "info": {"total_token_usage": {"input_tokens": 10, "output_tokens": 1}}}
+    origins = {"first": ("work", None), "cleared": ("work", None), "theirs": ("other", None), "helper": ("x", "first")}
+    for later, (id, (folder, parent)) in enumerate(origins.items(), 1):
+        meta = {"id": id, "cwd": folder, "source": parent and {"subagent": {"parent_thread_id": parent}}}
+        day = tmp_path / ".codex/sessions" / time.strftime("%Y/%m/%d")
+        path = log(
+            day / f"{id}.jsonl", {"type": "session_meta", "payload": meta}, {"type": "event_msg", "payload": spent}
+        )
+        os.utime(path, (time.time() + later,) * 2)
+    assert (observe(launch.folder).session, observe(launch.folder).usage) == ("cleared", Usage(30, 3))
+
+
+def test_beside_an_admin_policy_geminis_audit_is_held_by_a_users_policy_or_refused(launch, tmp_path, monkeypatch):
+    monkeypatch.setattr("aitboard.workflow.agent.presets.gemini._ADMIN_FOLDER", tmp_path / "etc")
+    assert "--policy" not in PROGRAMS["gemini"].read_only("", tmp_path).arguments
+    policy = write(tmp_path / "etc/policies/a.toml", '[[rule]]\ntoolName = "glob"\ndecision = "allow"\n')
+    ours_then_theirs = ["--policy", str(tmp_path / "read-only.toml"), "--policy", str(tmp_path / ".gemini/policies")]
+    assert PROGRAMS["gemini"].read_only("", tmp_path).arguments[-4:] == ours_then_theirs
+    write(policy, '[[rule]]\ntoolName = ["run_shell_command"]\ncommandPrefix = "git"\ndecision = "allow"\n')
+    with pytest.raises(Refused, match="allows run_shell_command"):
+        PROGRAMS["gemini"].read_only("", tmp_path)

@@ -7,6 +7,7 @@ from aitboard.store.errors import Refused
 from aitboard.store.state import trust
 from aitboard.store.state.questions import AgentQuestion, Questions
 from aitboard.workflow.agent.dialogs import read_dialog
+from aitboard.workflow.agent.presets.reports import report_rest
 from aitboard.workflow.agent.questions import answer
 from aitboard.workflow.finish.abort import abort
 from aitboard.workflow.review.nothing_to_change import reported_reason
@@ -60,6 +61,21 @@ def test_answers_outlast_the_claim_and_an_open_question_does_not_haunt_the_next(
     shop.do(abort, "keep")
     shop.pick()
     assert "Round up?\nAnswer: Yes" in agent.started(2).brief and shop.row().question is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "asked"),
+    [
+        ("I read it.\n\n**Which table?**\n\n- Old\n- New", "**Which table?**\n\n- Old\n- New"),
+        ("Why did it fail? A typo.\n\nI go on later.", None),
+    ],
+)
+def test_a_turn_that_ends_with_a_question_in_mid_work_asks_it(shop, monkeypatch, tmp_path, reply, asked):
+    use_agent(monkeypatch, tmp_path, "exit")
+    shop.pick()
+    wait_for(lambda: shop.row().has_ended)
+    report_rest(shop.context().runs.agent_folder("1"), reply)
+    assert (shop.row().question and shop.row().question.text) == asked
 
 
 def test_a_question_notifies_once_with_its_words(shop, agent, tmp_path):

@@ -14,6 +14,7 @@ from .interface import AgentReport, HookState, Json, Launch, Output, Program, Pr
 from .reports import (
     FAILURE_FILE,
     PROMPT_FILE,
+    REPLY_FILE,
     USAGE_FILE,
     keeping_by_conversation,
     kept_events,
@@ -28,7 +29,7 @@ _EVENTS = {
     "UserPromptSubmit": (HookState.WORKING, PROMPT_FILE),
     "PreToolUse": (HookState.WORKING, ""),
     "PermissionRequest": (HookState.ASKING, ""),
-    "Stop": (HookState.IDLE, ""),
+    "Stop": (HookState.IDLE, REPLY_FILE),
     "StopFailure": (HookState.FAILED, FAILURE_FILE),
 }
 _PRINT = ["-p", "--output-format", "stream-json", "--verbose"]

@@ -186,3 +186,4 @@ def _read_entry(transcript: Transcript, entry: Json) -> None:
         transcript.take_prompt(entry)
     elif payload["type"] in ("task_complete", "turn_aborted"):
         transcript.enter(HookState.IDLE, entry)
+        transcript.reply = str(payload.get("last_agent_message") or "")

@@ -166,5 +166,6 @@ def _read_entry(transcript: Transcript, entry: Json) -> None:
     elif entry["type"] == "gemini":
         # A reply may be followed by a tool call, so only the pane can tell that the turn is over.
         transcript.enter(HookState.WORKING, entry)
+        transcript.reply = "" if entry.get("toolCalls") else str(entry.get("content") or "")
         tokens = entry["tokens"]
         transcript.usages[entry["id"]] = Usage(tokens["input"], tokens["output"] + tokens.get("thoughts", 0))

@@ -71,6 +71,7 @@ class AgentReport:
     transcript: str = ""
     usage: Usage = field(default_factory=Usage)
     prompted_at: float = 0  # When it last took a message.
+    reply: str = ""  # The words with which its last turn ended.
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ export const Aitboard = async ({ directory }) => {
   const usage = {}
   const advice = new Map()
   let state = ""
+  let reply = ""
 
   const write = (name, text) => {
     try {
@@ -54,6 +55,7 @@ export const Aitboard = async ({ directory }) => {
 
     "chat.message": async ({ sessionID }) => {
       if (subagents.has(sessionID)) return
+      reply = ""
       write("prompt.json", JSON.stringify({ session_id: sessionID }))
       report("working")
     },
@@ -82,6 +84,8 @@ export const Aitboard = async ({ directory }) => {
         report("working")
       } else if (subagents.has(sessionID)) {
         return
+      } else if (type === "message.part.updated" && properties.part?.type === "text") {
+        if (properties.part.messageID in usage && !subagents.has(properties.part.sessionID)) reply = properties.part.text
       } else if (type === "session.error" && error?.name !== "MessageAbortedError") {
         write("failure.json", JSON.stringify({ error: error?.data?.message ?? error?.name }))
         report("failed")
@@ -95,6 +99,7 @@ export const Aitboard = async ({ directory }) => {
       } else if (type === "session.status" && properties.status?.type === "busy" && state !== "asking") {
         report("working")
       } else if (type === "session.idle" && state !== "failed") {
+        write("reply.json", JSON.stringify({ last_assistant_message: reply }))
         report("idle")
       }
     },

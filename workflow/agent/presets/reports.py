@@ -14,10 +14,11 @@ from .transcripts import json_file
 HOOK_FILE = "state"  # It holds one HookState.
 PROMPT_FILE = "prompt.json"  # The event of the last prompt, which names the conversation and its transcript.
 FAILURE_FILE = "failure.json"
+REPLY_FILE = "reply.json"
 USAGE_FILE = "usage.json"
 LOG_FILE = "program.log"
 _KEPT = "conversation-"
-_REASON = "last_assistant_message"  # Claude Code's key, which the other writers of FAILURE_FILE use too.
+_REASON = "last_assistant_message"  # Claude Code's key, which the other writers of these files use too.
 
 
 def reporting_command(state: HookState, folder: Path | None, keep: str = "") -> str:
@@ -51,6 +52,12 @@ def report_failure(folder: Path, reason: str) -> None:
     write_text(folder / HOOK_FILE, HookState.FAILED)
 
 
+def report_rest(folder: Path, reply: str = "") -> None:
+    """Note that the program is between two turns."""
+    write_text(folder / REPLY_FILE, json.dumps({_REASON: reply}))
+    write_text(folder / HOOK_FILE, HookState.IDLE)
+
+
 def read_reports(folder: Path) -> AgentReport:
     prompt = json_file(folder / PROMPT_FILE)
     seen = AgentReport(session=str(prompt.get("session_id") or ""), transcript=str(prompt.get("transcript_path") or ""))
@@ -61,11 +68,13 @@ def read_reports(folder: Path) -> AgentReport:
     except (OSError, ValueError):
         return seen
     failure = json_file(folder / FAILURE_FILE) if state is HookState.FAILED else {}
+    if state is HookState.IDLE:
+        seen = replace(seen, reply=str(json_file(folder / REPLY_FILE).get(_REASON) or ""))
     return replace(seen, state=state, at=at, reason=str(failure.get(_REASON) or failure.get("error") or ""))
 
 
 def clear_reports(folder: Path) -> None:
-    for name in (HOOK_FILE, PROMPT_FILE, FAILURE_FILE, USAGE_FILE, LOG_FILE, DIALOG_FILE):
+    for name in (HOOK_FILE, PROMPT_FILE, FAILURE_FILE, REPLY_FILE, USAGE_FILE, LOG_FILE, DIALOG_FILE):
         (folder / name).unlink(missing_ok=True)
     for path in folder.glob(f"{_KEPT}*"):
         path.unlink(missing_ok=True)

@@ -31,10 +31,12 @@ class Transcript:
     reason: str = ""
     usages: dict[str, Usage] = field(default_factory=dict[str, Usage])  # By message, since entries repeat one.
     prompted_at: float = 0
+    reply: str = ""
     offset: int = 0
 
     def enter(self, state: HookState, entry: Json, reason: str = "") -> None:
         self.state, self.reason, self.at = state, reason, datetime.fromisoformat(entry["timestamp"]).timestamp()
+        self.reply = ""
 
     def take_prompt(self, entry: Json, reason: str = "") -> None:
         self.enter(HookState.WORKING, entry, reason)
@@ -87,7 +89,9 @@ def read_transcript(path: Path, reader: Reader) -> AgentReport:
                 with contextlib.suppress(*ODD_SHAPE):
                     reader(known, json_object(line))
         usage = sum(known.usages.values(), Usage())
-        return AgentReport(known.state, known.at, known.reason, known.session, str(path), usage, known.prompted_at)
+        return AgentReport(
+            known.state, known.at, known.reason, known.session, str(path), usage, known.prompted_at, known.reply
+        )
 
 
 def usage_in(paths: Iterable[Path], reader: Reader) -> Usage:
