@@ -20,7 +20,7 @@ def test_help_is_grouped_with_the_everyday_commands_first_and_a_slip_is_correcte
     text = shop.cli("--help").stdout
     assert re.findall(r"(?m)^  ([a-z][a-z-]*)  ", text) == COMMANDS
     assert text.index("Everyday") < text.index("  pick ") < text.index("Getting started") < text.index("--repo")
-    assert "did you mean pick?" in shop.run("pik").stderr
+    assert "did you mean pick?" in shop.cli("pik", code=2).stderr
 
 
 def test_every_command_has_help_and_none_imports_textual(shop):
