@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...store.project import Project
+from ...store.runner import own_module
+from ...store.state.runs import Runs
+from .presets.interface import Connections
 
 SERVER_NAME = "aitboard"
 READING_TOOLS = (
@@ -19,13 +22,19 @@ def server_command(project: Project | None = None, task: str = "", profile: str 
     """Return the server's command line. Agent programs strip a server's environment, so what is known goes here."""
     known = {"--repo": str(project.root) if project else "", "--profile": profile, "--task": task}
     options = [word for flag, value in known.items() if value for word in (flag, value)]
-    return [sys.executable, "-P", "-m", "aitboard.app.cli", "mcp", *options]
+    return [*own_module(), "mcp", *options]
 
 
 def edit_hook_command(project: Project | None = None, task: str = "") -> list[str]:
     """Return the hook's command line. With no project it is the same everywhere, and the hook finds both itself."""
     script = Path(__file__).parent.with_name("advice") / "start_hook.py"
     return [sys.executable, "-I", "-S", str(script), *([str(project.root), task] if project else [])]
+
+
+def connections_for(project: Project, task: str, profile: str) -> Connections:
+    # Not all of the run state: it also holds the `aitboard` command and hooks, which run outside any sandbox.
+    bookkeeping = [project.state / "busy", Runs(project).folder] if task else []
+    return Connections(SERVER_NAME, server_command(project, task, profile), edit_hook_command(), bookkeeping)
 
 
 def as_harmless_line(command: Sequence[str]) -> str:

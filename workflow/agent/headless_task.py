@@ -17,12 +17,13 @@ from ...store.state.questions import Questions
 from ...store.state.runs import Phase
 from ...store.text import listed, visible, visible_lines
 from ..context import Context
+from .connect import connections_for
 from .headless import Turn
 from .inbox import mark_delivered, waiting_news
 from .presets.interface import Launch, ProgramCall
 from .presets.registry import PROGRAMS
 from .presets.reports import report_failure, report_rest
-from .starts import begin_record, connections_for
+from .usage import begin_record
 
 
 def headless_command(program: str, model: str, prompt: str) -> list[str]:

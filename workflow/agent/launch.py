@@ -29,6 +29,7 @@ from ..worktree.environment import variables_for
 from ..worktree.worktrees import working_folder
 from .brief import BY_HAND, Manner, compose_brief
 from .choosing import Agent, choose_agent
+from .connect import connections_for
 from .headless_task import headless_command
 from .inbox import mark_delivered, post_notes
 from .limits import limit_in_pane
@@ -37,7 +38,7 @@ from .opening import OPENING_FILE, opening_command
 from .panes import own_rows
 from .presets.interface import Launch
 from .presets.registry import PROGRAMS
-from .starts import begin_record, connections_for
+from .usage import begin_record
 
 # An agent that fails within this time never started.
 _GRACE_SECONDS = 0.6

@@ -31,6 +31,7 @@ class Delivery(Enum):
     WAITING = "waiting"  # The news is kept until the agent is at an empty prompt.
     RESTARTED = "restarted"
     NOT_RESTARTED = "not restarted"  # The agent has ended and could not be started; the asker was told why.
+    BY_THE_QUEUE = "by the queue"  # The runner starts the agent again, with the run's own environment and terms.
     NO_AGENT = "no agent"
     CALLER = "caller"  # The agent itself ran the command, so it reads the command's output.
 
@@ -41,6 +42,7 @@ _SENTENCES = {
         "Its agent is not at its prompt; an open board tells it once it is, and so does `aitboard recover`."
     ),
     Delivery.NEXT_TURN: "Its agent runs headless, and is told when its turn ends.",
+    Delivery.BY_THE_QUEUE: "The queue starts its agent again.",
     Delivery.NO_AGENT: "It has no agent in tmux here to tell.",
 }
 

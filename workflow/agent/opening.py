@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...store.files import read_text, write_text
 from ...store.processes import Liveness, Process
+from ...store.runner import own_module
 from ..tmux import Pane, Tmux
 from .presets.interface import Program
 from .presets.registry import PROGRAMS
@@ -25,7 +26,7 @@ _STEADY_POLLS = 3  # A program may draw its prompt for a moment before a dialog 
 def opening_command(program: str, folder: Path, text: str) -> str:
     """Keep `text`, and return the shell command that types it."""
     write_text(folder / OPENING_FILE, text)
-    words = [sys.executable, "-P", "-m", __name__, program, str(folder)]
+    words = [*own_module(__name__), program, str(folder)]
     return f"({shlex.join(words)} < /dev/null > /dev/null 2>&1 &)"
 
 

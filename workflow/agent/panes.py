@@ -27,7 +27,7 @@ from .states import State, live_state, preset_state
 from .usage import observe
 
 WAITING_PHASES = (Phase.SUBMITTED, Phase.TO_REVIEW)
-_AT_WORK = (Phase.PLANNING, Phase.IMPLEMENTING)
+AT_WORK = (Phase.PLANNING, Phase.IMPLEMENTING)
 _ECHO_LENGTH = 40
 _PARAGRAPHS_READ, _LONGEST_REPLY = 2, 4000  # A list of choices may follow the question.
 
@@ -172,7 +172,7 @@ class ClaimReader:
             left_to_queue=left_to_queue,
         )
         is_preset = record is not None and bool(record.program)
-        limit = self._limit(claim, seen, run, is_preset=is_preset) if run and phase in _AT_WORK else None
+        limit = self._limit(claim, seen, run, is_preset=is_preset) if run and phase in AT_WORK else None
         question = self._question(Questions(snapshot.project, id), claim, seen, is_preset=is_preset) if run else None
         if question and not (limit and question.dialog):
             return replace(claim, state=State.NEEDS_YOU, question=question)
@@ -237,7 +237,7 @@ def _asked_in_words(claim: Claim, seen: AgentReport) -> AgentQuestion | None:
     at_rest = claim.state is State.IDLE or claim.exit_code == 0
     ending = seen.reply.strip().split("\n\n")[-_PARAGRAPHS_READ:]
     asking = [number for number, text in enumerate(ending) if re.search(r"[?？]\W*$", text, re.M)]
-    if at_rest and asking and claim.phase in _AT_WORK and not claim.has_news:
+    if at_rest and asking and claim.phase in AT_WORK and not claim.has_news:
         return AgentQuestion("\n\n".join(ending[asking[0] :])[:_LONGEST_REPLY], asked_at=seen.at)
     return None
 

@@ -16,9 +16,10 @@ from .dialogs import read_dialog
 from .inbox import post
 from .news import Delivery, Told, resume
 from .notify import notify_now
-from .panes import ClaimReader
+from .panes import AT_WORK, ClaimReader
 from .presets.registry import PROGRAMS
 from .prompts import type_line
+from .queue_terms import watched_by_the_queue
 
 _LONGEST_QUESTION, _LONGEST_CHOICE, _MOST_CHOICES = 4000, 200, 9
 _KEY_SECONDS = 0.2  # A program may read keys that come together as one paste.
@@ -75,8 +76,8 @@ def answer(context: Context, asker: Asker, task_id: str, text: str, shown: Agent
     with carrying_out(context, task):
         snapshot, reader = context.reader.read(), ClaimReader()
         _require_own_claim(context, snapshot, task)
-        question = next(claim for claim in reader.read(snapshot) if claim.task == task).question
-        if question is None:
+        claim = next(claim for claim in reader.read(snapshot) if claim.task == task)
+        if (question := claim.question) is None:
             raise Refused(f"the agent of t{task} has no open question: `aitboard send {task} TEXT` tells it something")
         if shown and shown != question:
             raise Refused(f"the agent of t{task} now asks something else, so nothing was sent: read that first")
@@ -91,6 +92,8 @@ def answer(context: Context, asker: Asker, task_id: str, text: str, shown: Agent
         return Answered(task, question, words, Told(Delivery.SUBMITTED))
     if not question.dialog and any(each.asked_at > question.asked_at for each in questions.waiting()):
         return Answered(task, question, words)
+    if claim.has_ended and claim.phase in AT_WORK and task in watched_by_the_queue(snapshot):
+        return Answered(task, question, words, Told(Delivery.BY_THE_QUEUE))
     return Answered(task, question, words, resume(context, asker, task))
 
 

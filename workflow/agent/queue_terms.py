@@ -18,7 +18,7 @@ def runner_profile(snapshot: Snapshot, ledger: Ledger) -> Profile | None:
 
 
 def watched_by_the_queue(snapshot: Snapshot) -> set[str]:
-    """Return the tasks whose agent the runner will resume once a limit or an outage is over."""
+    """Return the tasks whose agent the runner will resume after a limit, an outage or an answer."""
     ledger = LedgerFile(snapshot.project).read()
     return {id for id, job in ledger.jobs.items() if not job.ending} if ledger.running else set()
 

@@ -14,9 +14,8 @@ from aitboard.workflow.agent.choosing import shell_script
 from aitboard.workflow.agent.headless import Turn
 from aitboard.workflow.agent.presets.interface import AgentReport, Connections, HookState, Launch
 from aitboard.workflow.agent.presets.registry import PROGRAMS
-from aitboard.workflow.agent.starts import begin_record
 from aitboard.workflow.agent.states import State, preset_state
-from aitboard.workflow.agent.usage import observe
+from aitboard.workflow.agent.usage import begin_record, observe
 
 RULE = "─" * 30
 FOOT = "  ╹" + "▀" * 20
