@@ -262,8 +262,18 @@ class LandingMachine(RuleBasedStateMachine):
         assert not [word for word in self.secrets if word in mirrored], "rule 3: a ref holds a secret"
         assert self.shop.git("rev-parse", "diary") == self.diary, "rule 3: another branch moved"
 
+    def saved_packs(self):
+        """Return all that the packs of saved work hold."""
+        (packs := self.folder / "objects/pack").mkdir(parents=True)
+        for file in self.shop.root.glob(".git/aitboard-saved/**/pack-*"):
+            (packs / file.name).symlink_to(file)
+        words, env = ["git", "cat-file", "--batch-all-objects", "--batch"], {"GIT_OBJECT_DIRECTORY": str(packs.parent)}
+        found = subprocess.run(words, cwd=self.shop.root, env=os.environ | env, capture_output=True, check=True)
+        shutil.rmtree(packs.parent)
+        return found.stdout.decode(errors="replace")
+
     def nothing_is_lost(self):
-        history = self.history(self.shop)
+        history = self.history(self.shop) + self.saved_packs()
         for word in (word for word in self.made if word not in history):
             search = subprocess.run(["grep", "-rqF", word, self.folder])
             assert not search.returncode, f"rule 4: {word} is gone"

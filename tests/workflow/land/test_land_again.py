@@ -23,7 +23,7 @@ def test_a_landing_with_nothing_new_does_not_take_a_reviewers_commit_for_its_own
     tree = work_on(shop)
     shop.do(land, "yes")
     theirs = forge.commit("Suggestion", {CART: "reviewed\n"}, branch=BRANCH)
-    assert "t1 is in review" in shop.do(land, "yes")
+    assert "t1 is in review" in shop.do(land)
     tree.commit("More (t1)", {"new.py": "new\n"})
     assert f"git merge origin/{BRANCH}" in shop.refusal("land", 1)
     assert forge.bare.git("rev-parse", BRANCH) == theirs

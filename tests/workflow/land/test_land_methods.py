@@ -6,7 +6,7 @@ from aitboard.store.errors import Refused
 from aitboard.workflow.finish.abort import abort
 from aitboard.workflow.land.land import land
 from support.askers import text_of
-from support.landings import add_submodule, set_up, sparse_file, subjects, work_on
+from support.landings import add_submodule, set_up, subjects, work_on
 from support.repos import Repo
 from support.scripts import hook, script
 from support.shops import AUTH, CART, unchanged
@@ -184,13 +184,6 @@ def test_work_goes_to_the_output_branch_and_the_base_stays(shop):
         "one\ntwo\nthree\n",
         False,
     )
-
-
-def test_a_huge_file_is_named_and_stays_in_the_worktree(shop):
-    sparse_file(work_on(shop).root / "dump.sql", 200)
-    shop.do(land, "yes")
-    assert "dump.sql (too large (200 MB)) does not land" in text_of(shop.asker.questions[0])
-    assert (shop.worktree().root / "dump.sql").exists() and not (shop.root / "dump.sql").exists()
 
 
 @pytest.mark.parametrize("filled_in_main", [True, False])

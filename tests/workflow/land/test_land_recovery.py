@@ -48,14 +48,12 @@ def test_finishing_tests_again_if_the_base_has_gained_code(shop):
     assert shop.read(AUTH) != "retry\n" and "Nothing was interrupted" in shop.cli("recover").stdout
 
 
-def test_a_kill_during_the_tests_leaves_only_a_scratch_worktree_which_recover_removes(shop):
+def test_a_kill_during_the_tests_leaves_the_project_as_it_was(shop):
     shop.settings(test_command="kill -9 $PPID")
     ready_to_land(shop, "merge")
     before = shop.state()
     kill_landing(shop, "no write")
-    assert shop.state() != before
-    shop.cli("recover")
-    assert shop.state() == before
+    assert shop.state() == before and "Nothing was interrupted" in shop.cli("recover").stdout
 
 
 @both_ways

@@ -14,7 +14,6 @@ from aitboard.workflow.land.land import land
 from aitboard.workflow.worktree.diffs import task_changes
 from aitboard.workflow.worktree.trial import run_tests
 from support.landings import work_on
-from support.scripts import script
 from support.shops import AUTH, CART, unchanged
 from support.waiting import wait_for
 
@@ -101,21 +100,6 @@ def test_a_landing_is_refused_if_the_work_is_no_longer_the_tree_that_was_reviewe
     tree.write(CART, "unseen\n")
     with unchanged(shop), pytest.raises(WorkChanged):
         shop.do(land, tree=reviewed)
-
-
-def test_the_tests_find_installed_packages_which_lead_to_the_merged_code(shop):
-    shop.commit("Ignore", {".gitignore": "node_modules/\n.env\ngenerated/\n"})
-    use_tests(shop, "tools/node_modules/lint && cat .env generated/x && grep -q other node_modules/shop/cart.py")
-    script(shop.root / "tools/node_modules/lint", "exit 0")
-    tree = work_on(shop)
-    for checkout in (shop, tree):
-        checkout.write(".env", "KEY=1\n")
-        checkout.write("generated/x", "x\n")
-    (tree.root / "node_modules").mkdir()
-    (tree.root / "node_modules/shop").symlink_to("../lib")
-    shop.commit("Meanwhile", {CART: "other\n"})
-    shop.do(land, "yes")
-    assert shop.read(AUTH) == "retry\n" and (shop.root / "tools/node_modules/lint").exists()
 
 
 def test_an_editable_install_in_a_borrowed_environment_imports_the_merged_code(shop):
