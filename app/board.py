@@ -17,7 +17,7 @@ from ..styles import stylesheet
 from ..styles.themes import DARK, THEMES
 from .keymap import KeyNames, bindings
 from .keys import MOVING
-from .memory import share_one_heap
+from .memory import Heap
 from .screens.base import AppScreen, ScreenHost
 from .screens.board import BoardScreen
 from .screens.page import Page
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from .controller import BoardController
 
 _AGEING_SECONDS = 0.5
+_TRIM_SECONDS = 5
 
 
 class BoardApp(ScreenHost, inherit_bindings=False):
@@ -77,11 +78,11 @@ class BoardApp(ScreenHost, inherit_bindings=False):
 
     async def _load_controller(self) -> "BoardController":
         def load() -> "BoardController":
-            share_one_heap()
             from .controller import BoardController
 
             return BoardController(self)
 
+        self.set_interval(_TRIM_SECONDS, Heap().give_back)
         self.controller = await asyncio.to_thread(load)
         self.controller.monitor.start()
         self.state_changed()

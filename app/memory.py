@@ -1,7 +1,6 @@
 """Keeping the board small: its threads share one heap, and closed screens give their memory back."""
 
 import gc
-import sys
 
 from textual._styles_cache import StylesCache
 from textual.app import App
@@ -10,12 +9,21 @@ _SCREENS_BETWEEN_COLLECTIONS = 8
 _MOST_HEAPS = -8  # M_ARENA_MAX in <malloc.h>.
 
 
-def share_one_heap() -> None:
-    """Have threads that start from now on share a heap. glibc would give each its own, with its own unused space."""
-    import ctypes
+class Heap:
+    """glibc gives each thread a heap of its own, and keeps what is freed. Other C libraries need none of this."""
 
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_MOST_HEAPS, 1)
+    def __init__(self) -> None:
+        """Have the threads that start from now on share one heap."""
+        import ctypes
+
+        library = ctypes.CDLL(None)
+        self._trim = getattr(library, "malloc_trim", None)
+        if self._trim:
+            library.mallopt(_MOST_HEAPS, 1)
+
+    def give_back(self) -> None:
+        if self._trim:
+            self._trim(0)
 
 
 class ScreenSweeper:

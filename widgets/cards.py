@@ -11,7 +11,7 @@ from textual.strip import Strip
 from ..store.styled_text import Span, Tone
 from ..store.text import visible
 from ..workflow.kanban.cards import Card
-from ..workflow.kanban.lanes import Lane, Stage
+from ..workflow.kanban.lanes import Lane, WorkLane
 from .paint import Paint, Spans, fit, joined, width_of, wrap
 
 UNCHECKED_MARK = "?"
@@ -71,7 +71,7 @@ def card_strip(row: Spans, width: int, paint: Paint, chosen: Paint | None, activ
 
 def lane_top(lane: Lane, width: int, paint: Paint, active: bool) -> Strip:
     side, size = _side(paint, active), f" {lane.size} "
-    tone = Tone.MUTED if not lane.keys else Tone.WARN if lane.id == Stage.NEEDS_YOU else Tone.STRONG
+    tone = Tone.MUTED if not lane.keys else Tone.WARN if lane.id == WorkLane.NEEDS_YOU else Tone.STRONG
     title = paint.segments(fit([(f" {lane.title}", tone)], width - 5 - len(size)))
     head = [Segment("╭─", side), *title, Segment(size, paint.tones[Tone.MUTED])]
     rule = "─" * (width - 1 - Segment.get_line_length(head))

@@ -28,7 +28,7 @@ _KEPT = 256
 
 
 @dataclass(slots=True)
-class _Place:
+class _Scroll:
     """This says where a lane is scrolled to, and which of its cards has the cursor."""
 
     top: int = 0
@@ -57,7 +57,7 @@ class LanesView(Widget, can_focus=True):
         self._card = lru_cache(_KEPT)(card_of)  # Moving the selection changes no card.
         self._text = lru_cache(_KEPT)(self._card_rows)
         self._instead: Sequence[Line] = ()
-        self._places: dict[str, _Place] = {}
+        self._places: dict[str, _Scroll] = {}
         self._lane = 0
         self._rows: list[tuple[Strip, ...]] = []
         self._drawn_for = Size()
@@ -82,8 +82,8 @@ class LanesView(Widget, can_focus=True):
         """These are the cards of the current lane that stand under their parent."""
         return self.lanes[self._lane].nested if self.lanes else frozenset()
 
-    def _place(self, lane: Lane) -> _Place:
-        return self._places.setdefault(lane.id, _Place())
+    def _place(self, lane: Lane) -> _Scroll:
+        return self._places.setdefault(lane.id, _Scroll())
 
     def _key_at(self, number: int, step: int = 0) -> str | None:
         if not 0 <= number < len(self.lanes):

@@ -29,7 +29,7 @@ _LIVE = TASKS, r"[tT]\d+|new"  # The folder of live tasks, and its subfolders th
 _LARGE = 600  # Above this many tasks, loading even the cache would delay the board's first frame.
 _OPENING_TASKS = 15  # This many cards fill a lane on a tall screen.
 # Times are parsed as local time, so a cache from another time zone is of no use.
-_CACHE_VERSION = f"tasks-4 {time.timezone} {time.altzone}"
+_CACHE_VERSION = f"tasks-5 {time.timezone} {time.altzone}"
 _PLAIN_FIELDS = attrgetter(*(field.name for field in fields(Task)[4:]))
 _MEMBERS: dict[str, Any] = {member.value: member for member in (*Status, *Level)}
 
@@ -143,8 +143,8 @@ class BacklogReader:
         self._last: Backlog | None = None
 
     @cached_property
-    def _known(self) -> dict[str, tuple[Stamp, Entry]]:
-        rows: dict[str, tuple[Stamp, Any]] = cache.load(self._cache_path, _CACHE_VERSION) or {}
+    def _known(self) -> dict[str, tuple[int | None, Entry]]:
+        rows: dict[str, tuple[int | None, Any]] = cache.load(self._cache_path, _CACHE_VERSION) or {}
         return {path: (stamp, _from_row(row)) for path, (stamp, row) in rows.items()}
 
     def read(self, budget: float | None = None, touched: tuple[str, ...] = ()) -> Backlog:
@@ -159,7 +159,7 @@ class BacklogReader:
             return opening
         files = self._files(touched)
         deadline = None if budget is None else time.monotonic() + budget
-        known: dict[str, tuple[Stamp, Entry]] = {}
+        known: dict[str, tuple[int | None, Entry]] = {}
         unread, changed = 0, False
         for path, stamp in files:
             old = self._known.get(path)
@@ -197,20 +197,27 @@ class BacklogReader:
                 entries.append(read_entry(self._project, path))
         return _assemble(entries, unread=1) if entries else None
 
-    def _files(self, touched: tuple[str, ...]) -> Iterable[tuple[str, Stamp]]:
+    def _files(self, touched: tuple[str, ...]) -> Iterable[tuple[str, int | None]]:
         root = self._project.root
         if not touched or self._last is None or self._last.unread:
-            return markdown_files(root, *_LIVE)
+            return _in_brief(markdown_files(root, *_LIVE))
         others = [(path, stamp) for path, (stamp, _) in self._known.items() if path not in touched]
-        return [*others, *(file for path in set(touched) for file in markdown_file(root, path, *_LIVE))]
+        return [*others, *_in_brief(file for path in set(touched) for file in markdown_file(root, path, *_LIVE))]
 
     def save(self) -> None:
         """Keep what was parsed for the next process, once that is worth a write."""
         if self._unsaved >= 25:
             self._unsaved = 0
-            rows = {path: (at, _to_row(task)) for path, (at, task) in self._known.items() if isinstance(task, Task)}
+            alike: dict[Any, Any] = {}  # Equal values that are one object when saved are one when loaded.
+            known = self._known.items()
+            rows = {path: (at, _to_row(task, alike)) for path, (at, task) in known if isinstance(task, Task)}
             cache.save(self._cache_path, _CACHE_VERSION, rows)
             cache.save(self._opening_path, _CACHE_VERSION, _opening(self._last) if self._last else [])
+
+
+def _in_brief(files: Iterable[tuple[str, Stamp]]) -> Iterable[tuple[str, int | None]]:
+    """Give each stamp as one number, which for thousands of tasks saves a megabyte. A tuple of ints hashes stably."""
+    return ((path, stamp and hash(stamp)) for path, stamp in files)
 
 
 def _opening(backlog: Backlog) -> list[str]:
@@ -263,9 +270,10 @@ def _assemble(entries: list[Entry], unread: int) -> Backlog:
     return Backlog(tasks, tuple(sorted(problems, key=by_path)), tuple(sorted(drafts, key=by_path)), unread)
 
 
-def _to_row(task: Task) -> tuple[Any, ...]:
+def _to_row(task: Task, alike: dict[Any, Any]) -> tuple[Any, ...]:
     references = [(ref.typed, ref.path, ref.lines, ref.invalid) for ref in task.references]
-    return task.status.value, task.priority.value, task.effort.value, references, *_PLAIN_FIELDS(task)
+    plain = (alike.setdefault((type(value), value), value) for value in _PLAIN_FIELDS(task))
+    return task.status.value, task.priority.value, task.effort.value, references, *plain
 
 
 def _from_row(row: tuple[Any, ...]) -> Entry:

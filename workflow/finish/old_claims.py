@@ -16,7 +16,6 @@ from ...store.text import count
 from .. import locking
 from ..asking import NO, YES, Asker, Choice, Headless, Question, Topic
 from ..context import Context
-from .abort import KEEP, abort
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +70,8 @@ def _release(context: Context, asker: Asker, claim: OldClaim) -> None:
         raise Refused("its claim has changed since it was shown")
     task = snapshot.backlog.tasks.get(claim.task)
     if task and task.status is Status.IMPLEMENTING:
+        from .abort import abort  # The board lists old claims all day, and seldom releases one.
+
         abort(context, _KeepsTheWork(asker), claim.task, force=True)
     else:
         # Only the lock is left over, and the status that someone has set since then stands.
@@ -81,6 +82,8 @@ class _KeepsTheWork(Headless):
     """Answers an abort's question with "keep the work", since the user has agreed to no more than that."""
 
     def ask(self, question: Question) -> str:
+        from .abort import KEEP
+
         return KEEP if question.topic is Topic.ABORT else NO
 
 

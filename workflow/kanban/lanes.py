@@ -17,7 +17,7 @@ class View(StrEnum):
     COLUMNS = "columns"
 
 
-class Stage(StrEnum):
+class WorkLane(StrEnum):
     """These are the lanes of the status view, in the order in which work goes through them."""
 
     READY = "Ready"
@@ -29,12 +29,12 @@ class Stage(StrEnum):
 
 UNSORTED = ""
 _STAGES = {
-    Status.READY: Stage.READY,
-    Status.IMPLEMENTING: Stage.IN_FLIGHT,
-    Status.EDITING: Stage.SET_ASIDE,
-    Status.POSTPONED: Stage.SET_ASIDE,
-    Status.DONE: Stage.LANDED,
-    Status.FOLDED: Stage.SET_ASIDE,
+    Status.READY: WorkLane.READY,
+    Status.IMPLEMENTING: WorkLane.IN_FLIGHT,
+    Status.EDITING: WorkLane.SET_ASIDE,
+    Status.POSTPONED: WorkLane.SET_ASIDE,
+    Status.DONE: WorkLane.LANDED,
+    Status.FOLDED: WorkLane.SET_ASIDE,
 }
 
 
@@ -62,9 +62,9 @@ def arrange(state: LiveState, view: View, keep: Callable[[Entry], bool], folded:
             for id, tasks in by_column(snapshot, filter(keep, backlog.tasks.values())).items()
             if id in own or tasks
         ]
-        return [*lanes, *([_flat(Stage.SET_ASIDE, [*drafts, *problems])] if drafts or problems else [])]
-    stages: dict[Stage, list[Task]] = {stage: [] for stage in Stage}
-    claimed = dict.fromkeys(snapshot.in_flight, Stage.IN_FLIGHT) | dict.fromkeys(needing(state), Stage.NEEDS_YOU)
+        return [*lanes, *([_flat(WorkLane.SET_ASIDE, [*drafts, *problems])] if drafts or problems else [])]
+    stages: dict[WorkLane, list[Task]] = {stage: [] for stage in WorkLane}
+    claimed = dict.fromkeys(snapshot.in_flight, WorkLane.IN_FLIGHT) | dict.fromkeys(needing(state), WorkLane.NEEDS_YOU)
     for task in filter(keep, backlog.in_pick_order()):
         stages[claimed.get(task.id) or _STAGES[task.status]].append(task)
     # A lock may name a task whose file has not reached this checkout.
@@ -73,20 +73,20 @@ def arrange(state: LiveState, view: View, keep: Callable[[Entry], bool], folded:
         id for id, each in state.landed.items() if id not in backlog.tasks and id not in claimed and keep(each.task)
     ]
 
-    def ids(stage: Stage) -> list[str]:
+    def ids(stage: WorkLane) -> list[str]:
         return [*(task.id for task in stages[stage]), *(id for id in unknown if claimed[id] is stage)]
 
-    aside = _lane(Stage.SET_ASIDE, Stage.SET_ASIDE, stages[Stage.SET_ASIDE], folded)
+    aside = _lane(WorkLane.SET_ASIDE, WorkLane.SET_ASIDE, stages[WorkLane.SET_ASIDE], folded)
     return [
-        _lane(Stage.READY, Stage.READY, stages[Stage.READY], folded),
-        _flat(Stage.IN_FLIGHT, ids(Stage.IN_FLIGHT)),
-        _flat(Stage.NEEDS_YOU, [*ids(Stage.NEEDS_YOU), *problems]),
-        _flat(Stage.LANDED, [*ids(Stage.LANDED), *landed]),
+        _lane(WorkLane.READY, WorkLane.READY, stages[WorkLane.READY], folded),
+        _flat(WorkLane.IN_FLIGHT, ids(WorkLane.IN_FLIGHT)),
+        _flat(WorkLane.NEEDS_YOU, [*ids(WorkLane.NEEDS_YOU), *problems]),
+        _flat(WorkLane.LANDED, [*ids(WorkLane.LANDED), *landed]),
         *([replace(aside, keys=(*drafts, *aside.keys), size=aside.size + len(drafts))] if aside.keys or drafts else []),
     ]
 
 
-def _flat(stage: Stage, keys: list[str]) -> Lane:
+def _flat(stage: WorkLane, keys: list[str]) -> Lane:
     """Return a lane in which no card nests, so that no fold hides one that may need the user."""
     return Lane(stage, stage, tuple(keys), len(keys))
 

@@ -9,23 +9,23 @@ from ..live.state import LiveState
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class NextStep:
     action: str  # An id in the table of keys.
     name: str  # What the key bar calls it.
 
 
 @dataclass(frozen=True, slots=True)
-class Need:
+class CardNeed:
     says: str  # A few words for the card.
-    step: Step
+    step: NextStep
     tone: Tone = Tone.WARN
     detail: str = ""
 
 
-_REVIEW, _RESTART = Step("review", "review"), Step("restart", "restart")
+_REVIEW, _RESTART = NextStep("review", "review"), NextStep("restart", "restart")
 
 
-def need_of(state: LiveState, task_id: str) -> Need | None:
+def need_of(state: LiveState, task_id: str) -> CardNeed | None:
     """Return what a task waits for the user to do, if anything. Of several reasons, the first one here counts."""
     if (claim := state.claims.get(task_id)) is None or task_id not in state.snapshot.in_flight:
         return None
@@ -33,32 +33,34 @@ def need_of(state: LiveState, task_id: str) -> Need | None:
         return None
     note, progress = state.notes.get(task_id), state.progress.get(task_id)
     if claim.question:
-        return Need("asks", Step("answer", "answer"), detail=claim.question.headline)
+        return CardNeed("asks", NextStep("answer", "answer"), detail=claim.question.headline)
     if claim.limit:
-        return Need(str(claim.limit), Step("restart", "resume"), detail=claim.reason) if claim.needs_you else None
+        return (
+            CardNeed(str(claim.limit), NextStep("restart", "resume"), detail=claim.reason) if claim.needs_you else None
+        )
     if claim.needs_you and claim.phase == Phase.SUBMITTED:
-        return Need("plan to approve", Step("approve", "approve"))
+        return CardNeed("plan to approve", NextStep("approve", "approve"))
     if (request := state.requests.get(task_id)) and claim.phase == Phase.IN_REVIEW and not claim.left_to_queue:
         if request.closed:
-            return Need("pull request closed", Step("land", "open another"))
+            return CardNeed("pull request closed", NextStep("land", "open another"))
         if request.waiting:
             from ...store.forges.remarks import summary  # The first frame does not wait for it.
 
-            return Need(summary(request.waiting), Step("land", "read and hand over"))
+            return CardNeed(summary(request.waiting), NextStep("land", "read and hand over"))
     if claim.state == "failed" and claim.needs_you:
-        return Need("agent failed", _RESTART, Tone.BAD, claim.reason)
+        return CardNeed("agent failed", _RESTART, Tone.BAD, claim.reason)
     if note and note[1] is Tone.BAD and not (claim.left_to_queue or claim.state == "working"):
-        return Need(note[0], Step("review", "see why"), Tone.BAD, state.note_reasons.get(task_id, ""))
+        return CardNeed(note[0], NextStep("review", "see why"), Tone.BAD, state.note_reasons.get(task_id, ""))
     if claim.needs_you and claim.phase != Phase.TO_REVIEW:
-        crashed = Need("agent crashed", _RESTART, Tone.BAD)
-        return crashed if claim.state == "crashed" else Need("asks in its pane", Step("jump", "answer"))
+        crashed = CardNeed("agent crashed", _RESTART, Tone.BAD)
+        return crashed if claim.state == "crashed" else CardNeed("asks in its pane", NextStep("jump", "answer"))
     if claim.waiting and progress and progress.alert and progress.alert[1] is Tone.BAD:
-        return Need(progress.alert[0], _REVIEW, Tone.BAD)
+        return CardNeed(progress.alert[0], _REVIEW, Tone.BAD)
     if claim.needs_you:
-        return Need("to review", _REVIEW)
+        return CardNeed("to review", _REVIEW)
     if claim.waiting and claim.has_ended and claim.phase != Phase.IN_REVIEW:
         has_work = progress and progress.changed and not claim.exit_code
-        return Need(f"agent {claim.state_text}", _REVIEW if has_work else _RESTART)
+        return CardNeed(f"agent {claim.state_text}", _REVIEW if has_work else _RESTART)
     return None
 
 
@@ -75,14 +77,14 @@ def inbox(state: LiveState) -> list[str]:
     return [*(task.id for task in tasks), *without_file, *(problem.key for problem in backlog.problems)]
 
 
-def step_of(state: LiveState, task: Task) -> Step:
+def step_of(state: LiveState, task: Task) -> NextStep:
     """Return the one step that takes a task further."""
     if not task.id:
-        return Step("finalize", "give it an id")
+        return NextStep("finalize", "give it an id")
     if need := need_of(state, task.id):
         return need.step
     if claim := state.claims.get(task.id):
         if claim.has_ended:
             return _RESTART
-        return Step("jump", "go to agent") if claim.has_pane else _REVIEW
-    return Step("archive", "archive") if task.status in (Status.DONE, Status.FOLDED) else Step("pick", "pick")
+        return NextStep("jump", "go to agent") if claim.has_pane else _REVIEW
+    return NextStep("archive", "archive") if task.status in (Status.DONE, Status.FOLDED) else NextStep("pick", "pick")

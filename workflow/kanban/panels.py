@@ -51,7 +51,7 @@ def panel_parts(state: LiveState, key: str, *, whole: bool) -> list[Part]:
         grade = state.grade(entry)
         for (title, tone), lines in redundancy_report.sections(state.redundancy(entry)):
             parts.append(Part((f"{'● ' if tone in ALERTS else ''}{title}", tone), lines))
-        parts.append(_staleness(grade.result if grade else None, checks.premise if checks else None, most))
+        parts.append(_staleness(grade.result(key) if grade else None, checks.premise if checks else None, most))
     parts.append(conflicts_part(checks.admission if checks else None, progress, most))
     if checks and checks.admission.likely_files and not (progress and progress.changed):
         shown = checks.admission.likely_files[: None if whole else admission_report.LIKELY_FILES_SHOWN]

@@ -11,21 +11,25 @@ from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from .badges import staleness_fact
 from .loops import UNTIL_WOKEN, Loop, Pacer
-from .state import Grade, Mark, is_graded
+from .state import CardGrade, Mark, is_graded, pack
 
 _BATCH = 500
+_PACKED_TOGETHER = 20
 _MARKS = {StaleGrade.BROKEN: (Mark.STALE, Mark.BROKEN), StaleGrade.DRIFTED: (Mark.STALE, Mark.DRIFTED)}
 
 
-def grade_tasks(code: Code, snapshot: Snapshot, tasks: list[Task]) -> dict[str, Grade]:
+def grade_tasks(code: Code, snapshot: Snapshot, tasks: list[Task]) -> dict[str, CardGrade]:
     """Grade these tasks. This runs in the child process, so whatever it loads costs the board no memory."""
-    results, grades = check_staleness(code, snapshot, tasks), dict[str, Grade]()
+    results, grades = check_staleness(code, snapshot, tasks), dict[str, CardGrade]()
     shared: dict[object, Any] = {}  # Thousands of cards say the same few things.
-    for task in tasks:
-        result = results[task.id]
-        marks = (*_MARKS.get(result.grade, ()), *([Mark.MOVED] if result.changed and not task.baseline else ()))
-        fact = staleness_fact(result)
-        grades[task.id] = Grade.of(task, shared.setdefault(fact, fact), shared.setdefault(marks, marks), result)
+    for start in range(0, len(tasks), _PACKED_TOGETHER):
+        few = tasks[start : start + _PACKED_TOGETHER]
+        packed = pack({task.id: results[task.id] for task in few})
+        for task in few:
+            result = results[task.id]
+            marks = (*_MARKS.get(result.grade, ()), *([Mark.MOVED] if result.changed and not task.baseline else ()))
+            fact, marks = (shared.setdefault(each, each) for each in (staleness_fact(result), marks))
+            grades[task.id] = CardGrade(task.checksum, fact, marks, packed)
     return grades
 
 
@@ -37,7 +41,7 @@ class Grading:
         self._pacer, self._publish = pacer, publish
         self._snapshot: Snapshot | None = None
         self._graded_at: Snapshot | None = None
-        self._grades: dict[str, Grade] = {}
+        self._grades: dict[str, CardGrade] = {}
         self.loop = Loop("staleness", self._grade, trouble)
 
     def follow(self, snapshot: Snapshot) -> None:

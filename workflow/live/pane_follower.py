@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from ...store.snapshot import Snapshot
 from ...store.state.edit_log import edited_files
-from ..agent.news import pass_on
 from ..agent.notify import notify_waiting
 from ..agent.panes import Claim, ClaimReader
 from ..agent.states import State
@@ -43,7 +42,10 @@ class PaneFollower:
             self._shared.notice(text)
         notify_waiting(snapshot, meant)
         for task, claim in claims.items():
-            pass_on(self._context, snapshot, claim, self._claims.panes.get(task))
+            if claim.has_news:
+                from ..agent.news import pass_on  # It loads all that starts an agent, which most boards never need.
+
+                pass_on(self._context, snapshot, claim, self._claims.panes.get(task))
         in_checkout = (task for task in snapshot.runs if task in state.progress and not state.progress[task].has_branch)
         edited = {task: files for task in in_checkout if (files := edited_files(snapshot.project, task))}
         work = {task for task, claim in claims.items() if claim.state in _ENDED}, edited

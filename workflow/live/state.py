@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ...store.formats.backlog import Entry
@@ -66,21 +67,25 @@ class Checks:
 
 
 @dataclass(frozen=True, slots=True)
-class Grade:
+class CardGrade:
     """A grade is a task's staleness, with the few words for its card."""
 
     checksum: int
     fact: Span
     marks: tuple[Mark, ...]
-    packed: bytes  # The whole result, packed small, since few are ever shown.
+    packed: bytes  # The whole results of a few tasks, compressed together, since few are ever shown.
 
-    @classmethod
-    def of(cls, task: Task, fact: Span, marks: tuple[Mark, ...], result: "Staleness") -> "Grade":
-        return cls(task.checksum, fact, marks, zlib.compress(pickle.dumps(result)))
+    def result(self, task: str) -> "Staleness":
+        return _unpacked(self.packed)[task]
 
-    @property
-    def result(self) -> "Staleness":
-        return pickle.loads(zlib.decompress(self.packed))
+
+def pack(results: "Mapping[str, Staleness]") -> bytes:
+    return zlib.compress(pickle.dumps(results))
+
+
+@lru_cache(maxsize=4)
+def _unpacked(packed: bytes) -> "Mapping[str, Staleness]":
+    return pickle.loads(zlib.decompress(packed))
 
 
 def is_graded(task: Task) -> bool:
@@ -93,7 +98,7 @@ class LiveState:
     snapshot: Snapshot
     badges: Mapping[str, Badge] = field(default_factory=dict[str, Badge])
     unchecked: int = 0  # Tasks whose badges are still to come.
-    grades: Mapping[str, Grade] = field(default_factory=dict[str, Grade])
+    grades: Mapping[str, CardGrade] = field(default_factory=dict[str, CardGrade])
     ungraded: int = 0  # Tasks whose grades are still to come.
     # The tasks that look done or repeat another, each with its checksum then. It is None until the first search ends.
     redundant: "Mapping[str, tuple[int, Redundancy]] | None" = None
@@ -131,7 +136,7 @@ class LiveState:
         fact = premise if premise[1] in ALERTS and grade.fact[1] not in ALERTS else grade.fact
         return Badge(badge.checksum, fact, badge.admission, (*marks, *grade.marks))
 
-    def grade(self, task: Task) -> Grade | None:
+    def grade(self, task: Task) -> CardGrade | None:
         grade = self.grades.get(task.id)
         return grade if grade and grade.checksum == task.checksum else None
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ...store.clock import span, stamp
 from ...store.formats.profiles import Profile
@@ -10,8 +11,10 @@ from ...store.state.queue_ledger import LedgerFile, ProgramWait
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted, task_names
 from ...store.text import count
 from ..agent.queue_terms import runner_profile
-from .control import Queued, Unqueued
 from .rows import Outlook, QueueRow, QueueState
+
+if TYPE_CHECKING:  # The board's header needs these words, but not all that starts a queue.
+    from .control import Queued, Unqueued
 
 _OUTPUT_SHOWN = 5
 _SAYS: dict[QueueState, tuple[str, Tone]] = {
@@ -192,13 +195,13 @@ def report_lines(outlook: Outlook) -> list[Line]:
     return [line((f"Queue{since}: ", Tone.STRONG), *runner_spans(outlook)), *trouble_lines(outlook), *rows]
 
 
-def queued_text(queued: Queued, how_to_run: str) -> str:
+def queued_text(queued: "Queued", how_to_run: str) -> str:
     parts = [f"Queued {task_names(queued.added, 12)}."] if queued.added else []
     parts += [f"In the queue already: {task_names(queued.already, 12)}."] if queued.already else []
     return " ".join([*parts, *([] if queued.runner_running else [how_to_run])])
 
 
-def unqueued_text(unqueued: Unqueued) -> str:
+def unqueued_text(unqueued: "Unqueued") -> str:
     text = f"Took {task_names(unqueued.removed, 12)} off the queue."
     return (
         f"{text} Still in flight, and now up to you: {task_names(unqueued.in_flight)}." if unqueued.in_flight else text
