@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ...store.formats.task import Task
-from ...store.styled_text import BLANK, line
+from ...store.styled_text import BLANK, line, muted
 from ...widgets.prose import prose_lines
 from ...workflow.agent import pane_input, questions
 from ...workflow.agent.choosing import choosable_presets
@@ -125,9 +125,13 @@ def answer(controller: BoardController, task: Task) -> None:
             then = None if asked.dialog else partial(_offer_conclusion, controller, task)
             controller.jobs.run(f"Answering t{task.id}", work, then, task.id)
 
+    def ask_for_words() -> None:
+        kept = muted("Your answer is committed with the task's record.")
+        controller.open(TextDialog(title, [*lines, BLANK, kept], does="answer"), give)
+
     async def chosen(id: str | None) -> None:
         if id == _OWN_WORDS:
-            controller.open(TextDialog(title, [*lines, BLANK]), give)
+            ask_for_words()
             await controller.opened()
         elif id == _ITS_PANE:
             jump(controller, task)
@@ -135,7 +139,7 @@ def answer(controller: BoardController, task: Task) -> None:
             give(asked.choices[int(id)])
 
     if not (asked.choices or asked.dialog) and len(asked.text) < _SHORT_QUESTION and len(lines) < 6:
-        return controller.open(TextDialog(title, [*lines, BLANK]), give)
+        return ask_for_words()
     choices = [Choice(str(number), text) for number, text in enumerate(asked.choices)]
     choices.append(Choice(_OWN_WORDS, "Answer in your own words…"))
     choices += [Choice(_ITS_PANE, "Go to its pane")] if asked.dialog and not claim.has_ended else []

@@ -158,6 +158,8 @@ def show_command(call: Invocation, task_id: str, as_json: bool) -> None:
         print_json(task_shapes.whole_task(snapshot.backlog, shown, found))
         return
     print_lines([line((f"t{task.id} {task.title}", Tone.STRONG)), *found.facts, BLANK])
+    if not isinstance(shown, Task) and shown.record:
+        print_lines([line(("Description", Tone.STRONG))])
     print_lines(map(line, visible_lines(found.description.strip())))
     if found.plan:
         print_lines([*heading("Plan"), *found.plan_facts, BLANK, *map(line, visible_lines(found.plan.body.strip()))])

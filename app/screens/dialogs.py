@@ -190,8 +190,9 @@ class TextDialog(Dialog):
 
     BINDINGS = bindings("finish_text", "new_line")
 
-    def __init__(self, title: str, hint: str | Sequence[Line], text: str = "") -> None:
+    def __init__(self, title: str, hint: str | Sequence[Line], text: str = "", does: str = "done") -> None:
         super().__init__()
+        self._does = does  # What the key bar calls Enter.
         self._title_text, self._hint = title, LinesView([muted(hint)] if isinstance(hint, str) else hint)
         self._hint.can_focus, self._hint.styles.max_height = False, 10
         self._box = _MessageBox(text, id="message", compact=True, highlight_cursor_line=False)
@@ -202,7 +203,8 @@ class TextDialog(Dialog):
     def on_mount(self) -> None:
         self.set_focus(self._box)
         self._box.move_cursor(self._box.document.end)
-        self.key_bar.show_keys([self.board.key_names.for_bar(id) for id in ("finish_text", "new_line", "cancel")])
+        names = self.board.key_names
+        self.key_bar.show_keys([names.for_bar("finish_text", self._does), *map(names.for_bar, ("new_line", "cancel"))])
 
     def action_new_line(self) -> None:
         self._box.insert("\n", maintain_selection_offset=False)

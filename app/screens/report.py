@@ -195,7 +195,7 @@ class ReportScreen(Page):
 
         def ask(question: Question) -> None:
             lines = [*question.lines, BLANK, muted("Say why if you like: the task's next agent reads it.")]
-            controller.open(TextDialog(question.title, lines), agreed)
+            controller.open(TextDialog(question.title, lines, does="revert"), agreed)
 
         def agreed(reason: str | None) -> None:
             if reason is not None:

@@ -192,6 +192,8 @@ def listing_lines(outlook: Outlook) -> list[Line]:
 def report_lines(outlook: Outlook) -> list[Line]:
     since = f" since {stamp(outlook.ledger.started_at)}" if outlook.ledger.started_at else ""
     rows = grouped_lines(outlook, _REPORT) or [muted("Nothing has been queued.")]
+    if outlook.tasks(QueueState.LANDED):
+        rows += [BLANK, muted("`aitboard report` tells what each task landed, over all runs since you last looked.")]
     return [line((f"Queue{since}: ", Tone.STRONG), *runner_spans(outlook)), *trouble_lines(outlook), *rows]
 
 
