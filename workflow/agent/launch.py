@@ -109,7 +109,7 @@ class Launcher:
         brief, folder = write_brief(self._context, task, run, Manner(has_tools, self._runs_headless(task.id)), folder)
         prompt = f"Work on task t{task.id}. Read your brief at {brief} and follow it."
         if run.undelivered and len(run.news) < _LONGEST_PROMPT:
-            resuming = f"You were started again on task t{task.id}, whose brief is at {brief}, for this:\n\n{run.news}"
+            resuming = f"You were started again on task t{task.id}, for this:\n\n{run.news}"
         else:
             resuming = f"Carry on with task t{task.id}. To see where it stands, read your brief at {brief} again."
         pane, pid = self.start(f"agent-pick-{task.id}", task.id, brief, prompt, folder, resuming)
@@ -160,7 +160,8 @@ class Launcher:
         if agent.preset is None:
             return [f"exec {shlex.join(agent.command(prompt, brief, project.plans_folder))}"]
         self.resumed = bool(record.session)
-        prompt = resuming if self.resumed else prompt
+        if self.resumed:  # A program may drop a first prompt that its model never answered, as at a limit.
+            prompt = resuming if record.spent or str(brief) in resuming else f"{prompt}\n\n{resuming}"
         if record.headless:
             return [f"exec {shlex.join(headless_command(agent.words[0], agent.model, prompt))}"]
         connections = connections_for(project, task, profile)
