@@ -45,6 +45,7 @@ class Survey:
     """Who is in flight and what each task touches, at one moment.
 
     Given an `earlier` survey, it reads again only the worktrees that are in `changed` or whose commits have moved.
+    The readings in `settled` are taken as they are, even if the base has moved, for as long as their branches stay.
     """
 
     def __init__(
@@ -54,11 +55,13 @@ class Survey:
         earlier: "Survey | None" = None,
         changed: Collection[Path] = (),
         known: TaskWork | None = None,  # A work that the caller has just read.
+        settled: Mapping[str, WorkReading] | None = None,
     ) -> None:
         self.checker = checker
         self.snapshot = snapshot
         self.readings: dict[str, WorkReading] = {}
         self._earlier, self._changed = earlier.readings.copy() if earlier else {}, changed
+        self._settled = settled or {}
         self._same_snapshot = earlier is not None and earlier.snapshot is snapshot
         self._base_tips: dict[str, str | None] = earlier._base_tips if earlier and self._same_snapshot else {}
         self._surfaces: dict[str, Surface] = {}
@@ -150,7 +153,9 @@ class Survey:
         base = reading.base if reading and self._same_snapshot else landing_branch(self.snapshot, task, workspace)
         if base not in self._base_tips:
             self._base_tips[base] = newest_tip(self.snapshot.project, base)
-        if reading is None or (reading.workspace, reading.base_tip) != (workspace, self._base_tips[base]):
+        if (settled := self._settled.get(task)) and settled.workspace == workspace:
+            reading = settled
+        elif reading is None or (reading.workspace, reading.base_tip) != (workspace, self._base_tips[base]):
             reading = WorkReading(task, workspace, self._works.listed(task, workspace), base, self._base_tips[base])
         elif workspace.folder and workspace.folder in self._changed:
             reading = reading.after_save(uncommitted(workspace.folder))
@@ -196,8 +201,9 @@ class AdmissionChecker:
         earlier: Survey | None = None,
         changed: Collection[Path] = (),
         known: TaskWork | None = None,
+        settled: Mapping[str, WorkReading] | None = None,
     ) -> Survey:
-        return within_limit(lambda: Survey(self, snapshot, earlier, changed, known))
+        return within_limit(lambda: Survey(self, snapshot, earlier, changed, known, settled))
 
     def outlines(self, snapshot: Snapshot) -> Outlines:
         """Return the outlines of the base branch's code. A commit of task files alone keeps those already read."""

@@ -8,8 +8,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ...checks.admission.decide import is_compared, is_old
+from ...checks.admission.gather import Survey
+from ...checks.admission.readings import WorkReading
 from ...checks.admission.report import clash_text
 from ...checks.staleness.background import check_in_background
+from ...checks.staleness.gather import check_staleness
 from ...checks.staleness.report import headline
 from ...checks.staleness.result import StaleGrade
 from ...store.clock import parse_time
@@ -59,12 +62,12 @@ def read_outlook(
     snapshot: Snapshot,
     entries: Mapping[str, QueueEntry] | None = None,
     claims: Mapping[str, Claim] | None = None,
-    *,
-    only_to_start: bool = False,
+    settled: dict[str, WorkReading] | None = None,
 ) -> Outlook:
     """Return what runs, what starts next and why each other task waits. A caller passes what it has read already.
 
-    With `only_to_start`, no task is graded or compared while none could start anyway.
+    The runner, which asks again and again, passes `settled`, where the files of finished work are kept between calls.
+    For it, no task is graded or compared while none could start anyway.
     """
     entries = queue_entries(context).read() if entries is None else entries
     ledger = LedgerFile(context.project).read()
@@ -90,10 +93,15 @@ def read_outlook(
     halt = _halt(ledger, [claims[row.task] for row in started if row.state is QueueState.ASKING and not row.has_place])
     resuming, free = _resuming_rows(snapshot, ledger, started, halt)
     gate = _gate(snapshot, ledger, halt)
-    if not startable or (only_to_start and (gate or not free)):
+    if not startable or (settled is not None and (gate or not free)):
         waiting = [QueueRow(task.id, task.title, gate or QueueState.NO_FREE_AGENT) for task in startable]
     else:
-        waiting = _scheduled_rows(context, snapshot, ledger, started, startable, 0 if gate else free, gate)
+        grade = check_in_background if settled is None else check_staleness  # Only the board must stay light.
+        grades = grade(context.code, snapshot, startable)
+        broken = {id: headline(result) for id, result in grades.items() if result.grade is StaleGrade.BROKEN}
+        held += [QueueRow(t.id, t.title, QueueState.BROKEN, detail=broken[t.id]) for t in startable if t.id in broken]
+        survey = _survey(context, snapshot, {} if settled is None else settled)
+        waiting = _scheduled_rows(survey, ledger, started, [t for t in startable if t.id not in broken], free, gate)
     rows = (*(row for row in started if not row.resuming), *resuming, *waiting, *held)
     return Outlook(rows, ledger, ledger.running, snapshot.profile.queue_cost_limit, halt)
 
@@ -241,29 +249,26 @@ def _resuming_rows(
     return rows, free
 
 
+def _survey(context: Context, snapshot: Snapshot, settled: dict[str, WorkReading]) -> Survey:
+    """Read the work in flight. A night can leave dozens of finished tasks, whose worktrees need be read only once."""
+    done = {id for id, run in snapshot.runs.items() if run.phase in (Phase.TO_REVIEW, Phase.IN_REVIEW)}
+    survey = context.admission.survey(snapshot, settled={id: each for id, each in settled.items() if id in done})
+    settled.clear()
+    settled |= {id: reading for id, reading in survey.readings.items() if id in done}
+    return survey
+
+
 def _scheduled_rows(
-    context: Context,
-    snapshot: Snapshot,
-    ledger: Ledger,
-    started: list[QueueRow],
-    tasks: list[Task],
-    free: int,
-    gate: QueueState | None,
+    survey: Survey, ledger: Ledger, started: list[QueueRow], tasks: list[Task], free: int, gate: QueueState | None
 ) -> list[QueueRow]:
-    grades = check_in_background(context.code, snapshot, tasks)
-    broken = {id: headline(result) for id, result in grades.items() if result.grade is StaleGrade.BROKEN}
-    survey = context.admission.survey(snapshot)
+    snapshot = survey.snapshot
     in_flight = [r.task for r in survey.flight.rivals if is_compared(r) and not is_old(r, survey.flight.now)]
     in_flight += [row.task for row in started if row.has_place and row.task not in in_flight]  # Still being claimed.
     unblocks = unblocked_counts(snapshot.backlog)
     chosen = schedule(
-        [
-            Startable(task, unblocks[task.id], ledger.overtaken.get(task.id, 0))
-            for task in tasks
-            if task.id not in broken
-        ],
+        [Startable(task, unblocks[task.id], ledger.overtaken.get(task.id, 0)) for task in tasks],
         in_flight,
-        free,
+        0 if gate else free,
         survey.clash,
         guess=survey.guessed_clash,
         resting=[row.task for row in started if row.state in (*SETTLED, QueueState.ASKING, QueueState.RED_BASE)],
@@ -280,5 +285,4 @@ def _scheduled_rows(
             row(id, QueueState.CLASH, other, detail=clash_text(survey.clash(id, other)))
             for id, other in chosen.clashes.items()
         ),
-        *(row(id, QueueState.BROKEN, detail=why) for id, why in broken.items()),
     ]

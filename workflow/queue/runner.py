@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ...checks.admission.readings import WorkReading
 from ...store.errors import Refused, explain
 from ...store.formats.profiles import UNDER_TERMS
 from ...store.git import one_step
@@ -60,6 +61,7 @@ class QueueRunner:
         self._sound_at = time.monotonic()
         self.outlook = Outlook((), Ledger(), running=False)  # The queue as the last tick saw it.
         self._outlook_facts: object = None
+        self._settled: dict[str, WorkReading] = {}
         self._last_change: tuple[object, float] = None, 0
 
     def run(self, request: RunRequest, stop: threading.Event) -> None:
@@ -189,7 +191,7 @@ class QueueRunner:
         gates = ledger.wait_of(ledger.program, now), ledger.streak.halts(now)
         facts = snapshot, entries, ledger, started, gates, now // _RESCHEDULE_SECONDS
         if facts != self._outlook_facts:
-            self.outlook = read_outlook(self._context, snapshot, entries, claims, only_to_start=True)
+            self.outlook = read_outlook(self._context, snapshot, entries, claims, self._settled)
             self._outlook_facts = facts
         return self.outlook
 
