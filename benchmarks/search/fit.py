@@ -54,7 +54,7 @@ def logistic(rows, outcomes, names, penalty=3.0):
     return dict(zip(names, weights.round(1).tolist(), strict=True))
 
 
-def ranking(tasks, names):
+def ranking(tasks, names, penalty=3.0):
     """Fit weights under which each task's changed files take most of its odds. A task with many counts little more."""
     x = table([each for task in tasks for each in task["signs"].values()], names)
     y = np.array([(path in t["changed"]) / len(t["changed"]) ** 0.7 for t in tasks for path in t["signs"]])
@@ -65,8 +65,8 @@ def ranking(tasks, names):
         odds = np.exp(x @ weights)
         share = odds / np.add.reduceat(odds, starts)[owner]
         expected, mean = share * totals[owner], np.add.reduceat(x * share[:, None], starts)
-        curve = (x.T * expected) @ x - (mean.T * totals) @ mean + np.eye(len(names))
-        weights -= 0.4 * np.linalg.solve(curve, x.T @ (expected - y) + weights)
+        curve = (x.T * expected) @ x - (mean.T * totals) @ mean + penalty * np.eye(len(names))
+        weights -= 0.4 * np.linalg.solve(curve, x.T @ (expected - y) + penalty * weights)
     return dict(zip(names, weights.round(2).tolist(), strict=True))
 
 
@@ -78,7 +78,7 @@ def done_tasks(snapshot, histories, cache, kept):
     history = code.history(head)
     written = (calendar.timegm(time.strptime(task["created_at"], "%Y-%m-%d %H:%M")) for task in snapshot["tasks"])
     starts = [history.as_of(moment + 59) or 0 for moment in written]
-    indexing.index_changes(index, code.project.git, history, min(starts))
+    indexing.index_changes(index, code.project.git, history, indexing.recent_commits(history, min(starts)))
     sqlite3.connect(cache / head / "index.db").backup(scratch := sqlite3.connect(":memory:"))
     index = SearchIndex(scratch)
     for id in history.ids if kept < 2 else ():
@@ -99,6 +99,7 @@ def fit_done(snapshots, histories, cache):
         def fit_part(tasks, part, names):
             kept = (task for task in tasks if task["repository"] != left_out)
             pairs = [(each[part], t["done"] and n in t["work"]) for t in kept for n, each in t["signs"].items()]
+            pairs = [pair for pair in pairs if pair[0]]
             return logistic(*zip(*pairs, strict=True), list(names))
 
         # Subjects alone are learned from too, since many projects write no more.

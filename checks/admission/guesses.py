@@ -19,7 +19,12 @@ from ..search.terms import cosine, term_list, weighted
 from .likely_files import FileGuesser, best_files
 
 # The log-odds that two tasks change the same lines. benchmarks/search/fit.py fits them.
-PAIR_WEIGHTS = {"bias": -4.7, "alike_texts": 3.1, "written_together": 2.0, "shared_files": 1.0}
+PAIR_WEIGHTS = {
+    "bias": -5.4,
+    "alike_texts": 4.1,
+    "written_together": 2.0,
+    "shared_files": 1.5,
+}
 _FEWEST_SHARED_TERMS = 3
 
 

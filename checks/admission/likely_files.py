@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
-from ...store.file_kinds import is_document, is_test, subject_of
+from ...store.file_kinds import FileKind, is_document, is_test, kind_of, subject_of
 from ...store.vcs.history.index import History
 from ..prose.co_changes import CoChanges
 from ..prose.paths import FileIndex
@@ -18,28 +18,25 @@ from ..search.terms import DOCUMENT_WORDS, is_name, term_list, term_set, weighte
 
 # They rank the files of one task. benchmarks/search/fit.py fits them.
 WEIGHTS = {
-    "named": 0.6,
-    "named_early": 0.2,
-    "named_with_no_folder": -0.6,
-    "named_as_an_edit": 1.2,
-    "named_and_new": 1.3,
-    "search_score": 0.5,
-    "title_score": 0.4,
-    "names_score": 0,
-    "path_score": 0,
-    "name_is_in_title": 0.5,
-    "contents_cover_title": 0.4,
-    "changed_by_similar_commits": 0.6,
-    "changed_often": 0.3,
-    "name_is_in_task": 1.4,
-    "folder_is_in_task": 1.3,
-    "path_covers_title": 1.1,
-    "contents_cover_task": 0.6,
-    "contents_cover_names": 0.4,
-    "test_or_subject_of_a_favourite": 0.2,
-    "beside_the_favourites": 0.4,
-    "document_not_asked_for": -1.1,
-    "code_for_a_document_task": 0.7,
+    "named": 0.98,
+    "named_with_no_folder": -0.33,
+    "named_as_an_edit": 1.3,
+    "named_and_new": 1.03,
+    "search_score": 0.67,
+    "title_score": 0.48,
+    "name_is_in_title": 0.55,
+    "contents_cover_title": 0.23,
+    "changed_by_similar_commits": 0.46,
+    "changed_often": 0.42,
+    "name_is_in_task": 1.39,
+    "folder_is_in_task": 0.9,
+    "path_covers_title": 0.65,
+    "contents_cover_names": 0.5,
+    "test_or_subject_of_a_favourite": 0.4,
+    "test_of_a_new_favourite": 0.49,
+    "beside_the_favourites": 0.43,
+    "document_not_asked_for": -1.34,
+    "code_for_a_document_task": 0.65,
 }
 _MOST = 10
 _FAVOURITES = 5
@@ -90,19 +87,18 @@ class FileGuesser:
                 path = posixpath.join(posixpath.dirname(kin[0]), path)
             signs[path] |= {"named": 1, "named_as_an_edit": file.likelihood, "named_with_no_folder": is_bare}
             signs[path]["named_and_new"] = not file.exists and not is_bare and file in reading.files
-            signs[path]["named_early"] = 1 - file.line_number / (text.count("\n") + 1)
 
     def _add_found(self, signs: Signs, terms: Mapping[str, float], title: list[str]) -> None:
         search, names = self._index.files.search, {term: weight for term, weight in terms.items() if is_name(term)}
-        for sign, hits in {
-            "search_score": search(terms, 40, width=40, heading_weight=3),
-            "title_score": search(dict.fromkeys(title, 1), 15, heading_weight=6),
-            "path_score": search(dict.fromkeys(title, 1), 20, headings_only=True),
-            "names_score": search(names, 10, heading_weight=3),
-        }.items():
-            for path, score in hits:
-                if path in self._files.files:
-                    signs[path][sign] = (score / hits[0][1]) ** 2
+        titled, present = dict.fromkeys(title, 1), self._files.files
+        scored = search(terms, 40, width=40, heading_weight=3), search(titled, 15, heading_weight=6)
+        for sign, hits in zip(("search_score", "title_score"), scored, strict=True):
+            for path, score in (hit for hit in hits if hit[0] in present):
+                signs[path][sign] = (score / hits[0][1]) ** 2
+        # Documents that discuss a subject can crowd out the file that is named for it.
+        for path, _ in search(titled, 20, headings_only=True) + search(names, 10, heading_weight=3):
+            if path in present:
+                signs.setdefault(path, {})
 
     def _add_similar_commits(self, signs: Signs, terms: Mapping[str, float]) -> None:
         history, votes = self._history, defaultdict[str, float](float)
@@ -129,10 +125,21 @@ class FileGuesser:
             for path in () if is_document(favourite) else _by_subject(self._files).get(subject_of(favourite), [])[:6]:
                 if is_test(path) != is_test(favourite):
                     signs[path]["test_or_subject_of_a_favourite"] = share
+            if test := self._new_test(favourite):
+                signs[test]["test_of_a_new_favourite"] = share
         heat = self._heat
         for path in {*signs, *list(heat)[:6]}:
             signs[path]["beside_the_favourites"] = folders[posixpath.dirname(path)]
             signs[path]["changed_often"] = math.log(heat.get(path, 0) + 0.1) if path in self._files.files else 0
+
+    def _new_test(self, path: str) -> str | None:
+        """Return the test that a new file will get, if its folder keeps tests beside the code."""
+        folder, extension = posixpath.dirname(path), posixpath.splitext(path)[1]
+        if not folder or path in self._files.files or kind_of(path) is not FileKind.CODE:
+            return None
+        names = (each.removeprefix(f"{folder}/") for each in self._files.under(folder) if each.endswith(extension))
+        model = next((name for name in names if "/" not in name and is_test(name) and subject_of(name) in name), None)
+        return model and f"{folder}/{model.replace(subject_of(model), subject_of(path), 1)}"
 
     @cached_property
     def _heat(self) -> dict[str, float]:
@@ -146,9 +153,8 @@ class FileGuesser:
 
     def _add_words(self, signs: Signs, terms: Mapping[str, float], title: set[str]) -> None:
         rarity = self._index.files.rarity
-        telling = {term: weight * rarity[term] ** 2 for term, weight in terms.items()}
         names = {term: rarity[term] ** 2 for term in terms if is_name(term)}
-        whole, all_names = sum(telling.values()) + 0.3, sum(names.values()) + 1
+        all_names = sum(names.values()) + 1
         wants_documents = bool(title & DOCUMENT_WORDS)
         in_path = {path: rarity.share(title, term_set(path), 0.3) for path in signs}
         most_in_a_path = max(in_path.values()) + 0.05
@@ -158,7 +164,6 @@ class FileGuesser:
             each["name_is_in_task"] = rarity.share(name, terms.keys(), 0.2)
             each["folder_is_in_task"] = rarity.share(folder, terms.keys(), 0.3)
             each["path_covers_title"] = in_path[path] / most_in_a_path
-            each["contents_cover_task"] = math.fsum(telling[term] for term in contents.intersection(telling)) / whole
             each["contents_cover_names"] = math.fsum(names[term] for term in contents.intersection(names)) / all_names
             each["document_not_asked_for"] = is_document(path) and not wants_documents and "named" not in each
             each["name_is_in_title"] = bool(name) and name <= title

@@ -1,5 +1,6 @@
 """The redundancy check is entered here. It keeps a shortlist for each task, which new commits only add to."""
 
+import itertools
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -7,6 +8,7 @@ from typing import Any
 
 from ...store.errors import Refused
 from ...store.formats.task import Task
+from ...store.git import Git
 from ...store.snapshot import Snapshot
 from ...store.vcs.history.index import History
 from ..code import Code
@@ -20,6 +22,7 @@ from ..search.indexing import (
     open_tasks,
     own_text,
     quietly,
+    recent_commits,
     version_of,
 )
 from ..staleness.opinions import AuditVerdict, standing_opinions
@@ -86,7 +89,7 @@ class _Kept:
         return self._commit == last_work(self._history) and len(self._shortlists) == len(self._tasks)
 
     def update(self, snapshot: Snapshot, progress: Progress) -> None:
-        index, history, git = self._index, self._history, snapshot.project.git
+        index, history = self._index, self._history
         changed = [task for id, task in self._tasks.items() if id not in self._shortlists]
         for task in changed:
             if alike := alike_tasks(index, Wording(*index.tasks.get(task.id)), task.id):
@@ -96,10 +99,7 @@ class _Kept:
             changed, self._size = list(self._tasks.values()), len(history.ids)
         self._shortlists |= self._empty_shortlists(snapshot, changed)
         if history.ids and self._shortlists:
-            starts = {id: history.numbers[each.start] for id, each in self._shortlists.items()}
-            index_messages(index, git, history, progress)
-            index_changes(index, git, history, min(starts.values()), progress)
-            self._match([task.id for task in changed], new or [], starts, progress)
+            self._match(snapshot.project.git, [task.id for task in changed], new or [], progress)
         self._commit = last_work(history)
         rows = {id: tuple(each) for id, each in self._shortlists.items()}
         index.keep("redundancy", {"": (self._commit, self._size, rows, self._alike)})
@@ -131,17 +131,25 @@ class _Kept:
             found[task.id] = Shortlist(version_of(task), history.ids[number] if history.ids else "", tuple(cited), {})
         return found
 
-    def _match(self, tasks: list[str], commits: list[int], starts: Mapping[str, int], progress: Progress) -> None:
-        matcher = Matcher(self._index, self._history)
+    def _match(self, git: Git, tasks: list[str], commits: list[int], progress: Progress) -> None:
+        """Compare these tasks with all commits since their starts, and these commits with all tasks."""
+        index, history = self._index, self._history
+        starts = {id: history.numbers[each.start] for id, each in self._shortlists.items()}
+        index_messages(index, git, history, progress)
+        index_changes(index, git, history, (*recent_commits(history, min(starts.values())), *commits), progress)
+        matcher, due = Matcher(index, history), dict[str, list[int]]()
         # Tasks of one time look at the same commits, which can then be dropped from memory.
         for place, task in enumerate(sorted(tasks, key=starts.__getitem__)):
             if place % _REPORT_EVERY == 0:
                 progress("tasks", place, len(tasks))
-            self._add(matcher, task, matcher.commits_like(task, starts[task]))
+            due[task] = matcher.commits_like(task, starts[task])
         for commit in filter(matcher.does_work, commits):
             for task in matcher.tasks_like(commit):
-                if task in starts and self._history.since(starts[task]).of([commit]):
-                    self._add(matcher, task, [commit])
+                if task in starts and history.since(starts[task]).of([commit]):
+                    due.setdefault(task, []).append(commit)
+        index_changes(index, git, history, itertools.chain(*due.values()), progress)
+        for task, numbers in due.items():
+            self._add(matcher, task, numbers)
 
     def _add(self, matcher: Matcher, task: str, commits: Iterable[int]) -> None:
         ids, shortlist = self._history.ids, self._shortlists[task]

@@ -9,40 +9,43 @@ from typing import NamedTuple
 from ...store.file_kinds import is_document, is_test
 from ...store.vcs.history.index import History
 from ..search.index import Documents, SearchIndex
-from ..search.indexing import is_work
-from ..search.terms import DOCUMENT_WORDS, TEST_WORDS, weighted, word_pairs
+from ..search.indexing import is_work, recent_commits
+from ..search.terms import DOCUMENT_WORDS, TEST_WORDS, is_name, term_set, weighted, word_pairs
 
 # The log-odds that a commit did a task. benchmarks/search/fit.py fits them.
 WEIGHTS = {
-    "bias": -8.4,
-    "message_is_alike": 8.0,
+    "bias": -7.9,
+    "message_is_alike": 7.3,
     "message_covers_task": 1.3,
-    "task_covers_subject": 3.3,
-    "task_has_subject_phrases": 3.3,
+    "task_covers_subject": 3.0,
+    "task_has_subject_phrases": 3.4,
     "added_lines_are_alike": 7.3,
-    "commit_covers_task": 2.6,
-    "only_documents": -3.6,
+    "commit_covers_task": 2.5,
+    "only_documents": -3.4,
     "documents_not_asked_for": -1.9,
-    "lacks_the_tests_or_documents": -0.8,
+    "lacks_the_tests_or_documents": -0.9,
 }
 # A message such as "wip" says nothing either way, so such a commit is also scored by its changes alone.
 CHANGE_WEIGHTS = {
-    "bias": -7.5,
-    "added_lines_are_alike": 14.9,
+    "bias": -7.2,
+    "added_lines_are_alike": 14.7,
     "changes_cover_title": 3.0,
-    "paths_cover_title": 2.3,
-    "task_covers_paths": 4.9,
+    "paths_cover_title": 1.6,
+    "task_covers_paths": 5.5,
     "only_documents": -4.0,
 }
 _TERSE = 3  # Terms in the whole message.
 _CHANGES_ALONE = -1.3  # They tell the work from its groundwork less well, so they must match better.
-_HITS, _CANDIDATES = 30, 8
+_ONLY_THE_SAME_CODE = -2.0  # The most that a commit scores which shares only paths and names with the task.
+_HITS, _CANDIDATES, _NEAR_THE_BEST = 20, 8, 0.4
+_OLD_CANDIDATES = 3  # Each costs a diff.
 _TASKS_FOR_A_COMMIT = 5
 
 
 class Signs(NamedTuple):
     whole: Mapping[str, float]
     of_changes: Mapping[str, float]  # It is empty unless the message is terse.
+    shares_only_code: bool
 
     def score(self, weights: Mapping[str, float] = WEIGHTS, of_changes: Mapping[str, float] = CHANGE_WEIGHTS) -> float:
         score = sum(weights[name] * value for name, value in self.whole.items())
@@ -50,7 +53,7 @@ class Signs(NamedTuple):
             score = max(
                 score, _CHANGES_ALONE + sum(of_changes[name] * value for name, value in self.of_changes.items())
             )
-        return round(score, 2)
+        return round(min(score, _ONLY_THE_SAME_CODE) if self.shares_only_code else score, 2)
 
 
 class TaskWords:
@@ -88,26 +91,25 @@ class Matcher:
         self._commit = lru_cache(maxsize=1000)(self._read_commit)
 
     def _read_commit(self, commit: int) -> CommitWords:
-        return CommitWords(self._index, self._history.ids[commit], self._work(commit))
+        return CommitWords(self._index, self._history.ids[commit], [*filter(is_work, self._history.changes[commit])])
 
     def does_work(self, commit: int) -> bool:
         """A merge counts, since its message may be the only one that says what its branch was for."""
-        return len(self._history.parents[commit]) > 1 or bool(self._work(commit))
-
-    def _work(self, commit: int) -> list[str]:
-        return list(filter(is_work, self._history.changes[commit]))
+        return len(self._history.parents[commit]) > 1 or any(map(is_work, self._history.changes[commit]))
 
     def commits_like(self, task: str, start: int) -> list[int]:
-        """Return the commits since `start` that are worth comparing with the task."""
-        words, span, numbers = self._task(task), self._history.since(start), self._history.numbers
-        first = min(span.aside, default=start + 1)
+        """Return the commits since `start` that are worth comparing with the task. Some may lack their changes yet."""
+        span, numbers = self._history.since(start), self._history.numbers
+        first, terms = min(span.aside, default=start + 1), weighted(*self._index.tasks.get(task))
         if first == len(self._history.ids):
             return []
-        found: list[int] = []
+        found, recent = list[int](), recent_commits(self._history, 0)
         for documents, first_rows in self._first_rows:
-            hits = documents.search(words.weights, _HITS, from_row=first_rows[first])
-            known = (numbers[id] for id, _ in hits if id in numbers)
-            found += [n for n in known if (n > start or n in span.aside) and self.does_work(n)][:_CANDIDATES]
+            hits = documents.search(terms, _HITS, from_row=first_rows[first])
+            known = ((numbers[id], score) for id, score in hits if id in numbers)
+            later = [(n, score) for n, score in known if (n > start or n in span.aside) and self.does_work(n)]
+            near = [n for n, score in later[:_CANDIDATES] if score >= _NEAR_THE_BEST * later[0][1]]
+            found += (n for place, n in enumerate(near) if place < _OLD_CANDIDATES or n in recent)
         return list(dict.fromkeys(found))
 
     @cached_property
@@ -153,8 +155,12 @@ class Matcher:
             "documents_not_asked_for": commit.only_documents and not wants_documents,
             "lacks_the_tests_or_documents": lacks_tests or lacks_documents,
         }
-        if len(commit.message) > _TERSE:
-            return Signs(whole, {})
+        # Any edit to the code that a task names shares its paths and names. That does not say what the edit was for.
+        shared = said | added
+        code = commit.paths | term_set(" ".join(filter(is_name, shared)))
+        shares_only_code = shared <= code and not task.title <= code
+        if len(commit.message) > _TERSE or task.title.isdisjoint(commit.added - commit.paths):
+            return Signs(whole, {}, shares_only_code)
         of_changes = {
             "bias": 1,
             "added_lines_are_alike": alike_lines,
@@ -163,4 +169,4 @@ class Matcher:
             "task_covers_paths": in_changes.share(commit.paths, terms, 1),
             "only_documents": commit.only_documents,
         }
-        return Signs(whole, of_changes)
+        return Signs(whole, of_changes, shares_only_code)

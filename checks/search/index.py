@@ -19,6 +19,7 @@ _FILE = f"search-1.{sys.implementation.cache_tag}.db"
 _WAIT_SECONDS = 60
 # A rarity is reckoned as if there were this many more documents, so that no word of a tiny project is worthless.
 _UNSEEN_DOCUMENTS = 20
+_WORTH_READING_ALL = 5000  # Past this many terms, one pass over all is quicker than a query for each.
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _Result = TypeVar("_Result")
 
@@ -27,13 +28,16 @@ class Rarities(dict[str, float]):
     """How rare each term is among some documents, from near 0 if all have it to 1 if at most one has."""
 
     def __init__(self, database: sqlite3.Connection, table: str, size: int) -> None:
-        self._database, self._query = database, f"SELECT doc FROM {table}_terms WHERE term = ?"
+        self._database, self._query = database, f"SELECT term, doc FROM {table}_terms"
         self._size = size + _UNSEEN_DOCUMENTS
         self.documents: dict[str, int] = {}  # How many have each term whose rarity was asked for.
 
     def __missing__(self, term: str) -> float:
-        (self.documents[term],) = self._database.execute(self._query, (term,)).fetchone() or (0,)
-        rarity = self[term] = math.log(self._size / (self.documents[term] or 1)) / math.log(self._size)
+        if len(self) < _WORTH_READING_ALL:
+            self.documents.update(self._database.execute(f"{self._query} WHERE term = ?", (term,)))
+        elif len(self) == _WORTH_READING_ALL:
+            self.documents.update(self._database.execute(self._query))
+        rarity = self[term] = math.log(self._size / (self.documents.setdefault(term, 0) or 1)) / math.log(self._size)
         return rarity
 
     def total(self, terms: Iterable[str]) -> float:

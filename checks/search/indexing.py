@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from ...store.errors import Refused
 from ...store.file_kinds import FileKind, kind_of
@@ -11,7 +12,6 @@ from ...store.formats.backlog import read_description
 from ...store.formats.descriptions import authored_part
 from ...store.formats.task import Status, Task
 from ...store.git import PLAIN_DIFF, Git
-from ...store.hunks import read_patch
 from ...store.layout import DATA_FOLDERS, is_code
 from ...store.project import Project
 from ...store.snapshot import Snapshot
@@ -20,17 +20,19 @@ from ...store.vcs.history.objects import contents, tree_blobs
 from ...store.vcs.overrides import overriding
 from .index import SearchIndex
 from .old_ids import OLD_IDS, old_ids_in
-from .terms import term_list, term_set
+from .terms import term_list, term_set, words
 
 # It is told what is being read, how many of those are done, and how many there are.
 Progress = Callable[[str, int, int], None]
 
-# Added lines are read back to the oldest open task, within these bounds. The least gives the words a fair rarity.
-_FEWEST_CHANGES, _MOST_CHANGES = 200, 5000
+# Diffs are slow to read. All are read back to the oldest open task, within these bounds, and older ones only if their
+# message is like a task. The lower bound gives the words a fair rarity.
+_FEWEST_CHANGES, _MOST_CHANGES = 200, 500
 _MOST_FILES_OF_A_COMMIT = 150
 _LARGEST_FILE = 400_000
 _READ_OF_A_FILE = 150_000
-_READ_OF_A_TEXT = 20_000  # Of a message, of a description, and of the lines that a commit adds to one file.
+_READ_OF_A_TEXT = 20_000  # Of a message or a description.
+_READ_OF_A_CHANGE = 12_000  # Of one file's diff.
 _MOST_REPEATS = 4
 # Other trackers keep their tasks here. A commit that records a task repeats its words, and does none of its work.
 _TRACKER_FILE = re.compile(
@@ -38,7 +40,7 @@ _TRACKER_FILE = re.compile(
     r"|(?:^|/)(?:tasks\.md|tasks/tasks\.json|(?i:todo|backlog)\.md)$"
 )
 _TRAILER = re.compile(r"^(?:[A-Za-z]+(?:-[A-Za-z]+)+: .*|.*\bGenerated with \[.*)$", re.M)
-_ADDED = re.compile(rb"\n\+([^\n]*)")
+_ADDED, _REMOVED = re.compile(rb"\n\+([^\n]*)"), re.compile(rb"\n-([^\n]*)")
 _COMMIT_LINE = re.compile(rb"\n([0-9a-f]{40}|[0-9a-f]{64})(?=\n)")
 
 
@@ -46,6 +48,7 @@ def quietly(what: str, done: int, total: int) -> None:
     """This is the `Progress` of a caller that shows none."""
 
 
+@lru_cache(maxsize=100_000)
 def is_work(path: str) -> bool:
     """Say whether people write this file to get a task done."""
     made_by_a_tool = kind_of(path) in (FileKind.GENERATED, FileKind.LOCK_FILE)
@@ -97,17 +100,24 @@ def index_messages(index: SearchIndex, git: Git, history: History, progress: Pro
     index.keep("messages at", {"": head})
 
 
-def index_changes(index: SearchIndex, git: Git, history: History, first: int, progress: Progress = quietly) -> None:
-    """Add the paths and the added lines of the commits from number `first` on."""
-    size, known = len(history.ids), index.changes.rows()
-    first = max(min(first, size - _FEWEST_CHANGES), size - _MOST_CHANGES, 0)
-    for batch in _batches("commits", [id for id in history.ids[first:] if id not in known], 100, index, progress):
+def recent_commits(history: History, first: int) -> range:
+    """Return the commits whose changes are always read, given the start of the oldest task."""
+    size = len(history.ids)
+    return range(max(min(first, size - _FEWEST_CHANGES), size - _MOST_CHANGES, 0), size)
+
+
+def index_changes(
+    index: SearchIndex, git: Git, history: History, commits: Iterable[int], progress: Progress = quietly
+) -> None:
+    """Add the paths and the added lines of these commits."""
+    known, ids = index.changes.rows(), (history.ids[number] for number in sorted(set(commits)))
+    for batch in _batches("commits", [id for id in ids if id not in known], 100, index, progress):
         paths = {id: list(filter(is_work, history.changes[history.numbers[id]])) for id in batch}
         # A sweep through the whole tree says little of any one task, and takes long to compare.
         patches = _patches(git, [id for id in batch if 0 < len(paths[id]) <= _MOST_FILES_OF_A_COMMIT])
         for id in batch:
             named = term_set(" ".join(paths[id][:_MOST_FILES_OF_A_COMMIT]))
-            index.changes.put(id, named, term_set(b" ".join(_added_lines(patches.get(id, b"")))))
+            index.changes.put(id, named, term_set(b" ".join(_gained_words(patches.get(id, b"")))))
 
 
 def _patches(git: Git, ids: list[str]) -> dict[str, bytes]:
@@ -124,11 +134,13 @@ def _patches(git: Git, ids: list[str]) -> dict[str, bytes]:
     return {id.decode(): patch[1:] for id, patch in zip(parts[::2], parts[1::2], strict=True)}
 
 
-def _added_lines(patch: bytes) -> Iterator[bytes]:
-    for file in read_patch(patch):
-        path = file.header.rpartition(b"\n+++ ")[2].strip(b'"\t').removeprefix(b"b/")
-        if file.bodies and is_work(path.decode(errors="replace")):
-            yield b" ".join(_ADDED.findall(b"".join(file.bodies)))[:_READ_OF_A_TEXT]
+def _gained_words(patch: bytes) -> Iterator[bytes]:
+    """Yield the words that each file's added lines have and its removed lines lack. No hunk needs parsing for that."""
+    for file in patch.split(b"\ndiff --git "):
+        path, _, hunks = file.partition(b"\n+++ ")[2].partition(b"\n")
+        if hunks and is_work(path.strip(b'"\t').removeprefix(b"b/").decode(errors="replace")):
+            added, removed = (b" ".join(lines.findall(hunks, 0, _READ_OF_A_CHANGE)) for lines in (_ADDED, _REMOVED))
+            yield from set(words(added)).difference(words(removed))
 
 
 def index_files(index: SearchIndex, git: Git, head: str, progress: Progress = quietly) -> None:

@@ -27,11 +27,11 @@ _FILLER = frozenset(
 
 
 def term_set(text: str | bytes) -> set[str]:
-    return set(chain.from_iterable(map(_terms_of_word, set(_words(text)))))
+    return set[str]().union(*map(_terms_of_word, set(words(text))))
 
 
 def term_list(text: str | bytes) -> list[str]:
-    return list(chain.from_iterable(map(_terms_of_word, _words(text))))
+    return list(chain.from_iterable(map(_terms_of_word, words(text))))
 
 
 def word_pairs(terms: Iterable[str]) -> set[tuple[str, str]]:
@@ -54,7 +54,7 @@ def cosine(one: Mapping[str, float], other: Mapping[str, float]) -> float:
     return shared and shared / (math.hypot(*one.values()) * math.hypot(*other.values()))
 
 
-def _words(text: str | bytes) -> list[bytes]:
+def words(text: str | bytes) -> list[bytes]:
     return (text if isinstance(text, bytes) else text.encode(errors="replace")).translate(_SPACES).split()
 
 

@@ -31,13 +31,18 @@ def done(repo):
         "fix(export): handle an empty cart",
         "Don't crash when exporting an empty cart",
         "Guard the first row\n\nExporting a cart with no items crashed, since an empty cart has no first row.",
-        "wip",
     ],
 )
 def test_a_task_looks_done_by_a_later_commit_that_matches_its_words(shop, message):
     assert done(shop) == {}
     fix = shop.commit(message, EXPORT_FIX)
     shop.commit("Send receipts in the background", {"shop/mailer.py": "def send_later(order): queue.put(order)\n"})
+    assert done(shop) == {"1": fix}
+
+
+def test_a_commit_whose_message_says_nothing_is_matched_by_its_lines(shop):
+    guard = "    if cart.is_empty():  # With no items, the export would fail.\n        return ''\n"
+    fix = shop.commit("wip", {"shop/export.py": CODE["shop/export.py"] + guard})
     assert done(shop) == {"1": fix}
 
 
@@ -54,6 +59,16 @@ def test_a_task_looks_done_by_a_later_commit_that_matches_its_words(shop, messag
 )
 def test_other_work_on_the_subject_and_records_of_the_task_do_not_do_it(shop, message, files):
     shop.commit(message, files)
+    assert done(shop) == {}
+
+
+@pytest.mark.parametrize("content", [None, "", CODE["shop/login.py"].replace("==", "is")])
+@pytest.mark.parametrize("message", ["Tidy", "Drop the old login", "Rework `check_password`"])
+def test_an_edit_to_what_a_task_names_does_not_do_it(shop, message, content):
+    write_task(shop, 4, "Retry", "Make `check_password` in shop/login.py try twice.")
+    write_task(shop, 5, "Make check_password in shop/login.py faster")
+    shop.commit("More tasks")
+    shop.commit(message, {"shop/login.py": content})
     assert done(shop) == {}
 
 

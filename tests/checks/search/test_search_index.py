@@ -54,7 +54,7 @@ def test_a_commit_whose_file_git_lacks_costs_only_its_own_lines(repo):
     (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
 
     def read(index):
-        index_changes(index, repo.project.git, repo.context().code.history(kept), 0)
+        index_changes(index, repo.project.git, repo.context().code.history(kept), range(3))
         return index.changes.get(lost)[1], index.changes.get(kept)[1]
 
     assert with_index(repo.project, read) == ([], ["quokka"])
