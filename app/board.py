@@ -16,7 +16,7 @@ from ..store.styled_text import Line, Tone
 from ..styles import stylesheet
 from ..styles.themes import DARK, THEMES
 from .keymap import KeyNames, bindings
-from .keys import MOVING
+from .keys import BY_ID, MOVING
 from .memory import Heap
 from .screens.base import AppScreen, ScreenHost
 from .screens.board import BoardScreen
@@ -68,8 +68,11 @@ class BoardApp(ScreenHost, inherit_bindings=False):
         await asyncio.to_thread(self.keep_opening)
         if await asyncio.to_thread(controller.is_to_be_set_up) and len(self.screen_stack) == 1:
             await controller.act("init", None)
-        elif await asyncio.to_thread(controller.has_unfinished_steps):
-            (await controller.load("project.offer_recovery"))(controller)
+        elif runs := await asyncio.to_thread(controller.runs):
+            if any(run.step for run in runs):
+                (await controller.load("project.offer_recovery"))(controller)
+            for likely in ("approve", "review"):  # With agents at work, their first use then waits for no import.
+                await controller.load(BY_ID[likely].runs)
 
     async def ready_controller(self) -> "BoardController":
         # Whoever asks first starts the loading: a key that came before `Ready` holds that event up while it waits.

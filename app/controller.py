@@ -9,7 +9,7 @@ from textual.screen import Screen
 
 from ..store.formats.task import Problem, Task
 from ..store.snapshot import Snapshot
-from ..store.state.runs import Runs
+from ..store.state.runs import Run
 from ..store.styled_text import Tone
 from ..store.trackers.import_record import has_unfinished_import
 from ..workflow.context import Context
@@ -74,8 +74,8 @@ class BoardController:
         project = self.context.project
         return not project.tasks_folder.exists() or has_unfinished_import(project)
 
-    def has_unfinished_steps(self) -> bool:
-        return any(run.step for run in Runs(self.context.project).read_all()[0].values())
+    def runs(self) -> list[Run]:
+        return list(self.context.runs.read_all()[0].values())
 
     def run(self, id: str, key: str | None, marked: Sequence[str] = ()) -> None:
         run, takes, backlog = action_function(BY_ID[id].runs), TAKES[id], self.snapshot.backlog

@@ -45,7 +45,7 @@ _ANY = Takes.TASK_OR_DRAFT
 
 # fmt: off
 TASK = Section("The selected task", takes=Takes.TASK, keys=(
-    Key("next_step", "space", "next step", "Take the step that the bar names", "agents.next_step", Takes.KEY),
+    Key("next_step", "space", "next step", "Take the step that the bar names", "steps.next_step", Takes.KEY),
     Key("send", "t", "tell", "Send its agent a message", "agents.send"),
     Key("jump", "g", "go to agent", "Jump to its agent's pane", "agents.jump"),
     Key("review", "d", "review", "Review its changes, or see why it looks done", "reading.show_changes"),
@@ -78,7 +78,7 @@ MARKED = Section("The marked tasks, or else the selected one", takes=Takes.MARKE
     Key("archive", "", "archive", "Archive it, merging nothing", "tasks.archive_tasks"),
 ))
 PROJECT = Section("The project", keys=(
-    Key("waiting", "w", "next that needs you", "Go to the next card that needs you", "agents.next_waiting"),
+    Key("waiting", "w", "next that needs you", "Go to the next card that needs you", "steps.next_waiting"),
     Key("new", "n", "new", "Make a task", "form.TaskForm"),
     Key("undo", "u", "undo", "Undo your last edit", "field_edits.undo"),
     Key("flight", "i", "agents", "Watch the agents in flight", "flight.FlightScreen"),

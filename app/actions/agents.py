@@ -1,4 +1,4 @@
-"""These actions start an agent, talk to it, and take its next step."""
+"""These actions start an agent, talk to it, and approve its plan."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,6 @@ from ...workflow.agent.news import resume
 from ...workflow.agent.restart import restart
 from ...workflow.asking import NO, Asker, Choice, Question, Topic
 from ...workflow.flight.claim_text import question_lines
-from ...workflow.kanban.needs import needing, step_of
 from ...workflow.pick import approve
 from ...workflow.pick.approval_question import PlanAnswer, approval_question
 from ...workflow.pick.pick import pick
@@ -22,33 +21,10 @@ from ...workflow.queue.control import add_to_queue
 from ...workflow.queue.wording import queued_text
 from ...workflow.triage.rulings import close_as_obsolete
 from ..controller import BoardController
-from ..screens.board import BoardScreen
 from ..screens.dialogs import PromptDialog, QuestionDialog, TextDialog
-from ..screens.flight import FlightScreen
-from ..screens.report import ReportScreen
 
 _RESUME, _FRESH, _OWN_WORDS, _ITS_PANE = "resume", "fresh", "own words", "its pane"
 _SHORT_QUESTION = 400
-
-
-def next_step(controller: BoardController, key: str) -> None:
-    entry = controller.snapshot.backlog.entry(key)
-    if entry is None and (landed := controller.app.state.landed.get(key)) and landed.record:
-        return controller.open(ReportScreen(controller, landed))
-    step = step_of(controller.app.state, entry).action if isinstance(entry, Task) else "edit" if entry else "details"
-    controller.run(step, key)
-
-
-def next_waiting(controller: BoardController) -> None:
-    """Select the next card that needs the user: among the agents if they are on the screen, and else on the board."""
-    app, screen = controller.app, controller.app.screen
-    if isinstance(screen, FlightScreen) and (tasks := needing(app.state)):
-        screen.select(tasks[(tasks.index(screen.subject) + 1) % len(tasks) if screen.subject in tasks else 0])
-    elif isinstance(board := app.screen_stack[0], BoardScreen) and board.select_waiting():
-        for _ in app.screen_stack[1:]:
-            app.pop_screen()
-    else:
-        app.say("Nothing needs you.")
 
 
 def pick_tasks(controller: BoardController, tasks: Sequence[Task], agent: str = "") -> None:

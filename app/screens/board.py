@@ -116,8 +116,8 @@ class BoardScreen(Page):
         useful: dict[str | tuple[str, str], object] = {
             **dict.fromkeys(own[: 2 if "close_done" in own else 1], True),
             ("clear", "clear filter"): self._filter.text,
+            ("waiting", "needs you" if self.has_class("-narrow") else ""): set(self._inbox) - {self.subject},
             "details": self.subject,
-            "waiting": set(self._inbox) - {self.subject},
             **dict.fromkeys(own[1:], True),
             "triage": self._stale[1] and self.subject not in state.claims,
             "new": self.subject not in state.claims,
@@ -141,7 +141,7 @@ class BoardScreen(Page):
         )
         small = self._view, self._filter, self._folded, snapshot.in_flight, snapshot.settings.columns, needing(state)
         loading = not snapshot.complete or snapshot.backlog.unread > 0
-        on_cards = self._marks, *(getattr(state, name) for name in _ON_CARDS)
+        on_cards = self._marks, self.board.theme, *(getattr(state, name) for name in _ON_CARDS)
         if not _same(large, self._arranged[0]) or (small, loading) != self._arranged[1:]:
             # Until every file and the locks are read, the first card may still change.
             keep_place = not (self._arranged[2] and self.lanes.at_start)

@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from textual.containers import Container
 from textual.widget import Widget
 
-from ...checks.staleness import report
 from ...checks.staleness.opinion_report import opinion_lines, rewrite_lines
+from ...checks.staleness.result import StaleGrade
 from ...store.errors import Refused, explain
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
 from ...store.text import count
 from ...styles import stylesheet
 from ...widgets.lines import LinesView
-from ...widgets.paint import content
+from ...widgets.paint import content, joined
 from ...widgets.triage_lines import evidence_lines, list_rows, task_lines
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
 from ...workflow.backlog.rewriting import apply_rewrite, moves_in, propose_rewrite, rewrite_question
@@ -69,8 +69,14 @@ class TriageScreen(Page):
         return [item.task.id for item in self._listed() if item.task.id in self._marks]
 
     def title_spans(self) -> Sequence[Span]:
-        counts = report.grade_counts(item.result for item in self._listed())
-        return [("Triage", Tone.STRONG), (" · " if counts else "", Tone.MUTED), *counts]
+        items = self._listed()
+        grades = [item.result.grade for item in items if not item.redundancy.looks_done]
+        counts = (
+            (grades.count(StaleGrade.BROKEN), "stale", Tone.BAD),
+            (grades.count(StaleGrade.DRIFTED), "may be stale", Tone.WARN),
+            (done := len(items) - len(grades), "looks done" if done == 1 else "look done", Tone.WARN),
+        )
+        return joined([("Triage", Tone.STRONG), *((f"{n} {words}", tone) for n, words, tone in counts if n)])
 
     def offered(self) -> Sequence[str | tuple[str, str]]:
         view = "show_sound", "only stale" if self._shows_all else "show all"

@@ -21,7 +21,7 @@ def shop(repo):
 async def test_each_key_decides_the_next_worst_task_and_undo_brings_it_back(shop):
     async with open_board(shop, (80, 24)) as board:
         await board.press("T")
-        await board.shows("2 broken · 1 drifted", "First, a.py [/].", "a.py was deleted")
+        await board.shows("2 stale · 1 may be stale", "First, a.py [/].", "a.py was deleted")
         assert "sound" not in board.text()
         await board.press("y", "p", "x")
         await board.shows("Closing t3 as obsolete", "`add_up` in b.py was changed")
@@ -30,7 +30,7 @@ async def test_each_key_decides_the_next_worst_task_and_undo_brings_it_back(shop
         assert "premise_baseline" in shop.read("aitasks/t1_first.md")
         assert "status: Postponed" in shop.read("aitasks/t2_second.md")
         await board.press("u")
-        await board.shows("drifted t3 third")
+        await board.shows("t3 third")
         await board.press("v")
         await board.shows("sound")
 
@@ -38,13 +38,13 @@ async def test_each_key_decides_the_next_worst_task_and_undo_brings_it_back(shop
 async def test_a_decision_applies_to_all_that_one_commit_made_stale(shop):
     async with open_board(shop, (200, 50)) as board:
         await board.press("T")
-        await board.shows("2 broken · 1 drifted")
+        await board.shows("2 stale · 1 may be stale")
         await board.press("Z")
         await board.shows("2 marked")
         await board.press("x")
         await board.type("No more")
         await board.press("enter")
-        await board.shows("t1, t2 were closed as obsolete", "drifted t3 third")
+        await board.shows("t1, t2 were closed as obsolete", "t3 third")
         assert shop.read("aitasks/archived/t2_second.md").endswith("No more\n")
 
 
@@ -53,11 +53,11 @@ async def test_a_task_returns_to_the_list_when_its_decision_is_refused(shop):
     shop.commit()
     async with open_board(shop) as board:
         await board.press("T")
-        await board.shows("2 broken")
+        await board.shows("2 stale")
         await board.press("x", "enter")
         await board.shows("still has open children")
         await board.press("escape")
-        await board.shows("2 broken")
+        await board.shows("2 stale")
 
 
 async def test_an_audit_is_confirmed_first_and_its_rewrite_can_be_accepted(shop, tmp_path, monkeypatch):
@@ -65,7 +65,7 @@ async def test_an_audit_is_confirmed_first_and_its_rewrite_can_be_accepted(shop,
     monkeypatch.setenv("AITBOARD_AGENT", f"sh -c 'cat {tmp_path}/answer'")
     async with open_board(shop) as board:
         await board.press("T")
-        await board.shows("2 broken")
+        await board.shows("2 stale")
         await board.press("a")
         await board.shows("Sending 1 task")
         await board.press("1")
@@ -73,7 +73,7 @@ async def test_an_audit_is_confirmed_first_and_its_rewrite_can_be_accepted(shop,
         await board.press("w")
         await board.shows("+Do c.py now.")
         await board.press("1")
-        await board.shows("t1 was rewritten", "1 broken")
+        await board.shows("t1 was rewritten", "1 stale")
         assert shop.read("aitasks/t1_first.md").endswith("Do c.py now.\n")
 
 
@@ -81,6 +81,6 @@ async def test_a_postponed_task_leaves_the_boards_count_of_stale_ones(shop):
     async with open_board(shop, (120, 40)) as board:
         await board.shows("2 stale")
         await board.press("T")
-        await board.shows("2 broken")
+        await board.shows("2 stale")
         await board.press("p", "escape")
         await board.shows("1 stale")

@@ -112,7 +112,9 @@ def _waiting(state: LiveState, task: Task) -> Iterator[Span]:
         yield task.priority.value, Tone.MUTED
     if task.status is Status.READY and task.plan_approved_at:
         yield "plan approved", Tone.GOOD
-    if task.id in state.notes:
+    if need := need_of(state, task.id):
+        yield need.says, need.tone
+    elif task.id in state.notes:
         yield state.notes[task.id]
 
 

@@ -29,7 +29,7 @@ def progress(state: LiveState) -> Span:
 
 def work_counts(state: LiveState) -> Iterator[Span]:
     yield state.queue_status
-    if flying := len(state.snapshot.in_flight) - len(needing(state)):
+    if flying := len({*state.snapshot.in_flight}.difference(needing(state))):
         yield f"{flying} in flight", Tone.PLAIN
     if needs := len(inbox(state)):
         yield f"{needs} {'needs' if needs == 1 else 'need'} you", Tone.WARN

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ...store.formats.task import Status, Task
 from ...store.state.runs import Phase
 from ...store.styled_text import Tone
-from ..live.state import LiveState
+from ..live.state import LiveState, Mark
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,9 @@ _REVIEW, _RESTART = NextStep("review", "review"), NextStep("restart", "restart")
 
 def need_of(state: LiveState, task_id: str) -> CardNeed | None:
     """Return what a task waits for the user to do, if anything. Of several reasons, the first one here counts."""
-    if (claim := state.claims.get(task_id)) is None or task_id not in state.snapshot.in_flight:
+    if task_id not in state.snapshot.in_flight:
+        return _held_by_the_queue(state, task_id)
+    if (claim := state.claims.get(task_id)) is None:
         return None
     if claim.phase.endswith("…"):  # A landing or an abort is under way, and closes the agent.
         return None
@@ -64,9 +66,18 @@ def need_of(state: LiveState, task_id: str) -> CardNeed | None:
     return None
 
 
+def _held_by_the_queue(state: LiveState, task_id: str) -> CardNeed | None:
+    """The queue starts no task that is stale, so a queued one waits for a person to decide."""
+    task = state.snapshot.backlog.tasks.get(task_id)
+    grade = state.grade(task) if task and task.status is Status.READY and task_id in state.notes else None
+    if grade and Mark.BROKEN in grade.marks:
+        return CardNeed("held in the queue", NextStep("pick", "decide"))
+    return None
+
+
 def needing(state: LiveState) -> list[str]:
-    """Return the tasks in flight that need the user."""
-    return [id for id in state.snapshot.in_flight if need_of(state, id)]
+    """Return the tasks that need the user."""
+    return [id for id in dict.fromkeys((*state.snapshot.in_flight, *state.notes)) if need_of(state, id)]
 
 
 def inbox(state: LiveState) -> list[str]:

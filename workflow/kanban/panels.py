@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from ...checks.admission import report as admission_report
 from ...checks.admission.decide import CLAIM_IS_OLD
@@ -55,7 +56,7 @@ def panel_parts(state: LiveState, key: str, *, whole: bool) -> list[Part]:
     parts.append(conflicts_part(checks.admission if checks else None, progress, most))
     if checks and checks.admission.likely_files and not (progress and progress.changed):
         shown = checks.admission.likely_files[: None if whole else admission_report.LIKELY_FILES_SHOWN]
-        parts.append(Part(("Likely files, a guess", Tone.MUTED), list(map(muted, shown))))
+        parts.append(Part(("Likely files, a guess", Tone.MUTED), [muted(", ".join(shown))]))
     if entry.warnings:
         parts.append(Part(("● In its file", Tone.WARN), [line(text) for text in entry.warnings]))
     return parts
@@ -84,7 +85,9 @@ def _more(total: int, most: int, noun: str) -> list[Line]:
 def _staleness(result: Staleness | None, premise: Premise | None, most: int) -> Part:
     watched = premise_fact(premise) if premise else NOT_CHECKED
     is_stale = watched[0].startswith("stale")
-    rows = [row if most == _MANY else row[:2] for row in _findings(result, premise)]  # The third quotes the task.
+    rows = _findings(result, premise)
+    if most == _FEW:  # A row's second line names its commit, and its third quotes the task.
+        rows = [row[: 1 if after and row[1:2] == after[1:2] else 2] for row, after in zip_longest(rows, rows[1:most])]
     lines = [*(text for row in rows[:most] for text in row), *_more(len(rows), most, "finding")]
     if premise and premise.decision is Decision.SKIP and watched[1] in ALERTS:
         lines.append(line((_sentence(premise.reason), Tone.WARN)))
@@ -174,7 +177,7 @@ def _work(state: LiveState, claim: Claim, most: int) -> Part:
     if review := state.reviews.get(claim.task):
         run = review.check.run if review.check and need and need.tone is Tone.BAD else None
         if run and not run.passed:
-            lines += [line(_sentence(run.cause))] if run.cause and not lines else []
+            lines += [line(f"{run.cause}.")] if run.cause and not lines else []
             lines += (muted(text.expandtabs(4)) for text in run.lines[-min(most, _FEW * 4) :] if text.strip())
         else:
             lines += map(line, review.summary.splitlines()[:most])

@@ -4,9 +4,10 @@ from aitboard.store.styled_text import Tone
 from aitboard.workflow.agent.panes import Claim, State
 from aitboard.workflow.flight.progress import Progress
 from aitboard.workflow.kanban.cards import card_of
+from aitboard.workflow.kanban.header import work_counts
 from aitboard.workflow.kanban.lanes import View, arrange
-from aitboard.workflow.kanban.needs import step_of
-from aitboard.workflow.live.state import LiveState
+from aitboard.workflow.kanban.needs import inbox, step_of
+from aitboard.workflow.live.state import CardGrade, LiveState, Mark
 
 FAILING = {"notes": {"1": ("tests fail", Tone.BAD)}}
 CONFLICTING = {"progress": {"1": Progress(alert=("conflicts with main", Tone.BAD))}}
@@ -38,3 +39,12 @@ def test_each_reason_to_need_the_user_is_on_a_card_in_the_one_lane_with_its_step
         (lane,) = (lane.title for lane in arrange(state, View.STATUS, lambda _: True) if lane.keys)
         step = step_of(state, snapshot.backlog.tasks["1"])
         assert [lane, card_of(state, "1").rows[0][0][0], step.action] == expected
+
+
+def test_a_stale_task_needs_the_user_only_once_the_queue_holds_it_back(repo):
+    repo.task(1)
+    snapshot = repo.snapshot()
+    grades = {"1": CardGrade(snapshot.backlog.tasks["1"].checksum, ("stale", Tone.BAD), (Mark.BROKEN,), b"")}
+    assert inbox(LiveState(snapshot, grades=grades)) == []
+    queued = LiveState(snapshot, grades=grades, notes={"1": ("queued", Tone.ACCENT)})
+    assert (inbox(queued), [text for text, _ in work_counts(queued) if text]) == (["1"], ["1 needs you"])
