@@ -3,7 +3,7 @@
     python benchmarks/prose/fit_clashes.py DATA_FOLDER SOURCE [--write]
 
 SOURCE is a git directory that holds the episodes' real code. Needs the `fit` extra.
-docs/admission-accuracy.md explains the figures.
+docs/accuracy.md explains the figures.
 """
 
 import argparse
