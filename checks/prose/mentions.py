@@ -1,9 +1,9 @@
 """Everything that one task names, in its title, its description, its plan and its references, by spelling."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ...store.formats.references import Reference
@@ -97,6 +97,7 @@ class TaskMentions:
         self.folders: dict[str, Mention] = {}
         self.names: dict[str, Mention] = {}
         self.quotes: dict[str, Mention] = {}
+        self._headings: dict[str, Mention | None] = {}
         self._read = [(source, Namings(source.text, files)) for source in texts]
         for source, namings in self._read:
             self._note_paths(source, namings)
@@ -137,6 +138,11 @@ class TaskMentions:
 
     def heading(self, title: str) -> Mention | None:
         """Return the mention of a document's heading. A title must be quoted, as the task's own look the same."""
+        if title not in self._headings:
+            self._headings[title] = self._find_heading(title)
+        return self._headings[title]
+
+    def _find_heading(self, title: str) -> Mention | None:
         for spelling in heading_spellings(title):
             found: dict[str, Mention] = {}
             for source, namings in (each for each in self._read if spelling in each[0].text):
@@ -151,12 +157,11 @@ class TaskMentions:
         return None
 
 
-def heading_spellings(title: str) -> Iterator[str]:
-    """Yield the ways to refer to a heading: its title, a label such as `Step 3` that starts it, and its anchor."""
-    yield title or "§"
-    if label := _HEADING_LABEL.match(title):
-        yield label[0]
-    yield "#" + (re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") or "§")
+@lru_cache(maxsize=20_000)
+def heading_spellings(title: str) -> tuple[str, ...]:
+    """Return the ways to refer to a heading: its title, a label such as `Step 3` that starts it, and its anchor."""
+    label, anchor = _HEADING_LABEL.match(title), re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+    return tuple(filter(None, (title, label and label[0], anchor and f"#{anchor}")))
 
 
 def _note(group: dict[str, Mention], text: str, source: TaskText, naming: Naming) -> Mention | None:

@@ -3,13 +3,18 @@
 So the old lines of one definition are parsed alone, inside the heads of the definitions around it.
 """
 
+import re
+
 from ...store.symbols.definition import Definition, members
+from ...store.symbols.grammars import language_of
 from ...store.symbols.index import parse
 from .present import Versions
 from .timeline import Trail
 
 _LARGE_FILE = 6_000
+_HUGE_FILE = 25_000
 _LOOK_AHEAD = 200
+_TOP_LEVEL = re.compile(rb"(?<=\n\n)(?=@|def |class )")
 
 
 def predecessor(versions: Versions, trail: Trail, now: Definition) -> Definition | None:
@@ -30,6 +35,23 @@ def predecessor(versions: Versions, trail: Trail, now: Definition) -> Definition
     shift = first - 1 - len(head)
     old = found[0]
     return old._replace(qualified=now.qualified, first_line=old.first_line + shift, last_line=old.last_line + shift)
+
+
+def old_definitions(versions: Versions, trail: Trail, name: str) -> list[Definition]:
+    """Return the old definitions of a name. In a huge Python file, only statements that may hold one are read."""
+    text, path = versions.text(trail.before), trail.first_path
+    if len(text) < _HUGE_FILE or language_of(path) != "python" or trail.before == trail.after:
+        return versions.named(trail.before, path, name)
+    if not (lines := versions.defining_lines(trail.before, path, name)):
+        return []
+    statements = [b""]
+    for piece in _TOP_LEVEL.split(text):
+        if any(statements[-1].count(mark) % 2 for mark in (b'"""', b"'''")):  # The cut fell inside a string.
+            statements[-1] += piece
+        else:
+            statements.append(piece)
+    kept = (each if any(map(each.__contains__, lines)) else b"\n" * each.count(b"\n") for each in statements)
+    return [each for each in versions.symbols.of_bytes(path, b"".join(kept)) if each.name == name]
 
 
 def _indent(text: bytes) -> int:

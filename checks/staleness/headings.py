@@ -3,6 +3,7 @@
 from ...store.file_kinds import is_test
 from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import MARKDOWN, language_of
+from ...store.symbols.headings import possible_titles
 from ..prose.mentions import Mention, heading_spellings
 from .case import Case
 from .result import FindingKind
@@ -16,8 +17,14 @@ def _changed_documents(case: Case) -> list[Trail]:
     return [trail for trail in trails if trail.before and trail.after and trail.before != trail.after]
 
 
+def _may_name_a_heading(case: Case, trail: Trail) -> bool:
+    """Most tasks name a document and none of its sections, and then it need not be parsed."""
+    titles = {title for blob in (trail.before, trail.after) for title in possible_titles(case.versions.text(blob))}
+    return any(map(case.mentions.heading, titles))
+
+
 def observe_headings(case: Case) -> None:
-    trails = _changed_documents(case)
+    trails = [trail for trail in _changed_documents(case) if _may_name_a_heading(case, trail)]
     case.versions.index((blob, trail.path) for trail in trails for blob in (trail.before, trail.after))
     for trail in trails:
         before, after = (case.versions.definitions(blob, trail.path) for blob in (trail.before, trail.after))

@@ -9,7 +9,7 @@ from ..prose.mentions import Mention
 from ..prose.scan import is_spelled_like_code
 from .bare_words import observe_arrival, observe_word
 from .case import Case
-from .excerpts import predecessor
+from .excerpts import old_definitions, predecessor
 from .result import FindingKind
 from .timeline import Trail
 
@@ -76,9 +76,8 @@ def _places_of(case: Case, word: str) -> list[str]:
     return [*case.present.holders(word), *(event.change.path for event in case.period.losses(word))]
 
 
-def _defined(case: Case, blob: str, path: str, mention: Mention) -> list[Definition]:
+def _meant(case: Case, found: list[Definition], path: str, mention: Mention) -> list[Definition]:
     """Return the definitions that the mention may mean. Of several, those whose class the task names are kept."""
-    found = case.versions.named(blob, path, mention.text)
     owned = [each for each in found if _owner(each) in mention.owners - {""}]
     named = [each for each in found if _owner(each) in case.mentions.names]
     in_named_file = path in case.files or any(trail.first_path == path for trail, _ in case.files.values())
@@ -97,7 +96,7 @@ def _owner(definition: Definition) -> str:
 
 def _then_and_now(case: Case, mention: Mention, trail: Trail) -> tuple[list[Definition], list[Definition]]:
     """Return the name's definitions in a file at both ends of the period, parsing no more than is needed."""
-    now = _defined(case, trail.after, trail.path, mention)
+    now = _meant(case, case.versions.named(trail.after, trail.path, mention.text), trail.path, mention)
     if len(now) > _MOST_MEANINGS:
         return now, now
     edited = [
@@ -111,7 +110,7 @@ def _then_and_now(case: Case, mention: Mention, trail: Trail) -> tuple[list[Defi
         return list(filter(None, then)), now
     if not now and not _may_have_lost(case, mention.text, trail):
         return [], []
-    return _defined(case, trail.before, trail.first_path, mention), now
+    return _meant(case, old_definitions(case.versions, trail, mention.text), trail.first_path, mention), now
 
 
 def _may_have_lost(case: Case, name: str, trail: Trail) -> bool:
@@ -215,7 +214,5 @@ def _observe_departure(case: Case, mention: Mention, trail: Trail, old: Definiti
 def _renamed_twin(case: Case, trail: Trail, old: Definition) -> Definition | None:
     if old.size < _SMALLEST_TWIN and old.kind is not SymbolKind.FUNCTION:
         return None
-    before = case.versions.definitions(trail.before, trail.first_path)
-    now = case.versions.definitions(trail.after, trail.path)
-    new = (each for name, group in now.items() if name not in before for each in group)
-    return next((each for each in new if (each.kind, each.body) == (old.kind, old.body)), None)
+    twins = (e for e in case.versions.outline(trail.after, trail.path) if (e.kind, e.body) == (old.kind, old.body))
+    return next((each for each in twins if not old_definitions(case.versions, trail, each.name)), None)

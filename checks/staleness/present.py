@@ -71,7 +71,7 @@ class Versions:
     """It keeps recently used blobs in memory. The empty id stands for an absent file."""
 
     def __init__(self, project: Project, symbols: SymbolIndex) -> None:
-        self._git, self._symbols = project.git, symbols
+        self._git, self.symbols = project.git, symbols
         self._texts: dict[str, bytes] = {}
         self._squeezed: dict[str, bytes] = {}
         self._definitions: dict[str, dict[str, list[Definition]]] = {}
@@ -128,7 +128,7 @@ class Versions:
     def index(self, blobs: Iterable[Blob]) -> None:
         """Learn what these blobs define, with one visit to the cache."""
         unknown = [(id, path) for id, path in blobs if id not in self._definitions]
-        for (id, _), definitions in self._symbols.of_blobs(unknown, self._texts).items():
+        for (id, _), definitions in self.symbols.of_blobs(unknown, self._texts).items():
             by_name = self._definitions[id] = {}
             for definition in definitions:
                 by_name.setdefault(definition.name, []).append(definition)

@@ -8,7 +8,8 @@ from .definition import Definition, SymbolKind, digest
 
 _FRONT_MATTER = re.compile(rb"---\r?\n.*?\n---\r?$", re.S | re.M)  # In there, `#` starts a comment.
 # The match starts at the line break before its line, which lets the search skip from one line to the next.
-_HEADING_OR_FENCE = re.compile(rb"\n(?: {0,3}(?P<level>#{1,6})[ \t]++(?P<title>.++)|[ \t>*\d.-]*+(?:```|~~~).*+)")
+_HEADING = re.compile(rb"\n {0,3}(?P<level>#{1,6})[ \t]++(?P<title>.++)")
+_HEADING_OR_FENCE = re.compile(_HEADING.pattern + rb"|\n[ \t>*\d.-]*+(?:```|~~~).*+")
 _COMMENT = re.compile(rb"<!--.*?-->", re.S)
 
 
@@ -22,7 +23,7 @@ def parse_markdown(data: bytes) -> list[Definition]:
     for number, heading in enumerate(headings):
         while above and len(headings[above[-1]]["level"]) >= len(heading["level"]):
             ends[above.pop()] = heading.start()
-        name = heading["title"].decode(errors="replace").strip().rstrip("#").strip()
+        name = _title(heading)
         names.append((name, f"{names[above[-1]][1]}.{name}" if above else name))
         above.append(number)
     found: list[Definition] = []
@@ -34,6 +35,15 @@ def parse_markdown(data: bytes) -> list[Definition]:
         last = line + text.count(b"\n", heading.end(), end)
         found.append(Definition(SymbolKind.HEADING, name, qualified, line, last, "", digest(body), len(body)))
     return found
+
+
+def possible_titles(data: bytes) -> list[str]:
+    """Return, quickly, the title of every heading, and of any line in a code block that looks like one."""
+    return [_title(heading) for heading in _HEADING.finditer(b"\n" + data)]
+
+
+def _title(heading: re.Match[bytes]) -> str:
+    return heading["title"].decode(errors="replace").strip().rstrip("#").strip()
 
 
 def _headings(text: bytes) -> Iterator[re.Match[bytes]]:

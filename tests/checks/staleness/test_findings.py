@@ -147,6 +147,14 @@ def test_a_method_in_a_large_file_is_judged_like_any_other(repo, edit, kinds):
     assert [(each.kind, each.name) for each in staleness(repo).findings] == [(kind, "Big.step_350") for kind in kinds]
 
 
+def test_a_function_that_leaves_a_huge_file_is_found_beside_a_string_that_looks_like_code(repo):
+    steps = "".join(f"def step_{n}(order):\n    return order.cost_{n}\n\n\n" for n in range(700))
+    sample = 'def {}():\n    return """\n\ndef inner(): pass\n"""\n'
+    written_against(repo, {"big.py": steps + sample.format("old_sample")}, "Fix `old_sample` in big.py.")
+    commit_on(repo, "04-01", "Rename", {"big.py": steps + sample.format("new_sample")})
+    assert facts(staleness(repo)) == [("name_renamed", "big.py", "old_sample", "new_sample")]
+
+
 def test_a_change_in_a_named_folder_only_touches_the_task(repo):
     written_against(repo, {"lib/auth.py": AUTH}, "Tidy everything in lib/.")
     commit_on(repo, "04-01", "Edit", {"lib/auth.py": AUTH + "x = 1\n"})
