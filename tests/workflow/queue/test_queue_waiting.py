@@ -1,11 +1,17 @@
 """Waiting is not failing: limits, questions, and several failures alike."""
 
 import time
+from types import SimpleNamespace
 
 import pytest
 
+from aitboard.store.state.questions import AgentQuestion
 from aitboard.store.state.queue_ledger import LedgerFile, ProgramWait, QueueJob
 from aitboard.workflow.agent.limits import Limit, LimitKind
+from aitboard.workflow.agent.panes import Claim, ClaimReader
+from aitboard.workflow.agent.states import State
+from aitboard.workflow.queue import supervisor
+from aitboard.workflow.queue.outlook import job_row, read_outlook
 from aitboard.workflow.queue.setbacks import Setbacks, next_wait
 from support.queues import UNATTENDED, Running, queue, rows, run_until_empty, states, use_tests
 
@@ -90,3 +96,41 @@ def test_an_agent_that_cannot_start_at_all_does_not_go_through_the_whole_queue(s
     log = run_until_empty(shop, agents=1)
     assert (states(shop)["6"], log.count("No more tasks start")) == ("halted", 1), log
     assert "Invalid API key" in shop.cli("queue", "ls").stdout
+
+
+def test_a_dialog_keeps_its_place_for_a_while_and_three_alike_halt_the_queue_until_one_is_answered(shop):
+    queue(shop, "Do it.", "Do it.", "Do it.", "Do it.")
+    for id in "234":
+        shop.claim(id=id)
+        LedgerFile(shop.project).add_job(QueueJob(id, claimed=True))
+
+    def state_of_the_last(asked_ago, asking="234"):
+        dialog = AgentQuestion("Do you trust this folder?", asked_at=time.time() - asked_ago, dialog=True)
+        claims = {id: Claim(id, "", State.NEEDS_YOU, "planning", question=dialog) for id in asking}
+        return read_outlook(shop.context(), shop.snapshot(), claims=claims).rows[-1].state
+
+    assert [state_of_the_last(5), state_of_the_last(200), state_of_the_last(200, "23")] == [
+        "no_free_agent",
+        "halted",
+        "next",
+    ]
+
+
+def test_an_agent_is_not_stalled_while_its_commands_are_busy(shop, monkeypatch):
+    queue(shop, "Do it.")
+    shop.claim(id=2, queued=True)
+    ledger, clock, busy = LedgerFile(shop.project), [time.time()], [True]
+    ledger.add_job(QueueJob("2", claimed=True))
+    monkeypatch.setattr(supervisor, "time", SimpleNamespace(time=lambda: clock[0]))
+    monkeypatch.setattr(supervisor.BusyWatch, "is_busy", lambda *_: busy[0])
+    watcher = supervisor.JobSupervisor(shop.context(), ClaimReader(), print)
+
+    def ending_after(minutes):
+        clock[0] += 60 * minutes
+        claim, job = Claim("2", "", State.WORKING, "planning"), ledger.read().jobs["2"]
+        watcher.advance(shop.snapshot(), job_row(shop.snapshot(), job, claim), job, claim)
+        return ledger.read().jobs["2"].ending
+
+    assert [ending_after(minutes) for minutes in (0, 40, 40)] == ["", "", ""]
+    busy[0] = False
+    assert [ending_after(minutes) for minutes in (20, 20)] == ["", "failed"]
