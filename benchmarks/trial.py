@@ -1,7 +1,7 @@
 """Measures what 30,000 files of dependencies add to a landing: `python benchmarks/trial.py [FILES]`.
 
 The set-up and the tests do nothing, so each figure is aitboard's own cost. Each landing is tried in a project with
-the dependencies and in one with none.
+the dependencies and in one with none. The worktree's own copy is deleted in the background, which is not counted.
 """
 
 import os
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from real_projects import AITBOARD, commit, run
 
-LANDINGS = 4
+LANDINGS = 3
 
 
 def cpu_seconds() -> float:
@@ -43,7 +43,7 @@ def landings(root: Path, files: int) -> list[str]:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         os.environ |= {f"XDG_{kind}_HOME": f"{scratch}/{kind}" for kind in ("CACHE", "STATE")}
         os.environ |= {f"GIT_{role}_NAME": "Dev" for role in ("AUTHOR", "COMMITTER")}
         os.environ |= {f"GIT_{role}_EMAIL": "dev@example.com" for role in ("AUTHOR", "COMMITTER")}

@@ -16,7 +16,7 @@ from ...store.vcs.merging.merged_work import holds_work
 from ...store.vcs.merging.saved_work import SavedWork, SaveReason, disk_size
 from ...store.vcs.merging.side_commits import SideCommit, side_commits
 from ...store.vcs.worktree import submodules, worktrees
-from ...store.vcs.worktree.ignored_files import irreplaceable, is_touched_since
+from ...store.vcs.worktree.ignored_files import ignored_in, irreplaceable, is_touched_since
 from ...store.vcs.worktree.nested_repositories import declared_submodules, repositories_with_work
 from ...store.vcs.worktree.work import existing_commits, own_git_folder, pushed_branch
 from ..asking import Asker
@@ -130,6 +130,8 @@ def _remove(snapshot: Snapshot, asker: Asker, work: TaskWork, hidden: _Hidden, r
                 f"From the worktree of t{work.task}, {size} that git does not hold is kept: {listed(sorted(aside))}. "
                 f"`{restore}` brings it back, and `{restore} --forget` deletes it."
             )
+    if folder:  # What is still there can be made again.
+        worktrees.delete_in_background(project, (folder / path for path in ignored_in(folder, work.ignored)))
     worktrees.remove_worktree(project, work.workspace)
     return saved
 

@@ -11,7 +11,7 @@ from ...store.git import Git
 from ...store.project import Project
 from ...store.snapshot import Snapshot, base_branch
 from ...store.styled_text import Tone, line
-from ...store.vcs.worktree.copies import Copier
+from ...store.vcs.worktree.copies import Copier, delete
 from ...store.vcs.worktree.ignored_files import (
     INCLUDE_FILE,
     active_environment,
@@ -90,6 +90,7 @@ def _copy(project: Project, folder: Path, wanted: set[str]) -> list[str]:
         try:
             Copier(project.root, folder).copy(path)
         except OSError as error:
+            delete(folder / path)  # Half a copy would pass for a whole one at the next pick.
             failures.append(f"{path} was not copied: {error.strerror or error}")
     point_here(project, folder, paths)
     return failures

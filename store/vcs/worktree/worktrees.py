@@ -2,12 +2,14 @@
 
 import contextlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from ...errors import Refused
 from ...git import Git, GitError, literal
 from ...layout import WORKTREES, is_code
 from ...project import Project
+from ...runner import Command
 from ..overrides import NO_HOOKS, overriding
 from .work import Workspace, registered_worktrees, task_of_branch
 
@@ -84,6 +86,18 @@ def require_removable(project: Project, workspace: Workspace) -> None:
             raise Refused(f"{each.folder} is locked: run `git worktree unlock` on it")
         if workspace.folder in each.folder.parents and each.present:
             raise Refused(f"it holds another worktree, {each.folder}")
+
+
+def delete_in_background(project: Project, entries: Iterable[Path]) -> None:
+    """Take folders away at once, since deleting installed packages takes seconds. Those on another disk stay."""
+    trash = project.state / "trash"
+    for entry in entries:
+        if entry.is_dir() and not entry.is_symlink():
+            trash.mkdir(parents=True, exist_ok=True)
+            with contextlib.suppress(OSError):
+                entry.rename(trash / os.urandom(6).hex())
+    if waiting := [str(entry) for entry in trash.glob("*")]:
+        Command(["nice", "rm", "-rf", "--", *waiting]).detach()
 
 
 def remove_worktree(project: Project, workspace: Workspace) -> None:

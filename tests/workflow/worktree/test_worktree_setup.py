@@ -10,6 +10,7 @@ from support.landings import add_submodule
 from support.repos import Repo
 from support.scripts import hook
 from support.shops import AUTH, unchanged
+from support.waiting import wait_for
 
 
 @pytest.fixture
@@ -109,3 +110,5 @@ def test_a_worktree_under_the_users_packages_gets_a_copy_that_goes_with_it(shop)
     assert copy.read_text() == "mine\n" and not copy.samefile(mine)
     shop.do(abort, "keep")
     assert not copy.exists() and not (shop.project.common / "aitboard-saved").exists()
+    wait_for(lambda: not any((shop.project.state / "trash").iterdir()))
+    assert mine.read_text() == "mine\n"
