@@ -144,7 +144,7 @@ def finish_push(context: Context, asker: Asker, run: Run) -> Landing:
             request = replace(request, address=earlier.address, opened=True)
         if is_unchanged:
             # The branch may end in a reviewer's commit, and a later push replaces the recorded one.
-            request = replace(request, commit=earlier.commit, onto=earlier.onto)
+            request = replace(request, commit=earlier.commit, onto=earlier.onto, waiting=earlier.waiting)
     write_pull_request(context.runs, run.task, request)
     context.runs.change(run.task, phase=Phase.IN_REVIEW, step=Step.NONE, detail={})
     landing = Landing(run.task, LandingOutcome.IN_REVIEW, base, branch, method=detail.get("method", ""), before=onto)

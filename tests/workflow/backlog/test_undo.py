@@ -78,3 +78,15 @@ def test_a_new_title_is_undone_although_the_description_has_changed_since(shop):
     assert str(undo(shop)) == "Undone: an edit."
     task = shop.cli_json("show", 1)
     assert task["title"] == title and task["description"].endswith("A later line.")
+
+
+def test_an_edit_is_undone_only_on_the_branch_where_it_was_made(shop):
+    edit(shop, "1", priority=Level.LOW)
+    shop.git("switch", "-qc", "release")
+    assert "was made on main: switch to that branch" in shop.refusal("undo")
+    shop.git("switch", "-q", "main")
+    assert str(undo(shop)) == "Undone: an edit."
+    edit(shop, "1", priority=Level.HIGH)
+    shop.git("branch", "-m", "trunk")
+    assert "main, which is gone" in shop.refusal("undo")
+    assert (str(undo(shop)), shop.fields()["priority"]) == ("There is nothing to undo.", "high")

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from aitboard.store.state.runs import Step
 from support import killer
 from support.landings import BRANCH, Forge, work_on
 from support.shops import AUTH, CART
@@ -65,3 +66,22 @@ def test_a_pull_request_is_opened_or_its_branch_taken_back(shop, monkeypatch, wr
     shop.cli("recover", f"--{how}")
     pushed, in_review = bool(forge.bare.git("branch", "--list", BRANCH)), shop.row().phase == "in review"
     assert pushed == in_review == (how == "finish")
+
+
+@both_ways
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_a_landing_that_the_first_release_recorded_is_finished_or_undone(shop, has_moved, how):
+    tip, before = work_on(shop).head, shop.head
+    detail = {"base": "main", "before": before, "tip": tip, "work": tip, "method": "merge", "drop_ignored": True}
+    if has_moved:
+        shop.git("merge", "-q", detail.setdefault("after", tip))
+    shop.context().runs.change("1", step=Step.LAND, detail=detail)
+    shop.cli("recover", f"--{how}")
+    assert (shop.read(AUTH) == "retry\n", not shop.locks) == (how == "finish", how == "finish")
+
+
+def test_an_interrupted_archiving_is_not_undone_on_another_branch(shop):
+    work_on(shop)
+    kill_landing(shop, "forget 1")
+    shop.git("switch", "-qc", "release")
+    assert "was begun on main" in shop.refusal("recover", "--undo")

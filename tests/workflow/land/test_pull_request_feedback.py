@@ -10,6 +10,7 @@ from aitboard.workflow.land.land import land
 from aitboard.workflow.land.pull_request import archive_merged, note_passed_on, read_feedback
 from support import stand_in_host
 from support.askers import Scripted, text_of
+from support.boards import open_board
 from support.landings import BRANCH, Forge, work_on
 from support.shops import AUTH, CART
 
@@ -155,3 +156,12 @@ def test_a_request_that_a_maintainer_amended_squashed_and_deleted_is_merged(shop
     if reverted:
         forge.commit("Take it back", {AUTH: "one\ntwo\nthree\n"})
     assert [each.task for each in archive_merged(shop.context(), Scripted())] == ([] if reverted else ["1"])
+
+
+async def test_the_board_shows_the_feedback_on_the_card_and_one_key_opens_it(shop, forge):
+    shop.do(land, "yes")
+    forge.says(**checks(("unit", "FAILURE")))
+    async with open_board(shop) as board:
+        await board.shows("Needs you 1", "1 failing check")
+        await board.press("w", "space")
+        await board.shows("assert 1 == 2", "Hand it to the agent")
