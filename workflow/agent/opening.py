@@ -13,7 +13,7 @@ from ..tmux import Pane, Tmux
 from .presets.interface import Program
 from .presets.registry import PROGRAMS
 from .presets.reports import report_failure
-from .prompts import Prompt, prompt_of, submit
+from .prompts import Prompt, prompt_of, submit, submit_draft
 from .states import looks_busy
 from .usage import observe
 
@@ -30,25 +30,27 @@ def opening_command(program: str, folder: Path, text: str) -> str:
     return f"({shlex.join(words)} < /dev/null > /dev/null 2>&1 &)"
 
 
-def type_opening(program: str, folder: Path) -> None:
-    """A program that is still starting may clear its prompt and drop the text, so then it is typed again."""
-    for _ in range(_MOST_TRIES):
-        if (pane := _pane_at_its_prompt(PROGRAMS[program])) is None:
+def type_opening(name: str, folder: Path) -> None:
+    """A program that is still starting may drop the text, or take no Enter for a while, so it gets several tries."""
+    program, text = PROGRAMS[name], read_text(folder / OPENING_FILE)
+    for attempt in range(_MOST_TRIES):
+        if (pane := _pane_showing(program, Prompt.EMPTY, *[Prompt.DRAFT] * bool(attempt))) is None:
             return
-        typed_at = time.time()
-        if submit(pane, PROGRAMS[program], read_text(folder / OPENING_FILE)) and _is_taken(pane, folder, typed_at):
+        typed_at, is_typed = time.time(), attempt and prompt_of(pane, program) is Prompt.DRAFT
+        submitted = submit_draft(pane, program) if is_typed else submit(pane, program, text)
+        if submitted and _is_taken(pane, folder, typed_at):
             break
     else:
         report_failure(folder, "its first prompt was typed, but it did not take it")
     (folder / OPENING_FILE).unlink()
 
 
-def _pane_at_its_prompt(program: Program) -> Pane | None:
+def _pane_showing(program: Program, *wanted: Prompt) -> Pane | None:
     """Wait for as long as the agent runs. On a busy machine tmux may fail to answer now and then."""
     agent, server, steady = Process.of(int(os.environ["AIT_AGENT_PID"])), Tmux.default(), 0
     while agent.liveness() is not Liveness.DEAD:
         pane = server.pane(os.environ["TMUX_PANE"])
-        steady = steady + 1 if pane and prompt_of(pane, program) is Prompt.EMPTY else 0
+        steady = steady + 1 if pane and prompt_of(pane, program) in wanted else 0
         if steady == _STEADY_POLLS:
             return pane
         time.sleep(_POLL_SECONDS)

@@ -46,23 +46,23 @@ def settled_prompt(pane: Pane, program: Program) -> Prompt:
 
 
 def submit(pane: Pane, program: Program, text: str) -> bool:
-    """Paste `text` into the prompt and submit it. Enter is pressed only while the prompt is seen to hold text."""
+    """Paste `text` into the prompt and submit it."""
+    lead = [program.paste_lead] if program.paste_lead and ("\n" in text or len(text) > _SHORT_MESSAGE) else []
+    for part in (*lead, text):
+        paste_lines(pane, part)
+        if not _comes_true(lambda: prompt_of(pane, program) is Prompt.DRAFT, _ANSWER_SECONDS):
+            return False
+    time.sleep(_SETTLE_SECONDS)
+    return submit_draft(pane, program)
 
-    def holds_text() -> bool:
-        return prompt_of(pane, program) is Prompt.DRAFT
+
+def submit_draft(pane: Pane, program: Program) -> bool:
+    """Press Enter for as long as the prompt is seen to hold text, and say whether that cleared it."""
 
     def stays_clear() -> bool:
         """One look is not enough, since a capture may fall inside a redraw."""
-        return not _comes_true(holds_text, _SETTLE_SECONDS)
+        return not _comes_true(lambda: prompt_of(pane, program) is Prompt.DRAFT, _SETTLE_SECONDS)
 
-    if program.paste_lead and ("\n" in text or len(text) > _SHORT_MESSAGE):
-        paste_lines(pane, program.paste_lead)
-        if not _comes_true(holds_text, _ANSWER_SECONDS):
-            return False
-    paste_lines(pane, text)
-    if not _comes_true(holds_text, _ANSWER_SECONDS):
-        return False
-    time.sleep(_SETTLE_SECONDS)
     deadline, pressed = time.monotonic() + _ANSWER_SECONDS, False
     while not stays_clear():
         if time.monotonic() > deadline:
