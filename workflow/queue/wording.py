@@ -153,7 +153,8 @@ def trouble_lines(outlook: Outlook) -> list[Line]:
     ledger = outlook.ledger
     texts = [ledger.trouble] if ledger.trouble else []
     if ledger.unpushed and (ledger.trouble or not outlook.running):
-        texts.append("Work that has landed here may not be on the remote yet. The next run pushes it.")
+        unless = "unless its branch holds unpushed commits of yours"
+        texts.append(f"Work that has landed here may not be on the remote yet. The next run pushes it, {unless}.")
     lines = [line((text, Tone.BAD)) for text in texts]
     for text, output in notices(outlook).items():
         lines += [line((text, Tone.WARN)), *(muted(f"│ {each}", 2) for each in output[-_OUTPUT_SHOWN:])]
