@@ -65,6 +65,7 @@ class Survey:
         self._same_snapshot = earlier is not None and earlier.snapshot is snapshot
         self._base_tips: dict[str, str | None] = earlier._base_tips if earlier and self._same_snapshot else {}
         self._surfaces: dict[str, Surface] = {}
+        self._guesses: dict[str, Guess | None] = {}
         self._works = WorkReader(snapshot, known)
         self._workspaces = find_workspaces(snapshot.project)
         unreadable = (problem.id for problem in snapshot.backlog.problems if problem.id and problem.implementing)
@@ -99,15 +100,18 @@ class Survey:
         """Return the chance that two tasks change the same lines, by their words. It is 0 if both have plans."""
         if is_parent_and_child(task, other) or {task, other} <= self.snapshot.plans.keys():
             return 0.0
-        if len(guesses := self.checker.guesses.of(self.snapshot, (task, other))) < 2:
-            return 0.0
-        one, two = (self._with_known_files(id, guesses[id]) for id in (task, other))
-        return clash_chance(one, two, abs(self._places[task] - self._places[other]))
+        if (one := self._guess(task)) and (two := self._guess(other)):
+            return clash_chance(one, two, abs(self._places[task] - self._places[other]))
+        return 0.0
 
-    def _with_known_files(self, task: str, guess: Guess) -> Guess:
+    def _guess(self, task: str) -> Guess | None:
         """Files that the task plans to edit, or has edited, count as much as all the guessed ones together."""
-        known = [path for path, touch in self.surface(task).files.items() if touch.source.strong]
-        return replace(guess, files={**guess.files, **{path: 1 / len(known) for path in known}})
+        if task not in self._guesses:
+            guess = self.checker.guesses.of(self.snapshot, [task]).get(task)
+            known = [path for path, touch in self.surface(task).files.items() if touch.source.strong]
+            shares = {path: 1 / len(known) for path in known}
+            self._guesses[task] = guess and replace(guess, files={**guess.files, **shares})
+        return self._guesses[task]
 
     @cached_property
     def _places(self) -> dict[str, int]:

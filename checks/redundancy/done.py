@@ -19,6 +19,7 @@ from .result import Done
 LIKELY, RIVALRY = -0.8, 0.8
 WORTH_SHOWING = -6.0
 MOST_COMMITS = 5
+_CLOSE_BEHIND = 3.0  # Another commit is named too if it scores within this, and fits no other task better.
 _DAY = 86400
 _REVERT = re.compile(r'Revert "(.*)"')
 
@@ -41,7 +42,8 @@ def best_matches(
     for task, of_task in scores.items():
         if ranked := sorted(of_task, key=lambda commit: (-of_task[commit], commit)):
             score = of_task[ranked[0]]
-            found[task] = score - RIVALRY * (best_fit[ranked[0]] - score) >= likely, ranked
+            others = [n for n in ranked[1:] if of_task[n] >= max(score - _CLOSE_BEHIND, best_fit[n])]
+            found[task] = score - RIVALRY * (best_fit[ranked[0]] - score) >= likely, [ranked[0], *others]
     return found
 
 
