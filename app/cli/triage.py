@@ -152,7 +152,7 @@ def redundant(call: Invocation, snapshot: Snapshot, *, apart: bool = False) -> d
     """Return what the redundancy check finds. If it fails, say so, since the other checks still stand."""
     try:
         if apart:
-            return search_in_background(call.context.code, snapshot, with_files=False)
+            return search_in_background(call.context.code, snapshot, for_board=False)
         return check_redundancy(call.context.code, snapshot)
     except (Refused, OSError) as error:
         print_lines([line((f"Done and duplicate tasks were not looked for: {explain(error)}", Tone.WARN))], err=True)

@@ -16,16 +16,16 @@ _SMALL_PROJECT = 100
 
 
 def search_in_background(
-    code: Code, snapshot: Snapshot, progress: Progress = quietly, *, with_files: bool
+    code: Code, snapshot: Snapshot, progress: Progress = quietly, *, for_board: bool
 ) -> dict[str, Redundancy]:
-    """Return what `check_redundancy` would. Only the guesses of likely files need the index `with_files`."""
+    """Return what `check_redundancy` would. The board also needs the files indexed, and can wait its turn."""
     history, known = code.history(snapshot.code_head), cached_redundancy(code, snapshot)
-    has_files = not with_files or with_index(code.project, lambda index: index.note("files at")) == last_work(history)
+    has_files = not for_board or with_index(code.project, lambda index: index.note("files at")) == last_work(history)
     if known is not None and has_files:
         return known
     if max(len(history.ids), len(history.touches), len(snapshot.backlog.tasks)) <= _SMALL_PROJECT:
-        return _search(quietly, with_files, code, snapshot, [])
-    (found,) = in_child(partial(_search, tell_parent, with_files), snapshot, [[]], progress)
+        return _search(quietly, for_board, code, snapshot, [])
+    (found,) = in_child(partial(_search, tell_parent, for_board), snapshot, [[]], progress, 10 if for_board else 0)
     return found
 
 

@@ -40,14 +40,15 @@ def in_child(
     snapshot: Snapshot,
     batches: Sequence[Sequence[str]],
     hear: Callable[..., None] = lambda *news: None,
+    niceness: int = 10,
 ) -> Generator[_Found]:
     """Yield what `check` returns for each batch of task ids, from a process of low priority that ends with this one.
 
-    `hear` is called with whatever the check passes to `tell_parent`.
+    `hear` is called with whatever the check passes to `tell_parent`. A command that waits gives `niceness` 0.
     """
     with Command(own_module(__name__)).start(PIPE, PIPE, NOWHERE, own_session=False) as child:
         assert child.stdin and child.stdout
-        pickle.dump((check, snapshot.project.root, snapshot.code_head, batches), child.stdin)
+        pickle.dump((niceness, check, snapshot.project.root, snapshot.code_head, batches), child.stdin)
         child.stdin.flush()
         for _ in batches:
             try:
@@ -81,9 +82,9 @@ def _leave_with_parent() -> None:
 
 
 def _main() -> None:
-    os.nice(10)
     gc.disable()  # The check makes millions of objects and hardly a cycle.
-    order, answers = pickle.load(sys.stdin.buffer), sys.stdout.buffer
+    (niceness, *order), answers = pickle.load(sys.stdin.buffer), sys.stdout.buffer
+    os.nice(niceness)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     try:
         for found in _checked(*order):

@@ -32,7 +32,7 @@ class Searching:
             return UNTIL_WOKEN
         shared.pacer.give_way()
         try:
-            found = search_in_background(shared.context.code, snapshot, self._tell, with_files=True)
+            found = search_in_background(shared.context.code, snapshot, self._tell, for_board=True)
         finally:
             shared.publish(indexing="")
         tasks, self._searched = snapshot.backlog.tasks, snapshot

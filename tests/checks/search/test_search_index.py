@@ -64,6 +64,6 @@ def test_another_process_builds_the_index_and_tells_how_far_it_is(repo, monkeypa
     monkeypatch.setattr(background, "_SMALL_PROJECT", 0)
     fix, told = open_shop(repo).commit("Fix export for empty carts", EXPORT_FIX), []
     context = repo.context()
-    results = background.search_in_background(context.code, repo.snapshot(), lambda *p: told.append(p), with_files=True)
+    results = background.search_in_background(context.code, repo.snapshot(), lambda *p: told.append(p), for_board=True)
     assert results["1"].done.commits[0].id == fix
     assert told == [("commit messages", 0, 4), ("commits", 0, 4), ("tasks", 0, 3), ("files", 0, 6)]
