@@ -4,8 +4,7 @@ import pytest
 
 from aitboard.workflow.land.errors import FailedTests
 from aitboard.workflow.land.land import land
-from support.landings import set_up, work_on
-from support.scripts import hook
+from support.landings import work_on
 from support.shops import AUTH, unchanged
 
 
@@ -14,9 +13,11 @@ def ignoring(shop):
     shop.commit("Ignore", {".gitignore": "local_*\nbuild/\n"})
 
 
-@pytest.mark.parametrize("path", ["lib/local_rules.py", "build/rules.py"])
+@pytest.mark.parametrize(
+    ("path", "named"), [("lib/local_rules.py", "lib/local_rules.py"), ("build/rules.py", "build/")]
+)
 @pytest.mark.parametrize("in_main", [None, "old\n"])
-def test_an_ignored_file_that_the_agent_wrote_is_kept_from_the_tests_and_named(shop, path, in_main):
+def test_an_ignored_file_that_the_agent_wrote_is_kept_from_the_tests_and_named(shop, path, named, in_main):
     shop.settings(test_command=f"grep -q new {path}")
     if in_main:
         shop.write(path, in_main)
@@ -24,7 +25,7 @@ def test_an_ignored_file_that_the_agent_wrote_is_kept_from_the_tests_and_named(s
     tree.write(path, "new\n")
     with unchanged(shop), pytest.raises(FailedTests) as failure:
         shop.do(land, "yes", "yes")
-    assert f"{path}, which git ignores" in failure.value.advice
+    assert f"{named}, which git ignores" in failure.value.advice
     tree.git("add", "-f", path)
     tree.commit("Add the rules (t1)")
     (shop.root / path).unlink(missing_ok=True)
@@ -32,21 +33,11 @@ def test_an_ignored_file_that_the_agent_wrote_is_kept_from_the_tests_and_named(s
     assert shop.git("show", f"main:{path}") == "new"
 
 
-def test_ignored_files_that_the_main_checkout_has_too_are_lent(shop):
-    shop.settings(test_command="cat local_key build/same && ! test -e build/own")
-    tree = work_on(shop)
-    for checkout in (shop, tree):
-        checkout.write("local_key", "key\n")
-        checkout.write("build/same", "same\n")
-    tree.write("build/own", "own\n")
-    shop.do(land, "yes", "yes")
-    assert shop.read(AUTH) == "retry\n"
-
-
-def test_ignored_files_that_the_set_up_made_are_lent(shop):
-    shop.settings(test_command="cat build/made")
-    hook(shop, "post-checkout", "mkdir build; echo made > build/made")
-    shop.claim()
-    set_up(shop).commit("Retry (t1)", {AUTH: "retry\n"})
+def test_the_tests_get_the_users_own_version_of_the_files_that_worktreeinclude_names(shop):
+    shop.commit("Include", {".worktreeinclude": "local_key\n"})
+    shop.settings(test_command="grep -q mine local_key && ! test -e local_other")
+    for path in ("local_key", "local_other"):
+        shop.write(path, "mine\n")
+    work_on(shop).write("local_key", "the agent's\n")
     shop.do(land, "yes", "yes")
     assert shop.read(AUTH) == "retry\n"
