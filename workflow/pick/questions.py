@@ -117,8 +117,8 @@ def premise(task: Task, result: Premise, staleness: Staleness, remedies: Sequenc
 
 
 def premise_title(task: Task, result: Premise) -> str:
-    state = "unchecked" if len(result.rows(EvidenceKind.UNCHECKED)) == len(result.evidence) else "stale"
-    return f"The {state} premise of t{task.id}"
+    state = "not checked" if len(result.rows(EvidenceKind.UNCHECKED)) == len(result.evidence) else "stale"
+    return f"Picking t{task.id} while it is {state}"
 
 
 def unknown_files(task: Task, rows: Sequence[Evidence]) -> Question:

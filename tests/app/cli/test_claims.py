@@ -100,7 +100,7 @@ def asked(shop, tmux):
     shop.watching(1, AUTH, "typo.py")
     shop.go_stale()
     terminal = tmux.open([*AITBOARD, "pick", "1", "--no-launch"], shop.root)
-    terminal.wait_for(f"changed {AUTH}", "1 Proceed — premise still valid", "4 Pick a different task", "Answer 1-4:")
+    terminal.wait_for(f"changed {AUTH}", "1 Proceed — premise still valid", "4 Pick a different task", "Answer 1-6")
     return terminal
 
 
