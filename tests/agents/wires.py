@@ -210,7 +210,7 @@ class GeminiContent:
             {"@type": f"{kind}ErrorInfo", "reason": "QUOTA_EXHAUSTED", "domain": "cloudcode-pa.googleapis.com"},
             {"@type": f"{kind}RetryInfo", "retryDelay": wait},
         ]
-        message = "Quota exceeded for this model."
+        message = f"Quota exceeded for this model. Please retry in {wait}."
         return {"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": message, "details": details}}, {}
 
     def reply(self, step, conversation):
