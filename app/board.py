@@ -180,6 +180,8 @@ def run_board(reader: SnapshotReader, hint: str = "") -> None:
     app = BoardApp(reader, hint)
     # Nearly all that start-up has made stays for good, so no collection need walk through it.
     gc.freeze()
+    # Small collections are short, so no key waits for one, and garbage does not pile up between them.
+    gc.set_threshold(5_000, 20, 100)
     gc.enable()
     app.run()
     if app.return_code:

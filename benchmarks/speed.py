@@ -59,7 +59,7 @@ class Pane:
 
     def wait_for_checks(self):
         return self.seconds_until(
-            lambda screen: not re.search("checking \\d+…|is on its way|more files?…|reading tasks…", screen)
+            lambda screen: not re.search("checking \\d+…|is on its way|indexing |more files?…|reading tasks…", screen)
         )
 
     def megabytes(self):
@@ -67,12 +67,12 @@ class Pane:
 
     def open_and_close(self, screens):
         """Go through the help page, a task's details, the in-flight view and the form for a new task."""
-        shown = {"?": "What a card says", "Enter": "created   ", "i": "Changes", "n": "New task"}
+        shown = {"?": "The selected task", "Enter": "created   ", "i": "Pane", "n": "New task"}
         for key, text in itertools.islice(itertools.cycle(shown.items()), screens):
             self.tmux("send-keys", key)
             self.seconds_until(lambda screen, text=text: text in screen)
             self.tmux("send-keys", "Escape")
-            self.seconds_until(lambda screen, text=text: text not in screen and "run into other work" in screen)
+            self.seconds_until(lambda screen, text=text: text not in screen and "q quit" in screen)
 
     def idle_percent(self, seconds=60):
         """Of one core, its git and tmux processes included. A minute takes in one of the periodic rescans."""
@@ -167,9 +167,9 @@ def radar(root):
         times, file = [], root / "aiwork/t2_rival/shared.py"
         for _ in range(5):
             file.write_text("two\n")
-            times.append(pane.seconds_until(lambda screen: "1 collision" in screen))
+            times.append(pane.seconds_until(lambda screen: " as t" in screen))
             file.unlink()
-            pane.seconds_until(lambda screen: "1 collision" not in screen)
+            pane.seconds_until(lambda screen: " as t" not in screen)
         print(f"  an edit to a collision on screen, slowest of 5: {max(times):.2f} s")
 
 

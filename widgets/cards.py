@@ -38,8 +38,7 @@ def card_rows(card: Card, width: int, nested: bool, cramped: bool) -> tuple[Span
     # With no blank row between cards, an indent shows where each begins.
     indent, for_title = 2 * cramped, room - 2 * (not card.is_checked)
     title = wrap((card.name, (f" {card.title}" if card.name[0] else card.title, Tone.PLAIN)), for_title, 2)
-    if len(title) > _TITLE_ROWS:
-        title = [*title[: _TITLE_ROWS - 1], fit([*title[_TITLE_ROWS - 1], ("…", Tone.PLAIN)], room)]
+    title = _cut(title, _TITLE_ROWS, room)
     if not card.is_checked:
         title[0] = (*title[0], (f"{UNCHECKED_MARK:>{room - width_of(title[0])}}", Tone.MUTED))
     facts = (((" " * indent, Tone.PLAIN), *row) for each in card.rows for row in _packed(each, room - indent))
@@ -49,6 +48,13 @@ def card_rows(card: Card, width: int, nested: bool, cramped: bool) -> tuple[Span
     return tuple((("└ " if number == 0 else "  ", Tone.MUTED), *row) for number, row in enumerate(rows))
 
 
+def _cut(rows: list[Spans], most: int, room: int) -> list[Spans]:
+    if len(rows) <= most:
+        return rows
+    *start, (text, tone) = rows[most - 1]
+    return [*rows[: most - 1], fit([*start, (f"{text.rstrip()}…", tone)], room)]
+
+
 def _packed(facts: tuple[Span, ...], room: int) -> list[Spans]:
     """Put facts on as few rows as they fit. A fact is wrapped rather than cut short."""
     rows: list[list[Span]] = [[]]
@@ -56,9 +62,8 @@ def _packed(facts: tuple[Span, ...], room: int) -> list[Spans]:
         if rows[-1] and width_of(joined([*rows[-1], fact])) > room:
             rows.append([])
         rows[-1].append(fact)
-    return [
-        row for facts_in_row in rows for row in wrap(joined(facts_in_row), room, 2 * facts[0][0].startswith("●"))[:3]
-    ]
+    hang = 2 * facts[0][0].startswith("●")
+    return [row for facts_in_row in rows for row in _cut(wrap(joined(facts_in_row), room, hang), 3, room)]
 
 
 @lru_cache(maxsize=2048)

@@ -29,6 +29,22 @@ def search_in_background(
     return found
 
 
+def redundant_in_background(code: Code, snapshot: Snapshot, progress: Progress) -> dict[str, Redundancy]:
+    """Return only the redundant tasks. The results of thousands of others would stay in a board's memory for good."""
+    if len(snapshot.backlog.tasks) <= _SMALL_PROJECT:
+        return _only_redundant(search_in_background(code, snapshot, progress, for_board=True))
+    (found,) = in_child(_search_for_redundant, snapshot, [[]], progress)
+    return found
+
+
+def _only_redundant(found: dict[str, Redundancy]) -> dict[str, Redundancy]:
+    return {id: each for id, each in found.items() if each.is_redundant}
+
+
+def _search_for_redundant(code: Code, snapshot: Snapshot, tasks: list[Task]) -> dict[str, Redundancy]:
+    return _only_redundant(_search(tell_parent, True, code, snapshot, tasks))
+
+
 def _search(
     progress: Progress, with_files: bool, code: Code, snapshot: Snapshot, _: list[Task]
 ) -> dict[str, Redundancy]:

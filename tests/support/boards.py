@@ -69,7 +69,7 @@ class Board:
 
         def done():
             state = self.app.state
-            checked = all(map(state.badge, state.snapshot.backlog.in_pick_order()[:100]))
+            checked = all(map(state.badge, state.snapshot.backlog.in_pick_order()[:40]))
             return self.app.controller and state.snapshot.complete and checked and not self.app.controller.jobs.doing
 
         await self.until(done)

@@ -18,7 +18,7 @@ from .badges import admission_fact, premise_fact
 from .state import Badge, Checks, Mark
 
 _PREMISES_AT_ONCE = 100
-_LEADING = 100
+_LEADING = 40
 _MARKS = {
     Decision.ASK_STALE: Mark.STALE,
     Decision.FRESH: Mark.FRESH,

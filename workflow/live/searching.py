@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...checks.redundancy.background import search_in_background
+from ...checks.redundancy.background import redundant_in_background
 from ...store.errors import Refused
 from ...store.snapshot import Snapshot
 from .loops import UNTIL_WOKEN, Loop
@@ -32,13 +32,11 @@ class Searching:
             return UNTIL_WOKEN
         shared.pacer.give_way()
         try:
-            found = search_in_background(shared.context.code, snapshot, self._tell, for_board=True)
+            found = redundant_in_background(shared.context.code, snapshot, self._tell)
         finally:
             shared.publish(indexing="")
         tasks, self._searched = snapshot.backlog.tasks, snapshot
-        redundant = {
-            id: (tasks[id].checksum, found[id]) for id in found.keys() & tasks.keys() if found[id].is_redundant
-        }
+        redundant = {id: (tasks[id].checksum, found[id]) for id in found.keys() & tasks.keys()}
         shared.publish(redundant=redundant)
         if before is None or before.code_head != snapshot.code_head:
             self._indexed()
