@@ -55,7 +55,8 @@ class BoardScreen(Page):
         self._arranged: tuple[tuple[object, ...], object, bool] = (), None, False
         self._inbox: Sequence[str] = ()
         self._drawn: tuple[object, ...] = ()
-        self._stale: tuple[tuple[object, ...], int] = (), 0
+        self._counted_from: tuple[object, ...] = ()
+        self._stale = self._done = 0
         self._dealing_with = ""  # The card whose need the user is meeting. When it is met, the next one is selected.
         self.wanted = ""  # The path of a card to select as soon as it is there.
 
@@ -91,11 +92,14 @@ class BoardScreen(Page):
     def standing_counts(self) -> Iterator[Span]:
         state = self.board.state
         counted_from = state.badges, state.grades, state.redundant, state.snapshot
-        if not _same(counted_from, self._stale[0]):
-            self._stale = counted_from, 0 if state.ungraded else count_stale(state)
-        if stale := self._stale[1]:
-            yield f"{stale} stale", Tone.PLAIN
-        if done := sum(found.looks_done for found in state.all_redundant().values()):
+        if not _same(counted_from, self._counted_from):  # Counting thousands of cards would slow every key.
+            self._counted_from, self._stale = counted_from, 0 if state.ungraded else count_stale(state)
+            suspects = (id for id, (_, found) in (state.redundant or {}).items() if found.looks_done)
+            tasks = filter(None, map(state.snapshot.backlog.tasks.get, suspects))
+            self._done = sum(state.redundancy(task) is not None for task in tasks)
+        if self._stale:
+            yield f"{self._stale} stale", Tone.PLAIN
+        if done := self._done:
             yield f"{done} {'looks' if done == 1 else 'look'} done", Tone.PLAIN
         if state.old_claims:
             yield count(len(state.old_claims), "old claim"), Tone.MUTED
@@ -119,7 +123,7 @@ class BoardScreen(Page):
             ("waiting", "needs you" if self.has_class("-narrow") else ""): set(self._inbox) - {self.subject},
             "details": self.subject,
             **dict.fromkeys(own[1:], True),
-            "triage": self._stale[1] and self.subject not in state.claims,
+            "triage": (self._stale or self._done) and self.subject not in state.claims,
             "new": self.subject not in state.claims,
             "filter": self.lanes.lanes,
             "flight": state.claims,

@@ -9,7 +9,7 @@ from ..search.index import SearchIndex, with_index
 from ..search.indexing import Progress, index_files, index_messages, last_work, quietly
 from ..staleness.background import in_child, tell_parent
 from .gather import cached_redundancy, check_redundancy
-from .result import Redundancy
+from .result import Duplicate, Redundancy
 
 # With no more commits, files and tasks than this, all the work takes less time than starting a process.
 _SMALL_PROJECT = 100
@@ -38,7 +38,12 @@ def redundant_in_background(code: Code, snapshot: Snapshot, progress: Progress) 
 
 
 def _only_redundant(found: dict[str, Redundancy]) -> dict[str, Redundancy]:
-    return {id: each for id, each in found.items() if each.is_redundant}
+    twins: dict[Duplicate, Duplicate] = {}  # Many tasks may name the same one, which is then held once.
+    return {
+        id: Redundancy(each.done if each.looks_done else None, tuple(twins.setdefault(d, d) for d in each.duplicates))
+        for id, each in found.items()
+        if each.is_redundant
+    }
 
 
 def _search_for_redundant(code: Code, snapshot: Snapshot, tasks: list[Task]) -> dict[str, Redundancy]:
