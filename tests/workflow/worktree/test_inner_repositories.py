@@ -132,9 +132,9 @@ def ignored_in_a_submodule(shop):
 each_file = pytest.mark.parametrize("write", [in_an_unfilled_submodule, ignored_in_a_submodule])
 
 
-def test_a_file_in_an_unfilled_submodules_folder_is_named_and_kept(shop, upstream):
+def test_a_file_in_an_unfilled_submodules_folder_stops_the_landing(shop, upstream):
     file = in_an_unfilled_submodule(shop)
-    result = shop.cli("land", 1, "--commit-changes")
+    result = shop.cli("land", 1, "--commit-changes", code=1)
     assert file.read_text() == "mine\n" and KIT in result.stdout + result.stderr
 
 
