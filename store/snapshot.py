@@ -12,8 +12,8 @@ from .formats.backlog import Backlog, BacklogReader
 from .formats.conclusions import Conclusions, read_conclusions
 from .formats.ids import id_order
 from .formats.plans import Plan, PlanFile, find_plans, read_plan_file
-from .formats.profiles import UNDER_TERMS, Profile, profile_names, read_profile
-from .formats.settings import Settings, read_settings
+from .formats.profiles import UNDER_TERMS, Profile, profile_names
+from .formats.settings import Settings, read_profile, read_settings
 from .formats.task import Status, Task
 from .git import one_step
 from .project import Project

@@ -19,7 +19,7 @@ from ...store.formats.ids import id_order
 from ...store.formats.task import Status
 from ...store.styled_text import BLANK, Tone, heading, line
 from ...workflow.asking import Topic
-from ...workflow.flight.hazards import flight_test_lines
+from ...workflow.flight.outside_threats import flight_test_lines
 from . import porcelain, shapes
 from .invocation import Invocation, command, flag, json_flag, pass_invocation, task_argument, tasks_argument, trust_flag
 from .terminal import TerminalAsker, answer_if, print_json, print_lines, say

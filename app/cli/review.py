@@ -7,7 +7,7 @@ import click
 
 from ...store.errors import Refused
 from ...store.state.reviews import Comment
-from ...store.state.test_runs import Outcome
+from ...store.state.test_runs import RunOutcome
 from ...store.styled_text import BLANK, Line, Tone, heading, line, muted
 from ...store.text import count
 from ...workflow.asking import YES, Topic
@@ -148,7 +148,7 @@ def _review_lines(context: Context, review: WorkReview, *, diffs: bool) -> list[
 def _review_json(review: WorkReview) -> dict[str, object]:
     check = review.status.check
     tests = check and {
-        "state": "error" if check.run.outcome in (Outcome.NO_COMMAND, Outcome.UNTRUSTED) else check.run.outcome,
+        "state": "error" if check.run.outcome in (RunOutcome.NO_COMMAND, RunOutcome.UNTRUSTED) else check.run.outcome,
         "stale": review.status.stale,
         "command": check.command,
         "cause": check.run.cause or None,

@@ -17,7 +17,7 @@ from ...store.formats.conclusions import Conclusion
 from ...store.formats.task import Problem
 from ...store.state.flight_tests import FlightTests, JointFailure
 from ...store.state.locks import Lock
-from ...workflow.flight.hazards import hazard_text
+from ...workflow.flight.outside_threats import hazard_text
 
 if TYPE_CHECKING:
     from ...workflow.finish.old_claims import OldClaim

@@ -15,7 +15,7 @@ from ...store.runner import Command
 from ...store.text import listed, visible
 from ...workflow.agent.connect import edit_hook_command
 from .backlog import STORIES
-from .code import Rewrite
+from .code import CodeEdit
 from .opinions import scripted_audit
 
 _ROUNDS = {"low": 0, "medium": 5, "high": 45}  # Of pretending to test, by the task's effort.
@@ -46,7 +46,7 @@ def _remark(path: str, text: str) -> str:
     return {".ts": "// {}\n", ".md": "<!-- {} -->\n"}.get(Path(path).suffix, "# {}\n").format(text)
 
 
-def _edit(rewrite: Rewrite) -> None:
+def _edit(rewrite: CodeEdit) -> None:
     """Make an edit as a real agent program does: the edit hook hears of it first, and its advice is shown."""
     given = {"file_path": rewrite.path, "old_string": rewrite.old, "new_string": rewrite.new}
     call = {"hook_event_name": "PreToolUse", "cwd": os.getcwd(), "tool_name": "Edit", "tool_input": given}
@@ -101,9 +101,9 @@ class Script:
             question, *choices = self._story.question
             _run("aitboard", "ask", question, *(f"--choice={choice}" for choice in choices))
             return
-        marks = [Rewrite(path, "", _remark(path, f"t{self._task}: {self._title}")) for path in self._files()]
+        marks = [CodeEdit(path, "", _remark(path, f"t{self._task}: {self._title}")) for path in self._files()]
         work = (self._story and self._story.work) or marks
-        for rewrite in (*work, *([Rewrite(work[0].path, "", _remark(work[0].path, answer))] if answer else [])):
+        for rewrite in (*work, *([CodeEdit(work[0].path, "", _remark(work[0].path, answer))] if answer else [])):
             _edit(rewrite)
         rounds = (self._story and self._story.rounds) or _ROUNDS[self._facts["effort"]]
         for number in range(1, rounds + 1):
@@ -120,14 +120,14 @@ class Script:
             rows = Path(path).read_text("utf-8").splitlines(keepends=True) if Path(path).is_file() else []
             row = rows[min(int(number or 1), len(rows)) - 1] if rows else ""
             path = path if rows else self._files()[0]
-            _edit(Rewrite(path, row, row[: len(row) - len(row.lstrip(" "))] + _remark(path, f"Review: {text}") + row))
+            _edit(CodeEdit(path, row, row[: len(row) - len(row.lstrip(" "))] + _remark(path, f"Review: {text}") + row))
         self._finish("Deal with the review", "Wrote each comment into the code.")
 
     def fix_tests(self) -> None:
         """Take out debug output, which is the one fault that the demo's tests can find in its work."""
         for path in self._files():
             for row in _DEBUG_LINE.findall(Path(path).read_text("utf-8")) if Path(path).is_file() else ():
-                _edit(Rewrite(path, row, ""))
+                _edit(CodeEdit(path, row, ""))
         self._finish("Remove the debug output", "Removed the debug output that failed the tests.")
 
     def resolve(self, base: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...store.formats.nodes import Value
 from ...store.layout import task_path
-from .code import Rewrite
+from .code import CodeEdit
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +17,9 @@ class Story:
     baseline: str = ""  # The name of a commit in the history.
     plan: str = ""
     approved: bool = False
-    work: tuple[Rewrite, ...] = ()  # What the scripted agent does. Without it, the agent leaves a comment in each file.
+    work: tuple[
+        CodeEdit, ...
+    ] = ()  # What the scripted agent does. Without it, the agent leaves a comment in each file.
     rounds: int = 0  # How long the agent pretends to test, if not as the task's effort says.
     question: tuple[str, ...] = ()  # What the agent asks before it starts, and then the choices that it offers.
 
@@ -99,10 +101,12 @@ _SOUND = (
         baseline="discounts",
         plan=_plan({"lib/orders.py": "Add `in_month` to {}.", "lib/export.py": "Write the rows in the new {}."}),
         work=(
-            Rewrite(
+            CodeEdit(
                 "lib/orders.py", "", "\n\ndef in_month(month):\n    return [o for o in ORDERS if o.month == month]\n"
             ),
-            Rewrite("lib/export.py", "", "def export(month, file):\n    csv.writer(file).writerows(in_month(month))\n"),
+            CodeEdit(
+                "lib/export.py", "", "def export(month, file):\n    csv.writer(file).writerows(in_month(month))\n"
+            ),
         ),
     ),
     Story(
@@ -113,8 +117,8 @@ _SOUND = (
         baseline="hashing",
         plan="## Steps\n\n1. Update `sign` in lib/tokens.py to take a key id.\n2. Run `sh tests/run.sh`.\n",
         work=(
-            Rewrite("lib/tokens.py", "def sign(claims):", "def sign(claims, key_id):"),
-            Rewrite("lib/tokens.py", "(KEY, claims)", "(KEYS[key_id], claims)"),
+            CodeEdit("lib/tokens.py", "def sign(claims):", "def sign(claims, key_id):"),
+            CodeEdit("lib/tokens.py", "(KEY, claims)", "(KEYS[key_id], claims)"),
         ),
     ),
     Story(
@@ -125,7 +129,7 @@ _SOUND = (
         "Save carts for later",
         "A customer who signs out loses the cart from lib/cart.py.",
         plan=_plan({"lib/auth.py": "Change `sign_out` in {} to save the cart first."}),
-        work=(Rewrite("lib/auth.py", "    session.clear()", '    save_cart(session["cart"])\n    session.clear()'),),
+        work=(CodeEdit("lib/auth.py", "    session.clear()", '    save_cart(session["cart"])\n    session.clear()'),),
     ),
     Story(
         "18",
@@ -152,7 +156,7 @@ _SOUND = (
         "Add the v2 client",
         "Add a v2 client to lib/payments.py.",
         work=(
-            Rewrite("lib/payments.py", "", '\n\ndef charge_v2(order):\n    return gateway.post("/v2/pay", order)\n'),
+            CodeEdit("lib/payments.py", "", '\n\ndef charge_v2(order):\n    return gateway.post("/v2/pay", order)\n'),
         ),
     ),
     Story(
@@ -160,7 +164,7 @@ _SOUND = (
         "Switch checkout to v2",
         "Use the new client in lib/orders.py.",
         {"depends": ["t21_1"]},
-        work=(Rewrite("lib/orders.py", '"paid": False', '"paid": charge_v2(cart)'),),
+        work=(CodeEdit("lib/orders.py", '"paid": False', '"paid": charge_v2(cart)'),),
     ),
     Story("22", "Drop the old token format", "Remove it from api/routes.py.", {"depends": ["t31"], "labels": ["auth"]}),
     Story(
@@ -168,7 +172,7 @@ _SOUND = (
         "検索を日本語に対応 🔎",
         'web/search.ts does not encode its query: `fetch("/v1/products?q=" + text)`.',
         {"priority": "low", "issue_type": "bug"},
-        work=(Rewrite("web/search.ts", "+ text)", "+ encodeURIComponent(text))"),),
+        work=(CodeEdit("web/search.ts", "+ text)", "+ encodeURIComponent(text))"),),
     ),
     Story(
         "24",
@@ -193,8 +197,8 @@ _FLYING = (
         approved=True,
         rounds=180,
         work=(
-            Rewrite("lib/auth.py", "        return customer\n", "        return keep_token(customer)\n"),
-            Rewrite("lib/tokens.py", "def sign(", "@functools.cache\ndef sign("),
+            CodeEdit("lib/auth.py", "        return customer\n", "        return keep_token(customer)\n"),
+            CodeEdit("lib/tokens.py", "def sign(", "@functools.cache\ndef sign("),
         ),
     ),
     Story(
@@ -204,12 +208,12 @@ _FLYING = (
         {"labels": ["auth"], "boardcol": "now"},
         plan=_plan({"lib/auth.py": "Change `sign_in` in {} to record it.", "lib/audit.py": "Write the new {}."}),
         work=(
-            Rewrite(
+            CodeEdit(
                 "lib/auth.py",
                 "        return customer\n",
                 '        record("signed in", email)\n        return customer\n',
             ),
-            Rewrite(
+            CodeEdit(
                 "lib/audit.py", "", '"""The audit log."""\n\n\ndef record(event, email):\n    LOG.add(event, email)\n'
             ),
         ),
@@ -222,12 +226,12 @@ _FLYING = (
         plan=_plan({"web/stock.ts": "Word the count in the new {}.", "web/product.ts": "Show it from `page` in {}."}),
         approved=True,
         work=(
-            Rewrite("web/stock.ts", "", "export function stock(left: number) {\n  return `Only ${left} left`;\n}\n"),
-            Rewrite(
+            CodeEdit("web/stock.ts", "", "export function stock(left: number) {\n  return `Only ${left} left`;\n}\n"),
+            CodeEdit(
                 "web/product.ts", "export function title", 'import { stock } from "./stock";\n\nexport function title'
             ),
-            Rewrite("web/product.ts", "</h1>`", "</h1><p>${stock(product.left)}</p>`"),
-            Rewrite("README.md", "", "\nProduct pages say how many are left.\n"),
+            CodeEdit("web/product.ts", "</h1>`", "</h1><p>${stock(product.left)}</p>`"),
+            CodeEdit("README.md", "", "\nProduct pages say how many are left.\n"),
         ),
     ),
     Story(
@@ -238,7 +242,7 @@ _FLYING = (
         plan=_plan({"lib/customers.py": "Change `find_customer` in {} to fold the case."}),
         approved=True,
         work=(
-            Rewrite(
+            CodeEdit(
                 "lib/customers.py",
                 "    return CUSTOMERS.get(email)",
                 '    print("looking for", email)\n    return CUSTOMERS.get(email.casefold())',
@@ -253,7 +257,7 @@ _FLYING = (
         plan=_plan({"lib/wrapping.py": "Work the fee out in the new {}."}),
         approved=True,
         question=("Is the fee for each item, or for the whole order?", "For each item", "For the whole order"),
-        work=(Rewrite("lib/wrapping.py", "", '"""Gift wrapping."""\n\nFEE = 3\n'),),
+        work=(CodeEdit("lib/wrapping.py", "", '"""Gift wrapping."""\n\nFEE = 3\n'),),
     ),
 )
 STORIES = (*_STALE, *_SOUND, *_FLYING)

@@ -9,7 +9,7 @@ from .sources import FIRST_FILES
 
 
 @dataclass(frozen=True, slots=True)
-class Rewrite:
+class CodeEdit:
     """One piece of a file is replaced. With no `old` text, `new` goes at the end, and the file is made if need be."""
 
     path: str
@@ -25,12 +25,12 @@ class Rewrite:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class PastCommit:
     name: str  # Tasks and conclusions refer to the commit by this.
     days_ago: int
     subject: str
     files: Mapping[str, str | None] = field(default_factory=dict[str, str | None])  # None deletes one.
-    rewrites: tuple[Rewrite, ...] = ()
+    rewrites: tuple[CodeEdit, ...] = ()
     moves: Mapping[str, str] = field(default_factory=dict[str, str])
 
     def apply(self, root: Path) -> None:
@@ -54,75 +54,75 @@ def _between(path: str, start: str, end: str = "") -> str:
 _MONEY = _between("lib/utils.py", "def format_price")
 
 HISTORY = (
-    Change("start", 60, "Open the shop", FIRST_FILES),
-    Change(
+    PastCommit("start", 60, "Open the shop", FIRST_FILES),
+    PastCommit(
         "tokens",
         45,
         "Sign API tokens (t3)",
         {"lib/tokens.py": '"""API tokens."""\n\n\ndef sign(claims):\n    return hmac.new(KEY, claims).hexdigest()\n'},
     ),
-    Change(
+    PastCommit(
         "hashing",
         30,
         "Hash passwords (t5)",
-        rewrites=(Rewrite("lib/auth.py", "customer.password == password", "customer.check_password(password)"),),
+        rewrites=(CodeEdit("lib/auth.py", "customer.password == password", "customer.check_password(password)"),),
     ),
-    Change(
+    PastCommit(
         "discounts",
         24,
         "Apply discounts in the cart (t7)",
-        rewrites=(Rewrite("lib/cart.py", "product.price", "product.sale_price"),),
+        rewrites=(CodeEdit("lib/cart.py", "product.price", "product.sale_price"),),
     ),
-    Change("sessions", 18, "Rename login to session (t8)", moves={"lib/login.py": "lib/session.py"}),
-    Change("legacy", 16, "Remove the old checkout (t1)", {"legacy/checkout.py": None, "legacy/coupons.py": None}),
-    Change(
+    PastCommit("sessions", 18, "Rename login to session (t8)", moves={"lib/login.py": "lib/session.py"}),
+    PastCommit("legacy", 16, "Remove the old checkout (t1)", {"legacy/checkout.py": None, "legacy/coupons.py": None}),
+    PastCommit(
         "shipping",
         14,
         "Ship every order for free (t2)",
         rewrites=(
-            Rewrite("lib/prices.py", _between("lib/prices.py", "def shipping_cost", "def tax_rate"), ""),
-            Rewrite("lib/prices.py", "def tax_rate", "def vat_rate"),
+            CodeEdit("lib/prices.py", _between("lib/prices.py", "def shipping_cost", "def tax_rate"), ""),
+            CodeEdit("lib/prices.py", "def tax_rate", "def vat_rate"),
         ),
     ),
-    Change(
+    PastCommit(
         "lockout",
         12,
         "Count failed sign-ins (t9)",
-        rewrites=(Rewrite("lib/auth.py", "    return None", "    customer.failures += 1\n    return None"),),
+        rewrites=(CodeEdit("lib/auth.py", "    return None", "    customer.failures += 1\n    return None"),),
     ),
-    Change(
+    PastCommit(
         "money",
         11,
         "Give money its own module",
         {"lib/money.py": f'"""Amounts of money."""\n\n\n{_MONEY}'},
-        (Rewrite("lib/utils.py", f"\n\n{_MONEY}", ""),),
+        (CodeEdit("lib/utils.py", f"\n\n{_MONEY}", ""),),
     ),
-    Change(
+    PastCommit(
         "gateway",
         10,
         "Tidy the calls to the gateway (t4)",
         rewrites=(
-            Rewrite("lib/payments.py", '    log.info("charging %s", order.card_number)\n', ""),
-            Rewrite("lib/payments.py", "def refund(order):", "def refund(order, reason):"),
+            CodeEdit("lib/payments.py", '    log.info("charging %s", order.card_number)\n', ""),
+            CodeEdit("lib/payments.py", "def refund(order):", "def refund(order, reason):"),
         ),
     ),
-    Change(
+    PastCommit(
         "limits",
         8,
         "Add request limits (t10)",
         {"api/limits.py": '"""Request limits."""\n\n\ndef limit(key):\n    return 100\n'},
     ),
-    Change("templates", 7, "Keep the mail templates with the web code", moves={"templates": "web/mail"}),
-    Change(
+    PastCommit("templates", 7, "Keep the mail templates with the web code", moves={"templates": "web/mail"}),
+    PastCommit(
         "health",
         6,
         "Add a health check endpoint",
         {"api/health.py": '"""Whether the shop is up."""\n\n\ndef health():\n    return database.ping()\n'},
     ),
-    Change(
+    PastCommit(
         "rounding",
         4,
         "Round cart totals (t11)",
-        rewrites=(Rewrite("lib/cart.py", "product.sale_price", "product.rounded_price"),),
+        rewrites=(CodeEdit("lib/cart.py", "product.sale_price", "product.rounded_price"),),
     ),
 )

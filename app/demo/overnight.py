@@ -74,7 +74,7 @@ def land_overnight(project: Project) -> None:
     git, now = project.git, time.time()
     for each in _NIGHT:
         moment, subject = now - each.hours_ago * _HOUR, f"{each.title} (t{each.id})"
-        before = git.text("rev-parse", "HEAD")
+        before = git.commit_id("HEAD") or ""
         write_text(project.root / each.path, each.code)
         after = commit_all_at(git, subject, moment)
         record = WorkRecord(

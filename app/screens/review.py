@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from ...store.errors import Refused
 from ...store.state.reviews import Comment
-from ...store.state.test_runs import Outcome
+from ...store.state.test_runs import RunOutcome
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted
 from ...store.text import count
 from ...store.vcs.history.diffs import ChangedFile
@@ -35,7 +35,7 @@ from .reader import ReaderScreen
 
 _POLL_SECONDS = 2
 _OUTPUT_SHOWN = 12
-_SETTLED = (Outcome.RUNNING, Outcome.PASSED, Outcome.FAILED, Outcome.CONFLICT)
+_SETTLED = (RunOutcome.RUNNING, RunOutcome.PASSED, RunOutcome.FAILED, RunOutcome.CONFLICT)
 _NO_DIFF = ColouredDiff()
 
 
@@ -85,7 +85,7 @@ class ReviewScreen(Page):
         keys += [("review_step", step), *(["test_output"] if review.status.failed else []), "comment"]
         keys += [("whole_diff", "only what is new" if review.whole else "whole diff")] if review.since else []
         keys += ["drop_comment"] if self._comment_here() else []
-        has_command = not review.untested or review.untested.outcome is not Outcome.NO_COMMAND
+        has_command = not review.untested or review.untested.outcome is not RunOutcome.NO_COMMAND
         keys += ["run_tests"] if review.status.outcome not in _SETTLED and has_command else []
         return [*keys, "next_change", "next_file", "next_part", "comment_on_all", "jump"]
 

@@ -48,7 +48,7 @@ class Form(StrEnum):
     PROSE = "prose"
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     number: int  # The first line has number 1.
     start: int
     text: str
@@ -77,7 +77,7 @@ class Document:
         self.header_size = header.end() if (header := _HEADER.match(text)) else 0
         self._starts = [0, *(match.end() for match in re.finditer("\n", text)), len(text) + 1]
         self._original = self
-        self._lines: dict[int, Line] = {}
+        self._lines: dict[int, TextLine] = {}
 
     @cached_property
     def _places(self) -> list[_Place]:
@@ -86,21 +86,21 @@ class Document:
     def number_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
 
-    def line_at(self, offset: int) -> Line:
+    def line_at(self, offset: int) -> TextLine:
         if (number := self.number_at(offset)) not in self._lines:
             text, start, place = self.text, self._starts[number - 1], self._original._places[number - 1]
             lead, *headings = (text[first:last].strip() for first, last in (place.lead, *place.headings))
             row = text[start : self._starts[number] - 1]
-            self._lines[number] = Line(number, start, row, *place[:2], tuple(headings), lead, *place[4:])
+            self._lines[number] = TextLine(number, start, row, *place[:2], tuple(headings), lead, *place[4:])
         return self._lines[number]
 
     def form_at(self, offset: int) -> Form:
         return self._original._places[self.number_at(offset) - 1].form
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[TextLine]:
         return map(self.line_at, self._starts[:-1])
 
-    def block_end(self, line: Line) -> int:
+    def block_end(self, line: TextLine) -> int:
         """Return where the line's item or paragraph ends, two lines further at most."""
         later = self._original._places[line.number : line.number + 2]
         return self._starts[line.number + sum(place.block == line.block for place in later)] - 1

@@ -8,8 +8,8 @@ from enum import StrEnum
 from functools import lru_cache
 
 from . import vocabulary as v
-from .document import Form, Line
-from .vocabulary import Topic
+from .document import Form, TextLine
+from .vocabulary import SectionTopic
 
 _CODE = re.compile(r"`[^`]*+`")
 _PATH_IN_CODE = re.compile(r"`§[^`\s]*+`")
@@ -22,7 +22,7 @@ _TREE = re.compile(r"[\s│├└─|`+\\-]*+$")
 _LINE_OF_ITS_OWN = re.compile(r"(?<=\n)[ \t*_]*+[A-Z][\w ]*+[*_]*+:[^\n]*+\Z")
 _SHELLS = ("bash", "sh", "shell", "console", "zsh")
 _LABELLED_EDIT = ("labelled_as_file", "plain_order")
-_FILE_LISTS = (Topic.FILES, Topic.CHANGES)
+_FILE_LISTS = (SectionTopic.FILES, SectionTopic.CHANGES)
 
 
 class Role(StrEnum):
@@ -38,7 +38,7 @@ class Role(StrEnum):
 MENTIONS = frozenset({Role.RUN, Role.CITE, Role.RULED_OUT})
 
 
-def read_cues(line: Line, before: str, after: str) -> tuple[Role, list[str]]:
+def read_cues(line: TextLine, before: str, after: str) -> tuple[Role, list[str]]:
     """Return the role of one naming of a file, and the cues that the score weighs.
 
     `before` and `after` are the naming's surroundings in its block. In them and in `line`, every path is `§`.
@@ -67,15 +67,15 @@ def read_cues(line: Line, before: str, after: str) -> tuple[Role, list[str]]:
     return role, [*cues, f"says_{role}"]
 
 
-def _read_place(line: Line, role: Role, cues: list[str]) -> Role:
+def _read_place(line: TextLine, role: Role, cues: list[str]) -> Role:
     headings = sections_of(line)
     section = next(filter(None, map(topic_of, reversed(headings))), None)
     introduced = line.form in (Form.ITEM, Form.PROSE) or "in_tree" in cues
     lead = topic_of(line.lead) if introduced else None
     listed = "listed" in cues or "in_tree" in cues or "opens_paragraph" in cues
     if section:
-        cues.append(f"under_{Topic.CONTEXT if section is Topic.BACKGROUND else section}")
-    if lead in (Topic.RULED_OUT, Topic.REFERENCE):
+        cues.append(f"under_{SectionTopic.CONTEXT if section is SectionTopic.BACKGROUND else section}")
+    if lead in (SectionTopic.RULED_OUT, SectionTopic.REFERENCE):
         cues.append(f"after_lead_{lead}")
     if line.headings[1:] and "§" in line.headings[-1] and line.form is not Form.HEADING:
         cues.append("under_heading_with_path")
@@ -86,14 +86,14 @@ def _read_place(line: Line, role: Role, cues: list[str]) -> Role:
     # Only a short label speaks for what is under it: a long one may hold its keyword by chance.
     for label in (line.lead if introduced else "", *headings[-1:]):
         topic = topic_of(label) if len(label.split()) <= 6 else None
-        if topic is Topic.RULED_OUT and role in (Role.UNSAID, Role.EDIT):
+        if topic is SectionTopic.RULED_OUT and role in (Role.UNSAID, Role.EDIT):
             return Role.RULED_OUT
-        if topic is Topic.REFERENCE and role is Role.UNSAID:
+        if topic is SectionTopic.REFERENCE and role is Role.UNSAID:
             return Role.CITE
-        bare = topic is Topic.CHECKS and "ends_block" in cues
-        if (topic is Topic.COMMANDS or bare) and role is Role.UNSAID and listed:
+        bare = topic is SectionTopic.CHECKS and "ends_block" in cues
+        if (topic is SectionTopic.COMMANDS or bare) and role is Role.UNSAID and listed:
             return Role.RUN
-        if topic is Topic.CHANGES and role not in MENTIONS and listed:
+        if topic is SectionTopic.CHANGES and role not in MENTIONS and listed:
             cues.append("plain_order")
             return Role.EDIT
     if role is Role.UNSAID and listed and introduced and line.lead:
@@ -104,24 +104,24 @@ def _read_place(line: Line, role: Role, cues: list[str]) -> Role:
     return role
 
 
-def sections_of(line: Line) -> tuple[str, ...]:
+def sections_of(line: TextLine) -> tuple[str, ...]:
     """Return the headings above the line, without the text's title, whose words are about the task itself."""
     return line.headings[1:] if line.headings and len(line.headings[0].split()) > 3 else line.headings
 
 
 @lru_cache(maxsize=4096)
-def topic_of(label: str) -> Topic | None:
+def topic_of(label: str) -> SectionTopic | None:
     words = _plain(label)
     opening = _opening_of(words)
     if v.FOREIGN_RULED_OUT.search(words):
-        return Topic.RULED_OUT
+        return SectionTopic.RULED_OUT
     # "Add a reference page" is a step, whatever nouns it holds.
     if v.OPENS_EDIT.match(opening) and len(opening.split()) > 2 and "files" not in opening:
-        return Topic.STEPS
+        return SectionTopic.STEPS
     return next((topic for topic, pattern in v.TOPICS.items() if pattern.search(words)), None)
 
 
-def _read_code(line: Line, before: str, after: str, cues: list[str]) -> Role:
+def _read_code(line: TextLine, before: str, after: str, cues: list[str]) -> Role:
     if v.COMMENT.match(before) and (not after.strip(" */->\r") or v.AFTER_EDIT.match(after)):
         cues.append("labelled_as_file")
         return Role.UNSAID
@@ -138,7 +138,7 @@ def _read_code(line: Line, before: str, after: str, cues: list[str]) -> Role:
     return Role.UNSAID
 
 
-def _read_words(line: Line, before: str, after: str, cues: list[str]) -> Role:
+def _read_words(line: TextLine, before: str, after: str, cues: list[str]) -> Role:
     command = ""
     if before.count("`") % 2:
         before, _, command = before.rpartition("`")
@@ -207,7 +207,7 @@ def _read_words(line: Line, before: str, after: str, cues: list[str]) -> Role:
     return role
 
 
-def _rejects(row: Line) -> bool:
+def _rejects(row: TextLine) -> bool:
     """Say whether a table's row answers no, in a column that asks whether to change a file or to take an option."""
     titles, cells = (_plain(text[:1000]).strip(" |>").split("|") for text in (row.lead, row.text))
     weighs_options = any(map(v.OPTION_COLUMN.search, titles))
@@ -226,7 +226,7 @@ def _plain(text: str) -> str:
     return _SPACES.sub(" ", text).lower()
 
 
-def _role_by_label(line: Line, before: str) -> Role | None:
+def _role_by_label(line: TextLine, before: str) -> Role | None:
     """Return the role that a label gives to the path after `before`, which is plain lower-case text."""
     if v.EDITING_LABEL.match(before):
         return Role.EDIT

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...store.hunks import LineRange
 from . import vocabulary as v
-from .document import Document, Form, Line
+from .document import Document, Form, TextLine
 from .index import FileIndex
 from .intent import MENTIONS, Role, read_cues, sections_of, topic_of
 from .resolve import Match, PathStatus
@@ -15,7 +15,7 @@ from .short_names import settle_short_names
 
 _MOST_FOR_A_FILE = 40  # Enough for any real text; more namings cost time and add no evidence.
 _REACH = 200  # How far from a naming its words are read, in characters.
-_ASIDES = (v.Topic.RULED_OUT, v.Topic.BACKGROUND)
+_ASIDES = (v.SectionTopic.RULED_OUT, v.SectionTopic.BACKGROUND)
 _MARKS = str.maketrans("", "", "`*\0\r")
 
 _RANGE = r"l?(\d{1,6})(?: ?(?:[-–]|to|through) ?l?(\d{1,6}))?\b"
@@ -34,7 +34,7 @@ class Naming:
     end: int
 
     @property
-    def line(self) -> Line:
+    def line(self) -> TextLine:
         return self.masked.line_at(self.start)
 
     @property

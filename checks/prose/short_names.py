@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .document import Document, Line
+from .document import Document, TextLine
 from .index import FileIndex
 from .resolve import Match, PathStatus, is_own
 
@@ -27,7 +27,7 @@ def settle_short_names(matches: list[Match], document: Document, index: FileInde
         if not match.partial or "/" in text[match.start : match.end]:
             spelled.setdefault(_name(match), []).append(match)
 
-    def line_of(match: Match) -> Line:
+    def line_of(match: Match) -> TextLine:
         return document.line_at(match.start)
 
     def is_entry(match: Match) -> bool:

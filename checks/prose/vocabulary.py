@@ -294,7 +294,7 @@ CAPITAL_ORDER = re.compile(r"\W*(?:MODIFY|CREATE|UPDATE|DELETE|EDIT):? $")
 TASK_NUMBER = re.compile(r"^\**T\d{3,4}[a-z]?\**:? (?:\**\[[^\]]{1,10}\]\** )*+")
 
 
-class Topic(StrEnum):
+class SectionTopic(StrEnum):
     """What a heading, or the line above a list, says of what is under it."""
 
     RULED_OUT = "ruled_out"
@@ -329,33 +329,39 @@ def _label(words: str) -> str:
 
 # The first that fits wins.
 TOPICS = {
-    Topic.RULED_OUT: re.compile(
+    SectionTopic.RULED_OUT: re.compile(
         rf"out[ -]of[ -]scope|non[- ]?goals?|not in scope|unchanged|untouched|{_NOT} (?:\w+ ){{0,2}}{_CHANGE}\b"
         r"|future work|\bnot doing\b|\bleave\b.*(?:alone|as is|§)|"
         + _label("follow-?ups? deferred rejected alternatives? leave")
     ),
-    Topic.REFERENCE: re.compile(
+    SectionTopic.REFERENCE: re.compile(
         r"^\W*(?:\w+ ){0,2}(?:to )?(?:read(?:ing)?|reused?)(?: first| only)?\W*$|^[\W_]*(?:\w+ ){0,2}leverages?[\W_]*$"
         r"|(?:patterns?|conventions?) to|consulted|see also|prior art|precedents?|"
         + _label("references?(?!_to) related resources useful")
     ),
-    Topic.CHANGES: re.compile(
+    SectionTopic.CHANGES: re.compile(
         rf"\bfiles?\b.{{0,16}}\b{_CHANGE}|\b(?:{_CHANGE}|new) files?\b"
         r"|^\W*(?:changes|changing|changed|edits|modify|modified|create|added|new|where|deliverables?)\W*$"
     ),
-    Topic.FILES: re.compile(r"\bfiles\b|^\W*scope\W*$"),
-    Topic.COMMANDS: re.compile(r"^\W*(?:(?:tests?|commands?|checks?) to |re-?)?run(?: these| the following)?\W*$"),
-    Topic.CHECKS: re.compile(
+    SectionTopic.FILES: re.compile(r"\bfiles\b|^\W*scope\W*$"),
+    SectionTopic.COMMANDS: re.compile(
+        r"^\W*(?:(?:tests?|commands?|checks?) to |re-?)?run(?: these| the following)?\W*$"
+    ),
+    SectionTopic.CHECKS: re.compile(
         r"\bverif(?:y|ication)|validation\W*$|\bacceptance|how to test|^\W*run\b|\bmanual|\bchecks?\W*$"
     ),
-    Topic.BACKGROUND: re.compile(_label("background origin history diagnostics? coordination post.implementation")),
-    Topic.CONTEXT: re.compile(
+    SectionTopic.BACKGROUND: re.compile(
+        _label("background origin history diagnostics? coordination post.implementation")
+    ),
+    SectionTopic.CONTEXT: re.compile(
         r"current (?:state|behavio)|root cause|\bwhy\b|\bexisting\b|"
         + _label("context findings problems? motivation investigation analysis assumptions facts overview summary")
     ),
-    Topic.NOTES: re.compile(r"\b(?:risks?|notes?|decisions?|dependenc\w+|questions|considerations|edge cases)\b"),
-    Topic.TESTS: re.compile(r"\btest(?:s|ing)?\b"),
-    Topic.STEPS: re.compile(r"^\W*\d|\b(?:steps?|implementation|changes?|approach|phase|fix)\b"),
+    SectionTopic.NOTES: re.compile(
+        r"\b(?:risks?|notes?|decisions?|dependenc\w+|questions|considerations|edge cases)\b"
+    ),
+    SectionTopic.TESTS: re.compile(r"\btest(?:s|ing)?\b"),
+    SectionTopic.STEPS: re.compile(r"^\W*\d|\b(?:steps?|implementation|changes?|approach|phase|fix)\b"),
 }
 
 # Other languages order their words differently, so these count anywhere in the clause.

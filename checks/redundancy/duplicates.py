@@ -26,7 +26,7 @@ _INTERCHANGEABLE = term_set(
 )
 
 
-class Wording(NamedTuple):
+class TaskTerms(NamedTuple):
     title: list[str]
     text: list[str]
 
@@ -41,7 +41,7 @@ def duplicates_of_new(before: Snapshot, task: Task) -> list[Duplicate]:
 
     def search(index: SearchIndex) -> dict[str, float]:
         index_tasks(index, before.project, {**tasks, task.id: task})
-        return alike_tasks(index, Wording(term_list(task.title), term_list(text)), task.id)
+        return alike_tasks(index, TaskTerms(term_list(task.title), term_list(text)), task.id)
 
     alike = with_index(before.project, search) if tasks else {}
     return [each for each in ranked(alike, tasks) if not told_apart(task, tasks[each.task])]
@@ -52,24 +52,24 @@ def ranked(alike: Mapping[str, float], tasks: Mapping[str, Task]) -> list[Duplic
     return [Duplicate(id, tasks[id].title) for id in ids]
 
 
-def alike_tasks(index: SearchIndex, mine: Wording, leave_out: str = "") -> dict[str, float]:
+def alike_tasks(index: SearchIndex, mine: TaskTerms, leave_out: str = "") -> dict[str, float]:
     """Return the tasks in the index that are worded like this, each with its likeness."""
     rarity = index.tasks.rarity
     rare = {term: 1.0 for term in mine.subject if rarity[term] and rarity.documents[term] <= _MOST_WITH_A_WORD}
     hits = (id for id, _ in index.tasks.search(rare, _CANDIDATES, heading_weight=8))
     others = {*hits, *index.tasks.headed(mine.subject, _CANDIDATES)} - {leave_out}
-    scores = {id: _likeness(index, mine, Wording(*index.tasks.get(id))) for id in others}
+    scores = {id: _likeness(index, mine, TaskTerms(*index.tasks.get(id))) for id in others}
     return {id: round(score, 2) for id, score in scores.items() if score >= ALIKE}
 
 
-def _likeness(index: SearchIndex, one: Wording, other: Wording) -> float:
+def _likeness(index: SearchIndex, one: TaskTerms, other: TaskTerms) -> float:
     """The titles must share their rare words. Descriptions that are long enough to tell then add or take a little."""
     rarity, titles = index.tasks.rarity, (set(one.subject), set(other.subject))
     other_kind = any(bool(titles[0] & kind) != bool(titles[1] & kind) for kind in (TEST_WORDS, DOCUMENT_WORDS))
     if len(titles[0] & titles[1]) < 2 or other_kind or _from_one_template(one.subject, other.subject):
         return 0.0
 
-    def covered(title: set[str], theirs: Wording) -> float:
+    def covered(title: set[str], theirs: TaskTerms) -> float:
         credit = dict.fromkeys(title.intersection(theirs.text), 0.4) | dict.fromkeys(
             title.intersection(theirs.title), 1
         )

@@ -29,7 +29,7 @@ from ..staleness.opinions import AuditVerdict, standing_opinions
 from ..staleness.result import StaleGrade, Staleness
 from ..staleness.task_facts import find_starts
 from .done import MOST_COMMITS, WORTH_SHOWING, Shortlist, decide_done
-from .duplicates import Wording, alike_tasks, ranked, told_apart
+from .duplicates import TaskTerms, alike_tasks, ranked, told_apart
 from .matching import Matcher
 from .result import Done, Redundancy
 
@@ -92,7 +92,7 @@ class _Kept:
         index, history = self._index, self._history
         changed = [task for id, task in self._tasks.items() if id not in self._shortlists]
         for task in changed:
-            if alike := alike_tasks(index, Wording(*index.tasks.get(task.id)), task.id):
+            if alike := alike_tasks(index, TaskTerms(*index.tasks.get(task.id)), task.id):
                 self._alike[task.id] = alike
         new = self._new_commits()
         if new is None:

@@ -11,13 +11,13 @@ from ...store.file_kinds import FileKind, kind_of
 from ...store.formats.backlog import read_description
 from ...store.formats.descriptions import authored_part
 from ...store.formats.task import Status, Task
-from ...store.git import PLAIN_DIFF, Git
+from ...store.git import Git
 from ...store.layout import DATA_FOLDERS, is_code
 from ...store.project import Project
 from ...store.snapshot import Snapshot
+from ...store.vcs.history import commit_texts
 from ...store.vcs.history.index import History
 from ...store.vcs.history.objects import contents, tree_blobs
-from ...store.vcs.overrides import overriding
 from .index import SearchIndex
 from .old_ids import OLD_IDS, old_ids_in
 from .terms import term_list, term_set, words
@@ -41,7 +41,6 @@ _TRACKER_FILE = re.compile(
 )
 _TRAILER = re.compile(r"^(?:[A-Za-z]+(?:-[A-Za-z]+)+: .*|.*\bGenerated with \[.*)$", re.M)
 _ADDED, _REMOVED = re.compile(rb"\n\+([^\n]*)"), re.compile(rb"\n-([^\n]*)")
-_COMMIT_LINE = re.compile(rb"\n([0-9a-f]{40}|[0-9a-f]{64})(?=\n)")
 
 
 def quietly(what: str, done: int, total: int) -> None:
@@ -90,10 +89,9 @@ def index_messages(index: SearchIndex, git: Git, history: History, progress: Pro
         return
     known = index.messages.rows()
     for batch in _batches("commit messages", [id for id in history.ids if id not in known], 2000, index, progress):
-        log = ("log", "--stdin", "--no-walk=unsorted", "-z", "--format=%H%n%B", "--encoding=UTF-8")
         old_ids: dict[str, tuple[str, ...]] = {}
-        for entry in git.run(*log, data="\n".join(batch).encode()).data.decode(errors="replace").split("\0")[:-1]:
-            id, subject, body = (*entry[:_READ_OF_A_TEXT].split("\n", 2), "")[:3]
+        for id, message in commit_texts.messages(git, batch):
+            subject, _, body = message[:_READ_OF_A_TEXT].partition("\n")
             index.messages.put(id, term_list(subject), term_list(_TRAILER.sub("", body)))
             old_ids[id] = old_ids_in(subject, body)
         index.keep(OLD_IDS, {id: found for id, found in old_ids.items() if found})
@@ -114,24 +112,11 @@ def index_changes(
     for batch in _batches("commits", [id for id in ids if id not in known], 100, index, progress):
         paths = {id: list(filter(is_work, history.changes[history.numbers[id]])) for id in batch}
         # A sweep through the whole tree says little of any one task, and takes long to compare.
-        patches = _patches(git, [id for id in batch if 0 < len(paths[id]) <= _MOST_FILES_OF_A_COMMIT])
+        ordinary = [id for id in batch if 0 < len(paths[id]) <= _MOST_FILES_OF_A_COMMIT]
+        patches = commit_texts.patches(git, ordinary, (*DATA_FOLDERS, ".beads/"), _LARGEST_FILE)
         for id in batch:
             named = term_set(" ".join(paths[id][:_MOST_FILES_OF_A_COMMIT]))
             index.changes.put(id, named, term_set(b" ".join(_gained_words(patches.get(id, b"")))))
-
-
-def _patches(git: Git, ids: list[str]) -> dict[str, bytes]:
-    """Return each commit's diff. A merge has none, nor has a commit whose files git lacks."""
-    if not ids:
-        return {}
-    as_binary = overriding(f"core.bigFileThreshold={_LARGEST_FILE}")
-    options = ("diff-tree", "--stdin", "--root", "-r", "-p", "-U0", "-M100%", "--ignore-submodules", *PLAIN_DIFF)
-    left_out = (f":(exclude){folder}" for folder in (*DATA_FOLDERS, ".beads/"))
-    result = git.attempt(*options, "--", *left_out, data="".join(f"{id}\n" for id in ids).encode(), env=as_binary)
-    if result.code:
-        return _patches(git, ids[::2]) | _patches(git, ids[1::2]) if len(ids) > 1 else {}
-    _, *parts = _COMMIT_LINE.split(b"\n" + result.data)
-    return {id.decode(): patch[1:] for id, patch in zip(parts[::2], parts[1::2], strict=True)}
 
 
 def _gained_words(patch: bytes) -> Iterator[bytes]:

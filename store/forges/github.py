@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ..text import printable
 from .addresses import NewRequest, RequestAddress
-from .programs import ForgeError, Program
+from .programs import ForgeError, ForgeProgram
 from .remarks import Remark, RequestState, RequestStatus, comment, end_of_log, failing_check
 
 _Node = TypeVar("_Node")
@@ -117,7 +117,7 @@ def create_words(request: NewRequest) -> list[str]:
 
 class GitHubRequest:
     def __init__(self, folder: Path, address: RequestAddress) -> None:
-        self._gh, self._address, self._repository = Program("gh", folder), address, address.repository
+        self._gh, self._address, self._repository = ForgeProgram("gh", folder), address, address.repository
         self._api = ("api", f"--hostname={self._repository.host}")
         self._named = (f"--raw-field=owner={self._repository.owner}", f"--raw-field=name={self._repository.name}")
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ..text import printable
 from .addresses import NewRequest, RequestAddress
-from .programs import ForgeError, Program
+from .programs import ForgeError, ForgeProgram
 from .remarks import Remark, RequestState, RequestStatus, comment, end_of_log, failing_check
 
 _DEVELOPER = 30  # The lowest role that may push.
@@ -76,7 +76,7 @@ def create_words(request: NewRequest) -> list[str]:
 
 class GitLabRequest:
     def __init__(self, folder: Path, address: RequestAddress) -> None:
-        self._glab, self._api = Program("glab", folder), ("api", f"--hostname={address.repository.host}")
+        self._glab, self._api = ForgeProgram("glab", folder), ("api", f"--hostname={address.repository.host}")
         self._project = f"projects/{quote(address.repository.path, safe='')}"
         self._request = f"{self._project}/merge_requests/{address.number}"
 

@@ -28,7 +28,7 @@ class ForgeError(Refused):
 
 
 @dataclass(frozen=True, slots=True)
-class Program:
+class ForgeProgram:
     name: str
     folder: Path
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..text import printable
 from . import github, gitlab
 from .addresses import Forge, NewRequest, RequestAddress, request_in
-from .programs import ForgeError, Program
+from .programs import ForgeError, ForgeProgram
 
 
 def open_request(folder: Path, request: NewRequest) -> str | None:
@@ -19,7 +19,7 @@ def open_request(folder: Path, request: NewRequest) -> str | None:
     commands = {Forge.GITHUB: github.create_words(request), Forge.GITLAB: gitlab.create_words(request)}
     for forge, (name, *words) in commands.items():
         if (request.upstream and request.upstream.forge) in (None, forge) and shutil.which(name):
-            result = Program(name, folder).attempt(*words)
+            result = ForgeProgram(name, folder).attempt(*words)
             said = printable(f"{result.text} {result.errors}")
             if not result.code or "already exists" in said:
                 return str(request_in(said) or _numbered(request, said) or request.upstream or "")

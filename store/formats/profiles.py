@@ -5,11 +5,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from ..errors import FormatError, Refused
 from ..project import Project
-from ..spelling import did_you_mean
-from ..text import fold
-from .schema import FLAG, TEXT, Setting, choice, number, parse_settings, read_section, read_yaml, whole_number
+from .schema import FLAG, TEXT, Setting, choice, number, whole_number
 
 # A profile's name with this ending stands for that profile under the run's terms, for every process that gets it.
 UNDER_TERMS = "+queue"
@@ -48,7 +45,7 @@ SHIPPED = {
     "remote": "name: remote\ndescription: Nobody is there to answer questions\nheadless: true\n" + _CHECKS_OFF,
 }
 # The keys that the `ait` tools keep in a profile.
-_AIT_KEYS = frozenset(
+AIT_PROFILE_KEYS = frozenset(
     """name description skip_task_confirmation default_email plan_preference plan_preference_child
     plan_verification_required post_plan_action post_plan_action_for_child record_gates default_gates rendered_gates
     max_parallel_gates enablefeedbackquestions manual_verification_followup_mode manual_verification_mode
@@ -122,7 +119,7 @@ class Profile:
     ] = None
 
 
-def _files(project: Project) -> dict[str, Path]:
+def profile_files(project: Project) -> dict[str, Path]:
     """Return each profile's file. A local one wins, and so does one that ends in `.yaml`."""
     folder = project.metadata / "profiles"
     listed = (sorted(place.iterdir(), reverse=True) for place in (folder, folder / "local") if place.is_dir())
@@ -131,24 +128,4 @@ def _files(project: Project) -> dict[str, Path]:
 
 
 def profile_names(project: Project) -> list[str]:
-    return sorted({*SHIPPED, *_files(project)})
-
-
-def read_profile(project: Project, name: str) -> Profile:
-    from .settings import SHARED_FILE, Settings  # Each of the two kinds of file notices the keys of the other.
-
-    files = _files(project)
-    name = name if name in files else next((n for n in (*files, *SHIPPED) if fold(n) == fold(name)), name)
-    if name not in files and name not in SHIPPED:
-        known = profile_names(project)
-        raise Refused(f"there is no profile {name!r}: use one of {', '.join(known)}{did_you_mean(name, known)}")
-    try:
-        if name in files and files[name].suffix == ".yml":
-            raise FormatError(f"this file is not read; did you mean to call it {name}.yaml?")
-        root = read_yaml(files[name]) if name in files else parse_settings(SHIPPED[name])
-        reading = read_section(Profile, root, foreign=_AIT_KEYS, elsewhere={SHARED_FILE: Settings})
-        if mistake := next((each for each in reading.mistakes if not each.harmless), None):
-            raise mistake.error
-    except FormatError as error:
-        raise error.at(files[name].relative_to(project.root)) from None
-    return Profile(name, **reading.values)
+    return sorted({*SHIPPED, *profile_files(project)})

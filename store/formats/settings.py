@@ -12,12 +12,25 @@ from ..errors import FormatError, Refused, explain
 from ..files import read_text
 from ..layout import METADATA
 from ..project import Project
-from ..spelling import meant
+from ..spelling import did_you_mean, meant
 from ..text import fold
 from .frontmatter import refuse_damage
 from .nodes import NULL, Node, NodeKind, parse_json
-from .profiles import Profile
-from .schema import COMMAND, FLAG, SPACED_TEXT, TEXT, Kind, Setting, choice, declared, read_section, read_yaml, scalar
+from .profiles import AIT_PROFILE_KEYS, SHIPPED, Profile, profile_files, profile_names
+from .schema import (
+    COMMAND,
+    FLAG,
+    SPACED_TEXT,
+    TEXT,
+    Kind,
+    Setting,
+    choice,
+    declared,
+    parse_settings,
+    read_section,
+    read_yaml,
+    scalar,
+)
 from .task import MANUAL_VERIFICATION
 
 SHARED_FILE, PERSONAL_FILE, BOARD_FILE = "project_config.yaml", "userconfig.yaml", "board_config.json"
@@ -243,3 +256,22 @@ class _Reader:
                 ids = {fold(item.get("name").value): item.get("cli_id").value for item in known.get("models").children}
                 return agent, ids.get(fold(model)) or model.strip()
         return "", ""
+
+
+def read_profile(project: Project, name: str) -> Profile:
+    """A key of the project's settings that has strayed into the profile is named as that."""
+    files = profile_files(project)
+    name = name if name in files else next((n for n in (*files, *SHIPPED) if fold(n) == fold(name)), name)
+    if name not in files and name not in SHIPPED:
+        known = profile_names(project)
+        raise Refused(f"there is no profile {name!r}: use one of {', '.join(known)}{did_you_mean(name, known)}")
+    try:
+        if name in files and files[name].suffix == ".yml":
+            raise FormatError(f"this file is not read; did you mean to call it {name}.yaml?")
+        root = read_yaml(files[name]) if name in files else parse_settings(SHIPPED[name])
+        reading = read_section(Profile, root, foreign=AIT_PROFILE_KEYS, elsewhere={SHARED_FILE: Settings})
+        if mistake := next((each for each in reading.mistakes if not each.harmless), None):
+            raise mistake.error
+    except FormatError as error:
+        raise error.at(files[name].relative_to(project.root)) from None
+    return Profile(name, **reading.values)

@@ -10,7 +10,7 @@ from ..processes import Process
 from ..project import Project
 from ..records import RecordKind
 from .runs import Runs
-from .test_runs import Outcome, TestRun
+from .test_runs import RunOutcome, TestRun
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +66,13 @@ def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
     match fields.get("check"):
         case {"state": str(state)}:
             check = fields["check"]
-            outcomes = {"testing": Outcome.RUNNING, "tests fail": Outcome.FAILED, "merge conflict": Outcome.CONFLICT}
-            outcomes["tests pass"] = Outcome.PASSED if check.get("command") else Outcome.NO_COMMAND
-            run = {"outcome": outcomes.get(state, Outcome.ERROR).value, "cause": check.get("cause", "")}
+            outcomes = {
+                "testing": RunOutcome.RUNNING,
+                "tests fail": RunOutcome.FAILED,
+                "merge conflict": RunOutcome.CONFLICT,
+            }
+            outcomes["tests pass"] = RunOutcome.PASSED if check.get("command") else RunOutcome.NO_COMMAND
+            run = {"outcome": outcomes.get(state, RunOutcome.ERROR).value, "cause": check.get("cause", "")}
             return {**fields, "check": {**check, "run": {**run, "lines": check.get("output", ())}}}
         case _:
             return fields

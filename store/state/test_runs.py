@@ -17,7 +17,7 @@ _PASS_HOLDS_SECONDS = 24 * 3600
 _KEPT_SECONDS = 7 * 24 * 3600
 
 
-class Outcome(StrEnum):
+class RunOutcome(StrEnum):
     PASSED = "passed"  # The set-up and the whole of test_command ran on exactly that code, and neither failed.
     FAILED = "failed"
     CONFLICT = "conflict"  # The work does not merge, so there was nothing to test.
@@ -31,7 +31,7 @@ class Outcome(StrEnum):
 class TestRun:
     __test__ = False  # Otherwise pytest would take it for a class of tests.
 
-    outcome: Outcome
+    outcome: RunOutcome
     cause: str = ""  # Why it did not pass, such as "setup_command exited with 1".
     lines: tuple[str, ...] = ()  # The end of the output.
     log: str = ""  # The path of the whole output.
@@ -41,7 +41,7 @@ class TestRun:
 
     @property
     def passed(self) -> bool:
-        return self.outcome is Outcome.PASSED
+        return self.outcome is RunOutcome.PASSED
 
 
 _PASS = RecordKind(TestRun, "the note of a pass", is_cache=True)

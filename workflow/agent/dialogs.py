@@ -29,7 +29,7 @@ _DIALOG_ROWS, _CONTEXT_ROWS = 14, 12
 
 
 @dataclass(frozen=True, slots=True)
-class Dialog:
+class PaneDialog:
     question: AgentQuestion
     keys: tuple[tuple[str, ...], ...] = ()  # For each choice of a menu, the tmux keys that choose it.
 
@@ -43,7 +43,7 @@ def shows_dialog(tail: Sequence[str]) -> bool:
     return bool(_MENU.search("\n".join(rows)) or _KEYS.search("\n".join(rows[-4:])))
 
 
-def read_dialog(tail: Sequence[str], at: float) -> Dialog:
+def read_dialog(tail: Sequence[str], at: float) -> PaneDialog:
     """Read the dialog with which these rows end. Where its choices cannot be told, it has none."""
     rows = [bare for row in tail if (bare := row[:500].strip(" \xa0│┃"))]
     first, menu = _numbered_menu(rows) or _plain_menu(rows) or (len(rows), {})
@@ -54,7 +54,7 @@ def read_dialog(tail: Sequence[str], at: float) -> Dialog:
     text = _first_column([*asks, *filter(_OPENING.match, asks)][-1]) if asks else "Its pane shows a dialog."
     typed = _TYPED.search(rows[-1]) if rows and not menu else None
     choices = tuple(word.lower() for word in typed.groups()) if typed else tuple(menu)
-    return Dialog(AgentQuestion(text, choices, at, dialog=True, screen=tuple(said)), tuple(menu.values()))
+    return PaneDialog(AgentQuestion(text, choices, at, dialog=True, screen=tuple(said)), tuple(menu.values()))
 
 
 _Menu = tuple[int, dict[str, tuple[str, ...]]]  # Its first row, and the keys for each choice.

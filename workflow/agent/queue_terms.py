@@ -1,7 +1,8 @@
 """What a running queue does without the user. That follows the runner's profile, which may not be the caller's."""
 
 from ...store.errors import Refused
-from ...store.formats.profiles import Profile, read_profile
+from ...store.formats.profiles import Profile
+from ...store.formats.settings import read_profile
 from ...store.snapshot import Snapshot
 from ...store.state.queue_ledger import Ledger, LedgerFile
 from ...store.state.runs import Phase

@@ -16,6 +16,7 @@ from ...store.state.steps import LandingDetail
 from ...store.state.test_runs import TestRun
 from ...store.task_work import landing_branch
 from ...store.text import printable
+from ...store.vcs.history.commit_texts import counted_commits
 from ..agent.usage import usage_of
 from ..context import Context
 from ..worktree.diffs import commit_ids
@@ -58,14 +59,11 @@ def gather_record(
 
 def _with_commits(git: Git, record: WorkRecord, revisions: list[str]) -> WorkRecord:
     """List the commits, and count their lines. A merge's own diff stands for the commits that it brought in."""
-    options = ("--format=%x00%H %P%x00%s", "--numstat", "--diff-merges=first-parent", "--no-renames")
-    parts = git.attempt("log", "--no-show-signature", *options, *revisions, "--").text.split("\0")[1:]
     commits: list[LandedCommit] = []
     rows: list[list[str]] = []
     on_the_base = record.after
-    for ids, text in zip(parts[::2], parts[1::2], strict=True):
-        (id, *parents), (subject, *counts) = ids.split(), text.split("\n")
-        code = [row for each in counts if len(row := each.split("\t", 2)) == 3 and is_code(row[2].strip('"'))]
+    for id, parents, subject, files in counted_commits(git, revisions):
+        code = [row for row in files if is_code(row[2].strip('"'))]
         commits += [LandedCommit(id, printable(subject))] if code and len(parents) < 2 else []
         if id == on_the_base or not record.after:
             on_the_base, rows = next(iter(parents), ""), rows + code

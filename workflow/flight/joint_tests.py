@@ -9,7 +9,7 @@ from ...store.files import exclusive
 from ...store.snapshot import Snapshot
 from ...store.state.flight_tests import FlightTests, JointFailure, read_flight_tests, save_flight_tests
 from ...store.state.runs import Phase
-from ...store.state.test_runs import Outcome, TestRun
+from ...store.state.test_runs import RunOutcome, TestRun
 from ...store.task_work import TaskWork, landing_branch, read_work
 from ...store.text import listed
 from ...store.vcs.history.diffs import tree_of_code
@@ -53,7 +53,7 @@ def why_untested(snapshot: Snapshot) -> str:
 
 def _why_not_run(snapshot: Snapshot) -> str:
     untested = trial.why_untested(snapshot)
-    remedy = "; run `aitboard test-in-flight` once" if untested and untested.outcome is Outcome.UNTRUSTED else ""
+    remedy = "; run `aitboard test-in-flight` once" if untested and untested.outcome is RunOutcome.UNTRUSTED else ""
     return untested.cause + remedy if untested else ""
 
 
@@ -115,13 +115,13 @@ def _test(snapshot: Snapshot, asker: Asker, works: dict[str, list[TaskWork]], ve
     for base, group in works.items():
         suite, tasks = cache(partial(_run, snapshot, asker, base, group)), tuple(work.task for work in group)
         try:
-            if suite(tasks).outcome is Outcome.PASSED:
+            if suite(tasks).outcome is RunOutcome.PASSED:
                 continue
-            if suite(()).outcome is Outcome.FAILED:
+            if suite(()).outcome is RunOutcome.FAILED:
                 raise Refused(f"the tests fail on {base} by itself")
             for culprits in _breaking_sets(suite, tasks):
                 ran = suite(culprits)
-                if ran.outcome is Outcome.FAILED:
+                if ran.outcome is RunOutcome.FAILED:
                     failures.append(
                         JointFailure(
                             culprits, base, ran.cause.removeprefix("test_command "), tuple(ran.lines[-_KEPT_LINES:])
@@ -140,7 +140,7 @@ def _breaking_sets(suite: _Suite, tasks: Sequence[str]) -> Iterator[tuple[str, .
     sound: tuple[str, ...] = ()
     for task in tasks:
         outcome = suite((*sound, task)).outcome
-        if outcome is Outcome.PASSED:
+        if outcome is RunOutcome.PASSED:
             sound += (task,)
             continue
         needed = () if suite((task,)).outcome is outcome else sound
@@ -153,6 +153,6 @@ def _breaking_sets(suite: _Suite, tasks: Sequence[str]) -> Iterator[tuple[str, .
 def _run(snapshot: Snapshot, asker: Asker, base: str, works: list[TaskWork], tasks: tuple[str, ...]) -> TestRun:
     asker.progress(f"Testing {' + '.join([base, *(f't{task}' for task in tasks)])}")
     _, run = trial.run_tests_on_merge(snapshot, base, [w for w in works if w.task in tasks], low_priority=True)
-    if run.outcome not in (Outcome.PASSED, Outcome.FAILED, Outcome.CONFLICT):
+    if run.outcome not in (RunOutcome.PASSED, RunOutcome.FAILED, RunOutcome.CONFLICT):
         raise Refused(run.cause)
     return run

@@ -11,7 +11,7 @@ from ...store.styled_text import Line, Span, Tone, heading, line, muted
 from ...store.text import count
 from ..context import Context
 from ..worktree.diffs import commits_in_checkout
-from .hazards import Hazard, hazard_label, hazard_lines, tasks_of
+from .outside_threats import Hazard, hazard_label, hazard_lines, tasks_of
 
 
 @dataclass(frozen=True, slots=True)

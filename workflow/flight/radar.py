@@ -9,8 +9,8 @@ from ...store.snapshot import Snapshot
 from ...store.styled_text import Line, Tone, line, muted
 from ...store.text import count
 from ..context import Context
-from .hazards import Hazard, hazard_text
 from .joint_tests import standing_failures, why_untested
+from .outside_threats import Hazard, hazard_text
 from .progress import Progress, progress_of, with_threats
 
 _MOST_COLLISIONS = 20

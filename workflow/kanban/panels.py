@@ -19,7 +19,7 @@ from ...store.styled_text import Line, Span, Tone, line, muted, task_names
 from ...store.text import count, listed
 from ..agent.panes import Claim
 from ..flight.claim_text import question_lines
-from ..flight.hazards import hazard_lines
+from ..flight.outside_threats import hazard_lines
 from ..flight.progress import Progress
 from ..live.badges import premise_fact
 from ..live.state import ALERTS, NOT_CHECKED, LiveState, is_graded

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from ...store.errors import Refused
-from ...store.state.test_runs import Outcome, TestRun
+from ...store.state.test_runs import RunOutcome, TestRun
 from ...store.text import listed
 
 _LINES_QUOTED = 40
@@ -61,7 +61,7 @@ def conflict_advice(task_id: str, base: str, paths: list[str]) -> str:
 
 def failure_advice(task_id: str, base: str, result: TestRun) -> str:
     """Return what to tell the task's agent about failing tests or a merge conflict."""
-    if result.outcome is Outcome.CONFLICT:
+    if result.outcome is RunOutcome.CONFLICT:
         return conflict_advice(task_id, base, list(result.conflicts))
     output = "\n".join(text[:300] for text in result.lines[-_LINES_QUOTED:])
     return (

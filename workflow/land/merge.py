@@ -12,7 +12,7 @@ from ...store.files import exclusive
 from ...store.formats.profiles import LandingMethod
 from ...store.git import Git
 from ...store.snapshot import Snapshot
-from ...store.state.test_runs import Outcome, TestRun
+from ...store.state.test_runs import RunOutcome, TestRun
 from ...store.styled_text import line, muted
 from ...store.text import listed, printable
 from ...store.vcs.history.diffs import code_differences
@@ -135,7 +135,7 @@ def require_passing(snapshot: Snapshot, asker: Asker, task: str, base_ref: str, 
         run = trial.run_tests(snapshot, commit, [task], progress=asker.progress)
     else:
         run = trial.run_tests_in_checkout(snapshot, task, progress=asker.progress)
-    if run.outcome not in (Outcome.PASSED, Outcome.NO_COMMAND):
+    if run.outcome not in (RunOutcome.PASSED, RunOutcome.NO_COMMAND):
         where = f"They ran on the work merged with {base}. " if commit else ""
         asker.show("The tests failed", [*map(line, run.lines), muted(f"{where}The whole log is {run.log}")])
         raise FailedTests(task, base, run)

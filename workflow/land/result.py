@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ...store.state.test_runs import Outcome, TestRun
+from ...store.state.test_runs import RunOutcome, TestRun
 from ..agent.news import Told
 from ..finish.archive import Archived
 
@@ -33,7 +33,7 @@ class Landing:
     opened: bool = False
 
     def __str__(self) -> str:
-        untested = " It is not tested." if self.tests and self.tests.outcome is Outcome.NO_COMMAND else ""
+        untested = " It is not tested." if self.tests and self.tests.outcome is RunOutcome.NO_COMMAND else ""
         if self.outcome is LandingOutcome.IN_REVIEW:
             where = "Its pull request is" if self.opened else f"Open a pull request against {self.base} at"
             waits = f" It has {self.obstacle}." if self.obstacle else ""

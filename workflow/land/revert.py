@@ -13,6 +13,7 @@ from ...store.snapshot import Snapshot
 from ...store.styled_text import Line, Tone, line, task_names
 from ...store.text import count, listed, printable
 from ...store.vcs.history import diffs
+from ...store.vcs.history.commit_texts import subjects_since
 from ...store.vcs.merging import merges
 from ...store.vcs.merging.merges import MergeConflict
 from ..asking import NO, YES, Asker, Choice, Question, Topic
@@ -114,11 +115,8 @@ def _ranges(git: Git, task: str, record: WorkRecord) -> list[tuple[str, str]]:
         return [(record.before, record.after)]
     ids = [each.id for each in record.commits]
     if record.after or not all(map(git.commit_id, ids)):
-        subjects, since = [each.subject for each in record.commits], f"--since=@{int(record.started_at or 1)}"
-        listing = git.attempt(
-            "log", "--reverse", "--no-merges", "--format=%H %s", since, f"refs/heads/{record.base}", "--"
-        )
-        found = [(id, printable(text)) for id, _, text in (row.partition(" ") for row in listing.text.split("\n"))]
+        subjects = [each.subject for each in record.commits]
+        found = [(id, printable(text)) for id, text in subjects_since(git, record.base, record.started_at or 1)]
         ids = [id for id, subject in found if subject in subjects]
         if sorted(subject for _, subject in found if subject in subjects) != sorted(subjects):
             raise Refused(f"this clone does not have the commits that t{task} landed: pull {record.base}")

@@ -8,7 +8,7 @@ from ...store.state.runs import Phase
 from ...store.text import count
 from ..agent.panes import Claim
 from ..agent.states import State
-from ..flight.hazards import Hazard, hazard_text
+from ..flight.outside_threats import Hazard, hazard_text
 
 _MOST_AT_ONCE = 3
 

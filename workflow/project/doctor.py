@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from ...store.errors import Refused, explain
-from ...store.formats.profiles import profile_names, read_profile
+from ...store.formats.profiles import profile_names
 from ...store.formats.schema import changed_from_defaults
-from ...store.formats.settings import commands_in_use, settings_in_use
+from ...store.formats.settings import commands_in_use, read_profile, settings_in_use
 from ...store.layout import TASKS
 from ...store.records import unreadable_records
 from ...store.snapshot import Snapshot

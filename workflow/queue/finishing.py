@@ -8,7 +8,7 @@ from ...store.snapshot import Snapshot
 from ...store.state.queue_ledger import Ending, LedgerFile, QueueJob
 from ...store.state.reviews import Reviews, WorkCheck
 from ...store.state.runs import Phase
-from ...store.state.test_runs import Outcome, TestRun
+from ...store.state.test_runs import RunOutcome, TestRun
 from ...store.text import listed
 from ...store.vcs.history.diffs import tree_of_code
 from ..context import Context
@@ -90,11 +90,11 @@ class _Finisher:
         # A failure that came while no runner looked counts too.
         failed_on = self._code(earlier.check.commit) if earlier.check and earlier.failed else job.failed_on
         check = run_tests(context, snapshot, self._task, commit)
-        if check.run.outcome in (Outcome.ERROR, Outcome.UNTRUSTED):
+        if check.run.outcome in (RunOutcome.ERROR, RunOutcome.UNTRUSTED):
             raise Refused(f"its work could not be tested: {check.run.cause}")
-        if check.run.outcome is Outcome.CONFLICT:
+        if check.run.outcome is RunOutcome.CONFLICT:
             setbacks.send_back(snapshot, job, check.run.cause, check.advice)
-        elif check.run.outcome is Outcome.FAILED:
+        elif check.run.outcome is RunOutcome.FAILED:
             self._deal_with_failure(snapshot, check)
         elif failed_on and failed_on == self._code(check.commit):
             self._hold_as_flaky(snapshot, "its tests failed, and later passed with nothing changed", ())
@@ -113,7 +113,7 @@ class _Finisher:
                 self._setbacks.send_back(snapshot, self._job, check.run.cause, check.advice, check.run.lines)
             case Fault.BASE:
                 # The result says nothing of the work, so neither its card nor a later pass may go by it.
-                unknown = replace(check, run=TestRun(Outcome.ERROR, "its base fails the tests by itself"), advice="")
+                unknown = replace(check, run=TestRun(RunOutcome.ERROR, "its base fails the tests by itself"), advice="")
                 Reviews(self._context.project).change(self._task, lambda old: replace(old, check=unknown))
                 self._ledger.change_job(self._task, waits_for_base=True, failed_on="")
             case Fault.FLAKY_WORK:

@@ -23,7 +23,7 @@ from ...store.state.queue_entries import QueueEntries, QueueEntry
 from ...store.state.queue_ledger import MOST_ALIKE, Ending, Ledger, LedgerFile, QueueJob
 from ...store.state.reviews import Reviews
 from ...store.state.runs import Phase, Runs
-from ...store.state.test_runs import Outcome
+from ...store.state.test_runs import RunOutcome
 from ...store.styled_text import task_names
 from ..agent.panes import Claim, ClaimReader
 from ..agent.queue_terms import runner_profile
@@ -168,11 +168,11 @@ def _job_state(snapshot: Snapshot, job: QueueJob, claim: Claim | None) -> tuple[
     if job.waits_for_base:
         return QueueState.RED_BASE, ""
     check = Reviews(snapshot.project).get(job.task).check
-    if check and check.run.outcome in (Outcome.PASSED, Outcome.NO_COMMAND) and not job.failed_on:
+    if check and check.run.outcome in (RunOutcome.PASSED, RunOutcome.NO_COMMAND) and not job.failed_on:
         return QueueState.LANDING if snapshot.profile.queue_lands else QueueState.TO_REVIEW, ""
     return (
         QueueState.TESTING,
-        "its tests run" if check and check.run.outcome is Outcome.RUNNING else "it waits for its tests",
+        "its tests run" if check and check.run.outcome is RunOutcome.RUNNING else "it waits for its tests",
     )
 
 

@@ -13,7 +13,7 @@ from ...store.snapshot import Snapshot
 from ...store.state.queue_entries import LandingTurn
 from ...store.state.queue_landings import landed_by_queue
 from ...store.state.queue_ledger import LedgerFile
-from ...store.state.test_runs import Outcome, TestRun
+from ...store.state.test_runs import RunOutcome, TestRun
 from ...store.task_work import landing_branch
 from ...store.vcs.history.diffs import tree_of_code
 from ..asking import NO, Topic
@@ -104,11 +104,11 @@ class Sharing:
         snapshot = self._context.reader.read()
         tested = tree_of_code(snapshot.project.git, commit), snapshot.settings.test_command
         run = self._failures.get(tested) or run_tests(snapshot, commit)
-        if run.outcome is Outcome.FAILED:
+        if run.outcome is RunOutcome.FAILED:
             self._failures[tested] = run
             raise Refused(
                 f"this clone's code and the remote's fail together ({run.cause}), so nothing was "
                 f"merged or pushed: merge them by hand, and mend what {run.log} shows"
             )
-        if run.outcome not in (Outcome.PASSED, Outcome.NO_COMMAND):
+        if run.outcome not in (RunOutcome.PASSED, RunOutcome.NO_COMMAND):
             raise Refused(f"the remote's code was not merged, since {run.cause}")

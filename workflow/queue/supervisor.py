@@ -7,7 +7,7 @@ from ...store.clock import span
 from ...store.snapshot import Snapshot
 from ...store.state.queue_ledger import Ending, LedgerFile, QueueJob, QueueStep
 from ...store.state.runs import Phase, Run
-from ...store.state.test_runs import Outcome
+from ...store.state.test_runs import RunOutcome
 from .. import recovery
 from ..agent.busy import BusyWatch
 from ..agent.news import pass_on
@@ -104,7 +104,9 @@ class JobSupervisor:
             case QueueState.TESTING | QueueState.LANDING:
                 tested_elsewhere = check_status(self._context, snapshot, job.task, "any").check
                 return (
-                    None if tested_elsewhere and tested_elsewhere.run.outcome is Outcome.RUNNING else QueueStep.FINISH
+                    None
+                    if tested_elsewhere and tested_elsewhere.run.outcome is RunOutcome.RUNNING
+                    else QueueStep.FINISH
                 )
             case _:
                 pass

@@ -10,7 +10,7 @@ from ...store.processes import Liveness, Process
 from ...store.snapshot import Snapshot
 from ...store.state.reviews import ReviewRecord, Reviews, WorkCheck
 from ...store.state.runs import Phase
-from ...store.state.test_runs import Outcome, TestRun
+from ...store.state.test_runs import RunOutcome, TestRun
 from ...store.styled_text import Span, Tone
 from ...store.task_work import landing_branch, read_work
 from ...store.vcs.history.diffs import tree_of_code
@@ -23,14 +23,14 @@ from ..worktree.diffs import task_changes
 
 # Tests that take their process down with them must not be started for ever.
 _MOST_ATTEMPTS = 2
-_RUNNING = TestRun(Outcome.RUNNING)
+_RUNNING = TestRun(RunOutcome.RUNNING)
 _NOT_TESTED = "not tested"
-_LABELS: dict[Outcome, Span] = {
-    Outcome.RUNNING: ("testing", Tone.ACCENT),
-    Outcome.PASSED: ("tests pass", Tone.GOOD),
-    Outcome.FAILED: ("tests fail", Tone.BAD),
-    Outcome.CONFLICT: ("merge conflict", Tone.BAD),
-    Outcome.ERROR: (_NOT_TESTED, Tone.WARN),
+_LABELS: dict[RunOutcome, Span] = {
+    RunOutcome.RUNNING: ("testing", Tone.ACCENT),
+    RunOutcome.PASSED: ("tests pass", Tone.GOOD),
+    RunOutcome.FAILED: ("tests fail", Tone.BAD),
+    RunOutcome.CONFLICT: ("merge conflict", Tone.BAD),
+    RunOutcome.ERROR: (_NOT_TESTED, Tone.WARN),
 }
 
 
@@ -47,13 +47,13 @@ class CheckStatus:
         return self.work_changed or self.base_changed
 
     @property
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> RunOutcome | None:
         """The result, if there is one that still counts."""
         return None if self.check is None or self.stale else self.check.run.outcome
 
     @property
     def failed(self) -> bool:
-        return self.outcome in (Outcome.FAILED, Outcome.CONFLICT)
+        return self.outcome in (RunOutcome.FAILED, RunOutcome.CONFLICT)
 
     @property
     def label(self) -> Span:
@@ -81,7 +81,7 @@ def run_tests(context: Context, snapshot: Snapshot, task: str, commit: str = "")
     try:
         check = _tested(context, snapshot, task, replace(running, commit=commit))
     except (Refused, OSError) as error:
-        check = replace(running, run=TestRun(Outcome.ERROR, explain(error)))
+        check = replace(running, run=TestRun(RunOutcome.ERROR, explain(error)))
     check = replace(check, at=time.time(), process=Process())
 
     def with_result(old: ReviewRecord) -> ReviewRecord:
@@ -102,7 +102,7 @@ def _tested(context: Context, snapshot: Snapshot, task: str, check: WorkCheck) -
     else:
         commit, run = trial.run_tests_on_merge(snapshot, base, [work])
         check = replace(check, commit=commit)
-    failed = run.outcome in (Outcome.FAILED, Outcome.CONFLICT)
+    failed = run.outcome in (RunOutcome.FAILED, RunOutcome.CONFLICT)
     return replace(check, run=run, advice=failure_advice(task, base, run) if failed else "")
 
 
@@ -117,7 +117,7 @@ def base_code(snapshot: Snapshot, task: str) -> str:
 
 
 def _was_cut_off(check: WorkCheck) -> bool:
-    return check.run.outcome is Outcome.RUNNING and check.process.liveness() is Liveness.DEAD
+    return check.run.outcome is RunOutcome.RUNNING and check.process.liveness() is Liveness.DEAD
 
 
 def _last_check(snapshot: Snapshot, task: str) -> WorkCheck | None:
@@ -131,7 +131,7 @@ def check_status(context: Context, snapshot: Snapshot, task: str, tree: str = ""
     """Compare the task's last test run with `tree`, or else with its work as it is now."""
     check = _last_check(snapshot, task)
     if check and _was_cut_off(check):
-        return CheckStatus(replace(check, run=TestRun(Outcome.ERROR, "the test run was cut off")))
+        return CheckStatus(replace(check, run=TestRun(RunOutcome.ERROR, "the test run was cut off")))
     if check is None or not check.tree:
         return CheckStatus(check)
     tree = tree or task_changes(context, snapshot, task).tree
@@ -144,7 +144,7 @@ def start_missing_tests(snapshot: Snapshot, task: str) -> None:
     check = _last_check(snapshot, task)
     if check is None:
         start_tests(snapshot, task)
-    elif (_was_cut_off(check) or check.run.outcome is Outcome.ERROR) and check.attempt < _MOST_ATTEMPTS:
+    elif (_was_cut_off(check) or check.run.outcome is RunOutcome.ERROR) and check.attempt < _MOST_ATTEMPTS:
         start_tests(snapshot, task, check.attempt + 1)
 
 
@@ -163,9 +163,9 @@ def follow_tests(context: Context, snapshot: Snapshot) -> dict[str, Span]:
                     start_missing_tests(snapshot, task)
                 statuses[task] = check_status(context, snapshot, task)
             except (Refused, OSError) as error:
-                statuses[task] = CheckStatus(WorkCheck(TestRun(Outcome.ERROR, explain(error))))
+                statuses[task] = CheckStatus(WorkCheck(TestRun(RunOutcome.ERROR, explain(error))))
     due = [task for task, status in statuses.items() if status.base_changed and not status.work_changed]
     due = [task for task in due if task not in landed_by_queue]
-    if starts and due and all(status.outcome is not Outcome.RUNNING for status in statuses.values()):
+    if starts and due and all(status.outcome is not RunOutcome.RUNNING for status in statuses.values()):
         statuses[due[0]] = CheckStatus(start_tests(snapshot, due[0]))
     return {task: status.label for task, status in statuses.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from ...store.state.reviews import Comment
-from ...store.state.test_runs import Outcome
+from ...store.state.test_runs import RunOutcome
 from ...store.styled_text import Line, Span, Tone, line, muted
 from ...store.text import count
 from ...store.vcs.history.diffs import ChangedFile, FileChangeKind
@@ -60,7 +60,7 @@ def file_facts(review: WorkReview, file: ChangedFile) -> list[Span]:
 
 def status_line(review: WorkReview) -> Line:
     status, check = review.status, review.status.check
-    if check is None or check.run.outcome in (Outcome.NO_COMMAND, Outcome.UNTRUSTED):
+    if check is None or check.run.outcome in (RunOutcome.NO_COMMAND, RunOutcome.UNTRUSTED):
         why = f"{review.untested.cause}." if review.untested else "The tests have not run on this work."
     elif status.work_changed:
         why = "They ran on other work than this, or with another test_command."

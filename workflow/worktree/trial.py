@@ -17,7 +17,7 @@ from ...store.files import write_text
 from ...store.processes import left_running
 from ...store.records import RecordKind
 from ...store.snapshot import Snapshot
-from ...store.state.test_runs import Outcome, RunsOnCode, TestRun
+from ...store.state.test_runs import RunOutcome, RunsOnCode, TestRun
 from ...store.task_work import TaskWork
 from ...store.text import listed
 from ...store.vcs.history.diffs import tree_of_code
@@ -61,12 +61,12 @@ def confirm_commands(snapshot: Snapshot, asker: Asker) -> None:
 def why_untested(snapshot: Snapshot) -> TestRun | None:
     """Return the result that stands for a run which cannot start, or None if the tests may run with nobody asked."""
     if blocker := snapshot.settings.blocker:
-        return TestRun(Outcome.UNTRUSTED, f"the settings have a mistake ({blocker})")
+        return TestRun(RunOutcome.UNTRUSTED, f"the settings have a mistake ({blocker})")
     if not snapshot.settings.test_command:
-        return TestRun(Outcome.NO_COMMAND, "the project sets no test_command")
+        return TestRun(RunOutcome.NO_COMMAND, "the project sets no test_command")
     for stage in (Stage.TEST, Stage.SETUP, Stage.TEARDOWN):
         if stage.command(snapshot) and not stage.may_run(snapshot):
-            return TestRun(Outcome.UNTRUSTED, f"{stage} is not confirmed in this clone")
+            return TestRun(RunOutcome.UNTRUSTED, f"{stage} is not confirmed in this clone")
     return None
 
 
@@ -116,7 +116,7 @@ def run_tests_on_merge(
         commit = merged_privately(git, tip, [work.commit for work in works if not holds_work(git, tip, work.commit)])
     except MergeConflict as conflict:
         cause = f"it conflicts with {base} in {listed(conflict.paths, 5)}"
-        return "", TestRun(Outcome.CONFLICT, cause, conflicts=tuple(conflict.paths))
+        return "", TestRun(RunOutcome.CONFLICT, cause, conflicts=tuple(conflict.paths))
     return commit, run_tests(snapshot, commit, [work.task for work in works], low_priority=low_priority)
 
 
@@ -133,7 +133,7 @@ def run_tests_in_checkout(snapshot: Snapshot, task: str, *, progress: Progress |
 
 def _result(runner: StageRunner, stage: Stage, ran: Ran, started: float, notes: Sequence[str] = ()) -> TestRun:
     lines = (*ran.lines[-_KEPT_LINES:], *(f"aitboard: {text}" for text in notes))
-    outcome, cause = (Outcome.PASSED, "") if ran.code == 0 else (Outcome.FAILED, f"{stage} {ran.ending}")
+    outcome, cause = (RunOutcome.PASSED, "") if ran.code == 0 else (RunOutcome.FAILED, f"{stage} {ran.ending}")
     return TestRun(outcome, cause, lines, str(runner.log), time.monotonic() - started)
 
 
@@ -154,7 +154,9 @@ class _Trial:
         # A submodule that the user has not filled either may be private or optional.
         if needed := [path for path in self._unfilled if (self._project.root / path / ".git").exists()]:
             write_text(self._runner.log, "\n".join(lines := tuple(self._unfilled.values())))
-            return TestRun(Outcome.FAILED, f"the submodule {needed[0]} cannot be filled", lines, str(self._runner.log))
+            return TestRun(
+                RunOutcome.FAILED, f"the submodule {needed[0]} cannot be filled", lines, str(self._runner.log)
+            )
         if setup:
             ran, remade = self._set_up(remade)
             _write_notes(self._checkout, _Notes(True, self._runner.task, setup, remade))

@@ -13,7 +13,7 @@ _MADE_THERE = ("commit", "cherry-pick", "revert", "am", "rebase")
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class ReflogMove:
     """An entry of a reflog."""
 
     second: int
@@ -24,14 +24,14 @@ class Move:
 @dataclass(frozen=True, slots=True)
 class BaseHistory:
     ref: str
-    moves: tuple[Move, ...]  # The newest comes first.
+    moves: tuple[ReflogMove, ...]  # The newest comes first.
     lost: tuple[str, ...]  # The newest commits of each line that the branch was once on, and no longer holds.
 
 
-def _moves(git: Git, ref: str) -> list[Move]:
+def _moves(git: Git, ref: str) -> list[ReflogMove]:
     listing = git.attempt("log", "--walk-reflogs", "-z", "--date=unix", "--format=%gd %H %gs", ref, "--").text
     rows = (row.split(" ", 2) for row in listing.split("\0") if row)
-    return [Move(int(name.rpartition("{")[2].rstrip("}")), commit, cause) for name, commit, cause in rows]
+    return [ReflogMove(int(name.rpartition("{")[2].rstrip("}")), commit, cause) for name, commit, cause in rows]
 
 
 def _listing(git: Git, commits: Collection[str], without: str, *options: str) -> str:
@@ -72,7 +72,7 @@ def lost_forks(git: Git, base: BaseHistory, workspace: Workspace, start: str) ->
     ]
 
 
-def _made(moves: list[Move]) -> set[str]:
+def _made(moves: list[ReflogMove]) -> set[str]:
     return {move.commit for move in moves if move.cause.startswith(_MADE_THERE) or "Merge made" in move.cause}
 
 
@@ -93,11 +93,11 @@ def others_commits(git: Git, task: str, workspace: Workspace, bases: Collection[
     return [commit for commit in shared if commit not in made]
 
 
-def _is_rebased_onto(commit: str, moves: list[Move]) -> bool:
+def _is_rebased_onto(commit: str, moves: list[ReflogMove]) -> bool:
     return any(move.cause.endswith(f" onto {commit}") for move in moves)
 
 
-def _came_from(git: Git, base: BaseHistory, commit: str, moves: list[Move]) -> bool:
+def _came_from(git: Git, base: BaseHistory, commit: str, moves: list[ReflogMove]) -> bool:
     """Say whether the base held the commit at the moment when a branch with these `moves` first had it."""
     tips = {move.commit for move in (*moves, *base.moves)}
     holders = {commit, *_listing(git, tips, commit, "--ancestry-path").split()}

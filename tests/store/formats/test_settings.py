@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from aitboard.store.errors import Refused
-from aitboard.store.formats.profiles import AdmissionMode, AssessmentMode, Profile, profile_names, read_profile
-from aitboard.store.formats.settings import Column, Settings, read_settings
+from aitboard.store.formats.profiles import AdmissionMode, AssessmentMode, Profile, profile_names
+from aitboard.store.formats.settings import Column, Settings, read_profile, read_settings
 from aitboard.store.project import Project
 from aitboard.store.snapshot import SnapshotReader
 from aitboard.store.state.trust import is_trusted, trust

@@ -6,7 +6,7 @@ from aitboard.checks.admission.radar import Radar
 from aitboard.store.vcs.merging import trials
 from aitboard.store.vcs.worktree.snapshots import capture_all
 from aitboard.store.vcs.worktree.watch_lists import folders_to_watch
-from aitboard.workflow.flight.hazards import hazard_text
+from aitboard.workflow.flight.outside_threats import hazard_text
 from aitboard.workflow.flight.radar import read_radar
 from aitboard.workflow.live.watching import git_stamp
 from aitboard.workflow.live.worktree_watcher import WorktreeWatcher

@@ -12,7 +12,7 @@ from support.queues import NO_BAD, UNATTENDED, Running, queue, rows, run_until_e
 )
 def test_nobody_is_blamed_for_one_failure(base, work, fault):
     def runs(results):
-        outcomes = {"P": test_runs.Outcome.PASSED, "F": test_runs.Outcome.FAILED}
+        outcomes = {"P": test_runs.RunOutcome.PASSED, "F": test_runs.RunOutcome.FAILED}
         return (test_runs.TestRun(outcomes[result]) for result in results).__next__
 
     assert whose_fault(runs(base), runs(work)).fault is fault

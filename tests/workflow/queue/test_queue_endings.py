@@ -9,7 +9,7 @@ from aitboard.store.processes import Process
 from aitboard.store.state.queue_ledger import Ending, LedgerFile, QueueJob
 from aitboard.store.state.reviews import ReviewRecord, Reviews, WorkCheck
 from aitboard.store.state.runs import Phase
-from aitboard.store.state.test_runs import Outcome, TestRun
+from aitboard.store.state.test_runs import RunOutcome, TestRun
 from support.queues import Running, rows, run_until_empty, states, use_tests
 
 
@@ -117,7 +117,7 @@ def test_what_a_running_queue_does_by_itself_does_not_need_the_user(shop, phase,
 def test_the_listing_goes_by_the_profile_of_the_runner(shop):
     shop.use_profile(name="lunch", queue_lands="true")
     started(shop)
-    Reviews(shop.project).change("1", lambda old: ReviewRecord(check=WorkCheck(TestRun(Outcome.PASSED))))
+    Reviews(shop.project).change("1", lambda old: ReviewRecord(check=WorkCheck(TestRun(RunOutcome.PASSED))))
     LedgerFile(shop.project).set(runner=Process.of(os.getpid()), profile="lunch")
     assert states(shop) == {"1": "landing"}
 

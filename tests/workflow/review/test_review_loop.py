@@ -6,7 +6,7 @@ import pytest
 
 from aitboard.store.runner import Command, own_module
 from aitboard.store.state.reviews import Comment, Reviews, WorkCheck
-from aitboard.store.state.test_runs import Outcome, TestRun
+from aitboard.store.state.test_runs import RunOutcome, TestRun
 from aitboard.store.state.trust import trust
 from aitboard.workflow.review.diff_rows import diff_rows, place_comments
 from aitboard.workflow.review.testing import follow_tests
@@ -72,7 +72,7 @@ def test_a_variable_that_the_agent_sets_does_not_reach_the_tests(shop, work):
 def test_a_test_run_that_was_cut_off_starts_again(shop, work):
     shop.cli("done", 1)
     use_tests(shop)
-    cut_off = WorkCheck(TestRun(Outcome.RUNNING), process=dead_process())
+    cut_off = WorkCheck(TestRun(RunOutcome.RUNNING), process=dead_process())
     Reviews(shop.project).change("1", lambda old: type(old)(check=cut_off))
     wait_for(lambda: card(shop) == "tests pass")
 
