@@ -143,5 +143,5 @@ def _file_row(file: ChangedFile, lines: list[list[int]]) -> str:
             return f"{file.path} was deleted"
         case FileChangeKind.ADDED:
             return f"{file.path} now exists"
-        case FileChangeKind.MODIFIED:
+        case FileChangeKind.MODIFIED | FileChangeKind.SAME:
             return f"{file.path} changed" + (f" at {lines_text(lines)}" if lines else "")

@@ -13,6 +13,7 @@ from typing import Any
 from ...store.errors import Refused
 from ...store.files import read_text
 from ...store.git import Git
+from ...store.vcs.worktree.working_tree import unignored_files
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ class _Files:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.paths = set(Git(root).fields("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+        self.paths = set(unignored_files(Git(root)))
 
     def has(self, path: str) -> bool:
         return path in self.paths

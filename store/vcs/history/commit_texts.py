@@ -21,7 +21,8 @@ def messages(git: Git, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Yield each commit's id with its whole message."""
     log = ("log", "--stdin", "--no-walk=unsorted", "-z", "--format=%H%n%B", "--encoding=UTF-8")
     for entry in git.run(*log, data="\n".join(ids).encode()).data.decode(errors="replace").split("\0")[:-1]:
-        yield entry.partition("\n")[::2]
+        id, _, message = entry.partition("\n")
+        yield id, message
 
 
 def patches(git: Git, ids: Sequence[str], skipped_folders: Sequence[str], largest_file: object) -> dict[str, bytes]:
@@ -51,6 +52,5 @@ def counted_commits(git: Git, revisions: Sequence[str]) -> Iterator[CountedCommi
 def subjects_since(git: Git, branch: str, moment: float) -> list[tuple[str, str]]:
     """Return the id and subject of each commit that the branch has gained since then, oldest first, less merges."""
     options = ("--reverse", "--no-merges", "--format=%H %s", f"--since=@{int(moment)}")
-    return [
-        row.partition(" ")[::2] for row in git.attempt("log", *options, f"refs/heads/{branch}", "--").text.split("\n")
-    ]
+    rows = git.attempt("log", *options, f"refs/heads/{branch}", "--").text.split("\n")
+    return [(id, subject) for id, _, subject in (row.partition(" ") for row in rows)]

@@ -181,3 +181,8 @@ def _why_left_out(folder: Path, path: str, *, staged: bool) -> LeftOut | None:
         if stat.S_ISREG(status.st_mode) and looks_secret(folder / path):
             return LeftOut(path, LOOKS_SECRET, status.st_size)
     return None
+
+
+def unignored_files(git: Git) -> list[str]:
+    """List the files of a checkout, tracked or not, that git does not ignore."""
+    return git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")

@@ -121,17 +121,14 @@ def test_on_a_terminal_esc_picks_a_different_task(shop, asked, keys):
 
 
 @pytest.mark.parametrize("flags", [[], ["--yes"]])
-def test_landing_removes_ignored_files_only_once_someone_has_agreed(shop, flags):
+def test_landing_keeps_a_copy_of_ignored_files_with_or_without_a_yes(shop, flags):
     shop.commit("Ignore", {".gitignore": ".env\n"})
     shop.claim()
     secret = shop.worktree().write(".env", "secret\n")
     shop.worktree().commit("Work (t1)", {"new.py": "new\n"})
-    said = shop.cli("land", 1, *flags).stderr
-    assert (shop.read("new.py"), secret.exists(), "holds ignored files: .env" in said) == (
-        "new\n",
-        not flags,
-        not flags,
-    )
+    shop.cli("land", 1, *flags)
+    assert (shop.read("new.py"), secret.exists()) == ("new\n", False)
+    assert [kept.read_text() for kept in (shop.root / ".git/aitboard-saved").rglob(".env")] == ["secret\n"]
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-launch"]])
@@ -173,4 +170,4 @@ def test_ending_your_claim_from_another_host_says_that_its_agent_is_out_of_reach
 def test_landing_says_when_the_plan_was_never_approved(shop):
     shop.claim()
     shop.plan(1, "First.", edits=["new.py"])
-    assert "plan has not been approved" in shop.cli("land", 1).stdout
+    assert "a plan that nobody approved" in shop.cli("land", 1).stdout

@@ -90,7 +90,7 @@ def test_batch_with_commit_makes_a_task(shop):
 def test_finalize_all_takes_every_draft_and_names_one_that_cannot_be_read(shop):
     assert create(shop, "--draft") != create(shop, "--draft")
     shop.write("aitasks/new/draft_20200101_0000_bad.md", "---\nlabels: [\n---\n")
-    assert "bad.md" in shop.refusal("create", "--finalize-all")
+    assert "bad.md" in shop.cli("create", "--finalize-all", code=1).stderr.splitlines()[-1]
     assert sorted(shop.snapshot().backlog.tasks) == ["1", "2", "3"]
 
 

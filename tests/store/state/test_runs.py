@@ -46,4 +46,4 @@ def test_a_step_with_a_wrong_value_is_refused_by_name(shop):
 
 def test_a_record_that_lacks_a_key_is_named(shop):
     rewrite(shop, without="task")
-    assert "missing required field `task`" in shop.refusal("recover")
+    assert "missing required field `task`" in shop.cli("recover", code=1).stderr

@@ -67,8 +67,10 @@ def test_a_move_is_not_half_undone(shop):
 def test_a_damaged_record_is_named_and_the_one_before_still_works(shop):
     edit(shop, "1", priority=Level.LOW)
     edit(shop, "1", effort=Level.LOW)
-    max((shop.project.state / "undo").iterdir()).write_text("{")
-    assert "cannot be read" in shop.refusal("undo") and shop.cli("undo").stdout == "Undone: an edit.\n"
+    (damaged := max((shop.project.state / "undo").iterdir())).write_text("{")
+    assert f"{damaged.name}) is damaged" in shop.refusal("undo") and damaged.read_text() == "{"
+    damaged.unlink()
+    assert shop.cli("undo").stdout == "Undone: an edit.\n"
 
 
 def test_a_new_title_is_undone_although_the_description_has_changed_since(shop):
