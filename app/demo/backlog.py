@@ -66,7 +66,7 @@ _STALE = (
     Story(
         "28",
         "Refuse expired coupons",
-        "legacy/checkout.py takes a coupon of any age. Check its date there, and change nothing else in `legacy/`.",
+        "legacy/checkout.py takes a coupon of any age. Check its date there.",
         {"priority": "high", "issue_type": "bug", "labels": ["orders"]},
     ),
     Story(
@@ -180,7 +180,7 @@ _SOUND = (
         "- [x] Sign in, as in lib/auth.py\n- [defer] Pay with a real card",
         {"priority": "low", "issue_type": "manual_verification"},
     ),
-    Story("25", "Gift cards", "Sell them through lib/orders.py.", {"status": "Postponed", "boardcol": "later"}),
+    Story("25", "Gift cards", "Redeem them in `legacy/`.", {"status": "Postponed", "boardcol": "later"}),
     Story("26", "Dark mode", "A rough idea for web/product.ts.", {"status": "Editing", "priority": "low"}),
 )
 # One agent works on, one waits for approval of a plan that meets the first one's code, and two are soon done. Of those,

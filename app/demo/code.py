@@ -102,7 +102,7 @@ HISTORY = (
         10,
         "Tidy the calls to the gateway (t4)",
         rewrites=(
-            CodeEdit("lib/payments.py", '    log.info("charging %s", order.card_number)\n', ""),
+            CodeEdit("lib/payments.py", '"charging %s", order.card_number', '"charging ...%s", order.card_number[-4:]'),
             CodeEdit("lib/payments.py", "def refund(order):", "def refund(order, reason):"),
         ),
     ),
