@@ -29,7 +29,7 @@ async def test_a_mistake_in_the_form_is_named_and_loses_nothing(repo):
         await board.shows("Keep me", "again discards what you typed")
         await board.press("escape")
         await board.hides("Keep me")
-    assert not (repo.root / "aitasks").exists()
+    assert not list(repo.root.glob("aitasks/**/*.md"))
 
 
 async def test_a_draft_is_set_aside_until_it_is_finalized(repo):

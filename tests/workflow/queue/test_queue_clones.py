@@ -6,6 +6,7 @@ import pytest
 from aitboard.store.errors import Refused
 from aitboard.store.processes import Process
 from aitboard.store.state.queue_entries import LandingTurn
+from aitboard.store.state.queue_landings import note_queue_landing
 from aitboard.store.state.queue_ledger import LedgerFile
 from aitboard.workflow.queue.outlook import queue_entries
 from aitboard.workflow.queue.sharing import Sharing
@@ -50,7 +51,8 @@ def test_a_runner_that_has_landed_nothing_pushes_none_of_the_users_code(shop):
 def test_a_landing_that_a_kill_left_unpushed_is_not_pushed_if_it_fails_with_newer_code(shop):
     use_tests(shop, "! { [ -e ours ] && [ -e theirs ]; }")
     origin, other = Repo(shop.share()), shop.clone("other")
-    ours = shop.commit("Land (t1)", {"ours": "1\n"})
+    before, ours = shop.head, shop.commit("Land (t1)", {"ours": "1\n"})
+    note_queue_landing(shop.project, before, ours)
     LedgerFile(shop.project).set(unpushed=True)
     theirs = other.commit("Land (t2)", {"theirs": "2\n"})
     other.git("push", "-q")
