@@ -75,7 +75,8 @@ class LanesView(Widget, can_focus=True):
 
     @property
     def at_start(self) -> bool:
-        return not self.lanes or (self._lane == 0 and self._place(self.lanes[0]).cursor == 0)
+        """Say whether the board's very first card is selected, in whichever lane that is."""
+        return self.selected == next((lane.keys[0] for lane in self.lanes if lane.keys), None)
 
     @property
     def nested(self) -> frozenset[str]:

@@ -1,5 +1,7 @@
 """The lanes follow the work, and one key takes it on."""
 
+from dataclasses import replace
+
 import pytest
 
 from aitboard.store.clock import stamp
@@ -77,3 +79,14 @@ async def test_four_lanes_show_beside_the_panel_and_the_last_has_this_weeks_work
         await board.shows("aitasks/archived/t2_done.md")
         await board.press("escape", "right")
         await board.shows("t4 task", "postponed", "‹ Ready 1")
+
+
+async def test_the_selection_starts_on_the_first_ready_task_whichever_file_was_read_first(repo):
+    repo.task(1)
+    repo.task(2, status="Postponed")
+    async with open_board(repo) as board:
+        ready, *others = board.lanes.lanes
+        board.lanes.show([replace(ready, keys=()), *others])
+        assert board.lanes.selected == "2" and board.lanes.at_start
+        board.lanes.show([ready, *others], keep_place=not board.lanes.at_start)
+        assert board.lanes.selected == "1"
