@@ -93,7 +93,10 @@ async def test_among_status_lanes_a_move_never_takes_a_task_into_or_out_of_fligh
     async with open_board(repo) as board:
         await board.press("shift+right")
         await board.until(lambda: board.layout() == {"In flight": ["2"], "Set aside": ["1"]})
-        await board.press("left", "shift+left")
+        await board.shows("▌t1", "editing")
+        await board.press("left")
+        await board.shows("▌t2")
+        await board.press("shift+left")
         await board.shows("t2 is in flight: land it or abort it")
 
 

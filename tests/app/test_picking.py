@@ -110,7 +110,9 @@ async def test_a_plan_is_read_and_changes_are_typed_to_its_agent(repo):
         await board.shows("What should the agent change?")
         await board.type("Add tests")
         await board.press("enter")
-        await board.shows("Please change the plan for t1", "Its agent was told")
+        await board.shows("Its agent was told")
+        await board.press("i")
+        await board.shows("Please change the plan for t1")
 
 
 async def test_wrapping_in_a_small_dialog_loses_no_character_and_no_answer(repo):

@@ -35,6 +35,8 @@ async def test_a_conclusion_that_is_refused_keeps_what_was_typed(repo):
         await board.shows("Rests on")
         await board.press(*"why", "enter")
         await board.shows("needs a subject and a decision")
-        await board.press("escape", "tab", *"so", "enter")
+        await board.press("escape")
+        await board.shows("Rests on")
+        await board.press("tab", *"so", "enter")
         await board.shows("Recorded ")
     assert [(each.subject, each.decision) for each in repo.snapshot().conclusions.records] == [("why", "so")]

@@ -35,7 +35,8 @@ class Board:
         for key in keys:
             post_keys(self.app, f"unbound_{key[1:]}" if key[0] == ":" and key[1:] else key)
             # Pilot's own press waits until the process is idle, which the monitor's threads put off for long.
-            for _ in range(2):
+            # Esc and Enter take longer, since they wait their turn behind typed text.
+            for _ in range(6 if key in ("escape", "enter") else 2):
                 await self.pilot._wait_for_screen()
 
     def text(self):

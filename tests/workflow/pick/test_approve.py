@@ -192,7 +192,8 @@ def test_an_approved_plan_is_reused_while_its_files_are_unchanged(shop, approved
 )
 def test_otherwise_the_agent_verifies_it_again_and_is_told_what_moved(shop, approved, change, why):
     change(shop)
-    brief = shop.claim().brief.read_text()
+    answers = [] if (shop.root / CART).exists() else ["proceed"]  # A task whose file is gone is asked about first.
+    brief = shop.claim(*answers).brief.read_text()
     assert "Re-verify" in brief and why in brief
     assert shop.row().phase == "planning"
 

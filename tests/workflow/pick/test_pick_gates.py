@@ -108,7 +108,8 @@ def test_the_assessment_comes_before_the_premise_and_can_end_the_pick(shop, answ
     with unchanged(shop):
         shop.claim(answer)
     (question,) = shop.asker.questions
-    assert [choice.label for choice in question.choices] == ["Pick anyway", "Pick a different task", "Stop"]
+    labels = ["Pick anyway", "Pick a different task", "Stop", "Queue it for after t2"]
+    assert [choice.label for choice in question.choices] == labels
     assert "overlaps t2" in text_of(question)
 
 
