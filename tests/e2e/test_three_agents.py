@@ -34,6 +34,12 @@ def answer(terminal, key, question, choice, outcome):
     terminal.wait_for(outcome)
 
 
+def archived(terminal, repo, id):
+    """Wait until the landing is over. Its message may give way to a notice about another task."""
+    wait_for(lambda: not list(repo.root.glob(f"ai[tw]*/t{id}_*")), terminal.screen)
+    wait_for(lambda: not re.search(rf"│.t{id}  |Landing t{id}", terminal.screen()), terminal.screen)
+
+
 def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_crash(repo, tmux):
     repo.profile(create_worktree="true", parallel_admission="warn")
     repo.write("aitasks/metadata/project_config.yaml", "test_command: test -f lib/auth.py\n")
@@ -85,19 +91,22 @@ def test_three_agents_go_from_pick_to_archive_with_a_replan_a_collision_and_a_cr
     finished(terminal, 1)
     answer(terminal, ": land Enter", "+# t1: retry login", "1", "test -f lib/auth.py")
     terminal.press("2")
-    terminal.wait_for("t1 is archived", "2 in flight")
+    archived(terminal, repo, 1)
 
     go_to(terminal, 2)
     before = repo.head
-    answer(terminal, ": land Enter", "+# t2: audit log", "1", "Merge conflict in t2")
+    terminal.press(":", "land", "Enter")
+    terminal.wait_for("Merge conflict in t2")
     assert (repo.head, repo.git("status", "--porcelain", "lib")) == (before, "")
     terminal.press("1")
     terminal.wait_for("t2 is not landed")
     finished(terminal, 2, after="resolving lib/auth.py")
-    answer(terminal, ": land Enter", "+# t2: audit log", "1", "t2 is archived")
+    answer(terminal, ": land Enter", "+# t2: audit log", "1", "")
+    archived(terminal, repo, 2)
 
     finished(terminal, 3)
-    answer(terminal, ": land Enter", "+# t3: save carts", "1", "t3 is archived")
+    answer(terminal, ": land Enter", "+# t3: save carts", "1", "")
+    archived(terminal, repo, 3)
     terminal.wait_for("Nothing is in flight")
 
     terminal.press(":", "messages", "Enter")

@@ -75,7 +75,8 @@ def _not_checked(what: str, why: Sequence[Line] = _ON_ITS_WAY, *, failed: bool =
 
 
 def _sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:].removesuffix('.')}."
+    first = text[:1] if text[1:2].isdigit() else text[:1].upper()  # A task's id stays as it is written.
+    return f"{first}{text[1:].removesuffix('.')}."
 
 
 def _more(total: int, most: int, noun: str) -> list[Line]:
