@@ -28,10 +28,16 @@ demo: setup tmux
 test: dev tmux
 	$(BIN)/pytest -q -n 4 --dist worksteal
 
-# These folders use every dependency. The rest of the suite is about git and tmux.
+# Between them these tests use every dependency. Most of the others are about git and tmux.
+LOWEST_TESTS := tests/app/test_board.py tests/app/test_rough_use.py tests/app/cli/test_program.py tests/app/mcp \
+	tests/checks/prose tests/checks/admission/test_surfaces.py tests/store/formats tests/store/symbols \
+	tests/store/test_git.py tests/store/test_processes.py tests/store/test_records.py tests/workflow/advice \
+	tests/workflow/live/test_monitor.py tests/workflow/worktree/test_trial.py
+
 test-lowest: tmux
 	$(PYTHON) .ci/install_lowest.py .venv-lowest
-	.venv-lowest/bin/pytest -q -n 4 --dist worksteal tests/app tests/checks tests/store tests/workflow/advice tests/workflow/live
+	.venv-lowest/bin/python -m compileall -q app widgets workflow checks store styles
+	.venv-lowest/bin/pytest -q -n 4 --dist worksteal $(LOWEST_TESTS)
 
 test-agents: dev tmux
 	sh tests/agents/run.sh

@@ -132,7 +132,7 @@ def test_the_queue_says_why_each_task_waits_and_its_runner_ends_with_the_demo(tm
     terminal.wait_for("graded broken", "same code as t31", "waits for t21_1", "starts next")
     terminal.press("s")
     terminal.wait_for("wait for my approval")
-    terminal.press("Enter")
+    terminal.press("1", "Enter")
     terminal.wait_for("its plan waits for approval")
     processes = [LedgerFile(demo.project).read().runner.pid, *agents_of(demo)]
     assert len(processes) == 7 and all(map(is_running, processes))

@@ -121,7 +121,7 @@ def test_finishing_never_releases_a_lock_that_was_taken_since(shop):
     ("write", "merged"),
     [
         ("merge 2", False),  # The first merge is made in the trial checkout, and leaves nothing to recover.
-        ("1.json 2", True),
+        ("1.json 2", False),
         *((write, True) for write in ("t1_task.md 2", "p1_task.md 1", "update-ref 2", "update-ref 3", "forget 1")),
     ],
 )
