@@ -10,7 +10,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parent.parent
 PIP = ("-m", "pip", "--quiet", "--disable-pip-version-check")
 # The theme's background, and a border that only the stylesheet draws.
-STYLED = ("48;2;20;23;30", "╭─", "Premise")
+STYLED = ("48;2;20;23;30", "╭─", "Needs you")
 
 
 def run(*command, cwd=None):
