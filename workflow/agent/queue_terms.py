@@ -1,5 +1,7 @@
 """What a running queue does without the user. That follows the runner's profile, which may not be the caller's."""
 
+import os
+
 from ...store.errors import Refused
 from ...store.formats.profiles import Profile
 from ...store.formats.settings import read_profile
@@ -22,6 +24,14 @@ def watched_by_the_queue(snapshot: Snapshot) -> set[str]:
     """Return the tasks whose agent the runner will resume after a limit, an outage or an answer."""
     ledger = LedgerFile(snapshot.project).read()
     return {id for id, job in ledger.jobs.items() if not job.ending} if ledger.running else set()
+
+
+def refuse_own_approval(snapshot: Snapshot, task: str) -> None:
+    """Where the queue was told that plans need approval, it must not come from the agent that wrote the plan."""
+    if os.environ.get("AITBOARD_TASK") == task and task in watched_by_the_queue(snapshot):
+        profile = runner_profile(snapshot, LedgerFile(snapshot.project).read())
+        if not (profile and profile.headless):
+            raise Refused(f"the plan of t{task} waits for the user, who approves it outside the agent's window")
 
 
 def left_to_the_queue(snapshot: Snapshot) -> set[str]:

@@ -25,6 +25,7 @@ from ..agent.news import PATIENCE_SECONDS, Told, tell, with_news
 from ..agent.notify import notify_now
 from ..agent.pane_input import at_a_shell, close_agent, say_now
 from ..agent.panes import find_panes
+from ..agent.queue_terms import refuse_own_approval
 from ..asking import Asker
 from ..context import Context, carrying_out
 from ..worktree import worktrees
@@ -131,6 +132,7 @@ def approve(context: Context, asker: Asker, task_id: str, *, stop: bool = False,
     if task.status not in (Status.READY, Status.IMPLEMENTING):
         raise Refused(f"t{task.id} is {task.status}: only the plan of a Ready or Implementing task is approved")
     locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
+    refuse_own_approval(snapshot, task.id)
     if is_past_planning(snapshot, task):
         raise Refused(
             f"the work on t{task.id} is already done, so its plan needs no approval: see `aitboard review {task.id}`"

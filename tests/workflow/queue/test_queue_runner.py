@@ -40,6 +40,15 @@ def test_a_plan_waits_for_approval_and_passing_work_for_review_in_a_worktree(sho
     assert "aitboard review 1" in shop.cli("queue", "report").stdout
 
 
+def test_a_queued_agent_cannot_approve_a_plan_that_needs_approval(shop, worker):
+    queue(shop, "write two 2", queue_lands="true")
+    with Running(shop) as running:
+        running.reaches(t2="plan_to_approve")
+        refused = shop.run("plan", "approve", 2, code=1, env={"AITBOARD_TASK": "2"})
+        assert "waits for the user" in refused.stderr
+        assert states(shop) == {"2": "plan_to_approve"}
+
+
 def test_tests_that_keep_failing_end_in_the_report_and_the_task_can_be_tried_again(shop, worker):
     use_tests(shop)
     queue(shop, "write two BAD", "write three 3", queue_retries=1, **UNATTENDED)
