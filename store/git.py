@@ -101,6 +101,14 @@ def one_step() -> Generator[_StepFacts]:
                 facts.reader.close()
 
 
+def git_folder(folder: Path) -> Path:
+    """Return the folder in which git keeps the index and the HEAD of this checkout."""
+    pointer = folder / ".git"
+    if pointer.is_dir():
+        return pointer
+    return (folder / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")).resolve()
+
+
 @dataclass(frozen=True, slots=True)
 class Git:
     folder: Path
@@ -172,11 +180,9 @@ class Git:
 
     @property
     def own_folder(self) -> Path:
-        """The folder in which git keeps the index and the HEAD of this checkout."""
-        pointer = self.folder / ".git"
-        if pointer.is_file():
-            return (self.folder / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")).resolve()
-        return pointer if pointer.is_dir() else Path(self.text("rev-parse", "--absolute-git-dir"))
+        """Like `git_folder`, but this folder need not be the top of a checkout."""
+        is_top = (self.folder / ".git").exists()
+        return git_folder(self.folder) if is_top else Path(self.text("rev-parse", "--absolute-git-dir"))
 
     @property
     def shared_folder(self) -> Path:

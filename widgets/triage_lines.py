@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from ..checks.redundancy import report as redundancy_report
 from ..checks.staleness import report
-from ..checks.staleness.opinion_report import opinion_label, opinion_lines
+from ..checks.staleness.opinions import opinion_label, opinion_lines
 from ..checks.staleness.result import StaleGrade
 from ..store.styled_text import BLANK, Line, Span, Tone, line, muted
 from ..workflow.triage.worklist import TriageItem

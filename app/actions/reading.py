@@ -21,8 +21,7 @@ from ...widgets.panels import details_lines
 from ...widgets.prose import prose_lines
 from ...workflow import conclude
 from ...workflow.asking import NO, YES, Asker, Choice, Question, Topic
-from ...workflow.backlog.dependencies import dependency_tree
-from ...workflow.backlog.dependency_lines import tree_lines
+from ...workflow.backlog.dependencies import dependency_tree, tree_lines
 from ...workflow.backlog.details import details, finished_details, task_line
 from ...workflow.worktree import diffs
 from ..controller import BoardController, action_function

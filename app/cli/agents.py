@@ -64,7 +64,7 @@ def flight_command(call: Invocation, task_id: str | None, as_json: bool) -> None
                 "collisions": [
                     shapes.collision(c.seen_from(claim.task)) for c in found if claim.task in (c.one, c.other)
                 ],
-                **shapes.hazards(claim.task, progress[claim.task]),
+                **shapes.threats(claim.task, progress[claim.task]),
                 "pull_request": claim.pull_request or None,
                 "tail": reader.tail(claim.task),
             }

@@ -2,7 +2,7 @@
 
 import click
 
-from ...checks.staleness.opinion_report import opinion_lines, rewrite_lines
+from ...checks.staleness.opinions import opinion_lines, rewrite_lines
 from ...store.errors import Refused
 from ...store.formats.backlog import read_description
 from ...store.styled_text import BLANK, Line, Tone, line, muted

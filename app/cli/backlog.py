@@ -5,8 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from ...store.formats.task import Task
 from ...store.styled_text import Tone, line, muted
-from ...workflow.backlog.dependencies import Cycle, dependency_tree, find_cycles
-from ...workflow.backlog.dependency_lines import tree_lines
+from ...workflow.backlog.dependencies import Cycle, dependency_tree, find_cycles, tree_lines
 from ...workflow.backlog.details import task_line
 from ...workflow.backlog.unarchive import live_or_finished, unarchive
 from ...workflow.backlog.undo import undo_last, undoable

@@ -184,7 +184,7 @@ def recover_command(call: Invocation, finish: bool, undo: bool, trust: bool) -> 
     if finish and undo:
         raise click.UsageError("Give either --finish or --undo.")
     asker = TerminalAsker({Topic.RECOVERY: recovery.FINISH if finish else answer_if(undo, recovery.UNDO)}, trust=trust)
-    end_killed_trials(call.read())
+    end_killed_trials(call.reader.read())
     runs, untold = recovery.interrupted(call.context), [] if undo else recovery.untold(call.context)
     for run in runs:
         say(str(recovery.recover(call.context, asker, run)))

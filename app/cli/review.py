@@ -16,8 +16,7 @@ from ...workflow.recovery import catch_up_with_agent
 from ...workflow.review import feedback, wording
 from ...workflow.review.accepting import land_reviewed
 from ...workflow.review.diff_rows import RowKind
-from ...workflow.review.done import handed_in_text, say_done
-from ...workflow.review.nothing_to_change import report_nothing_to_change
+from ...workflow.review.done import handed_in_text, report_nothing_to_change, say_done
 from ...workflow.review.reading import WorkReview, file_rows, read_review
 from ...workflow.review.testing import run_tests
 from ...workflow.worktree.trial import confirm_commands

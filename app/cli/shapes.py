@@ -17,7 +17,7 @@ from ...store.formats.conclusions import Conclusion
 from ...store.formats.task import Problem
 from ...store.state.flight_tests import FlightTests, JointFailure
 from ...store.state.locks import Lock
-from ...workflow.flight.outside_threats import hazard_text
+from ...workflow.flight.outside_threats import threat_text
 
 if TYPE_CHECKING:
     from ...workflow.finish.old_claims import OldClaim
@@ -144,16 +144,16 @@ def collision(found: Collision) -> Json:
     }
 
 
-def hazards(task: str, progress: "Progress") -> Json:
+def threats(task: str, progress: "Progress") -> Json:
     """Return the keys of a row of `flight` that say what threatens the task."""
-    found = progress.hazards
+    found = progress.threats
     on_base = [each.trial for each in found if isinstance(each, BaseTrial)]
     return {
         "likely_clashes": progress.likely_clashes,
         "base_conflicts": None if any(t.untried for t in on_base) else [path for t in on_base for path in t.conflicts],
         "broken_names": [_broken_name(each) for each in found if isinstance(each, BrokenName)],
         "failing_with": [[t for t in each.tasks if t != task] for each in found if isinstance(each, JointFailure)],
-        "warnings": list(map(hazard_text, found)),
+        "warnings": list(map(threat_text, found)),
     }
 
 
@@ -174,7 +174,7 @@ def flight_tests(result: FlightTests) -> Json:
     return {
         "tasks": result.tasks,
         "failures": [
-            {"tasks": each.tasks, "says": hazard_text(each), "output": each.lines} for each in result.failures
+            {"tasks": each.tasks, "says": threat_text(each), "output": each.lines} for each in result.failures
         ],
         "problem": result.problem or None,
     }

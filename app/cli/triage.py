@@ -14,8 +14,7 @@ from ...checks.redundancy.result import Redundancy
 from ...checks.search.index import is_built
 from ...checks.staleness import report
 from ...checks.staleness.gather import check_staleness
-from ...checks.staleness.opinion_report import opinion_label, opinion_lines
-from ...checks.staleness.opinions import AuditVerdict, Opinion, standing_opinions
+from ...checks.staleness.opinions import AuditVerdict, Opinion, opinion_label, opinion_lines, standing_opinions
 from ...checks.staleness.result import StaleFinding, StaleGrade, Staleness
 from ...store.errors import Refused, explain
 from ...store.snapshot import Snapshot

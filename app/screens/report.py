@@ -16,7 +16,7 @@ from ...styles import stylesheet
 from ...widgets.lines import LinesView
 from ...widgets.paint import content
 from ...workflow.asking import Asker, Question
-from ...workflow.backlog.record_lines import record_lines
+from ...workflow.backlog.details import record_lines
 from ...workflow.land.revert import landed_diff, revert, revert_question
 from ...workflow.queue import report as reports
 from ...workflow.queue.report import WEEK, OpenItem, Report

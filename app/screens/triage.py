@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from textual.containers import Container
 from textual.widget import Widget
 
-from ...checks.staleness.opinion_report import opinion_lines, rewrite_lines
+from ...checks.staleness.opinions import opinion_lines, rewrite_lines
 from ...checks.staleness.result import StaleGrade
 from ...store.errors import Refused, explain
 from ...store.styled_text import BLANK, Line, Span, Tone, line, muted

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from ...store.layout import is_code
 from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import MARKDOWN, language_of
-from ...store.vcs.history.objects import Place, files_with_words
-from ...store.vcs.history.small_files import StoredFile, read_small_files
+from ...store.vcs.history.objects import Place, StoredFile, files_with_words, read_small_files
 from ..code import Code
 
 _MOST_PARSED = 150

@@ -15,7 +15,7 @@ from ...store.symbols.definition import Definition
 from ...store.symbols.grammars import language_of
 from ...store.symbols.index import parse
 from ...store.task_work import TaskWork
-from ...store.vcs.history.small_files import read_small_files
+from ...store.vcs.history.objects import read_small_files
 from ...store.vcs.merging.merged_work import holds_work
 from ...store.vcs.merging.merges import Trial
 from ...store.vcs.merging.trials import trial_merges

@@ -1,6 +1,7 @@
 """An agent's opinion of a task is kept as a standing conclusion, and stands until the task or its files change."""
 
 import contextlib
+import difflib
 import hashlib
 import time
 from collections.abc import Iterable
@@ -12,6 +13,7 @@ from ...store.formats.backlog import read_description
 from ...store.formats.conclusions import Conclusion
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
+from ...store.styled_text import Line, Span, Tone, diff_lines, line, muted
 from ...store.text import fold
 from .. import conclusions
 from .result import Staleness
@@ -27,6 +29,14 @@ class AuditVerdict(StrEnum):
     SHIFTED = "shifted"
     OBSOLETE = "obsolete"
     DONE = "looks done"  # The agent that worked on the task found nothing to change.
+
+
+_TONES = {
+    AuditVerdict.HOLDS: Tone.GOOD,
+    AuditVerdict.SHIFTED: Tone.WARN,
+    AuditVerdict.OBSOLETE: Tone.BAD,
+    AuditVerdict.DONE: Tone.WARN,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,3 +97,20 @@ def _subject(task: str) -> str:
 
 def _digest(description: str) -> str:
     return hashlib.sha256(fold(description).encode(errors="replace")).hexdigest()[:16]
+
+
+def opinion_label(opinion: Opinion) -> Span:
+    return f"agent: {opinion.verdict}", _TONES[opinion.verdict]
+
+
+def opinion_lines(opinion: Opinion) -> list[Line]:
+    verdict = opinion.verdict.value, _TONES[opinion.verdict]
+    lines = [line((f"The opinion of {opinion.agent or 'an agent'}: ", Tone.STRONG), verdict)]
+    lines += (line(text, indent=2) for text in opinion.why.split("\n") if text)
+    return [*lines, *([muted("Its rewrite was rejected.", 2)] if opinion.rejected else [])]
+
+
+def rewrite_lines(opinion: Opinion, description: str) -> list[Line]:
+    """Return the proposed rewrite as a diff against the description."""
+    diff = difflib.unified_diff(description.strip().splitlines(), opinion.rewrite.splitlines(), lineterm="", n=2)
+    return diff_lines("\n".join(list(diff)[2:]))

@@ -129,7 +129,7 @@ def test_the_queue_says_why_each_task_waits_and_its_runner_ends_with_the_demo(tm
     terminal, demo = open_demo(tmux, tmp_path)
     terminal.wait_for("same code as t31", "same file as t31")
     terminal.press("Q")
-    terminal.wait_for("graded broken", "same code as t31", "waits for t21_1", "starts next")
+    terminal.wait_for("since it is stale", "same code as t31", "waits for t21_1", "starts next")
     terminal.press("s")
     terminal.wait_for("wait for my approval")
     terminal.press("1", "Enter")

@@ -31,7 +31,7 @@ _STILL_SECONDS = 0.7
 _LOCK_SECONDS = 30
 _LONGEST_LINE = 1000  # In bytes. A terminal drops the rest of a line from a program that reads whole lines.
 # What stands in the way of typing, and what typed text would do there.
-_HAZARDS = {
+_RISKS = {
     Prompt.DIALOG: ("dialog", "it answers the dialog"),
     Prompt.DRAFT: ("half-typed prompt", "it is added to what is there, and both are submitted"),
     Prompt.UNKNOWN: ("unfamiliar screen", "nobody can say what it does there"),
@@ -78,9 +78,9 @@ def send_line(snapshot: Snapshot, asker: Asker, task: str, text: str) -> Sent:
         prompt = settled_prompt(pane, program)
     else:
         prompt = Prompt.DIALOG if shows_dialog(tail) or hook_says_asking(snapshot.project, pane) else Prompt.EMPTY
-    if hazard := ("shell", "it runs as a command") if at_a_shell(pane) else _HAZARDS.get(prompt):
-        choices = [Choice(YES, "Type it anyway", hazard[1]), Choice(NO, "Do not send it")]
-        title = f"Typing into the {hazard[0]} that the pane of t{task} shows"
+    if risk := ("shell", "it runs as a command") if at_a_shell(pane) else _RISKS.get(prompt):
+        choices = [Choice(YES, "Type it anyway", risk[1]), Choice(NO, "Do not send it")]
+        title = f"Typing into the {risk[0]} that the pane of t{task} shows"
         if asker.ask(Question(Topic.DIALOG, title, list(map(muted, tail[-12:])), choices, flag="--force")) != YES:
             return Sent(task, typed=False)
     if prompt in (Prompt.DIALOG, Prompt.UNKNOWN) or not text.strip():

@@ -1,4 +1,4 @@
-"""This module follows dependencies: the whole chain of a task as a tree, and the cycles in a backlog."""
+"""This module follows dependencies, draws the whole chain of a task as a tree, and finds the cycles in a backlog."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +11,9 @@ from ...store.formats.finished import FinishedTask, find_finished
 from ...store.formats.ids import id_order
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
+from ...store.styled_text import Line, Span, Tone, heading, line
+
+_DEEPEST_DRAWN = 16  # Deeper rows are not indented further, so that a long chain stays on the screen.
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,14 @@ class LinkState(StrEnum):
     ARCHIVED = "archived"
     UNREADABLE = "unreadable"
     MISSING = "missing"
+
+
+_WITHOUT_A_TASK = {
+    LinkState.OPEN: ("is in another project, and is not known to be done", Tone.WARN),
+    LinkState.SATISFIED: ("is in another project, and is done", Tone.MUTED),
+    LinkState.UNREADABLE: ("cannot be read", Tone.BAD),
+    LinkState.MISSING: ("is not a live task, so it does not block", Tone.MUTED),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,3 +147,38 @@ def _look_up(snapshot: Snapshot, id: str) -> tuple[Task | None, LinkState]:
         return None, LinkState.UNREADABLE
     found = find_finished(snapshot.project.root, id)
     return (found.task, LinkState.ARCHIVED) if isinstance(found, FinishedTask) else (None, LinkState.MISSING)
+
+
+def tree_lines(tree: DependencyTree) -> list[Line]:
+    """Return a heading and a tree for each direction in which the task has neighbours."""
+    sides = {"Waits on": tree.waits_on, "Waiting on it": tree.waiting}
+    return [each for title, rows in sides.items() if rows for each in (*heading(title), *_drawn(rows))]
+
+
+def _drawn(rows: Sequence[TreeRow]) -> list[Line]:
+    lines: list[Line] = []
+    rails: list[str] = []
+    for row in rows:
+        del rails[row.depth - 1 :]
+        depth = f"({row.depth}) " if row.depth > _DEEPEST_DRAWN else ""
+        stem = "".join(rails[: _DEEPEST_DRAWN - 1]) + ("└─ " if row.last else "├─ ") + depth
+        target = None if row.state is LinkState.ARCHIVED else row.task
+        lines.append(line((stem, Tone.MUTED), *_spans(row), indent=2, target=target))
+        rails.append("   " if row.last else "│  ")
+    return lines
+
+
+def _spans(row: TreeRow) -> list[Span]:
+    is_open = row.state is LinkState.OPEN
+    spans: list[Span] = [(f"t{row.id} ", Tone.ACCENT if is_open else Tone.MUTED)]
+    if row.task is None:
+        return [*spans, _WITHOUT_A_TASK[row.state]]
+    status = "archived" if row.state is LinkState.ARCHIVED else row.task.status
+    spans += [(row.task.title, Tone.PLAIN if is_open else Tone.MUTED), (f" · {status}", Tone.MUTED)]
+    if not is_open:
+        spans.append((" ✓", Tone.GOOD))
+    if row.cycle:
+        spans.append((f" · {row.cycle}", Tone.BAD))
+    elif row.repeated:
+        spans.append((" · see above", Tone.MUTED))
+    return spans

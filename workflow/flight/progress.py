@@ -11,7 +11,7 @@ from ...store.styled_text import Line, Span, Tone, heading, line, muted
 from ...store.text import count
 from ..context import Context
 from ..worktree.diffs import commits_in_checkout
-from .outside_threats import Hazard, hazard_label, hazard_lines, tasks_of
+from .outside_threats import Threat, tasks_of, threat_label, threat_lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,16 +21,16 @@ class Progress:
     has_branch: bool = False
     problem: str = ""
     likely_clashes: tuple[str, ...] = ()  # The tasks in flight that change the same code.
-    hazards: tuple[Hazard, ...] = ()  # The worst comes first.
-    alert: Span | None = None  # The worst hazard in a few cells, for the task's card.
+    threats: tuple[Threat, ...] = ()  # The worst comes first.
+    alert: Span | None = None  # The worst threat in a few cells, for the task's card.
 
 
-def with_threats(task: str, progress: Progress, collisions: Sequence[Collision], hazards: Sequence[Hazard]) -> Progress:
-    """Return the progress with those of the collisions and hazards that concern this task."""
+def with_threats(task: str, progress: Progress, collisions: Sequence[Collision], threats: Sequence[Threat]) -> Progress:
+    """Return the progress with those of the collisions and threats that concern this task."""
     pairs = (each for each in collisions if task in (each.one, each.other) and each.likely_clash)
     clashes = tuple(each.other if each.one == task else each.one for each in pairs)
-    own = tuple(hazard for hazard in hazards if task in tasks_of(hazard))
-    return replace(progress, likely_clashes=clashes, hazards=own, alert=hazard_label(own[0], task) if own else None)
+    own = tuple(threat for threat in threats if task in tasks_of(threat))
+    return replace(progress, likely_clashes=clashes, threats=own, alert=threat_label(own[0], task) if own else None)
 
 
 def progress_of(context: Context, survey: Survey, rival: Rival) -> Progress:
@@ -48,8 +48,8 @@ def progress_of(context: Context, survey: Survey, rival: Rival) -> Progress:
 
 def progress_lines(task: str, progress: Progress, collisions: Sequence[Collision]) -> list[Line]:
     lines: list[Line] = []
-    if progress.hazards:
-        lines += [*heading("Warnings"), *(text for hazard in progress.hazards for text in hazard_lines(hazard))]
+    if progress.threats:
+        lines += [*heading("Warnings"), *(text for threat in progress.threats for text in threat_lines(threat))]
     own = (each.seen_from(task) for each in collisions if task in (each.one, each.other))
     for collision in sorted(own, key=lambda each: not each.likely_clash):
         lines += [*heading(f"Collides with t{collision.other}"), *collision_lines(collision)]

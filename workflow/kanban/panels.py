@@ -19,7 +19,7 @@ from ...store.styled_text import Line, Span, Tone, line, muted, task_names
 from ...store.text import count, listed
 from ..agent.panes import Claim
 from ..flight.claim_text import question_lines
-from ..flight.outside_threats import hazard_lines
+from ..flight.outside_threats import threat_lines
 from ..flight.progress import Progress
 from ..live.badges import premise_fact
 from ..live.state import ALERTS, NOT_CHECKED, LiveState, is_graded
@@ -132,10 +132,10 @@ def _findings(result: Staleness | None, premise: Premise | None) -> list[list[Li
 
 
 def conflicts_part(admission: Admission | None, progress: Progress | None, most: int) -> Part:
-    hazards = [text for hazard in progress.hazards for text in hazard_lines(hazard)] if progress else []
+    threats = [text for threat in progress.threats for text in threat_lines(threat)] if progress else []
     if admission is None:
-        return Part(("● Conflict", Tone.BAD), hazards) if hazards else _not_checked("Conflicts")
-    lines = [*hazards, *_overlaps(admission, most)]
+        return Part(("● Conflict", Tone.BAD), threats) if threats else _not_checked("Conflicts")
+    lines = [*threats, *_overlaps(admission, most)]
     lines += (muted(f"{_sentence(cause.what)} {cause.remedy}.") for cause in admission.causes)
     lines += (muted(_sentence(caveat.detail)) for caveat in admission_report.unverified(admission)[:most])
     if admission.dead:
@@ -144,8 +144,8 @@ def conflicts_part(admission: Admission | None, progress: Progress | None, most:
         return Part(("● Conflict", Tone.BAD), lines)
     if admission.verdict is Verdict.CONFLICT:
         return Part(("● Conflict", Tone.WARN), lines)
-    if admission.verdict is Verdict.UNCHECKABLE or hazards:
-        failed = hazards or any(cause.scope in ("checker", "locks") for cause in admission.causes)
+    if admission.verdict is Verdict.UNCHECKABLE or threats:
+        failed = threats or any(cause.scope in ("checker", "locks") for cause in admission.causes)
         return _not_checked("Conflicts", lines, failed=bool(failed))
     if admission.verdict is Verdict.CLEAR_CAVEATED:
         return Part(("No conflict found, but", Tone.PLAIN), lines)

@@ -78,7 +78,7 @@ class FlightFollower:
         reading = sweep_radar(self._context, survey, self._radar)
         old = tuple(claim.task for claim in old_claims(survey.snapshot))
         self._shared.publish(collisions=reading.collisions, progress=reading.progress, old_claims=old)
-        for news in (*self._notices.of_collisions(reading.collisions), *self._notices.of_hazards(reading.hazards)):
+        for news in (*self._notices.of_collisions(reading.collisions), *self._notices.of_threats(reading.threats)):
             self._shared.notice(news)
         # A save outdates the cards only if it alters a grade, or which definitions a task has changed.
         edits = {(t, p, e.changed) for t, r in survey.readings.copy().items() for p, e in (r.edits or {}).items()}

@@ -1,4 +1,4 @@
-"""Decides which waiting agents, collisions and hazards are news. Each is told once, until it has cleared."""
+"""Decides which waiting agents, collisions and threats are news. Each is told once, until it has cleared."""
 
 from collections.abc import Iterable
 from textwrap import shorten
@@ -8,7 +8,7 @@ from ...store.state.runs import Phase
 from ...store.text import count
 from ..agent.panes import Claim
 from ..agent.states import State
-from ..flight.outside_threats import Hazard, hazard_text
+from ..flight.outside_threats import Threat, threat_text
 
 _MOST_AT_ONCE = 3
 
@@ -18,7 +18,7 @@ class Notices:
         self._waiting: dict[str, str] = {}
         self._worked: set[str] = set()
         self._colliding: set[tuple[str, str, str]] = set()
-        self._hazards: set[str] = set()
+        self._threats: set[str] = set()
 
     def of_claims(self, claims: Iterable[Claim]) -> list[str]:
         before, self._waiting = self._waiting, {}
@@ -37,9 +37,9 @@ class Notices:
         before, self._colliding = self._colliding, set(found)
         return _in_brief([f"Conflict: {each}." for key, each in found.items() if key not in before], "conflict")
 
-    def of_hazards(self, hazards: Iterable[Hazard]) -> list[str]:
-        texts = [f"Warning: {hazard_text(each)}." for each in hazards]
-        before, self._hazards = self._hazards, set(texts)
+    def of_threats(self, threats: Iterable[Threat]) -> list[str]:
+        texts = [f"Warning: {threat_text(each)}." for each in threats]
+        before, self._threats = self._threats, set(texts)
         return _in_brief([text for text in texts if text not in before], "warning")
 
 

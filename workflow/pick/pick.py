@@ -13,7 +13,7 @@ from ...store.git import one_step
 from ...store.snapshot import Snapshot
 from ...store.state.runs import Phase, Run
 from ...store.styled_text import Tone
-from ...store.vcs.history.dropped_approvals import dropped_approval, with_approval
+from ...store.vcs.history.dropped_fields import dropped_approval, with_approval
 from .. import locking
 from ..advice.facts import refresh_facts
 from ..agent.choosing import Agent

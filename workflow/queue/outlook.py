@@ -29,7 +29,7 @@ from ..agent.panes import Claim, ClaimReader
 from ..agent.queue_terms import runner_profile
 from ..backlog.dependencies import Cycle
 from ..context import Context
-from ..review.nothing_to_change import reported_reason
+from ..review.done import reported_reason
 from .finished import finished_row, finished_tasks
 from .rows import SETTLED, Outlook, QueueRow, QueueState
 from .schedule import Startable, schedule

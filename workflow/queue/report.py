@@ -14,7 +14,7 @@ from ...store.state.questions import AgentQuestion
 from ...store.state.runs import Phase
 from ...store.styled_text import Line, Span, Tone, line, muted, section, task_names
 from ..agent.panes import Claim, ClaimReader
-from ..backlog.record_lines import size_spans, time_taken
+from ..backlog.details import size_spans, time_taken
 from ..context import Context
 from ..review.testing import check_status
 from . import wording

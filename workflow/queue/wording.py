@@ -45,7 +45,7 @@ _SAYS: dict[QueueState, tuple[str, Tone]] = {
     QueueState.YIELDING: ("stands back for {others}, which has waited longer and would clash", Tone.MUTED),
     QueueState.PARKED: ("parked by the resource hook: {detail}", Tone.WARN),
     QueueState.REFUSED: ("could not be started: {detail}", Tone.BAD),
-    QueueState.BROKEN: ("held back, since it is graded broken: {detail}", Tone.WARN),
+    QueueState.BROKEN: ("held back, since it is stale: {detail}", Tone.WARN),
     QueueState.NOT_READY: ("not Ready: {detail}", Tone.WARN),
     QueueState.TAKEN: ("in flight outside this runner: {detail}", Tone.MUTED),
 }

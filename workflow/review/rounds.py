@@ -8,7 +8,7 @@ from ...store.git import Git
 from ...store.state.reviews import Comment, ReviewRound
 from ...store.task_work import TaskWork
 from ...store.vcs.history.diffs import ChangedFile, changed_files
-from ...store.vcs.history.small_files import read_small_files
+from ...store.vcs.history.objects import read_small_files
 from ...store.vcs.merging.merges import apply_changes
 from .diff_rows import DiffRow, RowKind
 

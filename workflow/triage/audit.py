@@ -1,8 +1,11 @@
 """An audit has an agent read doubtful tasks against the code. The person then accepts or rejects its rewrite."""
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ...checks.code import Code
 from ...checks.staleness.gather import check_staleness
 from ...checks.staleness.opinions import Opinion, as_conclusion, standing_opinions
 from ...checks.staleness.report import worst_first
@@ -10,10 +13,14 @@ from ...checks.staleness.result import StaleGrade, Staleness
 from ...store import task_writes
 from ...store.errors import Refused, explain
 from ...store.formats.backlog import read_description
+from ...store.formats.references import can_be_path, read_reference
 from ...store.formats.task import Task
+from ...store.layout import DATA_WORKTREE, is_code
+from ...store.project import Project
 from ...store.snapshot import Snapshot
 from ...store.styled_text import line
-from ...store.text import count
+from ...store.text import count, listed
+from ...store.vcs.history.drift import drift_since
 from ..agent.choosing import Agent
 from ..agent.headless import run_read_only
 from ..agent.launch import ready_agent
@@ -22,11 +29,12 @@ from ..asking import NO, YES, Asker, Choice, Question, Topic
 from ..backlog.undo import undoable
 from ..conclude import record
 from ..context import Context
-from .audit_evidence import from_the_top, watched_files
 from .audit_text import audit_prompt, read_answer
 from .rulings import Ruling, Triaged, awaits_triage, free_tasks, kept_at, task_list
 
 DEFAULT_LIMIT = 5
+_PLACE_IN_FILE = re.compile(r"(?::L?\d[\d:,^L–-]*+|::\w[\w.:]*+|#L\d[\dL-]*+)\Z")
+_MOST_IN_A_FOLDER = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,3 +121,49 @@ def _proposals(context: Context, ids: Sequence[str]) -> list[tuple[Task, Stalene
     if without := [id for id in results if id not in opinions or not opinions[id].rewrite]:
         raise Refused(f"no rewrite stands for {task_list(without)}: `aitboard audit {without[0]}` shows the opinion")
     return [(task, results[task.id], opinions[task.id]) for task in tasks]
+
+
+def from_the_top(project: Project, cited: str) -> str:
+    """Return a cited path from the top of the repository, without its line numbers."""
+    path = _PLACE_IN_FILE.sub("", cited.strip().strip("`").removeprefix("file://"))
+    if os.path.isabs(path) and can_be_path(path):
+        folder, name = os.path.split(path)
+        path = os.path.relpath(os.path.join(os.path.realpath(folder), name), os.path.realpath(project.root))
+    return (read_reference(path).path or cited).removeprefix(f"{DATA_WORKTREE}/")
+
+
+def watched_files(
+    context: Context, head: str | None, cited: Sequence[str], relied_on: Sequence[str], description: str
+) -> tuple[str, ...]:
+    """Return the files for the conclusion to cite. Raise `Refused` if the agent read any that differs from `head`.
+
+    `cited` are the agent's paths, and `relied_on` the task's own. Task files are no evidence about the code.
+    """
+    code, index = context.code, context.code.files(head)
+    found = (file for path in filter(is_code, cited) for file in _files_meant(code, head, path, description))
+    files = list(dict.fromkeys((*found, *(path for path in relied_on if path in index.files))))
+    drift = drift_since(context.project, head or "", files)
+    if drift.changed:
+        raise Refused(f"it rests on {listed(drift.changed)}, which has uncommitted or newer changes")
+    if drift.unreadable:
+        raise Refused(f"its evidence cannot be read: {listed(drift.unreadable)}")
+    return tuple(path for path in files if path not in drift.absent)
+
+
+def _files_meant(code: Code, head: str | None, path: str, description: str) -> list[str]:
+    index = code.files(head)
+    if exact := index.exact(path):
+        return [exact]
+    if inside := index.under(path):
+        if len(inside) > _MOST_IN_A_FOLDER:
+            raise Refused(f"it rests on the folder {path}, which has too many files to watch")
+        return inside
+    if read_reference(path).path:
+        ever = code.files_ever(head)
+        if os.path.lexists(code.project.root / path) or ever.exact(path) or ever.is_folder(path):
+            return [path]
+        if namesakes := index.ending_in(path):
+            return namesakes
+        if path in description:  # The task is to create it, and the evidence is that it has not.
+            return [path]
+    raise Refused(f"it rests on {path}, which is not a file of this repository")

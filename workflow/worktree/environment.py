@@ -4,11 +4,11 @@ import os
 import shutil
 from pathlib import Path
 
+from ...store.git import git_folder
 from ...store.project import Project
 from ...store.state.ports import first_port
 from ...store.vcs.worktree.copies import EDITABLE_POINTERS, relocate
 from ...store.vcs.worktree.marks import all_marks
-from ...store.vcs.worktree.working_tree import git_folder
 
 PYTHON_PATH = Path(__file__).with_name("python_path")
 _SEARCH_PATHS = ("PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "PYTHONPATH", "NODE_PATH", "GEM_HOME", "GEM_PATH")

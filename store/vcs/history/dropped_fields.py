@@ -1,10 +1,12 @@
 """Other tools rewrite a task with only the keys that they know. What they dropped is found in the file's history."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
-from ...errors import FormatError
+from ...clock import parse_time
+from ...errors import FormatError, Refused
 from ...files import read_text
 from ...formats import frontmatter
 from ...formats.nodes import Node
@@ -17,6 +19,7 @@ from .task_versions import TaskVersion, TaskVersions
 BASELINE = "premise_baseline"
 _FOREIGN_SUBJECT = re.compile(r"\bUpdate task t\d")  # The `ait` tools say this, and aitboard never does.
 _FOLLOWS_ALONG = ("updated_at", "file_references")
+_KEYS = ("plan_approved_digest", "plan_approved_head", "plan_approved_at")
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,3 +108,22 @@ def note_opt_out(project: Project, task: Task) -> None:
 
 def _opt_outs(project: Project) -> dict[str, str]:
     return (_OPT_OUTS.read(project.common / _OPT_OUTS.files) or _OptOuts({})).tasks
+
+
+def dropped_approval(project: Project, task: Task) -> dict[str, str]:
+    """Return the approval's keys and values. There are none if it was never given, or was taken back on purpose."""
+    with contextlib.suppress(Refused, OSError):  # With no approval the plan is verified again, which is safe.
+        found = None if task.plan_approved_digest else dropped_fields(project, [task], _KEYS).get(task.id)
+        if (
+            found
+            and (not found.alone or "Update task" in found.subject)
+            and "Undo the approval" not in found.subject
+            and len(found.values) == len(_KEYS)
+        ):
+            return found.values
+    return {}
+
+
+def with_approval(task: Task, values: dict[str, str]) -> Task:
+    digest, head, time = (values[key] for key in _KEYS)
+    return replace(task, plan_approved_at=parse_time(time), plan_approved_head=head, plan_approved_digest=digest)

@@ -15,14 +15,14 @@ from pathlib import Path
 
 from ...files import write_bytes
 from ...formats.ids import read_id
-from ...git import Git, GitError
+from ...git import Git, GitError, git_folder
 from ...project import Project
 from ..overrides import NOBODY
 from ..worktree.copies import delete
 from ..worktree.git_folders import autostashes, tips_outside, visited_commits
 from ..worktree.ignored_files import bytes_under
 from ..worktree.work import Workspace, own_git_folder
-from ..worktree.working_tree import git_folder, index_copy
+from ..worktree.working_tree import index_copy
 from ..worktree.worktrees import CHECKOUT_SECONDS, remove_if_empty
 from .merges import private_commit, tree_of
 

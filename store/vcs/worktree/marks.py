@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...git import git_folder
 from ...project import Project
 from ...records import RecordKind
-from .working_tree import git_folder
 
 _NAME = "aitboard.json"
 

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from ...git import Git, GitError, literal
+from ...git import Git, GitError, git_folder, literal
 from .git_folders import unpushed_tips
-from .working_tree import git_folder, nested_submodules, uncommitted
+from .working_tree import nested_submodules, uncommitted
 
 
 def changed_links(git: Git, old: str, new: str, *, only_new: bool = False) -> list[str]:

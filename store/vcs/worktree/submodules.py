@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...git import Git, GitError, literal
+from ...git import Git, GitError, git_folder, literal
 from ..overrides import NO_HOOKS, overriding
 from .copies import delete
 from .git_folders import attempt_in, unpushed_tips
-from .working_tree import git_folder, nested_submodules
+from .working_tree import nested_submodules
 
 _CLONE_SECONDS = 600
 _KEPT = "refs/aitboard/kept"

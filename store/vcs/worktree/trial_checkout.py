@@ -21,14 +21,13 @@ from platformdirs import user_cache_path
 from ...errors import Refused
 from ...files import exclusive, write_bytes
 from ...formats.settings import read_settings
-from ...git import Git, GitError
+from ...git import Git, GitError, git_folder
 from ...project import Project
 from ..overrides import NO_HOOKS, overriding
 from .copies import Copier, delete, relocate
 from .ignored_files import bytes_under, dependencies, ignored_in, included, may_be_copied
 from .marks import all_marks
 from .submodules import empty_submodules
-from .working_tree import git_folder
 from .worktrees import CHECKOUT_SECONDS
 
 _UNUSED_SECONDS = 14 * 24 * 3600

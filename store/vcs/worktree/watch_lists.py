@@ -4,10 +4,9 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from ...git import Git
+from ...git import Git, git_folder
 from ...project import Project
 from .work import BRANCH_PREFIX
-from .working_tree import git_folder
 
 
 def folders_to_watch(worktree: Path) -> set[str]:

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from ...formats.ids import read_id
 from ...formats.task import Task
-from ...git import Git
+from ...git import Git, git_folder
 from ...layout import WORKTREES
 from ...project import Project
 from .marks import all_marks
-from .working_tree import git_folder
 
 BRANCH_PREFIX = "aitask/"
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from ...git import Git
+from ...git import Git, git_folder
 from ...secrets import looks_secret
 from ...text import too_large
 from ..overrides import overriding
@@ -42,14 +42,6 @@ class LeftOut:
 
     def __str__(self) -> str:
         return f"{self.path} ({self.reason})"
-
-
-def git_folder(folder: Path) -> Path:
-    """Return the folder in which git keeps the index and the HEAD of this checkout."""
-    pointer = folder / ".git"
-    if pointer.is_dir():
-        return pointer
-    return (folder / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")).resolve()
 
 
 @cache

@@ -10,7 +10,7 @@ from aitboard.workflow.agent.dialogs import read_dialog
 from aitboard.workflow.agent.presets.reports import report_rest
 from aitboard.workflow.agent.questions import answer
 from aitboard.workflow.finish.abort import abort
-from aitboard.workflow.review.nothing_to_change import reported_reason
+from aitboard.workflow.review.done import reported_reason
 from support.askers import Scripted
 from support.scripts import LISTEN, use_agent
 from support.shops import AUTH

@@ -6,7 +6,7 @@ from aitboard.checks.admission.radar import Radar
 from aitboard.store.vcs.merging import trials
 from aitboard.store.vcs.worktree.snapshots import capture_all
 from aitboard.store.vcs.worktree.watch_lists import folders_to_watch
-from aitboard.workflow.flight.outside_threats import hazard_text
+from aitboard.workflow.flight.outside_threats import threat_text
 from aitboard.workflow.flight.radar import read_radar
 from aitboard.workflow.live.watching import git_stamp
 from aitboard.workflow.live.worktree_watcher import WorktreeWatcher
@@ -31,7 +31,7 @@ def start(shop, *ids):
 
 
 def warnings(shop):
-    return [hazard_text(each) for each in read_radar(shop.context(), shop.snapshot()).hazards]
+    return [threat_text(each) for each in read_radar(shop.context(), shop.snapshot()).threats]
 
 
 def land(shop, id):
