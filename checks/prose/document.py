@@ -8,6 +8,8 @@ from enum import StrEnum
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from .patterns import lazy_pattern
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
@@ -20,18 +22,18 @@ _LONGEST_EXCERPT = 240
 _WRAPPED_AT = 55  # A shorter line is taken to have ended on purpose.
 _BOLD_LEVEL = 7
 
-_HEADER = re.compile(r"\ufeff?--- *+\r?\n[\w -]{1,40}:\s(?:.*+\n){0,200}?--- *+\r?$", re.M)
-_KEY = re.compile(r"[\w -]{1,40}:(?:\s|$)")
-_HEADING_MARK = re.compile(r"[\s>]*+#*+\s*+")
+_HEADER = lazy_pattern(r"\ufeff?--- *+\r?\n[\w -]{1,40}:\s(?:.*+\n){0,200}?--- *+\r?$", re.M)
+_KEY = lazy_pattern(r"[\w -]{1,40}:(?:\s|$)")
+_HEADING_MARK = lazy_pattern(r"[\s>]*+#*+\s*+")
 # Writers start items with more marks than Markdown knows.
-_ITEM = re.compile(r"[\s>]*+(?:[-*+•]|\d{1,9}[a-z]?[.)]|[a-z]\))\s++(\[[ xX~-]\](?:\*(?= ))?\s*+)?")
-_BOLD_LINE = re.compile(r"\*\*[^*]++\*\*:?$")
-_INTRODUCES = re.compile(r"[:：]\**$|^<\w+>$")
-_DANGLING = re.compile(r"(?:,|\b(?:[Ss]ee|in|to|of|from|and|or|the|like|not|touch|[Rr]un))$")
-_DIFF = re.compile(r"\s*+(?:diff --git |--- a/|\+\+\+ |\*\*\* (?:Update|Add|Delete) File: )")
+_ITEM = lazy_pattern(r"[\s>]*+(?:[-*+•]|\d{1,9}[a-z]?[.)]|[a-z]\))\s++(\[[ xX~-]\](?:\*(?= ))?\s*+)?")
+_BOLD_LINE = lazy_pattern(r"\*\*[^*]++\*\*:?$")
+_INTRODUCES = lazy_pattern(r"[:：]\**$|^<\w+>$")
+_DANGLING = lazy_pattern(r"(?:,|\b(?:[Ss]ee|in|to|of|from|and|or|the|like|not|touch|[Rr]un))$")
+_DIFF = lazy_pattern(r"\s*+(?:diff --git |--- a/|\+\+\+ |\*\*\* (?:Update|Add|Delete) File: )")
 # markdown-it gives no offsets within a paragraph, so these are matched here, in one pass, as it would match them.
 _IN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t\r]*\n))"
-_INLINE = re.compile(
+_INLINE = lazy_pattern(
     rf"(?<!`)(`{{1,2}})(?!`)((?:(?!`){_IN_PARAGRAPH}){{1,400}}+)\1(?!`)"
     rf"|(?<!~)~~(?!~){_IN_PARAGRAPH}{{1,2000}}?~~|<!--(?s:.{{0,2000}}?)-->"
 )

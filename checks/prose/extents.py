@@ -1,6 +1,5 @@
 """How much of a file a plan means to change, where it says so: all of it, or certain lines."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from .document import Form
 from .edit_score import SIDE_SECTIONS
 from .intent import MENTIONS
 from .namings import Naming, Namings, PathNaming
+from .patterns import lazy_pattern
 
 # The patterns are for lower-case text without marks of emphasis or code, in which `§` stands for a path.
 _THING = r"(?:files?|modules?|scripts?|folders?|director(?:y|ies)|packages?)"
@@ -20,21 +20,24 @@ _DELETE = r"(?:delet(?:e|es|ed|ing)|remov(?:e|es|ed|ing)|drop|rm(?: -\w+)*)"
 _REWRITE = r"(?:re-?writ(?:e|es|ing|ten)|re-?implement(?:ed)?|re-?create|overwrite)"
 _FULL_REWRITE = rf"(?:(?:full|complete|total)(?:l?y)? )?{_REWRITE}"
 _ENDS = r"\s*+(?:$|[.;,|)\]](?!\w))"
-_DELETES_NEXT = re.compile(rf"\b{_DELETE}{_JOINT}$")
-_REWRITES_NEXT = re.compile(rf"\b(?:{_REWRITE}(?: of)?|replace (?:all |the |whole |entire )*+contents? of){_JOINT}$")
+_DELETES_NEXT = lazy_pattern(rf"\b{_DELETE}{_JOINT}$")
+_REWRITES_NEXT = lazy_pattern(rf"\b(?:{_REWRITE}(?: of)?|replace (?:all |the |whole |entire )*+contents? of){_JOINT}$")
 # The file is the whole object of the verb. In "remove the a.py import" and "rewrite a.py's parser" it is not.
-_OBJECT_ENDS = re.compile(
+_OBJECT_ENDS = lazy_pattern(
     rf"{_LIST}(?: {_THING})?(?:{_ENDS}|\s*+[(—–\n]| - | {_WHOLLY}| from (?:the )?(?:repo|project|tree)"
     r"| (?:and|as|since|because|which|once|after|now|to|so|with|using)\b)"
 )
 _MARK = rf"{_LIST}[\s:(\[|#—–-]*+(?:(?:is|are|gets?|will be|to be) )?"
 _ITSELF = rf"(?: (?:it|(?:the |this )?(?:whole |entire )?{_THING}))?(?:{_ENDS}|\s*+[(—–\n]| {_WHOLLY})"
-_DELETED = re.compile(rf"{_MARK}{_DELETE}{_ITSELF}")
-_REWRITTEN = re.compile(rf"{_MARK}{_FULL_REWRITE}{_ITSELF}")
-_REPLACES_NEXT, _THEN_WHOLLY = re.compile(rf"\b(?:replace|redo|rebuild){_JOINT}$"), re.compile(rf"{_LIST} {_WHOLLY}")
-_LIST_OF_DELETED = re.compile(rf"\W*(?:{_THING}(?: and \w+)? (?:to be |to )?)?{_DELETE}(?: {_THING})?\W*$")
+_DELETED = lazy_pattern(rf"{_MARK}{_DELETE}{_ITSELF}")
+_REWRITTEN = lazy_pattern(rf"{_MARK}{_FULL_REWRITE}{_ITSELF}")
+_REPLACES_NEXT, _THEN_WHOLLY = (
+    lazy_pattern(rf"\b(?:replace|redo|rebuild){_JOINT}$"),
+    lazy_pattern(rf"{_LIST} {_WHOLLY}"),
+)
+_LIST_OF_DELETED = lazy_pattern(rf"\W*(?:{_THING}(?: and \w+)? (?:to be |to )?)?{_DELETE}(?: {_THING})?\W*$")
 _MOVE = r"(?:mv|mov(?:e|ed|ing)|renam(?:e|ed|ing)|relocate)"
-_MOVES_NEXT, _MOVED = re.compile(rf"\b{_MOVE}{_JOINT}$"), re.compile(rf"{_MARK}{_MOVE}(?: to |{_ITSELF})")
+_MOVES_NEXT, _MOVED = lazy_pattern(rf"\b{_MOVE}{_JOINT}$"), lazy_pattern(rf"{_MARK}{_MOVE}(?: to |{_ITSELF})")
 
 
 @dataclass(frozen=True, slots=True)

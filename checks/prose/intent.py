@@ -9,17 +9,18 @@ from functools import lru_cache
 
 from . import vocabulary as v
 from .document import Form, TextLine
+from .patterns import lazy_pattern
 from .vocabulary import SectionTopic
 
-_CODE = re.compile(r"`[^`]*+`")
-_PATH_IN_CODE = re.compile(r"`§[^`\s]*+`")
-_LINK = re.compile(r"\[[^\[\]]*+\]\(§[^()]*+\)")
-_PLACE_IN_FILE = re.compile(r"(?:::?\w[\w.,~–-]*(?<=\w)|#[\w-]+)++")
-_NUMBERED_PATH = re.compile("§" + _PLACE_IN_FILE.pattern)
-_SPACES = re.compile(r"\s+")
-_TREE = re.compile(r"[\s│├└─|`+\\-]*+$")
+_CODE = lazy_pattern(r"`[^`]*+`")
+_PATH_IN_CODE = lazy_pattern(r"`§[^`\s]*+`")
+_LINK = lazy_pattern(r"\[[^\[\]]*+\]\(§[^()]*+\)")
+_PLACE_IN_FILE = lazy_pattern(r"(?:::?\w[\w.,~–-]*(?<=\w)|#[\w-]+)++")
+_NUMBERED_PATH = lazy_pattern("§" + _PLACE_IN_FILE.pattern)
+_SPACES = lazy_pattern(r"\s+")
+_TREE = lazy_pattern(r"[\s│├└─|`+\\-]*+$")
 # A label may open a line that is indented under an item. Its capital tells it from a sentence that was wrapped.
-_LINE_OF_ITS_OWN = re.compile(r"(?<=\n)[ \t*_]*+[A-Z][\w ]*+[*_]*+:[^\n]*+\Z")
+_LINE_OF_ITS_OWN = lazy_pattern(r"(?<=\n)[ \t*_]*+[A-Z][\w ]*+[*_]*+:[^\n]*+\Z")
 _SHELLS = ("bash", "sh", "shell", "console", "zsh")
 _LABELLED_EDIT = ("labelled_as_file", "plain_order")
 _FILE_LISTS = (SectionTopic.FILES, SectionTopic.CHANGES)

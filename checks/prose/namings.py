@@ -9,6 +9,7 @@ from . import vocabulary as v
 from .document import Document, Form, TextLine
 from .index import FileIndex
 from .intent import MENTIONS, Role, read_cues, sections_of, topic_of
+from .patterns import lazy_pattern
 from .resolve import Match, PathStatus
 from .scan import NameMatch, find_files, find_folders, find_names
 from .short_names import settle_short_names
@@ -19,9 +20,9 @@ _ASIDES = (v.SectionTopic.RULED_OUT, v.SectionTopic.BACKGROUND)
 _MARKS = str.maketrans("", "", "`*\0\r")
 
 _RANGE = r"l?(\d{1,6})(?: ?(?:[-–]|to|through) ?l?(\d{1,6}))?\b"
-_RANGE_ATTACHED = re.compile(rf"(?::~?|#(?=l)){_RANGE}(?:[,^]{_RANGE})*+")
-_RANGE_IN_WORDS = re.compile(rf"(?:\blines? ~?|\b(?=l\d\d|l\d[-–])){_RANGE}(?:(?:[,^]|,? and) ?{_RANGE})*+")
-_OF_NEXT = re.compile(r"\)? (?:of|in|from) (?:the )?(?:file )?$")
+_RANGE_ATTACHED = lazy_pattern(rf"(?::~?|#(?=l)){_RANGE}(?:[,^]{_RANGE})*+")
+_RANGE_IN_WORDS = lazy_pattern(rf"(?:\blines? ~?|\b(?=l\d\d|l\d[-–])){_RANGE}(?:(?:[,^]|,? and) ?{_RANGE})*+")
+_OF_NEXT = lazy_pattern(r"\)? (?:of|in|from) (?:the )?(?:file )?$")
 
 
 @dataclass(eq=False)

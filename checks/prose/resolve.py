@@ -7,34 +7,35 @@ from urllib.parse import unquote
 
 from ...store.layout import DATA_FOLDERS, WORKTREES
 from .index import FileIndex, composed
+from .patterns import lazy_pattern
 
 MOST_ALTERNATIVES = 32
 _OWN_FOLDERS = (*DATA_FOLDERS, f"{WORKTREES}/")
 
 # Only for names that the repository cannot vouch for: `setup.cfg` could be a new file, `self.size` could not.
-_COMMON_EXTENSIONS = re.compile(
+_COMMON_EXTENSIONS = lazy_pattern(
     "py|pyi|js|jsx|mjs|cjs|ts|tsx|vue|svelte|go|rs|rb|java|kt|kts|scala|swift|c|h|cc|cpp|hpp|cs|php|ex|exs|erl|hs|ml|"
     "lua|dart|zig|clj|sh|bash|ps1|sql|proto|graphql|tf|nix|html|css|scss|md|mdx|rst|txt|adoc|tex|json|yaml|yml|toml|"
     "ini|cfg|conf|xml|csv|lock|gradle|cmake|svg|png"
 )
-_PRODUCT = re.compile(r"(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|Chart|Ember|Angular|Alpine|Solid|D3)\.js")
-_SPECIAL_NAME = re.compile(r"[A-Z][a-z]++(?<=file)(?<!Profile)(?:\.\w+)?|README|CHANGELOG|LICENSE|CODEOWNERS")
-_DOTFILE = re.compile(r"\.(?:[a-z]+(?:rc|ignore|config|attributes|modules)|env(?:\.\w+)?)")
-_URL = re.compile(r"(?<![a-zA-Z])(?!file:)[a-zA-Z]++://|\bwww\.|\bgit@|\bmailto:")
-_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|in)/")
+_PRODUCT = lazy_pattern(r"(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|Chart|Ember|Angular|Alpine|Solid|D3)\.js")
+_SPECIAL_NAME = lazy_pattern(r"[A-Z][a-z]++(?<=file)(?<!Profile)(?:\.\w+)?|README|CHANGELOG|LICENSE|CODEOWNERS")
+_DOTFILE = lazy_pattern(r"\.(?:[a-z]+(?:rc|ignore|config|attributes|modules)|env(?:\.\w+)?)")
+_URL = lazy_pattern(r"(?<![a-zA-Z])(?!file:)[a-zA-Z]++://|\bwww\.|\bgit@|\bmailto:")
+_HOST = lazy_pattern(r"[\w.-]+\.(?:com|org|net|io|dev|in)/")
 # Web frameworks write routes as `[...slug]` and `(..)photo`. Elsewhere, dots in a row leave something out or go up.
-_ROUTE_DOTS = re.compile(r"\[\.{3}(?=\w)|\(\.{1,3}\)")
-_WITH_BRACKETS = re.compile(
+_ROUTE_DOTS = lazy_pattern(r"\[\.{3}(?=\w)|\(\.{1,3}\)")
+_WITH_BRACKETS = lazy_pattern(
     r"(?:[^()\[\]{}:#,!]|\{[^{}]*+\}|(?<=/)(?:\[+[\w.-]++\]+|\([\w.-]++\)(?=/)|(?:\(\.{1,3}\))++(?=\w)))++"
 )
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_PLAIN_NAME = re.compile(r"[^*?{}$%~]*\w|\$\w[\w.$]*\w")
-_ROOTED = re.compile(r"(?:\.\.?/)+|/+|~/|\$\{?\w+\}?/|@/?(?=.*[./])")
-_ASCII_FOLDER = re.compile(r"(?<![!-~])[!-~]++(?<=/)[^./]++\.[a-z0-9]++")
-_ASCII_RUN = re.compile(r"[!-~]+")
-_WITHOUT_ENDING = re.compile(r".*\.[a-z0-9]+(?=[^\x00-\x7f]|-[^./]+$)")
-_CODE_LINK = re.compile(r"https?://\S+?/(?:blob|blame|raw|tree|src/(?:branch|commit))/([^#?)\]]+)")
-_MODULE = re.compile(r"[(\[*]*+((?:[@~]/|(?:\.\.?/)+)?+(\w[\w-]*+(?:(?:\.|::|/)\w[\w-]*+)++))")
+_BRACES = lazy_pattern(r"\{([^{}]*,[^{}]*)\}")
+_PLAIN_NAME = lazy_pattern(r"[^*?{}$%~]*\w|\$\w[\w.$]*\w")
+_ROOTED = lazy_pattern(r"(?:\.\.?/)+|/+|~/|\$\{?\w+\}?/|@/?(?=.*[./])")
+_ASCII_FOLDER = lazy_pattern(r"(?<![!-~])[!-~]++(?<=/)[^./]++\.[a-z0-9]++")
+_ASCII_RUN = lazy_pattern(r"[!-~]+")
+_WITHOUT_ENDING = lazy_pattern(r".*\.[a-z0-9]+(?=[^\x00-\x7f]|-[^./]+$)")
+_CODE_LINK = lazy_pattern(r"https?://\S+?/(?:blob|blame|raw|tree|src/(?:branch|commit))/([^#?)\]]+)")
+_MODULE = lazy_pattern(r"[(\[*]*+((?:[@~]/|(?:\.\.?/)+)?+(\w[\w-]*+(?:(?:\.|::|/)\w[\w-]*+)++))")
 _DOTTED_ENDINGS = (".py", "/__init__.py", ".java", ".kt", ".scala", ".rs", "/mod.rs")
 _SLASHED_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".vue", ".svelte", "/index.ts", "/index.tsx", "/index.js", ".rb")
 _MOST_PARTS = 12

@@ -1,6 +1,5 @@
 """Every place where a text names a file, a folder or a piece of code."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from .document import Document, blanked
 from .index import FileIndex, composed
+from .patterns import lazy_pattern
 from .resolve import MOST_ALTERNATIVES, Match, PathStatus, is_own, looks_like_file, resolve_path, resolve_word
 
 _LONGEST_WORD = 400
@@ -18,13 +18,13 @@ _MOST_REPEATS = 100
 
 _INSIDE = r"[^\s`\"'<>|;=&“”‘’«»„—–→←⇒…，。、；：！？（）「」『』【】《》│├└─]"
 # Starting from the dot or slash lets the engine skip ordinary words; the word's start is then read backwards.
-_FROM_MARK = re.compile(rf"(?:[./\\]|::)(?:\{{[\w.,/ -]{{1,200}}+\}}|{_INSIDE})++")
-_WORD = re.compile(rf"{_INSIDE}*+")
-_BARE_NAME = re.compile(r"[A-Z](?<![\w./\\-].)(?:[A-Z]{4,}+|[a-z]++(?<=file))(?![\w/\\-]|\.\w)")
-_QUOTED_WORD = re.compile(r"`([\w-]{2,40}+)`")
-_QUOTED_PHRASE = re.compile(r"[`\"<]([^`\"<>\s]++ [^`\"<>\n]{1,200}+)(?=[`\">])")
-_PHRASE_PATH = re.compile(r"(?:\./)?([^:#]+\.\w{1,8})(?:[:#]\S*)?")
-_FOLDER = re.compile(
+_FROM_MARK = lazy_pattern(rf"(?:[./\\]|::)(?:\{{[\w.,/ -]{{1,200}}+\}}|{_INSIDE})++")
+_WORD = lazy_pattern(rf"{_INSIDE}*+")
+_BARE_NAME = lazy_pattern(r"[A-Z](?<![\w./\\-].)(?:[A-Z]{4,}+|[a-z]++(?<=file))(?![\w/\\-]|\.\w)")
+_QUOTED_WORD = lazy_pattern(r"`([\w-]{2,40}+)`")
+_QUOTED_PHRASE = lazy_pattern(r"[`\"<]([^`\"<>\s]++ [^`\"<>\n]{1,200}+)(?=[`\">])")
+_PHRASE_PATH = lazy_pattern(r"(?:\./)?([^:#]+\.\w{1,8})(?:[:#]\S*)?")
+_FOLDER = lazy_pattern(
     r"(?<![\w./@$}~>-])(?<![\w/]\*)(?:\./)?([\w.@-]++(?=/|`? (?:folder|directory|package)\b)(?:/\.?[\w@-]++)*+)/?+"
     r"(?![/<{]|\.\w|(?<=/)\*(?!\*(?![/\w])))"
 )
@@ -34,17 +34,17 @@ _MAY_BE_CODE = (
     r"(?:(?<=`)|(?<=`[.#$])|(?P<defined>(?<=\bdef )|(?<=\bclass )|(?<=\bfunction )|(?<=\bfunc )|(?<=\bfn ))"
     r"|(?=--|[\w.:#>-]{0,200}?(?:_|[a-z][A-Z]|\(\)|\w(?:\.|::|#)[^\W\d])))"
 )
-_NAME = re.compile(
+_NAME = lazy_pattern(
     r"(?<![\w/\\-])(?<![\w/]\*)(?=[\w-]{3}|\w\w?[.:#])"
     + _MAY_BE_CODE
     + r"(?:--)?[^\W\d][\w-]*+(?:(?:\.|::|->|#)[^\W\d][\w-]*+)*+(?![/\\])"
 )
-_MEMBER = re.compile(r"\w+::\w|.*\b[A-Z][a-z]\w*[.#]\w|\w+\.[A-Z][a-z]")  # `a::b`, `Cart.total` or `store.Open`.
-_GO_METHOD = re.compile(r"\(\*(\w+)\)\.")  # `(*Cache).Get` is read as `Cache.Get`, at the same offset.
-_JOINT = re.compile(r"\.|::|->|#")
-_LONE_NAME = re.compile(r"[\w.:#$>-]+(?:\(.*\)|[?!])?")
-_UNLIKE_PROSE = re.compile(r"[^\W_]_|_[^\W_]|[a-z][A-Z]|^--\w")
-_TASK_ID = re.compile(r"t\d[\d_]*|p\d+_\d+")
+_MEMBER = lazy_pattern(r"\w+::\w|.*\b[A-Z][a-z]\w*[.#]\w|\w+\.[A-Z][a-z]")  # `a::b`, `Cart.total` or `store.Open`.
+_GO_METHOD = lazy_pattern(r"\(\*(\w+)\)\.")  # `(*Cache).Get` is read as `Cache.Get`, at the same offset.
+_JOINT = lazy_pattern(r"\.|::|->|#")
+_LONE_NAME = lazy_pattern(r"[\w.:#$>-]+(?:\(.*\)|[?!])?")
+_UNLIKE_PROSE = lazy_pattern(r"[^\W_]_|_[^\W_]|[a-z][A-Z]|^--\w")
+_TASK_ID = lazy_pattern(r"t\d[\d_]*|p\d+_\d+")
 
 _remembered: WeakKeyDictionary[FileIndex, dict[str, tuple[Match, ...]]] = WeakKeyDictionary()
 

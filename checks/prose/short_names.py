@@ -1,19 +1,19 @@
 """Settles which file a text means by a bare name such as `setup.sh`, from the paths and folders around it."""
 
-import re
 from collections.abc import Iterator
 
 from .document import Document, TextLine
 from .index import FileIndex
+from .patterns import lazy_pattern
 from .resolve import Match, PathStatus, is_own
 
 _MOST_SPELLED_OUT = 50
 _REACH = 200
-_NEXT_IN_LIST = re.compile(r"`?(?:,|,? and) `?")
-_ENTRY_OPENING = re.compile(r"[\W\d]*+(?:\[[xX]\]\W*+)?(?:\w++\W++)?")
-_FOLDER_LINE = re.compile(r"([\s│├└─|`*+#-]*+)((?:(?:[\w.@-]++|\[+[\w.-]++\]+|\([\w.-]++\))/)++)[`*:]*+(?:\s|$)")
-_INDENT = re.compile(r"[\s│├└─|`*+-]*+")
-_FOLDER_WORD = re.compile(r"(?<![\w./-])((?:[\w.-]++/)++)(?![\w*{<])")
+_NEXT_IN_LIST = lazy_pattern(r"`?(?:,|,? and) `?")
+_ENTRY_OPENING = lazy_pattern(r"[\W\d]*+(?:\[[xX]\]\W*+)?(?:\w++\W++)?")
+_FOLDER_LINE = lazy_pattern(r"([\s│├└─|`*+#-]*+)((?:(?:[\w.@-]++|\[+[\w.-]++\]+|\([\w.-]++\))/)++)[`*:]*+(?:\s|$)")
+_INDENT = lazy_pattern(r"[\s│├└─|`*+-]*+")
+_FOLDER_WORD = lazy_pattern(r"(?<![\w./-])((?:[\w.-]++/)++)(?![\w*{<])")
 
 
 def settle_short_names(matches: list[Match], document: Document, index: FileIndex) -> list[Match]:
