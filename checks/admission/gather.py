@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
 from ...store.errors import Refused, explain
@@ -32,7 +31,7 @@ from .aims import ClashFacts, ClashSide
 from .clash import graded
 from .decide import compare, decide, failed, is_parent_and_child
 from .file_edits import FileEdit
-from .guesses import Guess, Guesses, clash_chance
+from .guesses import Guess, Guesses, clash_chance, ids_apart
 from .outlines import Outlines
 from .reach import with_reached
 from .readings import WorkReading, edits_of, trials_between
@@ -101,7 +100,7 @@ class Survey:
         if is_parent_and_child(task, other) or {task, other} <= self.snapshot.plans.keys():
             return 0.0
         if (one := self._guess(task)) and (two := self._guess(other)):
-            return clash_chance(one, two, abs(self._places[task] - self._places[other]))
+            return clash_chance(one, two, ids_apart(task, other))
         return 0.0
 
     def _guess(self, task: str) -> Guess | None:
@@ -112,10 +111,6 @@ class Survey:
             shares = {path: 1 / len(known) for path in known}
             self._guesses[task] = guess and replace(guess, files={**guess.files, **shares})
         return self._guesses[task]
-
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {id: place for place, id in enumerate(sorted(self.snapshot.backlog.tasks, key=id_order))}
 
     def graded(self, pairs: Sequence[tuple[str, Sequence[Overlap]]]) -> list[tuple[Overlap, ...]]:
         """Grade the overlaps of several pairs at once. Each pair is a task, and its overlaps with one other task."""

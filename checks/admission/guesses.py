@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ...store.errors import Refused
+from ...store.formats.ids import id_order
 from ...store.formats.task import Task
 from ...store.snapshot import Snapshot
 from ..code import Code
@@ -34,8 +35,14 @@ class Guess:
     terms: Mapping[str, float] = field(default_factory=dict[str, float])  # Its words. Rare ones weigh more.
 
 
+def ids_apart(task: str, other: str) -> int:
+    """Return how far apart two tasks were written. Ids count that, and go on doing so when others are archived."""
+    (parent, child), (other_parent, other_child) = id_order(task), id_order(other)
+    return abs(parent - other_parent) or abs(child - other_child) or 1
+
+
 def pair_signs(one: Guess, other: Guess, apart: int) -> dict[str, float]:
-    """`apart` is 1 for neighbours in the order in which the live tasks were written."""
+    """`apart` is 1 for tasks that were written one after the other."""
     mine, theirs = ({path: math.sqrt(share) for path, share in guess.files.items()} for guess in (one, other))
     return {
         "bias": 1,

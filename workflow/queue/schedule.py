@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import combinations
 from typing import Protocol
 
 from ...store.formats.task import Level, Task
@@ -11,8 +12,8 @@ from ...store.formats.task import Level, Task
 MOST_OVERTAKEN = 6
 # Only this many tasks at the head of the queue are compared with each other, so that the cost is linear in its length.
 _SHORTLIST = 16
-# A task that waits will later run beside about this many others. A guess cannot keep them apart then, as a plan can.
-_MEETS = 3
+# About this many tasks are in flight together, counting those that are being tested or reviewed.
+_SIDE_BY_SIDE = 4
 _PRIORITIES = list(Level)
 
 
@@ -61,7 +62,7 @@ def schedule(
     does not make others stand back, since that would not bring its own start nearer.
     `guess` gives the chance of a clash between tasks that have no plans. It orders equals, and holds none back.
     """
-    remembered, guessed = cache(clash), cache(guess)
+    remembered = cache(clash)
     waiting = {each.task.id: each for each in startable}
     busy = list(in_flight)
 
@@ -74,21 +75,18 @@ def schedule(
     def risk(task: str, among: Collection[str]) -> float:
         return sum(odds(task, other).likelihood for other in among if other != task)
 
-    def fit(task: str, peers: Collection[str]) -> float:
-        """A task that is hard to place later goes early, unless it is a risk to what runs now. Lower is better."""
-        if task not in peers:
-            return risk(task, busy)
-        known = risk(task, busy) - risk(task, peers) / len(peers)
-        if len(in_flight) + free_agents < 2:
-            return known
-        now, later = (sum(guessed(*sorted((task, id))) for id in group if id != task) for group in (busy, peers))
-        return known + now - _MEETS * later / len(peers)
+    def urgency(task: str) -> tuple[int, ...]:
+        each = waiting[task]
+        return -each.overtaken if each.overdue else 0, -each.unblocks, _PRIORITIES.index(each.task.priority)
 
     def preference(task: str, peers: Collection[str] = ()) -> tuple[object, ...]:
-        each = waiting[task]
-        overdue = each.overtaken if each.overdue else 0
-        urgency = -overdue, -each.unblocks, _PRIORITIES.index(each.task.priority)
-        return *urgency, round(fit(task, peers), 6), each.task.pick_order
+        """A task that is hard to place later goes early, unless it is a risk to what runs now."""
+        fit = risk(task, busy) - (risk(task, peers) / len(peers) if peers else 0)
+        return urgency(task), round(fit, 6), waiting[task].task.pick_order
+
+    @cache
+    def chance(one: str, other: str) -> float:
+        return guess(*sorted((one, other)))
 
     start: list[str] = []
     while True:
@@ -106,8 +104,46 @@ def schedule(
         free = [task for task in ranked if task not in clashes and task not in yields]
         shortlist = [*free, *(task for task in ranked if task in clashes or task in yields)][:_SHORTLIST]
         free[:_SHORTLIST] = sorted(free[:_SHORTLIST], key=partial(preference, peers=shortlist))
+        if len(in_flight) + free_agents > 1:
+            free[:_SHORTLIST] = _kept_apart(free[:_SHORTLIST], busy, chance, urgency)
         if not free or len(start) >= free_agents:
             return Schedule(tuple(start), tuple(free), clashes, yields)
         start.append(free[0])
         busy.append(free[0])
         del waiting[free[0]]
+
+
+def _kept_apart(
+    tasks: Sequence[str],
+    busy: Sequence[str],
+    chance: Callable[[str, str], float],
+    urgency: Callable[[str], tuple[int, ...]],
+) -> list[str]:
+    """Return the tasks in groups that will run side by side, the first of them beside the `busy` tasks.
+
+    Equally urgent tasks swap groups for as long as that makes clashes less likely. Starting the safest task each time
+    would leave all the risky ones to run together at the end.
+    """
+    room = max(1, _SIDE_BY_SIDE - len(busy))
+    later = ([*tasks[place : place + _SIDE_BY_SIDE]] for place in range(room, len(tasks), _SIDE_BY_SIDE))
+    groups = [[*busy, *tasks[:room]], *later]
+
+    def gain(task: str, newcomer: str, group: list[str]) -> float:
+        return sum(chance(task, other) - chance(newcomer, other) for other in group if other != task)
+
+    while True:
+        swaps = (
+            (round(gain(one, other, early) + gain(other, one, late), 6), one, other, early, late)
+            for early, late in combinations(groups, 2)
+            for one in early
+            for other in late
+            if one not in busy and urgency(one) == urgency(other)
+        )
+        if not (best := max(swaps, key=lambda swap: swap[0], default=None)) or best[0] <= 0:
+            break
+        _, one, other, early, late = best
+        early[early.index(one)], late[late.index(other)] = other, one
+    # The first group may be larger than the number of free agents, so its safest task leads.
+    first = sorted(groups[0][len(busy) :], key=tasks.index)
+    first.sort(key=lambda task: (urgency(task), round(sum(chance(task, other) for other in busy), 6)))
+    return [*first, *(task for group in groups[1:] for task in sorted(group, key=tasks.index))]

@@ -1,5 +1,6 @@
 import pytest
 
+from aitboard.checks.admission.guesses import ids_apart
 from aitboard.checks.admission.result import Verdict
 from aitboard.checks.admission.suggest import suggest
 from aitboard.checks.redundancy.gather import check_redundancy
@@ -42,6 +43,13 @@ def test_the_files_of_similar_commits_are_likely(shop):
     assert likely(shop, "4") == ()
     shop.commit("Print a customs form for parcels to Japan", {"shop/zx.py": "CN = 22\n"})
     assert likely(shop, "4")[0] == "shop/zx.py"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "apart"), [("4", "5", 1), ("40", "4", 36), ("4_1", "4_3", 2), ("4_9", "5", 1)]
+)
+def test_ids_tell_how_far_apart_tasks_were_written(one, other, apart):
+    assert ids_apart(one, other) == apart
 
 
 def test_the_brief_gives_them_as_places_to_start(shop):

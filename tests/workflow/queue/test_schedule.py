@@ -42,6 +42,24 @@ def test_of_two_equal_tasks_the_smaller_risk_to_work_in_flight_starts():
     assert schedule([startable(1), startable(2)], ["9"], 1, clashes(p19=0.3)).start == ("2",)
 
 
+def test_tasks_that_may_clash_are_not_all_left_for_the_end():
+    def guess(one, other):
+        return 0.3 * ({one, other} in ({"5", "6"}, {"7", "8"}))
+
+    started = set(schedule([startable(id) for id in range(1, 9)], (), 4, clashes(), guess=guess).start)
+    assert len(started & {"5", "6"}) == len(started & {"7", "8"}) == 1
+
+
+def test_a_guess_never_puts_a_task_before_a_more_urgent_one():
+    tasks = [startable(id, "high" if id < 5 else "low") for id in range(1, 9)]
+    assert schedule(tasks, (), 4, clashes(), guess=lambda *pair: 0.3 * (pair == ("1", "2"))).start == (
+        "1",
+        "3",
+        "4",
+        "2",
+    )
+
+
 def test_an_overdue_task_goes_first():
     tasks = [startable(1, "high", unblocks=5), startable(2, "low", overtaken=MOST_OVERTAKEN)]
     assert schedule(tasks, (), 1, clashes()).start == ("2",)
