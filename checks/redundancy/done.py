@@ -57,6 +57,8 @@ def decide_done(
         # The commits of a task that is in flight are expected, and a parent is not done before its children are.
         own = [] if id in snapshot.in_flight else commits.own(backlog.tasks[id], shortlist)
         likely, alike = matches.get(id, (False, []))
+        # Whoever edited the task in its old tracker after that commit, and left it open, knew better than a word match.
+        likely = likely and history.times[alike[0]] > (backlog.tasks[id].still_open_at or 0)
         if numbers := list(dict.fromkeys((*own, *alike)))[:MOST_COMMITS]:
             likely = (likely or bool(own)) and not backlog.open_children(id)
             found[id] = Done(likely, tuple(map(history.commit, numbers)), by_id=bool(own))

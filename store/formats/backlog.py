@@ -29,7 +29,7 @@ _LIVE = TASKS, r"[tT]\d+|new"  # The folder of live tasks, and its subfolders th
 _LARGE = 600  # Above this many tasks, loading even the cache would delay the board's first frame.
 _OPENING_TASKS = 15  # This many cards fill a lane on a tall screen.
 # Times are parsed as local time, so a cache from another time zone is of no use.
-_CACHE_VERSION = f"tasks-5 {time.timezone} {time.altzone}"
+_CACHE_VERSION = f"tasks-6 {time.timezone} {time.altzone}"
 _PLAIN_FIELDS = attrgetter(*(field.name for field in fields(Task)[4:]))
 _MEMBERS: dict[str, Any] = {member.value: member for member in (*Status, *Level)}
 

@@ -85,6 +85,7 @@ class Task:
     checksum: int  # Of the whole file, so that a task whose description changed is a different value.
     completed_at: float | None = None
     origin: str = ""  # This says where an imported task came from, or gives the address of its issue.
+    still_open_at: float | None = None  # When an imported task was last edited, and left open, in its old tracker.
     foreign_depends: tuple[str, ...] = ()  # Tasks of another project, each written `12@project`.
     gates: tuple[str, ...] = ()
     further_blocking_gates: tuple[str, ...] = ()  # They hold back its dependents, whatever the gates' rules say.
@@ -202,6 +203,7 @@ def parse_task(path: str, text: str, checksum: int = 0) -> Task:
         position=fields.integer("boardidx"),
         completed_at=parse_time(fields.text("completed_at")),
         origin=notes.get(BodyNote.ORIGIN) or fields.text("issue"),
+        still_open_at=parse_time(fields.text("still_open_at")),
         foreign_depends=tuple(f"{id}@{other_project}" for id in fields.ids("xdeps")) if other_project else (),
         gates=gates,
         further_blocking_gates=further_gates,

@@ -31,6 +31,7 @@ def imported_files(tracker: str, task: IncomingTask, place: Placement) -> dict[s
     updated_at = task.updated_at or task.completed_at or task.created_at
     times = {"created_at": task.created_at, "updated_at": updated_at}
     times["completed_at"] = (task.completed_at or updated_at) if finished else None
+    times["still_open_at"] = None if finished or task.updated_at == task.created_at else task.updated_at
     optional: dict[str, Value] = {
         "file_references": [*task.references],
         "children_to_implement": [] if finished else [bare(written(id)) for id in place.open_children],

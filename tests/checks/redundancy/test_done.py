@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from aitboard.checks.redundancy import gather
@@ -78,6 +80,17 @@ def test_a_commit_from_before_the_task_or_before_it_was_kept_does_not_do_it(shop
     write_task(shop, 4, "Export fails for empty carts again")
     shop.commit("More tasks")
     assert done(shop) == {}
+
+
+@pytest.mark.parametrize(("year", "looks_done"), [(2021, True), (2090, False)])
+def test_words_do_not_close_a_task_that_its_old_tracker_left_open_after_the_commit(repo, year, looks_done):
+    repo.commit("Start the shop", CODE)
+    repo.commit("Fix export for empty carts", EXPORT_FIX)
+    issue = {"id": "bd-1", "title": "Export fails for empty carts", "status": "open", "created_at": "2020-01-01"}
+    repo.write(".beads/issues.jsonl", json.dumps(issue | {"updated_at": f"{year}-01-02T10:00:00Z"}))
+    repo.run("import", "beads")
+    repo.run("update", 1, "--priority", "high")
+    assert bool(done(repo)) == looks_done
 
 
 def test_a_commit_that_was_reverted_does_not_do_it(shop):
