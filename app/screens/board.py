@@ -144,7 +144,9 @@ class BoardScreen(Page):
             *((state.badges, state.grades, state.redundant) if self._filter.reads_checks else ()),
         )
         small = self._view, self._filter, self._folded, snapshot.in_flight, snapshot.settings.columns, needing(state)
-        loading = not snapshot.complete or snapshot.backlog.unread > 0
+        # An empty board that fills up behind a dialog, as in an import, is still loading until the user sees it.
+        unseen = not self.is_active and (self._arranged[2] or not self.subject)
+        loading = not snapshot.complete or snapshot.backlog.unread > 0 or bool(unseen)
         on_cards = self._marks, self.board.theme, *(getattr(state, name) for name in _ON_CARDS)
         if not _same(large, self._arranged[0]) or (small, loading) != self._arranged[1:]:
             # Until every file and the locks are read, the first card may still change.

@@ -44,6 +44,19 @@ async def test_what_is_unticked_is_not_done_and_the_test_command_can_be_typed(re
     assert (repo.git("log", "-1", "--format=%s"), repo.git("status", "--porcelain")) == ("ait: Set aitboard up", "")
 
 
+async def test_a_board_that_fills_up_behind_the_first_screen_starts_on_its_first_card(repo):
+    repo.commit("Add code", MAKEFILE)
+    async with open_board(repo, first_run=True) as board:
+        await board.shows("Set it up")
+        repo.task(1, priority="low")
+        board.app.controller.monitor.reread()
+        await board.until(lambda: board.lanes.selected == "1")
+        repo.task(2, priority="high")
+        board.app.controller.monitor.reread()
+        await board.until(lambda: board.layout() == {"Ready": ["2", "1"]})
+        assert board.lanes.selected == "2"
+
+
 async def test_a_broken_backlog_is_named_and_leaving_writes_nothing(repo):
     repo.commit("Plan", {".beads/issues.jsonl": "{"})
     async with open_board(repo, first_run=True) as board:

@@ -1,4 +1,5 @@
 import gc
+import re
 from contextlib import asynccontextmanager
 from unittest import mock
 
@@ -56,7 +57,13 @@ class Board:
         return await until(condition, self.text)
 
     async def shows(self, *texts):
-        await self.until(lambda: all(map(self.text().__contains__, texts)))
+        def seen():
+            # Where a dialog wraps a line may depend on the length of the temporary folder's name.
+            screen = self.text()
+            unwrapped = re.sub(r"[ │]*\n[ │]*", " ", screen)
+            return all(text in screen or text in unwrapped for text in texts)
+
+        await self.until(seen)
 
     async def hides(self, text):
         await self.until(lambda: text not in self.text())

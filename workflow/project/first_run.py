@@ -107,7 +107,7 @@ def _offered(context: Context, found: FoundBacklog) -> OfferedImport:
     try:
         return OfferedImport(found, found.read(context.project.root))
     except (Refused, OSError) as error:
-        return OfferedImport(found, problem=explain(error))
+        return OfferedImport(found, problem=explain(error).removeprefix(f"{context.project.root}/"))
 
 
 def set_up(context: Context, asker: Asker, offer: Offer, wishes: Wishes, did: Callable[[str], None]) -> None:

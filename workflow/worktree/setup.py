@@ -106,5 +106,5 @@ def _run_setup(context: Context, asker: Asker, snapshot: Snapshot, folder: Path,
     point_here(context.project, folder, ())  # It may have copied the user's environment.
     if ran.code == 0:
         return []
-    asker.show(f"setup_command failed in the worktree of t{task}", [line(text) for text in ran.lines[-20:]])
+    asker.show(f"What the set-up of t{task} printed", [line(text) for text in ran.lines[-20:]])
     return [f"setup_command {ran.ending}, so the worktree of t{task} may lack dependencies. Its log is {log}"]
