@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import time
 from pathlib import Path
 
 from svg_frames import svg
@@ -39,7 +40,7 @@ RECORDING = [
     ("w", "space approve", ""),
     ("space", "1 Approve", "So do their plans, with the conflicts that they would cause."),
 ]
-PATIENCE_SECONDS = 240
+PATIENCE_SECONDS = 120
 
 
 def rows_of(app):
@@ -56,16 +57,17 @@ def is_settled(state):
 async def frame(app, pilot, key, ready):
     """Press a key, and return the screen once it has this text and nothing is under way."""
     await pilot.press(*filter(None, [key]))
-    async with asyncio.timeout(PATIENCE_SECONDS):
-        while True:
-            await pilot.pause(0.5)
-            app.messages.age(60)
-            app.follow_state()
-            await pilot.pause(0.5)
-            rows = rows_of(app)
-            text = "\n".join("".join(each.text for each in row) for row in rows)
-            if ready in text and "on its way" not in text and not app.controller.jobs.doing:
-                return rows
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        await pilot.pause(0.5)
+        app.messages.age(60)
+        app.follow_state()
+        await pilot.pause(0.5)
+        rows = rows_of(app)
+        text = "\n".join("".join(each.text for each in row) for row in rows)
+        if ready in text and "on its way" not in text and not app.controller.jobs.doing:
+            return rows
+        assert time.monotonic() < deadline, f"{ready!r} did not appear after {key!r} on\n{text}"
 
 
 def save(name, frames):

@@ -58,6 +58,7 @@ class BoardScreen(Page):
         self._counted_from: tuple[object, ...] = ()
         self._stale = self._done = 0
         self._dealing_with = ""  # The card whose need the user is meeting. When it is met, the next one is selected.
+        self._next_in_line: Sequence[str] = ()  # As the user saw them, since that card may move before it goes.
         self.wanted = ""  # The path of a card to select as soon as it is there.
 
     def parts(self) -> Sequence[Widget]:
@@ -166,13 +167,13 @@ class BoardScreen(Page):
 
     def _arrange(self, *, keep_place: bool) -> None:
         state, dealt_with = self.board.state, self._dealing_with
-        is_still_selected, before, self._inbox = dealt_with == self.subject, self._inbox, inbox(state)
+        is_still_selected, self._inbox = dealt_with == self.subject, inbox(state)
         lanes = arrange(state, self._view, partial(self._filter.keeps, state), self._folded)
         lanes = [lane for lane in lanes if lane.keys or not self._filter.text]
         self.lanes.show(lanes, self._when_empty(), keep_place=keep_place)
         if dealt_with and dealt_with not in self._inbox:
             self._dealing_with = ""
-            following = (key for key in (*_after(dealt_with, before), *self._inbox) if key in self._inbox)
+            following = (key for key in (*self._next_in_line, *self._inbox) if key in self._inbox)
             if is_still_selected:
                 any(map(self.lanes.select, following))
 
@@ -190,6 +191,7 @@ class BoardScreen(Page):
 
     async def action_act(self, action: str) -> None:
         self._dealing_with = self.subject if self.subject in self._inbox else ""
+        self._next_in_line = _after(self.subject, self._inbox)
         await super().action_act(action)
         if action == "pick":
             self._marks = frozenset()

@@ -7,6 +7,7 @@ import pytest
 from aitboard.store.clock import stamp
 from aitboard.store.state.questions import Questions
 from support.boards import open_board
+from support.shops import Shop
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +34,25 @@ async def test_one_key_approves_each_plan_in_turn_and_a_small_screen_shows_the_p
             await board.press("1")
         await board.shows("2 in flight", "In flight 2", "Needs you 0")
         await board.hides("need you")
+
+
+async def test_the_next_card_is_the_one_that_followed_when_the_step_began(tmp_path):
+    shop = Shop.open(tmp_path / "shop")
+    for id in (1, 2, 3):
+        shop.task(id)
+        shop.claim(id=id)
+        shop.plan(id, "Do it.", edits=[f"{id}.txt"])
+        shop.cli("plan", "submit", id)
+    async with open_board(shop) as board:
+        await board.shows("Needs you 3")
+        board.lanes.select("2")
+        await board.press("space")
+        await board.shows("1 Approve")
+        shop.cli("update", 2, "--priority", "low")
+        await board.until(lambda: board.layout()["Needs you"] == ["1", "3", "2"])
+        await board.press("1")
+        await board.until(lambda: board.lanes.selected != "2")
+        assert board.lanes.selected == "3"
 
 
 async def test_a_question_shows_on_its_card_and_is_answered_by_a_choice_or_in_words(repo):
