@@ -76,6 +76,8 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
             self.post_message(self.Highlighted(self.target))
 
     def point_at(self, target: object) -> None:
+        if not self._laid_out_for:  # It has not been drawn yet.
+            self._lay_out(80)
         for place, row in enumerate(self._stops):
             if self.lines[self._rows[row][0]].target == target:
                 self._move_cursor(place)
@@ -151,7 +153,7 @@ class LinesView(ScrollView, can_focus=True, inherit_bindings=False):
         row, top, height = self._stops[place], self.scroll_offset.y, self.size.height
         if row < top:
             self._scroll_to_row(row)
-        elif row + 3 > top + height:
+        elif height and row + 3 > top + height:
             self._scroll_to_row(min(row, row + 3 - height))
         self.refresh()
         self.post_message(self.Highlighted(self.target))

@@ -22,6 +22,14 @@ async def test_picking_a_different_task_writes_nothing(repo, key):
     assert (repo.git("for-each-ref"), repo.git("status", "--porcelain")) == (refs, "")
 
 
+async def test_the_question_about_a_broken_task_starts_on_replanning(repo):
+    stale_task(repo)
+    repo.commit("Drop the login", {"lib/auth.py": None})
+    async with open_board(repo, (80, 24)) as board:
+        await board.press("p")
+        await board.shows(*ANSWERS, "▌2 Review & replan")
+
+
 async def test_an_open_question_survives_changes_and_moves_the_baseline_only_to_the_commit_shown(repo):
     path, shown = stale_task(repo), repo.head
     async with open_board(repo) as board:
