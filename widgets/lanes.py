@@ -100,7 +100,8 @@ class LanesView(Widget, can_focus=True):
         for lane in lanes:
             place, keys = self._place(lane), old[lane.id].keys if lane.id in old else ()
             if keep_place:
-                place.cursor = _found_again(keys, place.cursor, lane.keys)
+                # A lane that is at its top stays there, so that no new card arrives out of sight.
+                place.cursor = place.cursor and _found_again(keys, place.cursor, lane.keys)
                 place.top = place.top and _found_again(keys, place.top, lane.keys)
             else:
                 place.cursor = place.top = 0

@@ -86,6 +86,7 @@ class FlightScreen(Page):
         self._changes.show(part_lines(panel_parts(state, task, whole=True))[1:], from_top=another)
         if self.board.controller and self.is_current:
             self.board.controller.monitor.follow_pane(task)
+            self.board.controller.monitor.report_on([task])
         super().follow()
 
     def _pane_lines(self, task: str) -> list[Line]:

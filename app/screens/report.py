@@ -93,6 +93,9 @@ class ReportScreen(Page):
         if state.snapshot.complete and facts != self._read_for and not self._reading:
             self._read_for, self._reading = facts, True
             self._controller.jobs.look(partial(self._read, state.snapshot), self._fill)
+        if isinstance(self._shown, OpenItem):  # Its checks arrive later, and may change.
+            self._controller.monitor.report_on([self._shown.task])
+            self._text.show(self._lines_of(self._shown))
 
     def _read(self, snapshot: Snapshot, _: Asker) -> Report | str:
         context = self._controller.context

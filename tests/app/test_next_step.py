@@ -101,6 +101,15 @@ async def test_four_lanes_show_beside_the_panel_and_the_last_has_this_weeks_work
         await board.shows("t4 task", "postponed", "‹ Ready 1")
 
 
+async def test_a_card_that_arrives_at_the_top_of_another_lane_is_in_sight(repo):
+    repo.task(1)
+    repo.write("aitasks/t30_damaged.md", "")
+    async with open_board(repo, (80, 24)) as board:
+        for id in range(10, 22):
+            repo.write(f"aitasks/t{id}_damaged.md", "")
+        await board.shows("Needs you 13", "t10_damaged.md")
+
+
 async def test_the_selection_starts_on_the_first_ready_task_whichever_file_was_read_first(repo):
     repo.task(1)
     repo.task(2, status="Postponed")

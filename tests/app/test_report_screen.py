@@ -31,3 +31,17 @@ async def test_the_report_shows_a_landed_diff_and_one_key_reverts_it(tmp_path):
         await board.press("space")
         await board.shows("Summary 2.")
     assert shop.read(AUTH) == "one\ntwo\nthree\n" and "revert_reason: Slow" in shop.read("aitasks/t1_task.md")
+
+
+async def test_a_task_in_the_report_is_checked_though_it_is_far_from_the_boards_selection(tmp_path):
+    shop = Shop.open(tmp_path / "shop")
+    for id in (7, 8):
+        shop.task(id)
+        shop.claim(id=id)
+        shop.plan(id, "Do it.", edits=[AUTH])
+        shop.cli("plan", "submit", id)
+    async with open_board(shop) as board:
+        await board.press(":report")
+        await board.shows("Needs you 2")
+        await board.press("down")
+        await board.shows("─ t8 task", "t7 in lib/auth.py")

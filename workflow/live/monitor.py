@@ -72,6 +72,10 @@ class Monitor:
             self._checking.on_screen = self._grading.on_screen = on_screen
             self._checking.every_card = every_card
             self._sweeper.wake()
+        self.report_on(near)
+
+    def report_on(self, near: Sequence[str]) -> None:
+        """Have the state's `reports`, which fill the panels, made for these tasks."""
         if near != self._checking.near:
             self._checking.near = near
             self._reporter.wake()
