@@ -92,12 +92,12 @@ def catch_up_with_agent(context: Context, asker: Asker, task: str) -> None:
 
     Call it before a command by which an agent hands something in. With no runner to do so, that would be refused.
     """
-    run = context.runs.get(task)
-    if not run or run.step not in (Step.CLAIM, Step.APPROVE) or task not in LedgerFile(context.project).read().jobs:
+    if not (run := context.runs.get(task)) or not run.step or task not in LedgerFile(context.project).read().jobs:
         return
     with context.working_on(task):
-        pane = find_panes(context.reader.read()).get(task)
-        if context.runs.get(task) == run and pane and not pane.dead:
+        # The step may have got further while this waited for it.
+        pane, run = find_panes(context.reader.read()).get(task), context.runs.get(task)
+        if run and run.step in (Step.CLAIM, Step.APPROVE) and pane and not pane.dead:
             (_settle_claim if run.step is Step.CLAIM else write_approval)(context, asker, run)
 
 

@@ -67,7 +67,8 @@ def restore(context: Context, asker: Asker, task_id: str, *, number: int | None 
     if shelf := saved_work.still_set_aside(context.project, saved):
         asker.note(f"Some saved files would have replaced others, so they stay in {shelf}.", Tone.WARN)
     for commit in saved.autostashes:
-        advice = f"`git stash apply {commit[:10]}` in the worktree brings them back"
+        # Git would take a short id that has only digits for a place in the list of stashes.
+        advice = f"`git stash apply {commit}` in the worktree brings them back"
         asker.note(f"An unfinished rebase or merge had put some edits aside: {advice}.", Tone.WARN)
     for commit in saved.side_commits:
         advice = f"`git merge {commit[:10]}` in the worktree brings them in"

@@ -31,7 +31,7 @@ def test_an_autostash_is_saved_with_discarded_work(shop, command):
     collect_garbage(shop)
     shop.do(restore, "yes")
     advice = shop.asker.told.split("`")[1].split()
-    assert advice[:3] == ["git", "stash", "apply"]
+    assert advice[:3] == ["git", "stash", "apply"] and len(advice[3]) == len(shop.head)
     tree.git(*advice[1:])
     assert tree.read(CART) == "precious\n"
 
