@@ -1,4 +1,4 @@
-"""Times the radar with 25 agents that all edit one changelog, in real tmux. It needs Linux's /proc.
+"""Times the radar with 25 agents that all edit one list of routes, in real tmux. It needs Linux's /proc.
 
 Run it from the checkout: .venv/bin/python benchmarks/radar.py
 """
@@ -17,20 +17,20 @@ from speed import AITBOARD, running
 AGENTS = 25
 SECONDS = 30
 IGNORED_FOLDERS = 200
-CHANGELOG = [f"- Entry {number}\n" for number in range(10 * AGENTS)]
+ROUTES = [f"route {number}\n" for number in range(10 * AGENTS)]
 
 
 def lay_out(root):
     generate(root, tasks=100, commits=200, opted_in=0)
-    (root / "CHANGELOG.md").write_text("".join(CHANGELOG))
+    (root / "routes.txt").write_text("".join(ROUTES))
     (root / ".gitignore").write_text("node_modules/\n")
     profile = root / "aitasks/metadata/profiles/default.yaml"
     profile.parent.mkdir(parents=True)
     profile.write_text("create_worktree: true\n")
     for number in range(1, AGENTS + 1):
-        (root / f"aitasks/t{number}_agent.md").write_text("---\nstatus: Ready\n---\nAdd to CHANGELOG.md.\n")
+        (root / f"aitasks/t{number}_agent.md").write_text("---\nstatus: Ready\n---\nAdd to routes.txt.\n")
     git(root, "add", "--all")
-    git(root, "commit", "-qm", "Add a changelog and the agents' tasks")
+    git(root, "commit", "-qm", "Add the routes and the agents' tasks")
 
 
 def start_agent(root, number, env):
@@ -46,8 +46,8 @@ def start_agent(root, number, env):
 
 
 def save(worktree, line, text):
-    lines = [*CHANGELOG[:line], f"- {worktree.name}: {text}\n", *CHANGELOG[line:]]
-    (worktree / "CHANGELOG.md").write_text("".join(lines))
+    lines = [*ROUTES[:line], f"- {worktree.name}: {text}\n", *ROUTES[line:]]
+    (worktree / "routes.txt").write_text("".join(lines))
 
 
 def cpu_of_flight(root, env):

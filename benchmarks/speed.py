@@ -72,7 +72,7 @@ class Pane:
             self.tmux("send-keys", key)
             self.seconds_until(lambda screen, text=text: text in screen)
             self.tmux("send-keys", "Escape")
-            self.seconds_until(lambda screen, text=text: text not in screen and "q quit" in screen)
+            self.seconds_until(lambda screen, text=text: text not in screen and "quit" in screen)
 
     def idle_percent(self, seconds=60):
         """Of one core, its git and tmux processes included. A minute takes in one of the periodic rescans."""
