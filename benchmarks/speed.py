@@ -67,7 +67,7 @@ class Pane:
 
     def open_and_close(self, screens):
         """Go through the help page, a task's details, the in-flight view and the form for a new task."""
-        shown = {"?": "The selected task", "Enter": "created   ", "i": "Pane", "n": "New task"}
+        shown = {"?": "The selected task", "Enter": "created   ", "i": "Agents", "n": "New task"}
         for key, text in itertools.islice(itertools.cycle(shown.items()), screens):
             self.tmux("send-keys", key)
             self.seconds_until(lambda screen, text=text: text in screen)
