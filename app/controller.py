@@ -75,7 +75,7 @@ class BoardController:
         return not project.tasks_folder.exists() or has_unfinished_import(project)
 
     def runs(self) -> list[Run]:
-        return list(self.context.runs.read_all()[0].values())
+        return list(self.context.runs.all().values())
 
     def run(self, id: str, key: str | None, marked: Sequence[str] = ()) -> None:
         run, takes, backlog = action_function(BY_ID[id].runs), TAKES[id], self.snapshot.backlog

@@ -10,6 +10,7 @@ from ..store import task_writes
 from ..store.errors import Refused, explain
 from ..store.files import exclusive
 from ..store.formats.settings import read_settings
+from ..store.formats.task import Task
 from ..store.project import Project
 from ..store.snapshot import Snapshot, SnapshotReader
 from ..store.state.runs import Runs
@@ -83,3 +84,19 @@ def carrying_out(context: Context, task: str) -> Generator[None]:
                 remedy = f"The {run.step} of t{task} is unfinished: then run `aitboard recover`"
                 raise Refused(f"{explain(error)}. {remedy}") from error
             raise
+
+
+def require_in_flight(snapshot: Snapshot, task: str) -> None:
+    if task not in snapshot.in_flight:
+        raise Refused(f"t{task} is {snapshot.backlog.require(task).status}, not in flight: pick it first")
+
+
+@contextmanager
+def handing_in(context: Context, task_id: str) -> Generator[tuple[Snapshot, Task]]:
+    """Work on a task in flight for its agent. An agent may be so quick that its claim must first be waited for."""
+    id = context.reader.read_tasks_only().backlog.require(task_id).id
+    with carrying_out(context, id):
+        snapshot = context.reader.read()
+        task = snapshot.backlog.require(id)
+        require_in_flight(snapshot, id)
+        yield snapshot, task

@@ -17,9 +17,8 @@ class Story:
     baseline: str = ""  # The name of a commit in the history.
     plan: str = ""
     approved: bool = False
-    work: tuple[
-        CodeEdit, ...
-    ] = ()  # What the scripted agent does. Without it, the agent leaves a comment in each file.
+    # What the scripted agent does. Without it, the agent leaves a comment in each file.
+    work: tuple[CodeEdit, ...] = ()
     rounds: int = 0  # How long the agent pretends to test, if not as the task's effort says.
     question: tuple[str, ...] = ()  # What the agent asks before it starts, and then the choices that it offers.
 

@@ -10,7 +10,7 @@ from ...store.state.questions import AgentQuestion, Questions
 from ...store.text import fold
 from .. import locking
 from ..asking import Asker
-from ..context import Context, carrying_out
+from ..context import Context, carrying_out, require_in_flight
 from ..tmux import Pane
 from .dialogs import read_dialog
 from .inbox import post
@@ -98,8 +98,7 @@ def answer(context: Context, asker: Asker, task_id: str, text: str, shown: Agent
 
 
 def _require_own_claim(context: Context, snapshot: Snapshot, task: str) -> None:
-    if task not in snapshot.in_flight:
-        raise Refused(f"t{task} is {snapshot.backlog.require(task).status}, not in flight: pick it first")
+    require_in_flight(snapshot, task)
     locking.refuse_if_anothers(snapshot.locks.held.get(task), context.email(snapshot))
 
 

@@ -27,7 +27,7 @@ from ..agent.pane_input import at_a_shell, close_agent, say_now
 from ..agent.panes import find_panes
 from ..agent.queue_terms import refuse_own_approval
 from ..asking import Asker
-from ..context import Context, carrying_out
+from ..context import Context, carrying_out, handing_in
 from ..worktree import worktrees
 from .claim import scope_of
 from .known_conflicts import conflicts_with_base, known_conflicts
@@ -98,13 +98,7 @@ def review_plan(snapshot: Snapshot, task: Task) -> Submitted:
 @one_step()
 def submit(context: Context, task_id: str, source: Path | None = None) -> Submitted:
     """Hand a plan in: the file `source`, or else the plan where the agent wrote it."""
-    task = context.reader.read_tasks_only().backlog.require(task_id)
-    # An agent may be this quick: the claim that started it is finished first.
-    with carrying_out(context, task.id):
-        snapshot = context.reader.read()
-        task = snapshot.backlog.require(task.id)
-        if task.id not in snapshot.in_flight:
-            raise Refused(f"t{task.id} is {task.status}, not in flight: pick it first")
+    with handing_in(context, task_id) as (snapshot, task):
         stray = None if source else worktrees.stray_plan(snapshot, task)
         if source := source or stray:
             try:

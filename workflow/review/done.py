@@ -18,7 +18,7 @@ from ..agent.queue_terms import watched_by_the_queue
 from ..asking import Asker
 from ..background import start_detached
 from ..conclude import record
-from ..context import Context, carrying_out
+from ..context import Context, handing_in
 from ..worktree.diffs import task_changes
 from ..worktree.trial import why_untested
 from .testing import start_tests
@@ -36,12 +36,7 @@ class HandedIn:
 
 def say_done(context: Context, task_id: str, summary: str = "") -> HandedIn:
     """Mark a task in flight as ready for review. An empty summary keeps the earlier one."""
-    task = context.reader.read_tasks_only().backlog.require(task_id)
-    with carrying_out(context, task.id):
-        snapshot = context.reader.read()
-        task = snapshot.backlog.require(task.id)
-        if task.id not in snapshot.in_flight:
-            raise Refused(f"t{task.id} is {task.status}, not in flight: pick it first")
+    with handing_in(context, task_id) as (snapshot, task):
         locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
         run = run_of(snapshot, task)
         if run.phase is Phase.SUBMITTED:
@@ -73,12 +68,7 @@ def report_nothing_to_change(context: Context, asker: Asker, task_id: str, reaso
     """Keep the reason as the agent's opinion of the task, and end the claim."""
     if not reason.strip():
         raise Refused("say why nothing needs to change, with --summary: the user decides by that")
-    task = context.reader.read_tasks_only().backlog.require(task_id)
-    with carrying_out(context, task.id):
-        snapshot = context.reader.read()
-        task = snapshot.backlog.require(task.id)
-        if task.id not in snapshot.in_flight:
-            raise Refused(f"t{task.id} is {task.status}, not in flight: pick it first")
+    with handing_in(context, task_id) as (snapshot, task):
         locking.refuse_if_anothers(snapshot.locks.held.get(task.id), context.email(snapshot))
         if changed := _own_changes(context, snapshot, task.id):
             raise Refused(f"t{task.id} has changed {listed(changed)}: undo that, or say done so that it is reviewed")
